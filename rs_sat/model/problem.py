@@ -1,0 +1,88 @@
+"""A Problem: outputs, concepts and constraints on the mapping between them (Takemura, Definition 1)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from rs_sat.errors import Location
+from rs_sat.model.expr import Expr, Value, Variable
+
+Mappings = Literal["all", "bijective"]
+Assignment = tuple[Value, ...]
+"""A mapping as the engines see it: one concept for each output, in order."""
+
+
+class Text(NamedTuple):
+    """Words of the user's, such as an output's name, that are resolved only once the architecture is known."""
+
+    text: str
+    location: Location | None = None
+
+
+class Formula(NamedTuple):
+    """An expression and, if the user wrote it in our language, its text. `mentions` indexes the variables named there."""
+
+    expr: Expr
+    text: str | None = None
+    location: Location | None = None
+    mentions: tuple[int, ...] = ()
+
+
+class Label(NamedTuple):
+    """One label of a Task. With `when`, it is supervised only on the worlds where that holds."""
+
+    name: str
+    value: Formula
+    when: Formula | None = None
+
+
+class Candidate(NamedTuple):
+    """One entry of a library of repairs. Choosing it adds all its parts.
+
+    A Problem's `constraint` is a Formula. A Task's is Text, because its outputs depend on the architecture.
+    """
+
+    name: str
+    cost: int | float = 1
+    pins: tuple[Text, ...] = ()
+    constraint: Formula | Text | None = None
+    labels: tuple[Label, ...] = ()
+    location: Location | None = None
+
+
+class Source(NamedTuple):
+    """Where an input came from. `notes` say what its reader assumed, and are shown with every answer."""
+
+    name: str = "<input>"
+    sha256: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Problem:
+    """Output i has index i, and the hidden variables follow. Every constraint's value is 0 or 1."""
+
+    outputs: tuple[Variable, ...]
+    intended: Assignment
+    constraints: tuple[Formula, ...] = ()
+    hidden: tuple[Variable, ...] = ()
+    mappings: Mappings = "all"
+    candidates: tuple[Candidate, ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()  # name and text, kept so that the file can be written again
+    source: Source = Source()
+    groups: tuple[tuple[int, ...], ...] | None = None  # a Task's lowering has several tables, not one
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.outputs + self.hidden
+
+    @property
+    def one_to_one(self) -> tuple[tuple[int, ...], ...]:
+        """Disjoint sets of outputs. Within each, no two take the same concept."""
+        if self.groups is not None:
+            return self.groups
+        return (tuple(range(len(self.outputs))),) if self.mappings == "bijective" else ()
+
+    def __repr__(self) -> str:
+        return f"Problem({self.source.name!r}, {len(self.outputs)} outputs, {len(self.constraints)} constraints)"

@@ -1,0 +1,122 @@
+"""What `verify`, `count`, `enumerate` and `show` return: plain values that say how much is known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rs_sat.model.expr import Value
+
+Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
+Kind = Literal["exact", "approximate", "lower-bound"]
+Stop = Literal["time", "memory", "interrupt", "cap"]
+Mapping = dict[str, Value]
+"""Output to concept."""
+
+MAX_EXPANDED_DIGITS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an answer is about."""
+
+    source: str
+    input_hash: str
+    mappings: str
+    architecture: str | None = None  # None for a Problem, as is the support
+    support: str | None = None  # in words: "8 listed worlds", "all 100 worlds", "the worlds where a < b"
+    free_outputs: tuple[str, ...] = ()  # table entries of values that the support never shows
+    notes: tuple[str, ...] = ()
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`stopped` names the limit that cut the work short; the rest is then what was known by that time."""
+
+    scope: Scope
+    stopped: Stop | None = None
+
+
+@dataclass(frozen=True)
+class Mislabelled:
+    """A world, what a mapping makes of it, and the labels of both."""
+
+    world: dict[str, Value]
+    predicted: dict[str, Value]
+    label: dict[str, Value]
+    predicted_label: dict[str, Value]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(Result):
+    """`changes` holds the intended and the witness's concept for each output where they differ.
+
+    Under `joint` with a large support, `witness` names only the worlds that move.
+    `unseen` tells whether the witness mislabels a world outside the support; None means not known, or not a Task.
+    """
+
+    status: Status
+    witness: Mapping | None = None
+    changes: dict[str, tuple[Value, Value]] | None = None
+    unseen: bool | None = None
+    mislabelled: Mislabelled | None = None
+    violation: str | None = None  # why the intended mapping is invalid
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a Task has the valid mappings that it has."""
+
+    swaps: tuple[str, ...] = ()  # sentences: which values or slots can be exchanged
+    merges: tuple[str, ...] = ()  # sentences: which values the label never tells apart
+    worlds: tuple[tuple[Value, ...], ...] = ()  # the worlds of the support that did the work
+    worlds_suffice: bool = False  # whether those worlds alone allow the same mappings as the whole support
+
+
+@dataclass(frozen=True, kw_only=True)
+class Count(Result):
+    """`valid` includes the intended mapping if that is valid. It is None past a million digits: see `formula`."""
+
+    status: Status
+    valid: int | None
+    kind: Kind
+    method: str
+    epsilon: float | None = None
+    delta: float | None = None
+    formula: str | None = None
+    log10: float | None = None
+    explanation: Explanation | None = None
+    violation: str | None = None
+
+    @property
+    def shortcuts(self) -> int | None:
+        return None if self.valid is None or self.status == "intended-invalid" else max(self.valid - 1, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing(Result):
+    """How a stream of shortcuts ended. It is complete if `stopped` is None."""
+
+    status: Status
+    listed: int
+    violation: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description(Result):
+    """How an input was understood. A Problem has constraints and no slots; a Task has the reverse."""
+
+    outputs: int | None  # None under `joint`, when the size of the support is not known
+    sharing: str = ""  # in words: which tables there are, and which slots use them
+    types: dict[str, tuple[Value, ...]]  # for a Problem: "concepts", and each hidden variable
+    slots: dict[str, str]  # slot to type
+    labels: dict[str, str]  # name to rule
+    constraints: tuple[str, ...] = ()
+    intended: Mapping | None = None
+    worlds: int | None = None
+    support_size: int | None = None
+    support_size_kind: Kind = "exact"
+    annotated: int = 0
+    examples: tuple[tuple[dict[str, Value], dict[str, Value]], ...] = ()  # a world and its labels
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,73 @@
+"""Putting expressions in the place of variables, and splitting conjunctions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Op, Variable, postorder
+
+REBUILD: dict[Op, Callable[[Sequence[Expr], Any], Expr]] = {
+    Op.SUM: lambda args, data: ops.linear(zip(data[1], args, strict=True), data[0]),
+    Op.PRODUCT: lambda args, _: ops.mul(*args),
+    Op.DIV: lambda args, _: ops.floordiv(*args),
+    Op.MOD: lambda args, _: ops.mod(*args),
+    Op.ABS: lambda args, _: ops.abs_(*args),
+    Op.MIN: lambda args, _: ops.min_(*args),
+    Op.MAX: lambda args, _: ops.max_(*args),
+    Op.EQ: lambda args, _: ops.eq(*args),
+    Op.LE: lambda args, _: ops.le(*args),
+    Op.DISTINCT: lambda args, _: ops.distinct(*args),
+    Op.NOT: lambda args, _: ops.not_(*args),
+    Op.AND: lambda args, _: ops.and_(*args),
+    Op.OR: lambda args, _: ops.or_(*args),
+    Op.XOR: lambda args, _: ops.xor(*args),
+    Op.SELECT: lambda args, _: ops.select(args[0], args[1:]),
+}
+"""An inner node in normal form, from new arguments and its data."""
+
+
+def substitute(roots: Sequence[Expr], replacements: Mapping[int, Expr]) -> list[Expr]:
+    """Replace variables, given by index, all at once. A replacement stays within its variable's domain."""
+    scope = sum(1 << index for index in replacements)
+    new: dict[Expr, Expr] = {}
+    for old in postorder(roots, scope=scope):
+        if old.op is Op.TABLE:
+            new[old] = _compose(*old.data, replacements[old.data[0].index])
+        else:
+            new[old] = REBUILD[old.op]([new.get(arg, arg) for arg in old.args], old.data)
+    return [new.get(root, root) for root in roots]
+
+
+def _compose(variable: Variable, results: tuple[Any, ...], inner: Expr) -> Expr:
+    if results == variable.domain:
+        return inner
+    if inner.op is Op.CONST:
+        return ops.const(results[variable.domain.index(inner.data)])
+    if inner.op is Op.TABLE:
+        result_of = dict(zip(variable.domain, results, strict=True))
+        return ops.table(inner.data[0], [result_of[value] for value in inner.data[1]])
+    if inner.op is Op.SELECT:
+        return ops.select(inner.args[0], [_compose(variable, results, option) for option in inner.args[1:]])
+    position = ops.linear((i, ops.eq(inner, ops.const(value))) for i, value in enumerate(variable.domain))
+    return ops.select(position, [ops.const(result) for result in results])
+
+
+def conjuncts(conditions: Iterable[Expr]) -> list[Expr]:
+    """The smallest parts that must all hold, each once and in order. `TRUE` is dropped."""
+    found: dict[Expr, None] = {}
+    seen: set[Expr] = {ops.TRUE}
+    stack = list(conditions)[::-1]
+    while stack:
+        condition = stack.pop()
+        if condition in seen:
+            continue
+        seen.add(condition)
+        if condition.op is Op.AND:
+            stack += condition.args[::-1]
+        elif condition.op is Op.NOT and condition.args[0].op is Op.OR:
+            stack += [ops.not_(arg) for arg in condition.args[0].args[::-1]]
+        else:
+            found[condition] = None
+    return list(found)

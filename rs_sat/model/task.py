@@ -1,0 +1,70 @@
+"""A Task: slots, the knowledge that labels their worlds, and the worlds seen in training."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import prod
+from typing import Literal, NamedTuple
+
+from rs_sat.model.expr import Value, Variable
+from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
+
+Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
+World = tuple[Value, ...]
+"""One value for each slot, in the order of declaration."""
+
+
+class Annotation(NamedTuple):
+    """A world of the support whose `slots`, given by index, carry concept labels."""
+
+    world: World
+    slots: tuple[int, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Task:
+    """Slot i has index i, and the values of `slot_types[i]` as its domain. Arrays are flat: `cell[0][1]` is a name.
+
+    `support` is distinct worlds, a condition whose value is 0 or 1, or None for all worlds.
+    `pins` and `constraints` speak of outputs, such as `digit(3)`.
+    """
+
+    slots: tuple[Variable, ...]
+    slot_types: tuple[str, ...]
+    labels: tuple[Label, ...]
+    support: tuple[World, ...] | Formula | None = None
+    annotated: tuple[Annotation, ...] = ()
+    architecture: Architecture = "shared"
+    mappings: Mappings = "all"
+    pins: tuple[Text, ...] = ()
+    constraints: tuple[Text, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()  # name and text, kept so that the file can be written again
+    source: Source = Source()
+
+    @property
+    def types(self) -> dict[str, tuple[Value, ...]]:
+        """The values of each type that some slot uses."""
+        return {name: slot.domain for name, slot in zip(self.slot_types, self.slots, strict=True)}
+
+    @property
+    def rows(self) -> tuple[World, ...] | None:
+        """The support, if it is a list."""
+        return None if isinstance(self.support, Formula) else self.support
+
+    @property
+    def condition(self) -> Formula | None:
+        """The support, if it is a condition."""
+        return self.support if isinstance(self.support, Formula) else None
+
+    @property
+    def world_total(self) -> int:
+        return prod(len(slot.domain) for slot in self.slots)
+
+    def __repr__(self) -> str:
+        return f"Task({self.source.name!r}, {len(self.slots)} slots, {self.architecture}, {self.mappings} mappings)"
+
+
+def world_name(world: World) -> str:
+    """How a world is written, and what it is called as an output or a concept under `joint`."""
+    return "(" + ", ".join(map(str, world)) + ")"
