@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
+from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value
 
 Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
@@ -30,12 +31,24 @@ class Scope:
     seed: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
     """`stopped` names the limit that cut the work short; the rest is then what was known by that time."""
 
     scope: Scope
     stopped: Stop | None = None
+
+    def __repr__(self) -> str:
+        """One line, whatever the size of the counts and tables."""
+        parts = [repr(self.scope.source)]
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, int) and value >= READABLE_BELOW:
+                parts.append(f"{field.name}=~{readable(value)}")
+            elif isinstance(value, int | float | str) and value != field.default:
+                text = repr(value)
+                parts.append(f"{field.name}={text if len(text) <= 60 else text[:57] + '...'}")
+        return f"{type(self).__name__}({', '.join(parts)})"
 
 
 @dataclass(frozen=True)
@@ -48,7 +61,7 @@ class Mislabelled:
     predicted_label: dict[str, Value]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Verification(Result):
     """`changes` holds the intended and the witness's concept for each output where they differ.
 
@@ -74,7 +87,7 @@ class Explanation:
     worlds_suffice: bool = False  # whether those worlds alone allow the same mappings as the whole support
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Count(Result):
     """`valid` includes the intended mapping if that is valid. It is None past a million digits: see `formula`."""
 
@@ -94,7 +107,7 @@ class Count(Result):
         return None if self.valid is None or self.status == "intended-invalid" else max(self.valid - 1, 0)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Listing(Result):
     """How a stream of shortcuts ended. It is complete if `stopped` is None."""
 
@@ -103,7 +116,7 @@ class Listing(Result):
     violation: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Description(Result):
     """How an input was understood. A Problem has constraints and no slots; a Task has the reverse."""
 
