@@ -1,0 +1,69 @@
+"""Find, count and list the reasoning shortcuts of a neurosymbolic task.
+
+    >>> import rs_sat
+    >>> rs_sat.count_solutions("mnist-half").shortcuts
+    2
+
+Glossary:
+
+output     What a network predicts, such as the class that it gives to images of the digit 3.
+concept    A value that an output can stand for.
+mapping    One concept for each output. With `mappings="bijective"`, only one-to-one mappings count.
+valid      Said of a mapping that satisfies the constraints.
+intended   The mapping that the network is meant to learn.
+shortcut   A valid mapping other than the intended one.
+Problem    Outputs, concepts and constraints, given directly.
+Task       Slots, the knowledge that labels their worlds, and a support. Its constraints follow from these.
+slot       A place in a Task's input that holds one value of a type.
+world      One value for each slot.
+support    The worlds seen in training.
+"""
+
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from rs_sat.api import Shortcuts, count_solutions, describe, enumerate_shortcuts, list_instances, load, verify
+    from rs_sat.dispatch import Interrupted
+    from rs_sat.errors import EngineError, InputError, RsSatError
+    from rs_sat.model.problem import Problem
+    from rs_sat.model.results import Count, Description, Listing, Verification
+    from rs_sat.model.task import Task
+
+__version__ = "0.1.0"
+
+# No name here may be that of a submodule (`count`, `instances`): importing the module would replace it.
+__all__ = [
+    "Count",
+    "Description",
+    "EngineError",
+    "InputError",
+    "Interrupted",
+    "Listing",
+    "Problem",
+    "RsSatError",
+    "Shortcuts",
+    "Task",
+    "Verification",
+    "count_solutions",
+    "describe",
+    "enumerate_shortcuts",
+    "list_instances",
+    "load",
+    "verify",
+]
+
+_HOMES = ("errors", "model.problem", "model.task", "model.results", "dispatch", "api")  # the cheapest first
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home in _HOMES if name in __all__ else ():
+            found = getattr(import_module(f"rs_sat.{home}"), name, None)
+            if found is not None:
+                return found
+        raise AttributeError(f"module 'rs_sat' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,64 @@
+"""Parses the command line, runs one command, and turns whatever goes wrong into a message and an exit code."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from rs_sat import __version__
+from rs_sat.cli.arguments import Parser
+from rs_sat.cli.streams import Exit, tell, write
+from rs_sat.errors import InputError, RsSatError
+
+COMMANDS = {
+    "verify": "decide whether there is a shortcut, and show one",
+    "count": "count the shortcuts",
+    "enumerate": "list the shortcuts as JSON Lines",
+    "show": "say how an input was understood",
+    "instances": "list the shipped instances",
+}
+
+_EPILOG = """\
+Try: rs-sat count bdd-oia-21
+
+exit codes: 0 answered, 1 verify found a shortcut, 2 bad usage or input, 3 a limit stopped the answer,
+4 the intended mapping is invalid, 5 an engine failed, 130 interrupted"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    sys.set_int_max_str_digits(0)  # concepts are unbounded integers
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        tell("rs-sat: interrupted")
+        return Exit.INTERRUPTED
+    except RsSatError as error:
+        tell(str(error) if error.location else f"rs-sat: {error}")
+        return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED
+    except MemoryError:
+        tell("rs-sat: out of memory")
+        return Exit.STOPPED
+    except Exception as error:  # Python's own exit code, 1, would read as "there is a shortcut"
+        from rs_sat.runtime.job import unexpected
+
+        tell(f"rs-sat: {unexpected(error)}")
+        return Exit.FAILED
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments and arguments[0] in COMMANDS:
+        name = arguments[0]
+        command = import_module(f"rs_sat.cli.{name}")  # only this one, to keep the start quick
+        parser = Parser(prog=f"rs-sat {name}", description=COMMANDS[name].capitalize() + ".")
+        command.configure(parser)
+        return int(command.run(parser.parse_args(arguments[1:])))
+    parser = Parser(prog="rs-sat", description="Find and count reasoning shortcuts.", epilog=_EPILOG)
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if not parser.parse_args(arguments).version:
+        parser.error(f"a command is needed: {', '.join(COMMANDS)}")
+    write(f"rs-sat {__version__}\n")
+    return Exit.ANSWERED

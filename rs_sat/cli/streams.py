@@ -1,0 +1,60 @@
+"""The three ways out: answers on stdout, everything else on stderr, and the exit code."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from enum import IntEnum
+from typing import TextIO
+
+from rs_sat.errors import InputError
+from rs_sat.render.escape import printable
+
+
+class Exit(IntEnum):
+    ANSWERED = 0
+    SHORTCUT = 1
+    BAD_INPUT = 2
+    STOPPED = 3
+    INTENDED_INVALID = 4
+    FAILED = 5
+    INTERRUPTED = 130
+
+
+def write(text: str) -> bool:
+    """Writes to stdout, and says whether anybody still reads it."""
+    try:
+        return _put(sys.stdout, text)
+    except BrokenPipeError:
+        return False
+    except OSError as error:
+        raise InputError(f"cannot write the answer: {error.strerror}") from None
+
+
+def tell(message: str) -> None:
+    """Writes lines to stderr."""
+    with suppress(OSError):
+        _put(sys.stderr, "".join(printable(line) + "\n" for line in message.splitlines()))
+
+
+def _put(stream: TextIO | None, text: str) -> bool:
+    if stream is None:
+        return False
+    if not text.isascii():
+        encoding = stream.encoding or "utf-8"
+        text = text.encode(encoding, "backslashreplace").decode(encoding)
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python's flush at exit would fail aloud
+        raise
+    return True
+
+
+def columns(descriptor: int) -> int:
+    try:
+        return max(os.get_terminal_size(descriptor).columns or 100, 20)
+    except OSError:
+        return 100

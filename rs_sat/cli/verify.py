@@ -1,0 +1,17 @@
+"""`rs-sat verify`."""
+
+from argparse import ArgumentParser, Namespace
+
+import rs_sat
+from rs_sat.cli.answer import answer, exit_code
+from rs_sat.cli.arguments import add_analysis
+from rs_sat.cli.streams import Exit
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_analysis(parser)
+
+
+def run(args: Namespace) -> Exit:
+    result = answer(rs_sat.verify, args)
+    return exit_code(result, Exit.SHORTCUT if result.status == "shortcuts" else None)

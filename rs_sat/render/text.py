@@ -1,0 +1,174 @@
+"""Results for people: a verdict, then the details, then what exactly was asked."""
+
+from __future__ import annotations
+
+from functools import singledispatch
+from itertools import groupby
+
+from rs_sat.model.digits import READABLE_BELOW, readable, scientific
+from rs_sat.model.results import Count, Description, Explanation, Listing, Result, Scope, Verification
+from rs_sat.model.task import world_name
+from rs_sat.render.escape import printable
+from rs_sat.render.words import Row, amount, assignment, domain, listed, some, table, under
+
+_ARCHITECTURES = {
+    "shared": "one table for each type",
+    "per-slot": "one table for each slot",
+    "rewired": "each slot reads a slot of its type",
+    "permuted": "slots are permuted, and each has a table",
+    "joint": "any function from the support to worlds",
+}
+_MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
+_ENGINES = {
+    "enumerate": "enumeration",
+    "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
+    "approxmc": "ApproxMC",
+}
+_STOPS = {
+    "time": "the time limit was reached",
+    "memory": "the memory limit was reached",
+    "interrupt": "the work was interrupted",
+    "cap": "the cap was reached (--cap 0 lifts it)",
+}
+
+
+def text(result: Result) -> str:
+    verdict, rows = _answer(result)
+    if result.stopped:
+        rows.append(("stopped", _STOPS[result.stopped]))
+    return "".join(printable(line).rstrip() + "\n" for line in [verdict, *table([*rows, *_scope(result.scope)])])
+
+
+def _scope(scope: Scope) -> list[Row]:
+    rows = [("input", scope.source)]
+    if scope.architecture:
+        rows.append(("architecture", f"{scope.architecture} ({_ARCHITECTURES[scope.architecture]})"))
+    if scope.mappings in _MAPPINGS:
+        rows.append(("mappings", _MAPPINGS[scope.mappings]))
+    if scope.support:
+        rows.append(("support", scope.support))
+    if scope.free_outputs:
+        rows.append(("free outputs", f"{listed(scope.free_outputs)} (the support never shows these values)"))
+    return rows + under("notes", scope.notes)
+
+
+def _without_shortcuts(result: Verification | Count | Listing) -> tuple[str, list[Row]]:
+    """The verdict for every status but "shortcuts"."""
+    if result.status == "intended-invalid":
+        return "The intended mapping is invalid.", under("cause", [result.violation] if result.violation else [])
+    if result.status == "unknown":
+        return "Unknown: there may or may not be shortcuts.", []
+    if result.scope.mappings == "bijective":
+        assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
+        return "Shortcut-free among one-to-one mappings: only the intended one is valid.", [("assumed", assumed)]
+    return "Shortcut-free: only the intended mapping is valid.", []
+
+
+@singledispatch
+def _answer(result: Result) -> tuple[str, list[Row]]:
+    raise NotImplementedError(f"{type(result).__name__} has no text form")
+
+
+@_answer.register(Verification)
+def _verification(result: Verification) -> tuple[str, list[Row]]:
+    if result.status != "shortcuts":
+        return _without_shortcuts(result)
+    changes = [f"{name} -> {now} (intended: {was})" for name, (was, now) in (result.changes or {}).items()]
+    rows = under("changes", some(changes))
+    if wrong := result.mislabelled:
+        rows.append(("mislabels", f"the unseen world {assignment(wrong.world)}, where {assignment(wrong.label)}"))
+        rows.append(("", f"it predicts {assignment(wrong.predicted)}, where {assignment(wrong.predicted_label)}"))
+    elif result.unseen is False:
+        rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
+    where = f": this valid mapping differs from the intended one at {amount(len(changes), 'output')}" if changes else ""
+    return f"There is a shortcut{where}.", rows
+
+
+@_answer.register(Count)
+def _count(result: Count) -> tuple[str, list[Row]]:
+    verdict, rows = (_shortcuts(result), []) if result.status == "shortcuts" else _without_shortcuts(result)
+    if result.status in ("shortcuts", "shortcut-free") and (result.valid is not None or result.formula):
+        rows[:0] = [("valid", _valid(result)), ("count", _precision(result))]
+        if result.formula:
+            rows.append(("formula", result.formula if len(result.formula) <= 400 else "long; --json has it"))
+    return verdict, rows + (_explanation(result.explanation) if result.explanation else [])
+
+
+def _hedged(result: Count, number: int | None, noun: str) -> str:
+    words = f"about {scientific(result.log10 or 0)} {noun}s" if number is None else amount(number, noun)
+    if result.kind == "approximate":
+        return "about " + words.removeprefix("about ")
+    return "at least " * (result.kind == "lower-bound") + words
+
+
+def _shortcuts(result: Count) -> str:
+    if not result.shortcuts and result.log10 is None:
+        return "There are shortcuts."
+    words = _hedged(result, result.shortcuts, "shortcut")
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _valid(result: Count) -> str:
+    rounded = result.valid is not None and result.valid >= READABLE_BELOW
+    return (
+        f"{_hedged(result, result.valid, 'mapping')}, the intended one included" + "; --json has every digit" * rounded
+    )
+
+
+def _precision(result: Count) -> str:
+    engine = _ENGINES.get(result.method, result.method)
+    if result.kind == "approximate" and result.epsilon is not None and result.delta is not None:
+        return (
+            f"approximate, by {engine}: within a factor of {1 + result.epsilon:g} with probability at least "
+            f"{1 - result.delta:.12g} (epsilon {result.epsilon:g}, delta {result.delta:g})"
+        )
+    return f"{'a lower bound' if result.kind == 'lower-bound' else result.kind}, by {engine}"
+
+
+def _explanation(why: Explanation) -> list[Row]:
+    rows = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
+    if why.worlds:
+        role = "allow the same mappings as the whole support" if why.worlds_suffice else "did the work"
+        rows += under("worlds", [f"these {role}:", *some([world_name(world) for world in why.worlds], 12)])
+    return rows
+
+
+@_answer.register(Listing)
+def _listing(result: Listing) -> tuple[str, list[Row]]:
+    if result.status != "shortcuts":
+        return _without_shortcuts(result)
+    return (
+        f"Listed {amount(result.listed, 'shortcut')}; {'there may be more' if result.stopped else 'that is all'}.",
+        [],
+    )
+
+
+@_answer.register(Description)
+def _description(result: Description) -> tuple[str, list[Row]]:
+    if result.stopped and not result.types:
+        return "Unknown: the input was not fully examined.", []
+    rows = under("types", some([f"{name}: {domain(values)}" for name, values in result.types.items()]))
+    runs = groupby(result.slots, result.slots.__getitem__)
+    rows += under("slots", some([f"{listed(list(names))}: {kind}" for kind, names in runs]))
+    rows += under("labels", some([f"{name}: {rule}" for name, rule in result.labels.items()]))
+    if result.sharing:
+        rows.append(("sharing", result.sharing))
+    if result.intended:
+        rows.append(("intended", assignment(result.intended, " -> ")))
+    rows += under("constraints", some(result.constraints))
+    if result.worlds is not None:
+        rows.append(("worlds", f"{readable(result.worlds)}, {_support_size(result)}"))
+    if result.annotated:
+        rows.append(("annotated", amount(result.annotated, "world")))
+    rows += under("examples", [f"{assignment(world)}  =>  {assignment(labels)}" for world, labels in result.examples])
+    rows += under("warnings", result.warnings)
+    sizes = [amount(len(result.slots), "slot")] if result.scope.architecture else []
+    sizes += [] if result.outputs is None else [amount(result.outputs, "output")]
+    return f"A {'Task' if result.scope.architecture else 'Problem'} with {' and '.join(sizes)}.", rows
+
+
+def _support_size(result: Description) -> str:
+    if result.support_size is None:
+        return "of which an unknown number are in the support"
+    hedge = {"exact": "", "approximate": "about ", "lower-bound": "at least "}[result.support_size_kind]
+    return f"with {hedge}{readable(result.support_size)} in the support"
