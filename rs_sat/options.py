@@ -1,4 +1,4 @@
-"""Every option, declared once with its help and its range. The API checks by these tables; the CLI makes flags of them."""
+"""Every option, declared once with its help and its range. The API checks them, and the CLI makes flags of them."""
 
 from __future__ import annotations
 
@@ -88,9 +88,9 @@ RUNNING = {
 COUNTING = {
     "method": _choice("the engine (default: auto)", "auto", "structure", "group", "enumerate", "ganak", "approxmc"),
     "cap": _whole(f"the most mappings to enumerate; 0 for no cap (default: {DEFAULT_CAP})", 10**18),
-    "epsilon": _number(f"an estimate is within a factor of 1 + E ... (default: {DEFAULT_EPSILON})", "E"),
+    "epsilon": _number(f"an estimate is within a factor of 1 + E (default: {DEFAULT_EPSILON})", "E"),
     "delta": _number(
-        f"... with probability at least 1 - D (default: {DEFAULT_DELTA})", "D", "a number above 0 and below 1", 1
+        f"the chance that an estimate is further off (default: {DEFAULT_DELTA})", "D", "a number above 0 and below 1", 1
     ),
 }
 

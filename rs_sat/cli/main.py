@@ -9,7 +9,7 @@ from importlib import import_module
 from rs_sat import __version__
 from rs_sat.cli.arguments import Parser
 from rs_sat.cli.streams import Exit, tell, write
-from rs_sat.errors import InputError, RsSatError
+from rs_sat.errors import InputError, RsSatError, suggestion
 
 COMMANDS = {
     "verify": "decide whether there is a shortcut, and show one",
@@ -20,7 +20,7 @@ COMMANDS = {
 }
 
 _EPILOG = """\
-Try: rs-sat count bdd-oia-21
+Try 'rs-sat count bdd-oia-21', or 'rs-sat COMMAND --help' for a command's options.
 
 exit codes: 0 answered, 1 verify found a shortcut, 2 bad usage or input, 3 a limit stopped the answer,
 4 the intended mapping is invalid, 5 an engine failed, 130 interrupted"""
@@ -53,11 +53,12 @@ def _run(arguments: list[str]) -> int:
         parser = Parser(prog=f"rs-sat {name}", description=COMMANDS[name].capitalize() + ".")
         command.configure(parser)
         return int(command.run(parser.parse_args(arguments[1:])))
-    parser = Parser(prog="rs-sat", description="Find and count reasoning shortcuts.", epilog=_EPILOG)
+    commands = "".join(f"\n  {name:12}{summary}" for name, summary in COMMANDS.items())
+    description = f"Find and count reasoning shortcuts.\n\ncommands:{commands}"
+    parser = Parser(prog="rs-sat", usage="rs-sat COMMAND [INPUT] [options]", description=description, epilog=_EPILOG)
     parser.add_argument("--version", action="store_true", help="print the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
+    if arguments and not arguments[0].startswith("-"):
+        parser.error(f"unknown command {arguments[0]!r}; {suggestion(arguments[0], COMMANDS)}")
     if not parser.parse_args(arguments).version:
         parser.error(f"a command is needed: {', '.join(COMMANDS)}")
     write(f"rs-sat {__version__}\n")

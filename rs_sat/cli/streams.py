@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
 from typing import TextIO
 
 from rs_sat.errors import InputError
 from rs_sat.render.escape import printable
+
+_PIPE_BUF = 4096
 
 
 class Exit(IntEnum):
@@ -45,12 +48,22 @@ def _put(stream: TextIO | None, text: str) -> bool:
         encoding = stream.encoding or "utf-8"
         text = text.encode(encoding, "backslashreplace").decode(encoding)
     try:
-        stream.write(text)
-        stream.flush()
+        for piece in _pieces(text):
+            stream.write(piece)
+            stream.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python's flush at exit would fail aloud
         raise
     return True
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Runs of whole lines that a pipe takes at once or not at all, so that Ctrl-C leaves no half line."""
+    start = 0
+    while start < len(text):
+        end = text.rfind("\n", start, start + _PIPE_BUF) + 1 or text.find("\n", start) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def columns(descriptor: int) -> int:

@@ -47,13 +47,11 @@ def _answer(result: Result) -> dict[str, Any]:
 
 @_answer.register(Verification)
 def _verification(result: Verification) -> dict[str, Any]:
-    changes = result.changes and {
-        name: {"intended": was, "witness": now} for name, (was, now) in result.changes.items()
-    }
+    changes = {name: {"intended": was, "witness": now} for name, (was, now) in (result.changes or {}).items()}
     return {
         "status": result.status,
         "witness": result.witness,
-        "changes": changes,
+        "changes": changes or None,
         "unseen": result.unseen,
         "mislabelled": result.mislabelled and asdict(result.mislabelled),
         "violation": result.violation,

@@ -24,7 +24,7 @@ class Entrant(NamedTuple):
 
 
 class Event(NamedTuple):
-    """`value` is what the entrant knows or returned, or else the GaveUp or the EngineError. Only "known" is not final."""
+    """`value` is what the entrant knows or returned, or else a GaveUp or an EngineError. All but "known" are final."""
 
     name: str
     kind: Literal["known", "result", "gave-up", "failed"]

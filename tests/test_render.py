@@ -1,0 +1,103 @@
+"""What results say in words and in JSON."""
+
+import json
+import random
+from decimal import Decimal
+
+import pytest
+
+from rs_sat.model.digits import in_full, readable
+from rs_sat.model.results import Count, Description, Explanation, Listing, Scope, Verification
+from rs_sat.render.json import document, lines
+from rs_sat.render.text import text
+
+SCOPE = Scope("t.yaml", "abc", "all", "shared", "8 listed worlds", ("digit(7)",), ("the label is a guess",))
+
+
+def count(**fields):
+    return Count(
+        **{"scope": SCOPE, "status": "shortcuts", "valid": 16, "kind": "exact", "method": "structure"} | fields
+    )
+
+
+@pytest.mark.parametrize("bits", [0, 1, 64, 1999, 2000, 2001, 4001, 50_000])
+def test_digits_in_full(bits):
+    for number in (random.Random(bits).getrandbits(bits), 1 << bits, (1 << bits) - 1, -(3**bits)):
+        assert in_full(number) == str(Decimal(number))
+
+
+def test_readable_numbers():
+    assert [readable(n) for n in (0, 5598720, 12341 * 10**60, 10**50 - 1)] == ["0", "5,598,720", "1.234e64", "1.000e50"]
+
+
+def test_a_million_digits_print_in_full_in_json_and_briefly_elsewhere():
+    result = count(valid=10**999_999)
+    answer = document(result)
+    assert answer["valid"] == "1" + "0" * 999_999
+    assert answer["shortcuts"] == "9" * 999_999
+    assert text(result).startswith("About 1.000e999999 shortcuts.")
+    assert "valid=~1.000e999999" in repr(result)
+    assert "worlds=~" in repr(Description(scope=SCOPE, outputs=1, types={}, slots={}, labels={}, worlds=10**5000))
+
+
+def test_a_larger_count_is_a_formula():
+    result = count(valid=None, formula="2^4000000", log10=1204119.98)
+    answer = document(result)
+    assert [answer[key] for key in ("valid", "shortcuts", "formula", "log10")] == [None, None, "2^4000000", 1204119.98]
+    assert "2^4000000" in text(result)
+    assert "9.550e1204119" in text(result)
+
+
+def test_a_count_says_what_was_counted():
+    said = text(count())
+    assert said.startswith("15 shortcuts.")
+    for words in ("intended one included", "exact, by structure", "shared", "8 listed worlds", "digit(7)", "a guess"):
+        assert words in said
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"kind": "lower-bound", "stopped": "cap", "method": "enumerate"}, ["At least 15 shortcuts", "cap"]),
+        ({"kind": "approximate", "epsilon": 0.8, "delta": 0.2}, ["About 15", "epsilon 0.8", "delta 0.2"]),
+        ({"method": "ganak"}, ["exact, by Ganak", "chance of error"]),
+        ({"status": "intended-invalid", "violation": "a == 1 fails"}, ["is invalid", "a == 1 fails"]),
+        ({"status": "shortcut-free", "valid": 1, "scope": Scope("p", "", "bijective")}, ["one-to-one", "assumed"]),
+        (
+            {"explanation": Explanation(("0 and 1 swap",), ("2 and 3 merge",), ((4, 5),))},
+            ["0 and 1", "2 and 3", "(4, 5)"],
+        ),
+    ],
+)
+def test_a_count_says_how_much_is_known(fields, words):
+    said = text(count(**fields))
+    assert [word for word in words if word not in said] == []
+    assert json.loads(json.dumps(document(count(**fields))))["format"] == 1
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        count(status="unknown", valid=1, kind="lower-bound", stopped="time"),
+        count(status="unknown", valid=None, kind="lower-bound", stopped="time"),
+        Verification(scope=SCOPE, status="unknown", stopped="time"),
+        Listing(scope=SCOPE, status="unknown", listed=0, stopped="time"),
+        Description(scope=SCOPE, outputs=None, types={}, slots={}, labels={}, stopped="time"),
+    ],
+)
+def test_a_limit_never_reads_as_no_shortcuts(result):
+    said = text(result)
+    assert said.startswith("Unknown")
+    assert "time limit" in said
+    assert "0 shortcuts" not in said
+
+
+def test_names_cannot_drive_the_terminal():
+    name = "a\x1b[2J\nb\x9b\u202e\ud800"
+    said = text(Verification(scope=SCOPE, status="shortcuts", witness={name: 1}, changes={name: (0, 1)}))
+    assert r"a\x1b[2J\nb\x9b\u202e\ud800" in said
+
+
+@pytest.mark.parametrize(("names", "rows"), [(("100%", 'é"%s'), [(1, "1"), ("%d\n", -5)]), ((), [()]), (("a",), [])])
+def test_json_lines(names, rows):
+    assert lines(names, rows) == "".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)
