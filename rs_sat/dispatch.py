@@ -100,7 +100,7 @@ def _work(
 
     job.progress("reading the input")
     if isinstance(source, Problem | Task):
-        model = registry.override(source, **(dict.fromkeys(OVERRIDES) | reading))
+        model = registry.override(source, **reading)
     else:
         model = registry.load(source, **reading)
     job.known(unknown(scope=_scope(model, {}, job.seed)))

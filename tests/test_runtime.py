@@ -165,6 +165,14 @@ def test_nothing_that_a_worker_prints_reaches_stdout(either_start, capfd):
     assert capfd.readouterr().out == ""
 
 
+def test_the_callers_buffered_output_is_written_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", (tmp_path / "log").open("w"))
+    print("once")
+    Run(shout).wait()
+    sys.stdout.close()
+    assert (tmp_path / "log").read_text() == "once\n"
+
+
 def test_the_worker_is_set_up_for_solving(monkeypatch):
     def look(job):
         own_group = os.getpgrp() == os.getpid()

@@ -68,6 +68,7 @@ def fork(main: Callable[[], object], *keep: Channel) -> int:
 def _live(main: Callable[[], object], keep: tuple[Channel, ...]) -> NoReturn:
     try:
         gc.freeze()  # the parent's garbage is not ours to finalise
+        _stdout = sys.stdout  # nor is its stream, which would flush its buffer a second time if it were dropped
         for channel in set(_channels) - set(keep):
             channel.close()
         signal.set_wakeup_fd(-1)
