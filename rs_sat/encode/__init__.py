@@ -1,0 +1,1 @@
+"""From expressions to clauses. Every auxiliary variable is determined by the one-hot variables."""

@@ -1,0 +1,1 @@
+"""Exact answers from the structure of the constraints: independent parts, equal residuals, interchangeable values."""

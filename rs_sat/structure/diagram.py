@@ -1,0 +1,72 @@
+"""Layered decision diagrams: one layer a variable, one node for each distinct thing that is left to decide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rs_sat.model.expr import Value, Variable, indices
+
+Edges = tuple[tuple[int, int], ...]
+"""A node: pairs of a node of the next layer and the values that lead there, as a mask over the domain."""
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Each path from node 0 of the first layer to a leaf is a solution. There are no dead ends.
+
+    A leaf holds the values of the observed expressions. With no solution there is no node and no leaf.
+    """
+
+    variables: Sequence[Variable]
+    layers: Sequence[Sequence[Edges]]
+    leaves: Sequence[tuple[Value, ...]]
+
+    def arrivals(self) -> Iterator[list[int]]:
+        """For each layer and then the leaves, the number of paths into each node."""
+        paths = [1] if self.leaves else []
+        yield paths
+        for layer, below in zip(self.layers, [*self.layers[1:], self.leaves], strict=False):
+            paths, above = [0] * len(below), paths
+            for ways, edges in zip(above, layer, strict=True):
+                for child, mask in edges:
+                    paths[child] += ways * mask.bit_count()
+            yield paths
+
+    def histogram(self) -> dict[tuple[Value, ...], int]:
+        """The number of solutions with each leaf."""
+        *_, paths = self.arrivals()
+        return dict(zip(self.leaves, paths, strict=True))
+
+    def count(self) -> int:
+        return sum(self.histogram().values())
+
+    def first(self) -> dict[int, Value] | None:
+        """A solution that takes early values, by variable index."""
+        node, solution = 0, {}
+        for variable, layer in zip(self.variables, self.layers, strict=True) if self.leaves else ():
+            node, mask = min(layer[node], key=lambda edge: edge[1] & -edge[1])
+            solution[variable.index] = variable.domain[indices(mask)[0]]
+        return solution if self.leaves else None
+
+
+def reduced(
+    variables: Sequence[Variable], layers: list[list[Edges]], leaves: Sequence[tuple[Value, ...]], counted: int
+) -> Diagram:
+    """Drop dead ends and merge equal nodes, from the bottom up. Layers from `counted` on only have to be passable."""
+    distinct = {leaf: i for i, leaf in enumerate(dict.fromkeys(leaves))}
+    renamed: list[int | None] = [distinct[leaf] for leaf in leaves]
+    kept: list[list[Edges]] = []
+    while layers:
+        nodes: dict[Edges, int] = {}
+        below, renamed = renamed, []
+        for edges in layers.pop():
+            masks: dict[int, int] = {}
+            for old, mask in edges:
+                if (child := below[old]) is not None:
+                    masks[child] = masks.get(child, 0) | mask
+            merged = tuple(sorted(masks.items())) if len(layers) < counted else ()
+            renamed.append(nodes.setdefault(merged, len(nodes)) if masks else None)
+        if len(layers) < counted:
+            kept.append(list(nodes))
+    return Diagram(variables[:counted], kept[::-1], list(distinct))
