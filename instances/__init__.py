@@ -1,0 +1,1 @@
+"""The inputs that ship with rs_sat."""

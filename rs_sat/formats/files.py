@@ -1,0 +1,106 @@
+"""All reading of files, and the decoding of their bytes."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple
+
+from rs_sat.errors import InputError, Location
+from rs_sat.language import limits
+
+STDIN = "-"
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_BLOCK = 1 << 20
+
+
+class File(NamedTuple):
+    """A text, the name by which messages call it, and the folder that the paths in it start from."""
+
+    name: str
+    text: str
+    sha256: str = ""
+    folder: str = ""
+
+
+def exists(path: str) -> bool:
+    return path == STDIN or (os.path.exists(path) and not os.path.isdir(path))
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def read(path: str, name: str | None = None) -> File:
+    """The whole text. Its lines end in a line feed, however they were saved."""
+    name = name or display_name(path)
+    digest = hashlib.sha256()
+    text = "".join(_blocks(path, name, digest))
+    if not text.strip():
+        raise InputError("the file is empty; write the input into it", Location(name, 1, 1))
+    return File(name, text, digest.hexdigest(), os.path.dirname(path))
+
+
+def lines(path: str) -> Iterator[str]:
+    """The lines, streamed, each with its line feed."""
+    rest = ""
+    for block in _blocks(path, display_name(path), hashlib.sha256()):
+        whole, newline, rest = (rest + block).rpartition("\n")
+        yield from io.StringIO(whole + newline)
+    if rest:
+        yield rest
+
+
+@contextmanager
+def _opened(path: str, name: str) -> Iterator[BinaryIO]:
+    if os.path.isdir(path):
+        raise InputError("this is a folder; name a file in it", Location(name))
+    try:
+        if path == STDIN:
+            yield sys.stdin.buffer
+        else:
+            with open(path, "rb") as stream:
+                yield stream
+    except FileNotFoundError:
+        raise InputError("no such file; check the path", Location(name)) from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read the file: {cause}; check the path and its permissions", Location(name)) from None
+
+
+def _blocks(path: str, name: str, digest: hashlib._Hash) -> Iterator[str]:
+    with _opened(path, name) as stream:
+        data = stream.read(_BLOCK)
+        encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), True)
+        size, line = 0, 1
+        while True:
+            size += len(data)
+            if size > limits.FILE_BYTES:
+                raise InputError(f"the file is over {limits.FILE_BYTES:,} bytes; give a smaller one", Location(name))
+            digest.update(data)
+            text = decoder.decode(data, final=not data)
+            _check_text(text, name, line)
+            yield text
+            if not data:
+                return
+            line += text.count("\n")
+            data = stream.read(_BLOCK)
+
+
+def _check_text(text: str, name: str, first_line: int) -> None:
+    if found := _CONTROL.search(text):
+        message = "this is binary data, not text; save the file as UTF-8 text"
+    elif not text.isascii() and (found := _UNDECODED.search(text)):
+        message = "this character is not UTF-8; save the file as UTF-8 text"
+    else:
+        return
+    at = found.start()
+    raise InputError(message, Location(name, first_line + text.count("\n", 0, at), at - text.rfind("\n", 0, at)))

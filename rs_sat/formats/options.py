@@ -1,0 +1,19 @@
+"""The flags that a reader is given."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, get_args
+
+from rs_sat.model.problem import Mappings
+from rs_sat.model.task import Architecture
+
+MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
+ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
+
+
+class Options(NamedTuple):
+    """The registry applies these after reading. A reader sees them so that it can skip what they replace."""
+
+    mappings: Mappings | None = None
+    architecture: Architecture | None = None
+    support: str | None = None

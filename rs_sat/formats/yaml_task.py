@@ -1,0 +1,210 @@
+"""Reading a Task file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from math import prod
+from operator import getitem
+
+from rs_sat.errors import suggestion
+from rs_sat.formats import files
+from rs_sat.formats import yaml_common as common
+from rs_sat.formats.checks import check_annotated
+from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
+from rs_sat.formats.yaml_document import Document, is_null
+from rs_sat.formats.yaml_nodes import List, Map, Node, Row, Scalar
+from rs_sat.language import limits
+from rs_sat.language.names import Names, element_names
+from rs_sat.language.parse import parse_condition, parse_formulas
+from rs_sat.model.expr import Value, Variable
+from rs_sat.model.problem import Candidate, Formula, Label
+from rs_sat.model.task import Annotation, Task, World
+
+KEYS = ("types", "slots", "label", "support", "annotated", "architecture", "pins", *common.COMMON_KEYS)
+_ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
+
+
+def read_task(doc: Document, options: Options) -> Task:
+    fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", "label"])
+    slots, slot_types = _slots(doc, fields["slots"], _types(doc, fields.get("types")))
+    names, defines = common.scope(doc, fields.get("define"), slots)
+    labels = _labels(doc, fields["label"], "label", names)
+    worlds = _Worlds(doc, slots)
+    annotated = doc.items(fields.get("annotated"), "worlds")
+    task = Task(
+        slots=slots,
+        slot_types=slot_types,
+        labels=labels,
+        support=_support(doc, fields.get("support"), worlds, names, labels) if options.support is None else None,
+        annotated=tuple(map(worlds.annotation, annotated)),
+        architecture=doc.word(fields.get("architecture"), ARCHITECTURES, "architecture"),
+        mappings=doc.word(fields.get("mappings"), MAPPINGS, "kind of mappings"),
+        pins=doc.texts(fields.get("pins"), "outputs"),
+        constraints=doc.texts(fields.get("constraints"), "constraints"),
+        candidates=tuple(_candidates(doc, fields.get("candidates"), names)),
+        defines=defines,
+    )
+    check_annotated(task, [doc.location(node) for node in annotated])
+    return task
+
+
+def _types(doc: Document, node: Node | None) -> dict[str, tuple[Value, ...]]:
+    types = {"bool": common.BOOL}
+    total = 0
+    for name, (key, values) in doc.entries(node, "a map of types").items():
+        types[name] = common.domain(doc, values)
+        if types["bool"] != common.BOOL:
+            raise doc.error("the type `bool` is built in, as 0 and 1; give this one another name", key)
+        total += len(types[name])
+        if total > limits.VARIABLE_VALUES // 10:
+            raise doc.error(f"the types have over {limits.VARIABLE_VALUES // 10:,} values in all; use fewer", key)
+    return types
+
+
+def _slots(
+    doc: Document, node: Node, types: dict[str, tuple[Value, ...]]
+) -> tuple[tuple[Variable, ...], tuple[str, ...]]:
+    declared = common.Declarations(doc)
+    slot_types: list[str] = []
+    for stem, (key, value) in doc.entries(node, "a map of slots").items():
+        if not isinstance(value, Scalar) or is_null(value):
+            raise doc.mismatch(value, "the name of a type", "declare the values under `types`, and name that type here")
+        array = None if value.text in types else _ARRAY.search(value.text)
+        kind = value.text[: array.start()].rstrip() if array else value.text
+        shape = [int(size) for size in re.findall("[0-9]+", array[0])] if array else []
+        if kind not in types:
+            remedy = "write an array as digit[3] or digit[9][9]" if "[" in kind else suggestion(kind, types)
+            raise doc.error(f"the type {kind!r} is not declared under `types`; {remedy}", value)
+        if 0 in shape:
+            raise doc.error("an array cannot be empty; give it a size of 1 or more", value)
+        declared.reserve(prod(shape), types[kind], value)
+        for name in element_names(stem, shape):
+            declared.add(name, types[kind], key)
+            slot_types.append(kind)
+    return tuple(declared.variables.values()), tuple(slot_types)
+
+
+def _condition(doc: Document, node: Node, names: Names) -> Formula:
+    text = doc.text(node)
+    return parse_condition(text.text, names, text.location)
+
+
+def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple[Label, ...]:
+    named = {default_name: node}
+    if isinstance(node, Map):
+        entries = {name: value for name, (_, value) in doc.entries(node, "a map of labels").items()}
+        if entries.keys() != {"value", "when"} or any(isinstance(value, Map) for value in entries.values()):
+            named = entries
+    labels: dict[str, Label] = {}
+    for name, value in named.items():
+        when = None
+        if isinstance(value, Map):
+            fields = doc.fields(value, "a label", ("value", "when"), required=["value"])
+            value = fields["value"]
+            when = _condition(doc, fields["when"], names) if "when" in fields else None
+        found: Formula | list[Formula]
+        if isinstance(value, List | Row):
+            parts = [parse_formulas(text, names, at) for text, at in doc.texts(value, "labels")]
+            found = [formula for part in parts for formula in (part if isinstance(part, list) else [part])]
+        else:
+            text, at = doc.text(value)
+            found = parse_formulas(text, names, at)
+        several = isinstance(found, list)
+        for i, formula in enumerate(found if isinstance(found, list) else [found]):
+            label = Label(f"{name}[{i}]" if several else name, formula, when)
+            if labels.setdefault(label.name, label) is not label:
+                raise doc.error(f"two labels are called {label.name!r}; rename one", value)
+    return tuple(labels.values())
+
+
+def _support(
+    doc: Document, node: Node | None, worlds: _Worlds, names: Names, labels: tuple[Label, ...]
+) -> tuple[World, ...] | Formula | None:
+    if node is None or (isinstance(node, Scalar) and node.text == "all"):
+        return None
+    if isinstance(node, Map):
+        return _condition(doc, doc.fields(node, "`support`", ["where"], required=["where"])["where"], names)
+    if isinstance(node, List | Row):
+        if len(node.items) > limits.SUPPORT_ROWS:
+            raise doc.error(f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`", node)
+        return tuple(dict.fromkeys(map(worlds.world, node.items)))
+    forms = "`all`, a list of worlds, a CSV file or {where: CONDITION}"
+    path = os.path.join(doc.file.folder or os.curdir, doc.name(node, forms))
+    if not files.exists(path):
+        raise doc.error(f"there is no file {path!r}; the support is {forms}, with a path from this file's folder", node)
+    from rs_sat.formats.csv_support import read_support
+
+    return read_support(path, worlds.slots, labels)
+
+
+def _candidates(doc: Document, node: Node | None, names: Names) -> Iterator[Candidate]:
+    for candidate, fields in common.candidates(doc, node, ("pins", "constraint", "label")):
+        yield candidate._replace(
+            constraint=doc.text(fields["constraint"]) if "constraint" in fields else None,
+            labels=_labels(doc, fields["label"], candidate.name, names) if "label" in fields else (),
+        )
+
+
+class _Worlds:
+    """Reads worlds. It remembers how values were spelt, so most rows of a long list are one split and some lookups."""
+
+    def __init__(self, doc: Document, slots: tuple[Variable, ...]) -> None:
+        self.doc = doc
+        self.slots = slots
+        self._every_slot = tuple(range(len(slots)))
+        self._index = {slot.name: slot.index for slot in slots}
+        domains = {id(slot.domain): slot.domain for slot in slots}
+        values = {key: {value: value for value in domain} for key, domain in domains.items()}
+        spellings: dict[int, dict[str, Value]] = {key: {} for key in domains}
+        self._values = [values[id(slot.domain)] for slot in slots]
+        self._spellings = [spellings[id(slot.domain)] for slot in slots]
+
+    def world(self, node: Node) -> World:
+        words = node.inside.split(",") if isinstance(node, Row) else []
+        if words and len(words) == len(self.slots):
+            try:
+                return tuple(map(getitem, self._spellings, words))
+            except KeyError:
+                pass
+        world = tuple(
+            common.value_of(self.doc, item, known, f"a value of the slot {slot.name!r}")
+            for item, slot, known in zip(self._items(node), self.slots, self._values, strict=True)
+        )
+        for spellings, word, value in zip(self._spellings, words, world, strict=False):
+            spellings[word] = value
+        return world
+
+    def _items(self, node: Node) -> list[Node]:
+        if isinstance(node, Map):
+            given = self.doc.fields(node, "a world", self._index, required=list(self._index))
+            return [given[name] for name in self._index]
+        if isinstance(node, Scalar):
+            raise self.doc.mismatch(node, "a world", "write each as a list of values, as in [[0, 1], [1, 1]]")
+        items = node.items
+        if len(items) != len(self.slots):
+            order = ", ".join(slot.name for slot in self.slots[:8]) + ", ..." * (len(self.slots) > 8)
+            cause = f"this world has {len(items)} values for {len(self.slots)} slots"
+            raise self.doc.error(f"{cause}; give one flat list in the order {order}", node)
+        return items
+
+    def annotation(self, node: Node) -> Annotation:
+        keys = self.doc.entries(node, "an annotation").keys() if isinstance(node, Map) else self._index.keys()
+        if keys <= self._index.keys():
+            return Annotation(self.world(node), self._every_slot)
+        fields = self.doc.fields(node, "an annotation", ("world", "slots"), required=["world"])
+        if "slots" not in fields:
+            return Annotation(self.world(fields["world"]), self._every_slot)
+        chosen = {index for item in self.doc.items(fields["slots"], "slots") for index in self._named(item)}
+        return Annotation(self.world(fields["world"]), tuple(sorted(chosen)))
+
+    def _named(self, node: Node) -> list[int]:
+        """One slot, or all those of an array or of one of its rows."""
+        name = self.doc.name(node, "the name of a slot")
+        if name in self._index:
+            return [self._index[name]]
+        found = [slot.index for slot in self.slots if slot.name.startswith(f"{name}[")]
+        if not found:
+            raise self.doc.error(f"unknown slot {name!r}; {suggestion(name, self._index)}", node)
+        return found
