@@ -1,0 +1,21 @@
+"""Every size limit on input. docs/expressions.md lists them for users."""
+
+FILE_BYTES = 200_000_000
+YAML_DEPTH = 50
+ALIAS_NODES = 1_000_000  # what all the aliases of a file stand for
+
+VARIABLES = 20_000  # outputs and hidden variables, or slots
+DOMAIN_VALUES = 100_000
+VARIABLE_VALUES = 20_000_000  # summed over the variables
+SUPPORT_ROWS = 5_000_000
+COST = 10**18
+
+INTEGER_BITS = 10_000  # Python prints and parses integers of this size by default
+EXPRESSION_CHARACTERS = 1_000_000
+EXPRESSION_DEPTH = 100
+OPERANDS = 200_000  # of one sum, product or connective, once flattened
+
+# A step is about one operation or list item. Each character earns more, so only unrolling can use them up.
+EXPRESSION_STEPS = 1_000_000
+FILE_STEPS = 5_000_000
+STEPS_PER_CHARACTER = 20

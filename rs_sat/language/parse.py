@@ -1,0 +1,367 @@
+"""Reading an expression: a walk over its syntax tree that unrolls lists and builds the graph. Nothing is executed."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.language import limits
+from rs_sat.language.names import Names
+from rs_sat.language.operations import FUNCTIONS, Operations, checked
+from rs_sat.language.syntax import TOO_DEEP, Syntax
+from rs_sat.language.values import Item, Refusal, Term, constant, name_term, number, scalar, sequence
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value
+from rs_sat.model.problem import Formula
+
+_ORDERINGS: dict[type, tuple[Callable[[int, int], bool], Callable[[Expr, Expr], Expr]]] = {
+    ast.Lt: (operator.lt, ops.lt),
+    ast.LtE: (operator.le, ops.le),
+    ast.Gt: (operator.gt, lambda a, b: ops.lt(b, a)),
+    ast.GtE: (operator.ge, lambda a, b: ops.le(b, a)),
+}
+_MISSING: dict[type, str] = {
+    ast.Div: "/ is not part of the language, since all numbers are integers; write //",
+    ast.BitAnd: "& is not part of the language; write `and`",
+    ast.BitOr: "| is not part of the language; write `or`",
+    ast.BitXor: "^ is not part of the language; write xor(a, b), or ** for a power",
+    ast.Invert: "~ is not part of the language; write `not`",
+    ast.LShift: "<< is not part of the language; multiply by a power of 2",
+    ast.RShift: ">> is not part of the language; write implies(a, b), or divide with //",
+    ast.Is: "`is` is not part of the language; write ==",
+    ast.IsNot: "`is not` is not part of the language; write !=",
+    ast.Set: "sets are not part of the language; write a list, as in x in (1, 2)",
+    ast.Dict: "a table must be followed by its key, as in {0: a, 1: b}[x]",
+    ast.Attribute: "attributes are not part of the language; put backticks around a name that has a dot",
+}
+_TRUTH = {"true": 1, "false": 0}
+
+
+def parse_formula(text: str, names: Names, location: Location | None = None) -> Formula:
+    """One number or named value."""
+    reader = _reader(text, names, location)
+    return reader.formula(reader.run(scalar), text)
+
+
+def parse_condition(text: str, names: Names, location: Location | None = None) -> Formula:
+    """One truth value. Any number other than 0 is true."""
+
+    def truth(item: Item) -> Term:
+        if isinstance(item, list):
+            raise Refusal("a condition is one truth value, not a list; put it inside all(...) or any(...)")
+        term = number(item)
+        return Term(ops.truth(term.expr), term.mentions)
+
+    reader = _reader(text, names, location)
+    return reader.formula(reader.run(truth), text)
+
+
+def parse_formulas(text: str, names: Names, location: Location | None = None) -> Formula | list[Formula]:
+    """One value, or the values of a list, row by row. These have no text of their own."""
+
+    def flat(item: Item) -> list[Term]:
+        if not isinstance(item, list):
+            return [scalar(item)]
+        reader.do.spend(4 * len(item))
+        return [term for inner in item for term in flat(inner)]
+
+    reader = _reader(text, names, location)
+    found: Term | list[Term] = reader.run(lambda item: flat(item) if isinstance(item, list) else scalar(item))
+    return [reader.formula(term, None) for term in found] if isinstance(found, list) else reader.formula(found, text)
+
+
+def read_defines(names: Names) -> None:
+    """Read the defines that are still unread, in order, so that even an unused one is checked."""
+    while names.unread:
+        name, text, location = names.unread[0]
+        if name in names.variables or name in names.arrays or name in names.defined:
+            raise InputError(f"the name {name!r} is already in use; give this define another", location)
+        names.defined[name] = _Reader(text, names, location).run(lambda item: item)
+        names.unread.popleft()
+
+
+def _reader(text: str, names: Names, location: Location | None) -> _Reader:
+    read_defines(names)
+    return _Reader(text, names, location)
+
+
+def _missing(node: ast.AST) -> Refusal:
+    return Refusal(
+        _MISSING.get(type(node), f"this is not part of the language; its functions are {', '.join(FUNCTIONS)}")
+    )
+
+
+class _Reader:
+    def __init__(self, text: str, names: Names, location: Location | None) -> None:
+        self.syntax = Syntax(text, location)
+        self.names = names
+        self.do = Operations(names, len(text))
+        self.bound: dict[str, Item] = {}  # by the comprehensions around the current node
+        self.rounds = 1  # the product of their lengths
+        self.path: list[list[tuple[ast.expr, Item]]] = [[]]  # the operands read so far, for each enclosing node
+
+    def run(self, finish: Callable[[Item], Any]) -> Any:
+        try:
+            return finish(self.read(self.syntax.tree))
+        except Refusal as refusal:
+            raise self.syntax.error(refusal.message, self.syntax.tree) from None
+        except RecursionError:  # lists nested through defines
+            raise self.syntax.error(TOO_DEEP, self.syntax.tree) from None
+
+    def formula(self, term: Term, text: str | None) -> Formula:
+        return Formula(term.expr, text and str(text), self.syntax.location, self.names.mentioned(term.mentions))
+
+    def read(self, node: ast.expr) -> Item:
+        operands: list[tuple[ast.expr, Item]] = []
+        self.path.append(operands)
+        try:
+            self.do.spend(1)
+            if len(self.path) > limits.EXPRESSION_DEPTH + 2:
+                raise Refusal(TOO_DEEP)
+            if type(node) not in _READERS:
+                raise _missing(node)
+            item = _READERS[type(node)](self, node)
+        except Refusal as refusal:
+            place = next((operand for operand, item in reversed(operands) if item is refusal.culprit), node)
+            raise self.syntax.error(refusal.message, place) from None
+        self.path.pop()
+        self.path[-1].append((node, item))
+        return item
+
+    def read_all(self, nodes: Sequence[ast.expr]) -> list[Item]:
+        items: list[Item] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                spread = sequence(self.read(node.value))
+                self.do.spend(len(spread))
+                items += spread
+            else:
+                items.append(self.read(node))
+        return items
+
+    def decided(self, condition: Item) -> bool | None:
+        """Within a comprehension, a constant test guards what follows it, as in `i > 0 and x[i - 1]`."""
+        return bool(condition) if self.bound and isinstance(condition, int) else None
+
+    # Names
+
+    def spelling(self, node: ast.Name) -> str:
+        return self.syntax.spelling.get(node.id, node.id)
+
+    def literal(self, node: ast.Constant) -> Item:
+        if isinstance(node.value, str):
+            return name_term(node.value)
+        if isinstance(node.value, int):
+            return checked(int(node.value))
+        raise Refusal("only integers and names are values; scale fractions to integers, and put a name in quotes")
+
+    def name(self, node: ast.Name) -> Item:
+        name = self.spelling(node)
+        item = self.bound[name] if name in self.bound else self.names.lookup(name)
+        if item is not None:
+            return item
+        if name in self.names.values:
+            return name_term(name)
+        if name in _TRUTH:
+            return _TRUTH[name]
+        if any(name == unread[0] for unread in self.names.unread):
+            raise Refusal(f"{name!r} is not defined yet; a define may only use those above it")
+        if name in FUNCTIONS:
+            raise Refusal(f"{name} is a function; write {name}(...)")
+        raise Refusal(f"unknown name {name!r}; {suggestion(name, [*self.bound, *self.names.known()])}")
+
+    def stem(self, node: ast.expr) -> str | None:
+        """The `cell` of `cell[0][1]`, unless a comprehension binds it."""
+        while isinstance(node, ast.Subscript):
+            node = node.value
+        return self.spelling(node) if isinstance(node, ast.Name) and self.spelling(node) not in self.bound else None
+
+    def full_name(self, node: ast.expr) -> str:
+        """`cell[i][0]` as the name that it stands for."""
+        if isinstance(node, ast.Subscript):
+            return f"{self.full_name(node.value)}[{constant(self.read(node.slice), 'an index')}]"
+        return self.stem(node) or ""
+
+    def variable(self, name: str) -> Item:
+        item = self.names.lookup(name)
+        if item is None:
+            raise Refusal(f"unknown name {name!r}; {suggestion(name, self.names.variables)}")
+        return item
+
+    def call(self, node: ast.Call) -> Item:
+        function = self.full_name(node.func) if self.stem(node.func) else ""
+        if node.keywords:
+            raise Refusal("arguments cannot be named; give them in order, and write == to compare")
+        if function in self.names.tables and len(node.args) == 1:
+            return self.variable(f"{function}({self.table_value(node.args[0])})")
+        if function not in FUNCTIONS:
+            raise Refusal(f"unknown function {function!r}; {suggestion(function, [*FUNCTIONS, *self.names.tables])}")
+        return self.do.call(function, self.read_all(node.args))
+
+    def table_value(self, node: ast.expr) -> Value:
+        """The `red` of the output `colour(red)`."""
+        if isinstance(node, ast.Name) and (name := self.stem(node)) and name not in self.names.defined:
+            return name
+        return self.key(node)
+
+    def key(self, node: ast.expr) -> Value:
+        term = scalar(self.read(node))
+        if not term.literal:
+            raise Refusal("this must be a constant; write a number or a named value", term)
+        value: Value = term.expr.data
+        return value
+
+    # Lists
+
+    def listed(self, node: ast.List | ast.Tuple) -> Item:
+        return self.read_all(node.elts)
+
+    def subscript(self, node: ast.Subscript) -> Item:
+        if isinstance(node.value, ast.Dict):
+            return self.lookup(node.value, node.slice)
+        if self.names.arrays.get(self.stem(node) or "", ()) is None:
+            return self.variable(self.full_name(node))
+        items = sequence(self.read(node.value))
+        if isinstance(node.slice, ast.Slice):
+            parts = (node.slice.lower, node.slice.upper, node.slice.step)
+            start, stop, step = (part and constant(self.read(part), "the bound of a slice") for part in parts)
+            if step == 0:
+                raise Refusal("the step of a slice cannot be 0; give another")
+            items = items[start:stop:step]
+            self.do.spend(len(items))
+            return items
+        if isinstance(node.slice, ast.Tuple):
+            raise Refusal("an index is one number; write x[i][j]")
+        index = constant(self.read(node.slice), "an index")
+        if not -len(items) <= index < len(items):
+            raise Refusal(f"index {index} is outside this list of {len(items)} items; indices count from 0")
+        return items[index]
+
+    def lookup(self, node: ast.Dict, key: ast.expr) -> Item:
+        table: dict[Value, Item] = {}
+        for key_node, value_node in zip(node.keys, node.values, strict=True):
+            if key_node is None:
+                raise _missing(value_node)
+            value = self.key(key_node)
+            if value in table:
+                raise self.syntax.error(f"the table has the key {value!r} twice; remove one", key_node)
+            table[value] = self.read(value_node)
+        return self.do.entry(table, self.read(key))
+
+    def comprehension(self, node: ast.ListComp | ast.GeneratorExp) -> Item:
+        outer = self.bound
+        self.bound = dict(outer)
+        items = [self.read(node.elt) for _ in self.bindings(node.generators)]
+        self.bound = outer
+        return items
+
+    def bindings(self, loops: Sequence[ast.comprehension]) -> Iterator[None]:
+        loop, outer_rounds = loops[0], self.rounds
+        items = sequence(self.read(loop.iter))
+        self.rounds *= len(items)
+        if self.rounds > 2 * limits.EXPRESSION_STEPS:  # refused now, not after the work; 2 allows for triangles
+            self.do.spend(self.rounds + self.names.steps_left)
+        self.do.spend(len(items))
+        for item in items:
+            self.bind(loop.target, item)
+            if all(constant(self.read(test), "the `if` of a comprehension") for test in loop.ifs):
+                yield from self.bindings(loops[1:]) if len(loops) > 1 else [None]
+        self.rounds = outer_rounds
+
+    def bind(self, target: ast.expr, item: Item) -> None:
+        if isinstance(target, ast.Name):
+            self.bound[self.spelling(target)] = item
+        elif isinstance(target, ast.Tuple | ast.List) and isinstance(item, list) and len(item) == len(target.elts):
+            self.do.spend(len(item))
+            for inner, part in zip(target.elts, item, strict=True):
+                self.bind(inner, part)
+        else:
+            raise self.syntax.error("the items do not have this shape; give one name, or one for each part", target)
+
+    # Operators. Chains are walked in a loop and built at once.
+
+    def binary(self, node: ast.BinOp) -> Item:
+        if isinstance(node.op, ast.Add | ast.Sub):
+            links, items = self.chain(node, (ast.Add, ast.Sub))
+            return self.do.total([1, *[-1 if isinstance(link.op, ast.Sub) else 1 for link in links]], items)
+        if isinstance(node.op, ast.Mult):
+            return self.do.product(self.chain(node, (ast.Mult,))[1])
+        if isinstance(node.op, ast.Pow):
+            return self.do.power(self.read(node.left), self.read(node.right))
+        if isinstance(node.op, ast.FloorDiv | ast.Mod):
+            return self.do.divided(self.read(node.left), self.read(node.right), isinstance(node.op, ast.Mod))
+        raise _missing(node.op)
+
+    def chain(self, node: ast.expr, kinds: tuple[type, ...]) -> tuple[list[ast.BinOp], list[Item]]:
+        links = []
+        while isinstance(node, ast.BinOp) and isinstance(node.op, kinds):
+            links.append(node)
+            node = node.left
+        links.reverse()
+        return links, [self.read(node), *[self.read(link.right) for link in links]]
+
+    def unary(self, node: ast.UnaryOp) -> Item:
+        if isinstance(node.op, ast.Invert):
+            raise _missing(node.op)
+        item = self.read(node.operand)
+        if isinstance(node.op, ast.Not):
+            return self.negated(item)
+        return self.do.total([-1 if isinstance(node.op, ast.USub) else 1, 1], [item, 0])
+
+    def negated(self, item: Item) -> Item:
+        return int(not item) if isinstance(item, int) else self.do.numeric(ops.not_, [item])
+
+    def connective(self, node: ast.BoolOp) -> Item:
+        either = isinstance(node.op, ast.Or)
+        items = []
+        for value in node.values:
+            items.append(self.read(value))
+            if self.decided(items[-1]) is either:
+                break
+        return self.do.numeric(ops.or_ if either else ops.and_, items)
+
+    def comparison(self, node: ast.Compare) -> Item:
+        items = [self.read(node.left), *map(self.read, node.comparators)]
+        tests = list(map(self.compared, node.ops, items, items[1:]))
+        return tests[0] if len(tests) == 1 else self.do.numeric(ops.and_, tests)
+
+    def compared(self, op: ast.cmpop, a: Item, b: Item) -> Item:
+        if isinstance(op, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+            test = self.do.equal(a, b) if isinstance(op, ast.Eq | ast.NotEq) else self.do.member(a, b)
+            return test if isinstance(op, ast.Eq | ast.In) else self.negated(test)
+        if type(op) not in _ORDERINGS:
+            raise _missing(op)
+        plain, make = _ORDERINGS[type(op)]
+        return int(plain(a, b)) if isinstance(a, int) and isinstance(b, int) else self.do.numeric(make, [a, b])
+
+    def conditional(self, node: ast.expr) -> Item:
+        cases = []
+        while isinstance(node, ast.IfExp):
+            test = self.read(node.test)
+            if (decided := self.decided(test)) is None:
+                cases.append((test, self.read(node.body)))
+            node = node.body if decided else node.orelse
+        item = self.read(node)
+        for test, body in reversed(cases):
+            item = self.do.choice(test, body, item)
+        return item
+
+
+_READERS: dict[type, Callable[[_Reader, Any], Item]] = {
+    ast.Constant: _Reader.literal,
+    ast.Name: _Reader.name,
+    ast.Call: _Reader.call,
+    ast.List: _Reader.listed,
+    ast.Tuple: _Reader.listed,
+    ast.Subscript: _Reader.subscript,
+    ast.ListComp: _Reader.comprehension,
+    ast.GeneratorExp: _Reader.comprehension,
+    ast.BinOp: _Reader.binary,
+    ast.UnaryOp: _Reader.unary,
+    ast.BoolOp: _Reader.connective,
+    ast.Compare: _Reader.comparison,
+    ast.IfExp: _Reader.conditional,
+}
