@@ -195,17 +195,27 @@ class _Reader:
         function = self.full_name(node.func) if self.stem(node.func) else ""
         if node.keywords:
             raise Refusal("arguments cannot be named; give them in order, and write == to compare")
-        if function in self.names.tables and len(node.args) == 1:
-            return self.variable(f"{function}({self.table_value(node.args[0])})")
+        if function in self.names.tables:
+            return self.output(function, node.args)
         if function not in FUNCTIONS:
             raise Refusal(f"unknown function {function!r}; {suggestion(function, [*FUNCTIONS, *self.names.tables])}")
         return self.do.call(function, self.read_all(node.args))
 
-    def table_value(self, node: ast.expr) -> Value:
-        """The `red` of the output `colour(red)`."""
-        if isinstance(node, ast.Name) and (name := self.stem(node)) and name not in self.names.defined:
-            return name
-        return self.key(node)
+    def output(self, table: str, args: Sequence[ast.expr]) -> Item:
+        """`digit(3)` or `colour(red)`. A table named like a function takes only the calls that name one of its outputs."""
+        if len(args) == 1 and isinstance(args[0], ast.Name) and (word := self.stem(args[0])):
+            name = f"{table}({word})"
+            if name in self.names.variables or (table not in FUNCTIONS and self.names.lookup(word) is None):
+                return self.variable(name)
+        items = self.read_all(args)
+        if len(items) == 1 and not isinstance(items[0], list) and (term := scalar(items[0])).literal:
+            name = f"{table}({term.expr.data})"
+            if name in self.names.variables or table not in FUNCTIONS:
+                return self.variable(name)
+        if table in FUNCTIONS:
+            return self.do.call(table, items)
+        example = next(name for name in self.names.variables if name.startswith(f"{table}("))
+        raise Refusal(f"{table}(...) names an output by one constant value; write one such as {example}")
 
     def key(self, node: ast.expr) -> Value:
         term = scalar(self.read(node))

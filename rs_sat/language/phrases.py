@@ -1,0 +1,153 @@
+"""The text of the leaves of a graph: constants, variables, and tables in the plainest form that fits them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from keyword import iskeyword
+from typing import Any, NamedTuple
+
+from rs_sat.model.digits import in_full
+from rs_sat.model.expr import Value, Variable
+
+_WORD = r"[A-Za-z_][A-Za-z0-9_]*"
+_BARE = re.compile(rf"({_WORD})(?:\[(?:0|[1-9][0-9]{{0,8}})\]){{0,4}}(?:\((?:0|-?[1-9][0-9]{{0,17}}|({_WORD}))\))?")
+
+
+class Level(IntEnum):
+    """How tightly a phrase binds, as in Python."""
+
+    CHOICE = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    COMPARISON = 4
+    SUM = 5
+    PRODUCT = 6
+    ATOM = 7
+
+
+class Phrase(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+    def at(self, level: Level) -> str:
+        """The text for a place that needs at least this level."""
+        return self.text if self.level >= level else f"({self.text})"
+
+
+def literal(value: Value) -> str:
+    return repr(str(value)) if isinstance(value, str) else in_full(value)
+
+
+def identifier(name: str) -> str:
+    """A variable's name as an expression spells it."""
+    match = _BARE.fullmatch(name)
+    if match and not any(iskeyword(word) for word in match.groups("")):
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+def scaled(weight: int, phrase: Phrase) -> Phrase:
+    if weight == 1:
+        return phrase
+    factor = "-" if weight == -1 else f"{literal(weight)} * "
+    return Phrase(factor + phrase.at(Level.ATOM), Level.PRODUCT)
+
+
+def summed(terms: Sequence[tuple[int, Phrase]], offset: int) -> Phrase:
+    if not terms:
+        return Phrase(literal(offset))
+    if len(terms) == 1 and not offset:
+        return scaled(*terms[0])
+    if terms[0][0] < 0 < offset:
+        terms, offset = [(1, Phrase(literal(offset))), *terms], 0
+    parts = [scaled(*terms[0]).at(Level.SUM)]
+    parts += [("+ " if w > 0 else "- ") + scaled(abs(w), term).at(Level.PRODUCT) for w, term in terms[1:]]
+    if offset:
+        parts.append(("+ " if offset > 0 else "- ") + literal(abs(offset)))
+    return Phrase(" ".join(parts), Level.SUM)
+
+
+def choice(condition: Phrase, yes: Phrase, no: Phrase) -> Phrase:
+    return Phrase(f"{yes.at(Level.OR)} if {condition.at(Level.OR)} else {no.text}", Level.CHOICE)
+
+
+def lookup(entries: Iterable[tuple[Value, str]], key: str) -> Phrase:
+    return Phrase("{" + ", ".join(f"{literal(value)}: {text}" for value, text in entries) + f"}}[{key}]")
+
+
+def line(variable: Variable, results: Sequence[Any]) -> tuple[int, int] | None:
+    """The slope and intercept of a table that is a straight line."""
+    domain: Sequence[Any] = variable.domain
+    if not _numbers(domain) or not _numbers(results):
+        return None
+    slope = (results[1] - results[0]) // (domain[1] - domain[0])
+    intercept = results[0] - slope * domain[0]
+    fits = all(slope * x + intercept == y for x, y in zip(domain, results, strict=True))
+    return (slope, intercept) if fits else None
+
+
+def tabled(variable: Variable, results: tuple[Value, ...]) -> Phrase:
+    """The function of one variable that has these results, which are not all alike."""
+    name, domain = identifier(variable.name), variable.domain
+    if results == domain:
+        return Phrase(name)
+    different = set(results)
+    if different == {0, 1}:
+        return _test(name, domain, results)
+    if straight := line(variable, results):
+        return summed([(straight[0], Phrase(name))], straight[1])
+    if len(different) == 2:
+        rare, common = sorted(dict.fromkeys(results), key=lambda result: (result == 0, results.count(result)))
+        test = _test(name, domain, [result == rare for result in results])
+        if common == 0 and isinstance(rare, int):
+            return scaled(rare, test)
+        return choice(test, Phrase(literal(rare)), Phrase(literal(common)))
+    return _formula(name, domain, results) or lookup(zip(domain, map(literal, results), strict=True), name)
+
+
+def _numbers(values: Iterable[Value]) -> bool:
+    return str not in map(type, values)
+
+
+def _test(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase:
+    yes = [value for value, result in zip(domain, results, strict=True) if result]
+    no = [value for value, result in zip(domain, results, strict=True) if not result]
+    if (no, yes) == ([0], [1]):
+        return Phrase(name)
+    if (no, yes) == ([1], [0]):
+        return Phrase(f"not {name}", Level.NOT)
+    fewer = min(yes, no, key=len)
+    if len(fewer) == 1:
+        return Phrase(f"{name} {'==' if fewer is yes else '!='} {literal(fewer[0])}", Level.COMPARISON)
+    if len(fewer) > 2 and _numbers(domain):
+        least, most = min(yes), max(yes)
+        if not any(least < value < most for value in no):
+            if least < min(no):
+                return Phrase(f"{name} <= {literal(most)}", Level.COMPARISON)
+            if most > max(no):
+                return Phrase(f"{name} >= {literal(least)}", Level.COMPARISON)
+            return Phrase(f"{literal(least)} <= {name} <= {literal(most)}", Level.COMPARISON)
+        step = sorted(yes)[1] - least
+        if all((value - least) % step == 0 for value in yes) and all((value - least) % step for value in no):
+            return Phrase(f"{name} % {literal(step)} == {literal(least % step)}", Level.COMPARISON)
+    return Phrase(f"{name} {'in' if fewer is yes else 'not in'} ({', '.join(map(literal, fewer))})", Level.COMPARISON)
+
+
+def _formula(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase | None:
+    """A remainder, quotient, square or absolute value, if the table is one."""
+    if not _numbers(domain) or not _numbers(results):
+        return None
+    modulus = max(max(results) + 1, 1)
+    divisor = max(map(results.count, sorted(set(results))[:2]))
+    for phrase, values in (
+        (Phrase(f"{name} % {literal(modulus)}", Level.PRODUCT), (x % modulus for x in domain)),
+        (Phrase(f"{name} // {divisor}", Level.PRODUCT), (x // divisor for x in domain)),
+        (Phrase(f"{name} * {name}", Level.PRODUCT), (x * x for x in domain)),
+        (Phrase(f"abs({name})"), map(abs, domain)),
+    ):
+        if all(value == result for value, result in zip(values, results, strict=True)):
+            return phrase
+    return None
