@@ -1,0 +1,27 @@
+"""Fixtures that several test files share."""
+
+import json
+import os
+
+import pytest
+
+from rs_sat.formats import registry
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Reads a dict as a user's file would be read. The dict is printed, so a failing test shows its input."""
+
+    def load(spec):
+        path = tmp_path / "input.json"
+        path.write_text(json.dumps(spec))
+        print(json.dumps(spec))
+        return registry.load(str(path))
+
+    return load
+
+
+@pytest.fixture
+def seeds():
+    """`seeds(n)` is n seeds. For a longer run, RS_SAT_TEST_SCALE=20 gives twenty times as many."""
+    return lambda count: range(count * int(os.environ.get("RS_SAT_TEST_SCALE", "1")))

@@ -1,0 +1,234 @@
+"""Small random Problems and Tasks, as the dicts that their files hold. A seed always gives the same one."""
+
+from random import Random
+
+import oracle
+
+ARCHITECTURES = ("shared", "per-slot", "rewired", "permuted", "joint")
+MAPPINGS = ("all", "bijective")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+class Expressions:
+    """Well-typed text over variables, given with their values. With `wide`, constants need binary arithmetic."""
+
+    def __init__(self, rng, variables, wide=False):
+        self.rng, self.variables, self.wide = rng, variables, wide
+        self.named = [name for name, values in variables.items() if isinstance(values[0], str)]
+        self.numeric = [name for name in variables if name not in self.named]
+
+    def constant(self):
+        if self.wide and self.rng.random() < 0.5:
+            return self.rng.choice([-1, 1]) * self.rng.choice([13, 37, 101, 256, 1000, 12345, 2**65 + 1])
+        return self.rng.randint(-2, 4)
+
+    def number(self, depth):
+        rng = self.rng
+        if depth <= 0:
+            if rng.random() < 0.12:
+                return f"({self.constant()})"
+            return rng.choice(self.numeric) if self.numeric and rng.random() < 0.9 else self.membership()
+
+        def x():
+            return self.number(depth - rng.choice([1, 1, 2]))
+
+        def several():
+            return ", ".join(x() for _ in range(rng.randint(2, 3)))
+
+        forms = [
+            lambda: f"({x()} {rng.choice('++-*')} {x()})",
+            lambda: f"({self.constant()} * {x()} {rng.choice('+-')} {self.constant()} * {x()} + {x()})",
+            lambda: f"({x()} * {x()})",
+            lambda: f"({x()} // {self.divisor(depth - 1)})",
+            lambda: f"({x()} % {self.divisor(depth - 1)})",
+            lambda: f"({x()} ** {rng.randint(0, 3)})",
+            lambda: f"(-{x()})",
+            lambda: f"abs({x()} - {x()})",
+            lambda: f"{rng.choice(['min', 'max', 'sum'])}({several()})",
+            lambda: f"{rng.choice(['min', 'max', 'sum'])}(v * (v + 1) for v in [{several()}])",
+            lambda: f"sum(i * [{several()}][i] for i in range(2) if i < len([0, 0]))",
+            lambda: f"sum([{several()}][{rng.choice(['1:', ':-1', '::2'])}])",
+            lambda: f"({x()} if {self.condition(depth - 1)} else {x()})",
+            lambda: self.condition(depth),
+        ]
+        return rng.choice(forms)()
+
+    def divisor(self, depth):
+        x = self.number(depth)
+        fixed = f"({self.constant() or 5})"
+        return self.rng.choice(["2", "3", fixed, fixed, f"(abs({x}) + 1)", f"(-1 - abs({x}))", f"max({x}, 1)"])
+
+    def membership(self, name=None):
+        name = name or self.rng.choice(list(self.variables))
+        chosen = self.rng.sample(self.variables[name], self.rng.randint(1, max(1, len(self.variables[name]) - 1)))
+        written = ", ".join(map(self.rng.choice([str, repr]), chosen))
+        return f"({name} {self.rng.choice(['in', 'not in'])} ({written},))"
+
+    def name(self, values, depth):
+        """An expression that yields one of these names, and reads a variable."""
+        variable = self.rng.choice([name for name in self.named if self.variables[name] == values])
+        if depth <= 0 or self.rng.random() < 0.6:
+            return variable
+        other = self.rng.choice([self.name(values, depth - 1), repr(self.rng.choice(values))])
+        return f"({variable} if {self.condition(depth - 1)} else {other})"
+
+    def condition(self, depth):
+        rng = self.rng
+
+        def x():
+            return self.number(depth - 1)
+
+        def c():
+            return self.condition(depth - 1) if rng.random() < 0.85 else x()
+
+        def listed(part):
+            return ", ".join(part() for _ in range(rng.randint(2, 4)))
+
+        if self.named and rng.random() < (0.3 if self.numeric or depth > 0 else 1):
+            values = self.variables[rng.choice(self.named)]
+            a, b, other = (self.name(values, depth) for _ in range(3))
+            forms = [f"({a} == {b})", f"({a} != {b})", f"({a} != {rng.choice(values)})", f"distinct({a}, {b}, {other})"]
+            return rng.choice([*forms, self.membership()])
+        if depth <= 0:
+            return rng.choice([self.membership(), f"({x()} {rng.choice(COMPARISONS)} {x()})"])
+        forms = [
+            *[lambda: f"({x()} {rng.choice(COMPARISONS)} {x()})"] * 4,
+            lambda: f"({x()} {rng.choice(COMPARISONS)} {x()} {rng.choice(COMPARISONS)} {x()})",
+            lambda: f"({x()} {rng.choice(['in', 'not in'])} ({x()}, {self.constant()}, {self.constant()}))",
+            lambda: f"(({x()}, {x()}) {rng.choice(['==', '!='])} [{x()}, {x()}])",
+            lambda: f"({c()} {rng.choice(['and', 'or', 'or'])} {c()})",
+            lambda: f"(not {c()})",
+            lambda: f"implies({c()}, {c()})",
+            lambda: f"{rng.choice(['all', 'any', 'xor'])}({listed(c)})",
+            lambda: f"distinct({listed(x)})",
+            lambda: f"({c()} if {c()} else {c()})",
+        ]
+        return rng.choice(forms)()
+
+    def symmetric(self):
+        """A rule that treats its variables alike, as real ones do, and so tends to have shortcuts."""
+        rng = self.rng
+        values = self.variables[rng.choice(list(self.variables))]
+        alike = [name for name in self.variables if self.variables[name] == values]
+        every = f"[{', '.join(alike)}]"
+        forms = [f"distinct({every})", f"{alike[0]} == {alike[-1]}", f"sum(v == {values[0]!r} for v in {every})"]
+        if alike[0] in self.numeric:
+            forms += [f"{function}({every})" for function in ("sum", "xor", "max", "min", "all", "any")]
+            forms += [f"sum({every}) % {rng.randint(2, 3)}", " * ".join(alike), f"abs({alike[0]} - {alike[-1]})"]
+        return rng.choice(forms)
+
+
+def _domain(rng, size, names):
+    start = rng.choice([0, 0, 0, 1, -2])
+    scattered = rng.sample(range(-4, 12), size)
+    return rng.choice([f"{start}..{start + size - 1}", list(range(start, start + size)), scattered, names[:size]])
+
+
+def problem(seed, mappings=None, limit=1100):
+    """Usually one whose intended mapping is valid. Brute force looks at no more than `limit` mappings."""
+    rng = Random(f"problem {seed}")
+    mappings = mappings or rng.choice(MAPPINGS)
+    sizes = [(n, r) for n in range(1, 7) for r in range(1, 7) if r**n <= limit and (mappings == "all" or r >= n)]
+    n, r = rng.choices(sizes, [min(n, 3) ** 2 * min(r, 3) ** 2 for n, r in sizes])[0]
+    spec = {
+        "outputs": [f"o{i}" for i in range(n)],
+        "concepts": _domain(rng, r, ["red", "amber", "green", "blue", "grey", "no"]),
+        "mappings": mappings,
+    }
+    concepts = oracle.domain(spec["concepts"])
+    if r < n or rng.random() < 0.5:
+        meant = rng.sample(concepts, n) if mappings == "bijective" else rng.choices(concepts, k=n)
+        spec["intended"] = rng.choice([meant, dict(zip(spec["outputs"], meant, strict=True))])
+    variables = dict.fromkeys(spec["outputs"], concepts)
+    if rng.random() < 0.3:
+        spec["hidden"] = {
+            f"h{i}": _domain(rng, rng.randint(1, 3), ["up", "down", "flat"]) for i in range(rng.randint(1, 2))
+        }
+        variables |= {name: oracle.domain(written) for name, written in spec["hidden"].items()}
+    write = Expressions(rng, variables, wide=rng.random() < 0.25)
+    example = {name: rng.choice(values) for name, values in variables.items()} | oracle.intended(spec)
+    names = {value: value for values in variables.values() for value in values if isinstance(value, str)} | example
+    spec["constraints"] = []
+    for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 3, 4, 6])):
+        if rng.random() < 0.35:
+            rule = write.symmetric() if rng.random() < 0.5 else write.number(2)
+            text = f"({rule}) == {int(oracle.evaluate(rule, names))}"
+        else:
+            text = write.condition(rng.randint(0, 3))
+        spec["constraints"].append(text if oracle.evaluate(text, names) or rng.random() < 0.08 else f"not ({text})")
+    return spec
+
+
+def task(seed, architecture=None, mappings=None, limit=5000):
+    """Brute force looks at no more than `limit` mappings."""
+    rng = Random(f"task {seed} {architecture} {mappings}")
+    architecture, mappings = architecture or rng.choice(ARCHITECTURES), mappings or rng.choice(MAPPINGS)
+    while True:
+        spec = _knowledge(rng) | {"architecture": architecture, "mappings": mappings}
+        if len(oracle.worlds(spec)) <= 100:
+            _add_support(rng, spec)
+            if oracle.search_size(spec) <= limit:
+                _add_supervision(rng, spec)
+                return spec
+
+
+def _writer(rng, spec):
+    variables = {slot: oracle.values(spec, kind) for slot, kind in oracle.slots(spec).items()}
+    if len(variables) > 1 and rng.random() < 0.15:
+        del variables[rng.choice(list(variables))]
+    return Expressions(rng, variables, wide=rng.random() < 0.15)
+
+
+def _knowledge(rng):
+    types = {
+        "digit": _domain(rng, rng.choice([1, 2, 3, 3, 3, 4, 4]), ["red", "amber", "green", "no"]),
+        "shape": _domain(rng, rng.randint(2, 3), ["ring", "star", "box"]),
+    }
+    kinds = rng.choice([["digit"], ["digit"], ["bool"], ["digit", "bool"], ["digit", "shape"]])
+    shapes = ["", "", "", "", "[1]", "[2]", "[2]", "[3]", "[2][2]"]
+    slots = {name: rng.choice(kinds) + rng.choice(shapes) for name in "abc"[: rng.choice([1, 2, 2, 2, 3, 3])]}
+    spec = {"types": types, "slots": slots}
+    write = _writer(rng, spec)
+    if rng.random() < 0.2:
+        spec["define"] = {"part": write.number(1), "whole": f"part + {write.number(1)}"}
+        write.numeric.append("whole")
+
+    def rule():
+        forms = [write.symmetric(), write.number(2), write.condition(2), f"'hot' if {write.condition(1)} else 'cold'"]
+        forms += ["1", write.name(write.variables[write.named[0]], 2) if write.named else write.number(3)]
+        return rng.choices(forms, [9, 4, 4, 1, 0.5, 1.5])[0]
+
+    several = [[rule(), rule()], {"first": rule(), "second": rule()}, f"[{rule()}, {rule()}]"]
+    return spec | {"label": rule() if rng.random() < 0.75 else rng.choice(several)}
+
+
+def _add_support(rng, spec):
+    worlds, form = oracle.worlds(spec), rng.random()
+    if form < 0.25:
+        spec["support"] = "all"
+    elif form < 0.5:
+        spec["support"] = {"where": _writer(rng, spec).condition(rng.randint(0, 2))}
+    else:
+        size = 0 if rng.random() < 0.04 else rng.choice([1, 2, 3, 3, 4, 6, len(worlds)])
+        spec["support"] = [list(world) for world in rng.choices(worlds, k=size)]
+
+
+def _add_supervision(rng, spec):
+    support, outputs = oracle.support(spec), oracle.outputs(spec)
+    if support and rng.random() < 0.3:
+        parts = [*spec["slots"], *oracle.slots(spec)]
+        chosen = [list(world) for world in rng.choices(support, k=rng.randint(1, 2))]
+        spec["annotated"] = [rng.choice([world, {"world": world, "slots": [rng.choice(parts)]}]) for world in chosen]
+    if outputs and rng.random() < 0.2:
+        spec["pins"] = rng.sample(outputs, min(len(outputs), rng.randint(1, 2)))
+
+
+def formula(seed):
+    """A Task whose label is one deep expression, for tests of expressions alone."""
+    rng = Random(f"formula {seed}")
+    sizes = rng.choice([(2, 2, 2, 2), (3, 3, 3), (4, 3, 2), (5, 5), (1, 3, 4), (2, 3, 2, 3)])
+    types = {f"t{i}": _domain(rng, size, ["red", "amber", "green", "blue", "no"]) for i, size in enumerate(sizes)}
+    spec = {"types": types, "slots": dict(zip("abcd", types, strict=False))}
+    variables = {slot: oracle.values(spec, kind) for slot, kind in spec["slots"].items()}
+    write = Expressions(rng, variables, wide=rng.random() < 0.5)
+    return spec | {"label": rng.choice([write.number, write.number, write.condition])(rng.randint(2, 4))}
