@@ -133,3 +133,14 @@ def test_a_sum_of_thirty_outputs_is_compact(load):
 def test_a_sum_of_thirty_outputs_has_all_its_solutions(load, concepts):
     found = solutions(encode(system_of(load(sum_of(30, concepts, 2)))), 30)
     assert len(found) == (comb(30, 2) if concepts == "0..1" else comb(31, 2))
+
+
+def test_the_largest_of_many_wide_numbers(load):
+    spec = {"types": {"n": "0..5"}, "slots": {"x": "n[302]"}}
+    task = load(spec | {"label": "max(36 * x[i] + 6 * x[i + 1] + x[i + 2] for i in range(300))"})
+    encoder = Encoder()
+    given = [encoder.declare(slot).equal[{100: 4, 101: 2}.get(slot.index, 1)] for slot in task.slots]
+    right = encoder.literal(ops.eq(task.labels[0].value.expr, ops.const(36 * 4 + 6 * 2 + 1)))
+    solver = Sat(encoder)
+    assert solver.solve(given)
+    assert not solver.solve([*given, -right])

@@ -85,7 +85,7 @@ class Encoder:
         return self._has(self.number(expr), 1)
 
     def _relation(self, expr: Expr) -> int | None:
-        """Arithmetic on just two small variables is smaller, and propagates fully, as the values that fit each value."""
+        """Arithmetic on two small variables is smaller, and propagates fully, as the values that fit each value."""
         pair = indices(expr.scope)
         if len(pair) != 2 or not all(i in self.variables for i in pair):
             return None
@@ -142,10 +142,7 @@ class Encoder:
         if op in (Op.MIN, Op.MAX):
             if numbers := self._all_unary(args):
                 return unary.extreme(cnf, numbers, largest=op is Op.MAX)
-            best = args[0]
-            for arg in args[1:]:
-                best = ops.ite(ops.le(best, arg), *((arg, best) if op is Op.MAX else (best, arg)))
-            return self.number(best)
+            return self.number(_tournament(args, largest=op is Op.MAX))
         holds = self.literal(expr)
         return Unary(cnf, {0: -holds, 1: holds})
 
@@ -228,6 +225,14 @@ class Encoder:
 
 def _binary(number: Number) -> Binary:
     return binary.from_unary(number) if isinstance(number, Unary) else number
+
+
+def _tournament(args: Sequence[Expr], largest: bool) -> Expr:
+    """The extreme by comparisons. The tree is balanced, since encoding recurses through its depth."""
+    if len(args) == 1:
+        return args[0]
+    a, b = _tournament(args[: len(args) // 2], largest), _tournament(args[len(args) // 2 :], largest)
+    return ops.ite(ops.le(a, b), *((b, a) if largest else (a, b)))
 
 
 def _few_sums(terms: Sequence[Unary]) -> bool:

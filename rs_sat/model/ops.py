@@ -222,7 +222,9 @@ def _equals(a: Expr, value: Value) -> Expr:
             if (value - offset) % gcd(*weights):
                 return FALSE
             if value in (a.lo, a.hi):  # every term is at its own extreme
-                ends = [arg.lo if (w > 0) == (value == a.lo) else arg.hi for w, arg in zip(weights, a.args, strict=True)]
+                ends = [
+                    arg.lo if (w > 0) == (value == a.lo) else arg.hi for w, arg in zip(weights, a.args, strict=True)
+                ]
                 return and_(*map(_equals, a.args, ends))
             if len(weights) == 1:
                 return _equals(a.args[0], (value - offset) // weights[0])

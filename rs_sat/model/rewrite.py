@@ -34,7 +34,8 @@ def substitute(roots: Sequence[Expr], replacements: Mapping[int, Expr]) -> list[
     new: dict[Expr, Expr] = {}
     for old in postorder(roots, scope=scope):
         if old.op is Op.TABLE:
-            new[old] = _compose(*old.data, replacements[old.data[0].index])
+            variable, results = old.data
+            new[old] = _compose(variable, results, replacements[variable.index])
         else:
             new[old] = REBUILD[old.op]([new.get(arg, arg) for arg in old.args], old.data)
     return [new.get(root, root) for root in roots]
