@@ -16,10 +16,8 @@ def check_bijective(problem: Problem, location: Location | None) -> None:
     domains = {id(output.domain): output.domain for output in problem.outputs}
     outputs, concepts = len(problem.outputs), len(set().union(*domains.values()))
     if outputs > concepts:
-        raise InputError(
-            f"no mapping of {outputs} outputs to {concepts} concepts is one-to-one; add concepts, or use mappings `all`",
-            location,
-        )
+        cause = f"no mapping of {outputs} outputs to {concepts} concepts is one-to-one"
+        raise InputError(f"{cause}; add concepts, or use mappings `all`", location)
 
 
 def check_annotated(task: Task, locations: Sequence[Location]) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import chain
 from operator import getitem
 
 from rs_sat.errors import InputError, Location, suggestion
@@ -17,17 +19,20 @@ from rs_sat.model.problem import Label
 from rs_sat.model.task import World, world_name
 
 _TRUTH = {"true": "1", "false": "0"}
+_DELIMITERS = ",;\t"
+_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:\.[0-9]{0,100})?(?:[eE][-+]?[0-9]{1,2})?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")  # one, or one thousand
 
 
 def read_support(path: str, slots: Sequence[Variable], labels: Sequence[Label]) -> tuple[World, ...]:
     """The distinct worlds, in order. In a message, a column is the number of a field."""
     name = files.display_name(path)
-    records = _records(path, name)
+    wanted = [slot.name for slot in slots]
+    records = _records(path, name, wanted)
     line, header = next(records, (1, []))
     if not header:
         raise InputError("the file is empty; it needs a header with a column for each slot", Location(name, 1, 1))
-    header = [title.strip() for title in header]
-    wanted = [slot.name for slot in slots]
+    header = _titles(header, wanted)
     columns = _columns(header, wanted, Location(name, line, 1))
     checked = "label" in header and "label" not in wanted
     label_column = _columns(header, ["label"], Location(name, line, 1))[0] if checked else None
@@ -58,14 +63,36 @@ def read_support(path: str, slots: Sequence[Variable], labels: Sequence[Label]) 
     return tuple(worlds)
 
 
-def _records(path: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(files.lines(path), strict=True, skipinitialspace=True)
+def _records(path: str, name: str, wanted: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold something, with their lines. The delimiter is the one that finds the most slots."""
+    lines = files.lines(path)
+    skipped, header = 0, next(lines, "")
+    while header and re.fullmatch(r"(?:sep=.)?[\s,;]*", header):
+        skipped, header = skipped + 1, next(lines, "")
+
+    def named(delimiter: str) -> int:
+        return len(set(wanted).intersection(_titles(header.replace('"', "").split(delimiter), wanted)))
+
+    delimiter = max(_DELIMITERS, key=named)
+    reader = csv.reader(chain([header], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         for cells in reader:
             if any(cells):
-                yield reader.line_num, cells
+                yield skipped + reader.line_num, cells
     except csv.Error as error:
-        raise InputError(f"not valid CSV: {error}; check the quotes", Location(name, reader.line_num, 1)) from None
+        location = Location(name, skipped + reader.line_num, 1)
+        raise InputError(f"not valid CSV: {error}; check the quotes", location) from None
+
+
+def _titles(cells: list[str], wanted: list[str]) -> list[str]:
+    """The header, spelt as the slots are. Case matters only where it tells two names apart."""
+    titles = [cell.strip() for cell in cells]
+    present, names = set(titles), {*wanted, "label"}
+    absent: dict[str, list[str]] = {}
+    for name in names - present:
+        absent.setdefault(name.casefold(), []).append(name)
+    spelling = {folded: found[0] for folded, found in absent.items() if len(found) == 1}
+    return [title if title in names else spelling.get(title.casefold(), title) for title in titles]
 
 
 def _columns(header: list[str], wanted: list[str], location: Location) -> list[int]:
@@ -74,7 +101,7 @@ def _columns(header: list[str], wanted: list[str], location: Location) -> list[i
     for title in wanted:
         if title not in first:
             found = ", ".join(repr(other[:40]) for other in header[:12]) + ", ..." * (len(header) > 12)
-            remedy = "the first row must name every slot, separated by commas"
+            remedy = "the first row must name every slot, with commas, semicolons or tabs between"
             raise InputError(f"no column for the slot {title!r} among {found}; {remedy}", location)
         if first[title] != last[title]:
             message = f"two columns are called {title!r}; rename or remove one"
@@ -84,8 +111,8 @@ def _columns(header: list[str], wanted: list[str], location: Location) -> list[i
 
 def _plain(cell: str) -> str:
     """The usual spelling of a number or a truth value."""
-    if whole := re.fullmatch(r"(?:\+|(-))?0*([0-9]+)(?:\.0)?", cell):
-        return (whole[1] or "") + whole[2]
+    if _NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) and (number := Decimal(cell)) == int(number):
+        return str(int(number))
     return _TRUTH.get(cell.lower(), cell)
 
 

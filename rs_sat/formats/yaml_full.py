@@ -9,6 +9,7 @@ from rs_sat.formats.yaml_nodes import List, Map, Node, Places, Scalar
 from rs_sat.language import limits
 
 _QUOTE = "put quotes around an expression or name that starts with a symbol, holds `: `, or has brackets inside [...]"
+SECOND_DOCUMENT = "a second document starts here; keep one in each file"
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
 
 
@@ -17,8 +18,8 @@ class FullParser:
 
     def __init__(self, places: Places) -> None:
         self._places = places
-        self._anchors: dict[str, tuple[Node, int]] = {}  # with the size that each stands for
-        self._aliased = 0
+        self.anchors: dict[str, tuple[Node, int]] = {}  # with the size that each stands for
+        self.aliased = 0
 
     def parse(self, text: str, shift: int = 0) -> Node:
         """`shift` is the offset of `text` in the file."""
@@ -63,9 +64,9 @@ class FullParser:
                     raise self._places.error(f"nested over {limits.YAML_DEPTH} levels deep; flatten the lists", start)
                 continue
             if kind == "DocumentStartEvent" and roots:
-                raise self._places.error("a second document starts here; keep one in each file", start)
+                raise self._places.error(SECOND_DOCUMENT, start)
             if kind == "AliasEvent":
-                node, weight = self._alias(event.anchor, start)
+                node, weight = self.alias(event.anchor, start)
                 items.append(node)
                 size += weight
                 continue
@@ -81,15 +82,15 @@ class FullParser:
                 continue
             items.append(node)
             if event.anchor:
-                self._anchors[event.anchor] = (node, size - before)
+                self.anchors[event.anchor] = (node, size - before)
         return roots[0] if roots else Scalar(shift, shift, "", True)
 
-    def _alias(self, anchor: str, start: int) -> tuple[Node, int]:
-        if anchor not in self._anchors:
+    def alias(self, anchor: str, start: int) -> tuple[Node, int]:
+        if anchor not in self.anchors:
             raise self._places.error(
                 f"*{anchor} refers to no finished anchor; define &{anchor} first, or use quotes", start
             )
-        self._aliased += self._anchors[anchor][1]
-        if self._aliased > limits.ALIAS_NODES:
+        self.aliased += self.anchors[anchor][1]
+        if self.aliased > limits.ALIAS_NODES:
             raise self._places.error(f"the aliases stand for over {limits.ALIAS_NODES:,} values; use fewer", start)
-        return self._anchors[anchor]
+        return self.anchors[anchor]

@@ -29,7 +29,7 @@ class List(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A flat list of single words, kept as the text between its brackets: a long support never needs its nodes."""
+    """A flat list of single words, kept as text with commas between: a long support never needs its nodes."""
 
     start: int
     inside: str

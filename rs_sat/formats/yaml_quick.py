@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 
 from rs_sat.errors import InputError
-from rs_sat.formats.yaml_full import FullParser
+from rs_sat.formats.yaml_full import SECOND_DOCUMENT, FullParser
 from rs_sat.formats.yaml_nodes import ROW_ITEM, List, Map, Node, Places, Row, Scalar
 
 _DEPTH = 10
@@ -25,6 +25,10 @@ _KEY = re.compile(rf"(\w[\w-]{{0,200}}|{_QUOTED}):(?![^ \n])")
 _BLOCK_SCALAR = re.compile(rf"{_FIRST}(?:[^\t\n:#]*[^ \t\n:#]|)(?::[^ \t\n:#](?:[^\t\n:#]*[^ \t\n:#])?)*|{_QUOTED}")
 _FLOW_SCALAR = re.compile(rf"{_FIRST}(?:[^\t\n:#?,\[\]{{}}]*[^ \t\n:#?,\[\]{{}}])?|{_QUOTED}")
 _ROW = re.compile(rf"\[([ \n]*(?:{ROW_ITEM})(?:,[ \n]*(?:{ROW_ITEM}))*[ \n]*)\]")
+_DASHED_ROW = re.compile(rf"- (?:{ROW_ITEM})(\n +- )(?:{ROW_ITEM})(?:\1(?:{ROW_ITEM}))*(?=\n)")
+_ANCHOR = re.compile(r" +&(\w+)(?= *\n| +[\[{])")
+_ALIAS = re.compile(r"\*(\w+)(?![^ \n])")
+_OPENING = re.compile(r"(?:%YAML 1\.2\n)?---(?= *\n| +#)")
 
 
 class _Unusual(Exception):
@@ -46,13 +50,18 @@ class _QuickParser:
     """Each method takes the offset of a token, and returns a node and the offset of the token after it."""
 
     def __init__(self, places: Places) -> None:
+        self.places = places
         self.text = places.file.text
+        if self.text.rstrip("\n").endswith("\n..."):
+            self.text = self.text.rstrip("\n").removesuffix("...")
         self.full = FullParser(places)
 
     def document(self) -> Node:
         text, start = self.text, self.skip(0)
-        if text.startswith("---\n", start) and not self.column(start):
-            start = self.skip(start + 3)
+        if (opening := _OPENING.match(text, start)) and not self.column(start):
+            start = self.skip(opening.end())
+        if len(text) > _SHORT_FILE and (second := text.find("\n---\n", start)) >= 0 and text[start] != "%":
+            raise self.places.error(SECOND_DOCUMENT, second + 1)
         # Document markers, and the line breaks of YAML 1.1, which ruamel honours.
         if any(text.find(mark, start) >= 0 for mark in ("\n---", "\n...", "\x85", "\u2028", "\u2029", "\ufeff")):
             raise _InDoubt
@@ -84,22 +93,37 @@ class _QuickParser:
         head = (_DASH if listed else _KEY).match(text, at)
         if head is None or depth > _DEPTH:
             raise _Unusual
-        start = self.skip(head.end())
+        anchor, aliased = _ANCHOR.match(text, head.end()), self.full.aliased
+        start = self.skip((anchor or head).end())
         column, dash = self.column(start), _DASH.match(text, start)
         node: Node
         if column < indent or (column == indent and (listed or not dash)):
             node, after = Scalar(head.end(), head.end(), "", True), start
         elif (dash or _KEY.match(text, start)) and (listed or start - column > at):
-            node, after = self.block(start, depth + 1)
+            node, after = self.dashed_row(start, column) or self.block(start, depth + 1)
         elif text[start] in "[{":
             node, after = self.flow(start, depth + 1)
+        elif text[start] == "*" and not anchor and (alias := _ALIAS.match(text, start)):
+            node, after = self.full.alias(alias[1], start)[0], self.skip(alias.end())
         else:
             node = self.scalar(_BLOCK_SCALAR.match(text, start))
             after = self.skip(node.end)
         column = self.column(after)
         if column > indent or text[after - max(column, 0) : after].strip(" "):
             raise _Unusual
+        if anchor:
+            self.full.anchors[anchor[1]] = (node, 1 + (after - start) // 3 + self.full.aliased - aliased)
         return [node] if listed else [self.scalar(head, 1), node], after
+
+    def dashed_row(self, start: int, indent: int) -> tuple[Node, int] | None:
+        """A list with one word on each line, which is how YAML libraries write a world."""
+        row = _DASHED_ROW.match(self.text, start)
+        if row is None or len(row[1]) != indent + 3:
+            return None
+        after = self.skip(row.end())
+        if self.column(after) >= indent:
+            return None
+        return Row(start, row[0][1:].replace(row[1], ",".ljust(len(row[1])))), after
 
     def delegated(self, at: int, indent: int, listed: bool) -> tuple[list[Node], int]:
         own_items = "" if listed else rf"(?! {{{indent}}}-\s)"  # a map's list need not be indented
@@ -141,6 +165,12 @@ class _QuickParser:
             if text.startswith(",", at):
                 at = self.skip(at + 1, _FLOW_GAP)
             elif not text.startswith(closer, at):
+                # Nothing else may follow a bracket, and ruamel would take minutes to get here and say so.
+                if len(text) > _SHORT_FILE and not isinstance(item, Scalar) and text[at : at + 1] not in (":", "#"):
+                    opened = f"the {text[start]} of line {self.places.at(start).line}"
+                    raise self.places.error(
+                        f"not valid YAML: expected , or {closer}; add a comma, or close {opened}", at
+                    )
                 raise _Unusual
         node = List(start, items) if closer == "]" else Map(start, list(zip(items[::2], items[1::2], strict=True)))
         return node, self.skip(at + 1, _FLOW_GAP)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rs_sat.formats import yaml_problem, yaml_task
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
-from rs_sat.formats.yaml_document import Document
+from rs_sat.formats.yaml_document import Document, is_null
 from rs_sat.formats.yaml_nodes import Map
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
@@ -20,7 +20,7 @@ def read(file: File, options: Options) -> Problem | Task:
     fields = {name: value for name, (_, value) in doc.entries(doc.root, _EITHER).items()}
     if "format" in fields and doc.resolved(fields["format"], "the format's version") != 1:
         raise doc.mismatch(fields["format"], "format 1", "correct it, or upgrade rs_sat for a newer format")
-    if "description" in fields:
+    if "description" in fields and not is_null(fields["description"]):
         doc.text(fields["description"], "a description")
     # The majority decides, so that one misspelt key still gets the right suggestion.
     as_problem, as_task = (len(fields.keys() & keys) for keys in (yaml_problem.KEYS, yaml_task.KEYS))

@@ -190,8 +190,8 @@ class _Worlds:
         return items
 
     def annotation(self, node: Node) -> Annotation:
-        keys = self.doc.entries(node, "an annotation").keys() if isinstance(node, Map) else self._index.keys()
-        if keys <= self._index.keys():
+        entries = self.doc.entries(node, "an annotation") if isinstance(node, Map) else {}
+        if entries.keys() <= self._index.keys() and all(isinstance(value, Scalar) for _, value in entries.values()):
             return Annotation(self.world(node), self._every_slot)
         fields = self.doc.fields(node, "an annotation", ("world", "slots"), required=["world"])
         if "slots" not in fields:

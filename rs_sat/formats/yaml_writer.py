@@ -1,0 +1,135 @@
+"""Writing a Problem or a Task as a file that loads to an equivalent one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from rs_sat.errors import InputError
+from rs_sat.formats import yaml_spelling as spell
+from rs_sat.formats.one_table import as_one_table
+from rs_sat.formats.yaml_common import BOOL
+from rs_sat.language.names import array_shapes, element_names, split_name
+from rs_sat.language.unparse import unparse
+from rs_sat.model.expr import Variable
+from rs_sat.model.problem import Candidate, Formula, Label, Problem, Text
+from rs_sat.model.task import Annotation, Task
+
+
+def dump(model: Problem | Task) -> str:
+    """The user's own expressions and defines are kept. The notes of the model's reader become comments."""
+    notes = [f"# {line}" for note in model.source.notes for line in note.splitlines() if line.isprintable()]
+    lines = _problem(as_one_table(model)) if isinstance(model, Problem) else _task(model)
+    return "\n".join([*notes, "format: 1", *lines, ""])
+
+
+class _Texts:
+    """The text of each formula of a model. Those without one are written together, so that they share defines."""
+
+    def __init__(self, model: Problem | Task, variables: Sequence[Variable], formulas: Iterable[object]) -> None:
+        roots = list(dict.fromkeys(f.expr for f in formulas if isinstance(f, Formula) and f.text is None))
+        domains = {id(variable.domain): variable.domain for variable in variables}
+        taken = {value for domain in domains.values() for value in domain if isinstance(value, str)}
+        taken.update(name for variable in variables for name in (variable.name, split_name(variable.name)[0]))
+        taken.update(name for name, _ in model.defines)
+        defines, texts = unparse(roots, taken)
+        self._written = dict(zip(roots, texts, strict=True))
+        self.defines = spell.section(
+            "define", (f"{spell.value(name)}: {spell.line(text)}" for name, text in [*model.defines, *defines])
+        )
+
+    def __call__(self, formula: Formula | Text) -> str:
+        if isinstance(formula, Text):
+            return spell.line(formula.text)
+        return spell.line(self._written[formula.expr] if formula.text is None else formula.text)
+
+
+def _problem(problem: Problem) -> Iterator[str]:
+    texts = _Texts(problem, problem.variables, [*problem.constraints, *(c.constraint for c in problem.candidates)])
+    yield f"outputs: {spell.row(output.name for output in problem.outputs)}"
+    yield f"concepts: {spell.domain(problem.outputs[0].domain if problem.outputs else BOOL)}"
+    yield f"intended: {spell.row(problem.intended)}"
+    yield f"mappings: {problem.mappings}"
+    yield from spell.section("hidden", (f"{spell.value(v.name)}: {spell.domain(v.domain)}" for v in problem.hidden))
+    yield from texts.defines
+    yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in problem.constraints))
+    yield from spell.section("candidates", _candidates(problem.candidates, texts))
+
+
+def _task(task: Task) -> Iterator[str]:
+    labels = [*task.labels, *(label for candidate in task.candidates for label in candidate.labels)]
+    texts = _Texts(task, task.slots, [*(f for label in labels for f in (label.value, label.when)), task.condition])
+    types = task.types
+    if types.pop("bool", BOOL) != BOOL:
+        raise InputError("in a YAML file the type `bool` is 0 and 1; give this type another name")
+    yield from spell.section("types", (f"{spell.value(name)}: {spell.domain(types[name])}" for name in types))
+    yield from spell.section("slots", _slots(task)) or ["slots: {}"]
+    yield from texts.defines
+    yield from _labels(task.labels, "label", texts)
+    yield f"architecture: {task.architecture}"
+    yield f"mappings: {task.mappings}"
+    if task.pins:
+        yield f"pins: {spell.row(pin.text for pin in task.pins)}"
+    yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
+    yield from spell.section("candidates", _candidates(task.candidates, texts))
+    yield from spell.section("annotated", (f"- {_annotation(entry, task.slots)}" for entry in task.annotated))
+    if task.condition is not None:
+        yield from spell.section("support", [f"where: {texts(task.condition)}"])
+    elif task.rows is not None:
+        yield from spell.section("support", (f"- {spell.row(world)}" for world in task.rows)) or ["support: []"]
+    else:
+        yield "support: all"
+
+
+def _slots(task: Task) -> Iterator[str]:
+    """An array takes one line if its elements have one type and stand together, row by row."""
+    shapes = array_shapes(slot.name for slot in task.slots)
+    typed = zip(task.slots, task.slot_types, strict=True)
+    for (stem, kind), run in groupby(typed, lambda pair: (split_name(pair[0].name)[0], pair[1])):
+        names, shape = [slot.name for slot, _ in run], shapes.get(stem)
+        if shape and kind.isidentifier() and names == element_names(stem, shape):
+            array = kind + "".join(f"[{size}]" for size in shape)
+            if array not in task.slot_types:
+                yield f"{spell.value(stem)}: {spell.line(array)}"
+                continue
+        yield from (f"{spell.value(name)}: {spell.value(kind)}" for name in names)
+
+
+def _labels(labels: Sequence[Label], default_name: str, texts: _Texts) -> list[str]:
+    names = [label.name for label in labels]
+    if not any(label.when for label in labels):
+        if names == [default_name]:
+            return [f"label: {texts(labels[0].value)}"]
+        if names == element_names(default_name, [len(labels)]):
+            return spell.section("label", (f"- {texts(label.value)}" for label in labels)) or ["label: []"]
+    lines: list[str] = []
+    used: set[str] = set()
+    for name, value, when in labels:
+        while name in used:
+            name += "_"
+        used.add(name)
+        if when is not None:
+            lines += spell.section(spell.value(name), [f"value: {texts(value)}", f"when: {texts(when)}"])
+        elif name == "when":  # beside one called `value`, it would be read as that one's condition
+            lines += spell.section(name, [f"value: {texts(value)}"])
+        else:
+            lines.append(f"{spell.value(name)}: {texts(value)}")
+    return spell.section("label", lines)
+
+
+def _annotation(annotation: Annotation, slots: Sequence[Variable]) -> str:
+    world = spell.row(annotation.world)
+    if len(annotation.slots) == len(slots):
+        return world
+    return f"{{world: {world}, slots: {spell.row(slots[i].name for i in annotation.slots)}}}"
+
+
+def _candidates(candidates: Sequence[Candidate], texts: _Texts) -> Iterator[str]:
+    for candidate in candidates:
+        parts = [] if candidate.constraint is None else [f"constraint: {texts(candidate.constraint)}"]
+        if candidate.labels:
+            parts += _labels(candidate.labels, candidate.name, texts)
+        if candidate.pins or not parts:
+            parts.append(f"pins: {spell.row(pin.text for pin in candidate.pins)}")
+        yield f"- name: {spell.line(candidate.name)}"
+        yield from (f"  {part}" for part in [f"cost: {candidate.cost}", *parts])
