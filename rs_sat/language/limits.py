@@ -19,3 +19,4 @@ OPERANDS = 200_000  # of one sum, product or connective, once flattened
 EXPRESSION_STEPS = 1_000_000
 FILE_STEPS = 5_000_000
 STEPS_PER_CHARACTER = 20
+SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated

@@ -21,6 +21,7 @@ _OVER_MANY: dict[str, Callable[..., Expr]] = {
 }
 _ARITIES = {"abs": (1, 1), "len": (1, 1), "implies": (2, 2), "range": (1, 3)}
 FUNCTIONS = (*_OVER_MANY, "sum", "distinct", *_ARITIES)
+_NODE = 6  # the steps that making one small node takes
 
 
 def _magnitude(expr: Expr) -> int:
@@ -30,18 +31,22 @@ def _magnitude(expr: Expr) -> int:
 def _cost(expr: Expr) -> int:
     """The steps that one pass over this node takes."""
     if expr.op is Op.TABLE:
-        return 1 + len(expr.data[1]) * (8 + _magnitude(expr).bit_length()) // 400
+        return _table_cost(expr, _magnitude(expr).bit_length())
     return 1 + len(expr.args) // 4
+
+
+def _table_cost(table: Expr, bits: int) -> int:
+    return 1 + len(table.data[1]) * (8 + bits) // 400
+
+
+def _elements(item: Item) -> int:
+    """The size of an array, judged by its first rows."""
+    return len(item) * _elements(item[0]) if isinstance(item, list) and item else 1
 
 
 def _check_bits(bits: float) -> None:
     if bits > limits.INTEGER_BITS:
         raise Refusal(f"this value can have over {limits.INTEGER_BITS:,} bits; use smaller numbers or exponents")
-
-
-def checked(value: int) -> int:
-    _check_bits(value.bit_length())
-    return value
 
 
 class Operations:
@@ -62,6 +67,17 @@ class Operations:
                 subject = f"the expressions up to here take over {limits.FILE_STEPS:,}"
             raise Refusal(f"{subject} steps to unroll; use shorter ranges, or functions such as distinct(...)")
 
+    def foresee(self, steps: int) -> None:
+        """Refuse now, not after the work, what is far past the limit. The margin allows for triangular loops."""
+        if steps > 2 * (self.names.steps_left - self._floor):
+            self.spend(steps)
+
+    def integer(self, value: int) -> int:
+        if (bits := value.bit_length()) > 64:
+            _check_bits(bits)
+            self.spend(bits // 128)
+        return value
+
     def build(self, make: Callable[..., Expr], terms: Sequence[Term], kinds: Kinds = NUMBERS) -> Item:
         mentions = steps = 0
         for term in terms:
@@ -73,7 +89,7 @@ class Operations:
         _check_bits(_magnitude(expr).bit_length())
         if len(expr.args) > limits.OPERANDS:
             raise Refusal(f"this has over {limits.OPERANDS:,} operands once written out; use fewer")
-        return int(expr.data) if not (mentions or expr.named) else Term(expr, mentions, kinds)
+        return self.integer(int(expr.data)) if not (mentions or expr.named) else Term(expr, mentions, kinds)
 
     def numeric(self, make: Callable[..., Expr], items: Sequence[Item]) -> Item:
         return self.build(make, [number(item) for item in items])
@@ -92,13 +108,17 @@ class Operations:
                 weights.append(sign)
                 terms.append(number(item))
         if not terms:
-            return checked(offset)
+            return self.integer(offset)
         return self.build(lambda *args: ops.linear(zip(weights, args, strict=True), offset), terms)
 
     def product(self, items: Sequence[Item]) -> Item:
         numbers = [item for item in items if isinstance(item, int)]
         if len(numbers) == len(items) == 2:
-            return checked(prod(numbers))
+            return self.integer(prod(numbers))
+        if len(items) == 2 and numbers and (lists := [item for item in items if isinstance(item, list)]):
+            times = max(numbers[0], 0) if lists[0] else 0
+            self.spend(times * len(lists[0]))
+            return lists[0] * times
         terms = [number(item) for item in items]
         bits = sum(log2(_magnitude(term.expr)) for term in terms)
         _check_bits(bits)
@@ -115,15 +135,27 @@ class Operations:
         if _magnitude(term.expr) == 1 and times > 2:
             times = 2 - times % 2
         self.spend(times * (len(term.expr.args) if term.expr.op is Op.PRODUCT else 0))
+        if term.expr.op is Op.TABLE:
+            self.foresee(_table_cost(term.expr, times * _magnitude(term.expr).bit_length()))
         return self.build(lambda arg, _: ops.power(arg, times), [term, scalar(exponent)])
 
     def divided(self, a: Item, b: Item, remainder: bool) -> Item:
         if isinstance(a, int) and isinstance(b, int) and b:
+            self.spend(a.bit_length() // 128)
             return a % b if remainder else a // b
         divisor = number(b).expr
         if divisor.lo <= 0 <= divisor.hi:
             raise Refusal("the range of this divisor includes 0; keep it away from 0, as max(d, 1) does", b)
+        if remainder and divisor.op is Op.CONST:
+            self._spend_reducing(number(a).expr)
         return self.numeric(ops.mod if remainder else ops.floordiv, [a, b])
+
+    def _spend_reducing(self, expr: Expr, depth: int = 4) -> None:
+        """A remainder rewrites the top levels of a polynomial, once for each path to them."""
+        if depth and expr.op in (Op.SUM, Op.PRODUCT, Op.MOD):
+            self.spend(sum(2 + _cost(arg) for arg in expr.args))
+            for arg in expr.args:
+                self._spend_reducing(arg, depth - 1)
 
     # Equality
 
@@ -133,6 +165,7 @@ class Operations:
         if isinstance(a, list) and isinstance(b, list):
             if len(a) != len(b):
                 raise Refusal(f"lists of {len(a)} and {len(b)} items are never equal; give both the same length")
+            self.foresee(2 * _NODE * _elements(a))
             self.spend(4 * len(a))
             return self.numeric(ops.and_, list(map(self.equal, a, b)))
         terms = [scalar(a), scalar(b)]
@@ -144,14 +177,22 @@ class Operations:
         self.spend(len(options))
         if isinstance(item, list):
             return self.numeric(ops.or_, [self.equal(item, option) for option in options])
-        term, terms = scalar(item), [scalar(option) for option in options]
-        if term.literal and any(term.kinds & other.kinds for other in terms):
+        if isinstance(item, int) and all(isinstance(option, int) for option in options):
+            return int(item in options)
+        term = scalar(item)
+        values: list[Value] = []
+        if None in term.kinds:  # plain numbers need no nodes
+            values += [option for option in options if isinstance(option, int)]
+            options = [option for option in options if not isinstance(option, int)]
+        self.spend(_NODE * len(options))
+        terms = [scalar(option) for option in options]
+        if term.literal and (values or any(term.kinds & other.kinds for other in terms)):
             terms = [other for other in terms if term.kinds & other.kinds]
         for other in terms:
             self._check_comparable(term, other)
-        values = [other.expr.data for other in terms if other.literal]
+        values += [other.expr.data for other in terms if other.literal]
         if term.expr.args:
-            self.spend(len(values) * _cost(term.expr))
+            self.spend(len(values) * (_NODE + _cost(term.expr)))
         tests = [self.build(ops.eq, [term, other]) for other in terms if not other.literal]
         return self.numeric(ops.or_, [self.build(lambda arg: ops.member(arg, values), [term]), *tests])
 
@@ -204,6 +245,8 @@ class Operations:
             return options[index]
         lists = [option for option in options if isinstance(option, list)]
         if len(lists) == len(options) and len(set(map(len, lists))) == 1:
+            self.foresee(2 * _NODE * _elements(lists[0]))
+            self.spend(_NODE * len(lists[0]))
             return [self._select(index, column) for column in zip(*lists, strict=True)]
         terms = [scalar(option) for option in options]
         kinds = frozenset().union(*{term.kinds for term in terms})
@@ -222,7 +265,10 @@ class Operations:
                 raise Refusal(f"{function} takes several values or one flat list; {remedy}", item)
         if function == "sum":
             return self.total([1] * len(items), items)
+        constants = sum(isinstance(item, int) or scalar(item).literal for item in items)
+        self.spend(_NODE * constants)
         if function == "distinct":
+            self.spend(constants * (len(items) - constants) // 16)
             return self.build(ops.distinct, [scalar(item) for item in items])
         if not items and function in ("min", "max"):
             raise Refusal(f"{function} of no values is undefined; give it at least one")

@@ -10,7 +10,7 @@ from typing import Any
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.language import limits
 from rs_sat.language.names import Names
-from rs_sat.language.operations import FUNCTIONS, Operations, checked
+from rs_sat.language.operations import FUNCTIONS, Operations
 from rs_sat.language.syntax import TOO_DEEP, Syntax
 from rs_sat.language.values import Item, Refusal, Term, constant, name_term, number, scalar, sequence
 from rs_sat.model import ops
@@ -155,7 +155,7 @@ class _Reader:
         if isinstance(node.value, str):
             return name_term(node.value)
         if isinstance(node.value, int):
-            return checked(int(node.value))
+            return self.do.integer(int(node.value))
         raise Refusal("only integers and names are values; scale fractions to integers, and put a name in quotes")
 
     def name(self, node: ast.Name) -> Item:
@@ -202,7 +202,7 @@ class _Reader:
         return self.do.call(function, self.read_all(node.args))
 
     def output(self, table: str, args: Sequence[ast.expr]) -> Item:
-        """`digit(3)` or `colour(red)`. A table named like a function takes only the calls that name one of its outputs."""
+        """`digit(3)` or `colour(red)`. A table named like a function leaves it the calls that name no output."""
         if len(args) == 1 and isinstance(args[0], ast.Name) and (word := self.stem(args[0])):
             name = f"{table}({word})"
             if name in self.names.variables or (table not in FUNCTIONS and self.names.lookup(word) is None):
@@ -272,10 +272,12 @@ class _Reader:
         loop, outer_rounds = loops[0], self.rounds
         items = sequence(self.read(loop.iter))
         self.rounds *= len(items)
-        if self.rounds > 2 * limits.EXPRESSION_STEPS:  # refused now, not after the work; 2 allows for triangles
-            self.do.spend(self.rounds + self.names.steps_left)
+        self.do.foresee(self.rounds)
         self.do.spend(len(items))
-        for item in items:
+        start = self.names.steps_left
+        for done, item in enumerate(items):
+            if (spent := start - self.names.steps_left) > limits.SAMPLE_STEPS and done > 2:
+                self.do.foresee(spent * (len(items) - done) // done)
             self.bind(loop.target, item)
             if all(constant(self.read(test), "the `if` of a comprehension") for test in loop.ifs):
                 yield from self.bindings(loops[1:]) if len(loops) > 1 else [None]

@@ -78,15 +78,15 @@ def lookup(entries: Iterable[tuple[Value, str]], key: str) -> Phrase:
     return Phrase("{" + ", ".join(f"{literal(value)}: {text}" for value, text in entries) + f"}}[{key}]")
 
 
-def line(variable: Variable, results: Sequence[Any]) -> tuple[int, int] | None:
-    """The slope and intercept of a table that is a straight line."""
+def line(variable: Variable, results: Sequence[Any], modulus: int = 0) -> tuple[int, int] | None:
+    """The slope and intercept of a table that is a straight line or, given a modulus, congruent to one."""
     domain: Sequence[Any] = variable.domain
     if not _numbers(domain) or not _numbers(results):
         return None
     slope = (results[1] - results[0]) // (domain[1] - domain[0])
     intercept = results[0] - slope * domain[0]
-    fits = all(slope * x + intercept == y for x, y in zip(domain, results, strict=True))
-    return (slope, intercept) if fits else None
+    gaps = (slope * x + intercept - y for x, y in zip(domain, results, strict=True))
+    return None if any(gap % modulus if modulus else gap for gap in gaps) else (slope, intercept)
 
 
 def tabled(variable: Variable, results: tuple[Value, ...]) -> Phrase:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_right
+from contextlib import nullcontext
+from warnings import catch_warnings
 
 from rs_sat.errors import InputError, Location
 from rs_sat.language import limits
@@ -15,6 +17,7 @@ _CHUNK = 300  # terms of a sum between the brackets that we add
 _TOKEN = r"""`(?:[^`]|``)+`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\w+|[^ \t]"""
 _ENDS_A_SUM = {*",:<>=!)]}", "and", "or", "not", "in", "is", "if", "else", "for"}
 _SPECIAL = re.compile(r"[`#\n]|^[ \t]")
+_WARNED = re.compile(r"\\|[0-9.][a-z]")  # Python prints warnings about odd escapes and about `1if`
 
 
 class Excerpt(str):
@@ -69,7 +72,8 @@ class Syntax:
 
     def _parsed(self) -> ast.expr:
         try:
-            return ast.parse(self._copy, mode="eval").body
+            with catch_warnings(action="ignore") if _WARNED.search(self._copy) else nullcontext():
+                return ast.parse(self._copy, mode="eval").body
         except (RecursionError, MemoryError):
             raise self._error(TOO_DEEP, 0) from None
         except ValueError:
@@ -105,6 +109,8 @@ class Syntax:
                 raise self._error("a comment cannot stand inside an expression; move it above the entry", start)
             if token == "`":
                 raise self._error("this backtick is not closed; write a name as `name`", start)
+            if token in ("'", '"'):
+                raise self._error("this quote is not closed; write a named value as 'name'", start)
             if token in _ENDS_A_SUM:
                 if terms[-1] >= _CHUNK:
                     edits.append((start, start, ")"))
@@ -120,7 +126,7 @@ class Syntax:
             elif token[0] == "`" or (token.isidentifier() and not token.isascii()):  # Python would normalise it
                 placeholder = f"{prefix[:200]}{len(self.spelling)}"
                 self.spelling[placeholder] = token[1:-1].replace("``", "`") if token[0] == "`" else token
-                edits.append((start, end, f" {placeholder} " if start > first else f"{placeholder} "))
+                edits += [(start, start, " " * (start > first)), (start, end, f"{placeholder} ")]
             after_operand = token[-1] in ")]}`'\"" or (token not in _ENDS_A_SUM and token not in "+-*/%([{~")
         if terms[0] >= _CHUNK:
             edits.append((len(text), len(text), ")"))

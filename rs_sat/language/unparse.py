@@ -72,6 +72,9 @@ class _Writer:
             return Phrase(f"not {self.phrase(args[0]).at(Level.NOT)}", Level.NOT)
         if op is Op.SELECT:
             return self.selection(args[0], args[1:])
+        if op is Op.MOD and args[0].op is Op.SUM and args[0] not in self.named and args[1].op is Op.CONST:
+            total = self.total(*self.terms(args[0], modulus=args[1].data))
+            return Phrase(f"{total.at(Level.PRODUCT)} % {self.phrase(args[1]).text}", Level.PRODUCT)
         parts = [self.phrase(arg) for arg in args]
         if op is Op.PRODUCT:
             return _product(parts)
@@ -86,11 +89,11 @@ class _Writer:
             return _call(function, spread)
         return Phrase(word.join(part.at(Level.NOT) for part in parts), level)
 
-    def terms(self, node: Expr) -> tuple[_Terms, int]:
-        """A sum's terms and offset, undoing the shift that the normal form gives each variable."""
+    def terms(self, node: Expr, modulus: int = 0) -> tuple[_Terms, int]:
+        """A sum's terms and offset, undoing the shift and the reduction that the normal form gives each variable."""
         offset, terms = node.data[0], []
         for weight, arg in zip(node.data[1], node.args, strict=True):
-            if arg.op is Op.TABLE and arg not in self.named and (straight := line(*arg.data)):
+            if arg.op is Op.TABLE and arg not in self.named and (straight := line(arg.data[0], arg.data[1], modulus)):
                 terms.append((weight * straight[0], Phrase(identifier(arg.data[0].name))))
                 offset += weight * straight[1]
             else:

@@ -61,7 +61,8 @@ def constant(item: Item, role: str) -> int:
         return item
     expr = number(item).expr
     if expr.op is not Op.CONST:
-        raise Refusal(f"{role} must be a constant; to choose by a variable, write `x if c else y` or {{0: x, 1: y}}[i]")
+        remedy = "to choose by a variable, write `x if c else y` or {0: x, 1: y}[i]"
+        raise Refusal(f"{role} must be a constant; {remedy}", item)
     return int(expr.data)
 
 
