@@ -237,7 +237,7 @@ class _Reader:
         items = sequence(self.read(node.value))
         if isinstance(node.slice, ast.Slice):
             parts = (node.slice.lower, node.slice.upper, node.slice.step)
-            start, stop, step = (part and constant(self.read(part), "the bound of a slice") for part in parts)
+            start, stop, step = (constant(self.read(part), "a slice's bound") if part else None for part in parts)
             if step == 0:
                 raise Refusal("the step of a slice cannot be 0; give another")
             items = items[start:stop:step]
