@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple, TypeVar
@@ -42,7 +44,8 @@ def load(
     format = _one_of(format, list(FORMATS), "format")
     file = _find(os.fspath(source))
     module, _, function = FORMATS[format or _detect(file)].reader.partition(":")
-    model: Problem | Task = getattr(import_module(module), function)(file, options)
+    with _rare_collection():
+        model: Problem | Task = getattr(import_module(module), function)(file, options)
     return _apply(replace(model, source=Source(file.name, file.sha256, model.source.notes)), options)
 
 
@@ -62,6 +65,17 @@ def instances() -> list[tuple[str, str]]:
     from rs_sat.formats.yaml_reader import description
 
     return [(name, description(files.read(path, name))) for name, path in shipped.paths().items()]
+
+
+@contextmanager
+def _rare_collection() -> Iterator[None]:
+    """A reader keeps nearly all that it makes, so looking for garbage would take a third of a long file's time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _one_of(word: str | None, known: Sequence[_Word], what: str) -> _Word | None:
