@@ -19,6 +19,7 @@ class Sat:
         self._solver = Cadical195()
         self._sent = 0
         self._model: list[int] = []
+        self._readers: dict[range, _Reader] = {}
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> bool:
         """Whether there is a model. Past `conflicts` it raises GaveUp, so that unknown cannot be read as no."""
@@ -49,11 +50,29 @@ class Sat:
         # A variable that the solver never saw is free, and reads as false.
         return self._model[abs(lit) - 1] == lit if abs(lit) <= len(self._model) else lit < 0
 
-    def values(self, variables: Iterable[int]) -> tuple[Value, ...]:
+    def values(self, variables: range) -> tuple[Value, ...]:
         """The last model's value of each variable, given by index."""
-        one_hot, holds = self.encoder.one_hot, self.holds
-        return tuple([next(v for v, lit in one_hot[index].equal.items() if holds(lit)) for index in variables])
+        if variables not in self._readers:
+            self._readers[variables] = _Reader([self.encoder.one_hot[index].equal for index in variables])
+        return self._readers[variables](self._model)
 
     def core(self) -> list[int]:
         """Assumptions that suffice for the last refutation."""
         return list(self._solver.get_core() or ())
+
+
+class _Reader:
+    """Decodes models in one pass, since enumeration does little else."""
+
+    def __init__(self, one_hots: Sequence[dict[Value, int]]) -> None:
+        self._defaults = [next(iter(equal)) for equal in one_hots]  # stands if the solver never saw the variable
+        self._meaning = {
+            lit: (i, value) for i, equal in enumerate(one_hots) for value, lit in equal.items() if lit != 1
+        }
+        self._top = max(map(abs, self._meaning), default=0)
+
+    def __call__(self, model: list[int]) -> tuple[Value, ...]:
+        values = self._defaults.copy()
+        for position, value in filter(None, map(self._meaning.get, model[: self._top])):
+            values[position] = value
+        return tuple(values)

@@ -70,12 +70,18 @@ def compile_diagram(
 
 
 def whole_diagram(system: System, budget: Budget, observed: Sequence[Expr] = ()) -> Diagram:
-    """One diagram over all the variables of a system that has no groups."""
+    """One diagram over all the variables of a system, with its groups as conditions."""
     if system.contradictory:
         return Diagram(system.variables, [[] for _ in system.variables], [])
     settled = {i: ops.const(system.values(i)[0]) for i, mask in enumerate(system.allowed) if mask.bit_count() == 1}
     observed = substitute(observed, settled)
-    return compile_diagram(system, range(len(system.variables)), system.conditions, budget, observed)
+    conditions = [*system.conditions, *apart(system, system.groups)]
+    return compile_diagram(system, range(len(system.variables)), conditions, budget, observed)
+
+
+def apart(system: System, groups: Iterable[Sequence[int]]) -> list[Expr]:
+    """Groups as ordinary conditions."""
+    return [ops.distinct(*[ops.var(system.variables[member]) for member in group]) for group in groups]
 
 
 class _Fields:

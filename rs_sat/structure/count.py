@@ -7,11 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rs_sat.errors import GaveUp
-from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 from rs_sat.model.presolve import System, overlapping
 from rs_sat.structure.budget import Budget
-from rs_sat.structure.compile import compile_diagram
+from rs_sat.structure.compile import apart, compile_diagram
 from rs_sat.structure.diagram import Diagram
 from rs_sat.structure.frontier import count_by_frontier
 
@@ -27,7 +26,9 @@ class Part(NamedTuple):
     groups: list[Sequence[int]]
 
 
-def independent_parts(scope: Sequence[int], conditions: Sequence[Expr], groups: Sequence[Sequence[int]] = ()) -> list[Part]:
+def independent_parts(
+    scope: Sequence[int], conditions: Sequence[Expr], groups: Sequence[Sequence[int]] = ()
+) -> list[Part]:
     masks = [1 << i for i in scope] + [c.scope for c in conditions] + [sum(1 << i for i in group) for group in groups]
     first_condition, first_group = len(scope), len(scope) + len(conditions)
     return [
@@ -54,9 +55,8 @@ def count_by_structure(system: System, units: float) -> int:
 
 def diagrams_of(system: System, part: Part, budget: Budget, inlined: Sequence[Sequence[int]]) -> list[Diagram]:
     """Independent diagrams for a part's conditions and its `inlined` groups."""
-    apart = [ops.distinct(*[ops.var(system.variables[member]) for member in group]) for group in inlined]
     diagrams = []
-    for scope, conditions, _ in independent_parts(part.scope, [*part.conditions, *apart]):
+    for scope, conditions, _ in independent_parts(part.scope, [*part.conditions, *apart(system, inlined)]):
         if conditions or scope[0] >= system.counted:
             diagrams.append(compile_diagram(system, scope, conditions, budget))
         else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from rs_sat.model.expr import Value, Variable, indices
 
@@ -41,13 +42,23 @@ class Diagram:
     def count(self) -> int:
         return sum(self.histogram().values())
 
-    def first(self) -> dict[int, Value] | None:
-        """A solution that takes early values, by variable index."""
-        node, solution = 0, {}
-        for variable, layer in zip(self.variables, self.layers, strict=True) if self.leaves else ():
-            node, mask = min(layer[node], key=lambda edge: edge[1] & -edge[1])
-            solution[variable.index] = variable.domain[indices(mask)[0]]
-        return solution if self.leaves else None
+    def solutions(self) -> Iterator[tuple[Value, ...]]:
+        """Each solution once, in the order of `variables`."""
+        if not self.layers:
+            yield from [()] * len(self.leaves)
+            return
+        path: list[list[Value]] = []
+        stack = [iter(self.layers[0][0])] if self.leaves else []
+        while stack:
+            depth = len(stack) - 1
+            for child, mask in stack[-1]:
+                path[depth:] = [[self.variables[depth].domain[place] for place in indices(mask)]]
+                if depth + 1 < len(self.layers):
+                    stack.append(iter(self.layers[depth + 1][child]))
+                    break
+                yield from product(*path)
+            else:
+                stack.pop()
 
 
 def reduced(

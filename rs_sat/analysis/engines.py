@@ -1,0 +1,79 @@
+"""The ways to count valid mappings. Each returns a Tally or raises GaveUp, and may run as an entrant of a race."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from rs_sat.backends import counters
+from rs_sat.encode.system import encode, projection
+from rs_sat.errors import GaveUp
+from rs_sat.model.presolve import system_of
+from rs_sat.model.results import Explanation, Kind
+from rs_sat.runtime.job import Job
+from rs_sat.structure.count import count_by_structure
+from rs_sat.task.search import Search
+from rs_sat.task.space import Space, TaskSpace
+
+QUICK_UNITS = 100_000
+
+
+class Tally(NamedTuple):
+    valid: int
+    kind: Kind
+    method: str
+    explanation: Explanation | None = None
+
+
+def by_enumeration(space: Space, cap: int, job: Job) -> Tally:
+    """Lists up to `cap` shortcuts, and tells of the lower bound as it grows."""
+    search = Search(space)
+    valid, news = 1, 2
+    for _ in search.mappings([search.shortcut], checked=False):
+        if cap and valid > cap:
+            return Tally(valid, "lower-bound", "enumerate")
+        valid += 1
+        if valid >= news:
+            job.known(Tally(valid, "lower-bound", "enumerate"))
+            job.progress(f"{valid - 1:,} shortcuts found")
+            news = valid + 1 + valid // 50
+    return Tally(valid, "exact", "enumerate", worlds_used(space))
+
+
+def by_structure(space: Space, job: Job, most_units: float = float("inf")) -> Tally:
+    """Needs a complete space, as the counters below do."""
+    system, units = system_of(space.problem), QUICK_UNITS
+    while True:
+        job.progress("counting by structure")
+        with suppress(GaveUp):
+            return Tally(count_by_structure(system, units), "exact", "structure", worlds_used(space))
+        if units >= min(most_units, 1e9):
+            raise GaveUp("the constraints have too little structure")
+        units *= 10
+
+
+def by_ganak(space: Space, job: Job) -> Tally:
+    job.progress("counting with Ganak")
+    system = system_of(space.problem)
+    encoder = encode(system)
+    valid = counters.ganak(encoder.cnf, projection(encoder, system.counted), job.seed)
+    return Tally(valid, "exact", "ganak", worlds_used(space))
+
+
+def by_approxmc(space: Space, epsilon: float, delta: float, job: Job) -> Tally:
+    """Whether there is a shortcut at all is never left to the estimate."""
+    search = Search(space)
+    some = search.find([search.shortcut]) is not None
+    if some:
+        job.known(Tally(2, "lower-bound", "enumerate"))
+    job.progress("estimating with ApproxMC")
+    encoder = encode(system_of(space.problem))
+    estimate = counters.approxmc(encoder.cnf, projection(encoder, len(space.outputs)), epsilon, delta, job.seed)
+    return Tally(max(estimate, 2) if some else 1, "approximate", "approxmc", worlds_used(space))
+
+
+def worlds_used(space: Space) -> Explanation | None:
+    """The worlds that were found on demand. A support that was lowered whole needs no such explanation."""
+    if isinstance(space, TaskSpace) and space.worlds and not space.whole:
+        return Explanation(worlds=tuple(space.worlds), worlds_suffice=True)
+    return None

@@ -1,0 +1,80 @@
+"""Streaming the shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from time import monotonic
+
+from rs_sat.analysis.subject import Model, scope_of, spaces_of, violation
+from rs_sat.joint.window import Window
+from rs_sat.model.problem import Assignment
+from rs_sat.model.results import Listing
+from rs_sat.model.task import world_name
+from rs_sat.runtime.job import Job
+from rs_sat.task.search import Search
+from rs_sat.task.space import Space
+from rs_sat.task.worlds import listed_support
+
+_BATCH_SECONDS = 0.02
+_BATCH_VALUES = 50_000
+_MOST_WORLDS_NAMED = 256
+
+
+def enumerate_shortcuts(model: Model, job: Job, *, cap: int) -> Listing:
+    """Emits pairs of the outputs' names and rows of concepts."""
+    scope = scope_of(model, job)
+    job.known(Listing(scope=scope, status="unknown", listed=0))
+    listed, before = 0, None
+    for space in spaces_of(model):
+        if cause := violation(space):
+            return Listing(scope=scope, status="intended-invalid", listed=0, violation=cause)
+        names = [output.name for output in space.outputs]
+        if isinstance(space, Window):
+            shortcuts, before = _beyond(space, before), space
+            resting = sorted({*map(world_name, listed_support(space.task, _MOST_WORLDS_NAMED) or ())} - {*names})
+            names += resting
+            shortcuts = _followed_by(shortcuts, tuple(resting))
+        else:
+            shortcuts = shortcuts_of(space, job)
+        for rows in _batches(islice(shortcuts, cap - listed) if cap else shortcuts, len(names)):
+            job.emit((names, rows))
+            listed += len(rows)
+            job.progress(f"{listed:,} shortcuts listed")
+        if cap and listed == cap:
+            job.known(capped := Listing(scope=scope, status="shortcuts", listed=listed, stopped="cap"))
+            if (isinstance(space, Window) and not space.exhaustive) or next(shortcuts, None) is not None:
+                return capped
+    return Listing(scope=scope, status="shortcuts" if listed else "shortcut-free", listed=listed)
+
+
+def shortcuts_of(space: Space, job: Job) -> Iterator[Assignment]:
+    search = Search(space)
+    return search.mappings([search.shortcut])
+
+
+def _beyond(window: Window, before: Window | None) -> Iterator[Assignment]:
+    """The shortcuts of a window that the smaller window before it does not have."""
+    search = Search(window)
+    if before is None:
+        return search.mappings([search.shortcut])
+    new = [-lit for lit in search.agrees[len(before.outputs) :]]
+    for name in window.world_named.keys() - before.world_named.keys():
+        new += [search.takes(output.index, name) for output in before.outputs]
+    return search.mappings([search.cnf.or_(new)])
+
+
+def _followed_by(rows: Iterable[Assignment], tail: Assignment) -> Iterator[Assignment]:
+    return (row + tail for row in rows)
+
+
+def _batches(rows: Iterator[Assignment], width: int) -> Iterator[Sequence[Assignment]]:
+    """Batches grow while rows come fast. A slow search gives each row at once, so that a limit loses none."""
+    size = 1
+    while True:
+        start = monotonic()
+        if not (batch := list(islice(rows, size))):
+            return
+        quick = monotonic() - start < _BATCH_SECONDS
+        size = min(2 * size, 1 + _BATCH_VALUES // (width + 1)) if quick else 1 + size // 4
+        yield batch

@@ -1,0 +1,80 @@
+"""What every analysis settles first: what its answer is about, and whether the intended mapping is valid at all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rs_sat.joint.window import windows
+from rs_sat.language.unparse import brief
+from rs_sat.model.digits import readable
+from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.results import Scope
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.task.layout import Layout
+from rs_sat.task.restrictions import takes
+from rs_sat.task.space import Space, TaskSpace
+from rs_sat.task.worlds import find_world, unseen_values
+
+Model = Problem | Task
+
+
+def is_joint(model: Model) -> bool:
+    return isinstance(model, Task) and model.architecture == "joint"
+
+
+def spaces_of(model: Model) -> Iterator[Space]:
+    """The space of the valid mappings; for `joint`, ever larger parts of it."""
+    if isinstance(model, Problem):
+        yield Space(model)
+    elif model.architecture == "joint":
+        yield from windows(model)
+    else:
+        yield TaskSpace(model)
+
+
+def scope_of(model: Model, job: Job) -> Scope:
+    name, digest, notes = model.source
+    if isinstance(model, Problem):
+        return Scope(name, digest, model.mappings, notes=notes, seed=job.seed)
+    return Scope(name, digest, model.mappings, model.architecture, _support(model), _free(model), notes, job.seed)
+
+
+def _support(task: Task) -> str:
+    if task.rows is not None:
+        words = f"{len(task.rows):,} listed world{'s' * (len(task.rows) != 1)}"
+    elif task.condition is not None:
+        words = f"the worlds where {spelt(task.condition)}"
+    else:
+        words = f"all {readable(task.world_total)} worlds"
+    return words + f", {len({each.world for each in task.annotated}):,} annotated" * bool(task.annotated)
+
+
+def _free(task: Task) -> tuple[str, ...]:
+    if task.architecture in ("joint", "rewired") or task.support is None:
+        return ()
+    layout = Layout(task)
+    seen_by = [layout.peers[users[0]] if layout.rewires else users for users in layout.tables.values()]
+    unseen = zip(layout.tables.values(), unseen_values(task, seen_by), strict=True)
+    return tuple([layout.outputs[layout.entries[users[0]][value]].name for users, values in unseen for value in values])
+
+
+def spelt(formula: Formula, width: int = 200) -> str:
+    """A formula on one line, in the user's words if there are any."""
+    text = " ".join((formula.text or brief(formula.expr, width)).split())
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def violation(space: Space) -> str | None:
+    """Why the intended mapping is invalid, if it is. It keeps every label, so only `base` can be at fault."""
+    base = space.base
+    if not space.one_to_one(base.intended):
+        return "it gives two outputs the same concept, and the mappings are bijective"
+    if not base.hidden:
+        if (broken := space.broken(base.intended)) is None:
+            return None
+        return f"it breaks the constraint {spelt(broken)}" + (f" ({broken.location})" if broken.location else "")
+    conditions = [*map(takes, base.outputs, base.intended), *[constraint.expr for constraint in base.constraints]]
+    if find_world(base.variables, conditions) is None:
+        return "with it, no values of the hidden variables satisfy the constraints"
+    return None

@@ -1,0 +1,1 @@
+"""The architecture `joint`, whose outputs are the worlds of the support: far too many to encode."""

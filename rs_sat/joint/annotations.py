@@ -1,0 +1,46 @@
+"""What annotations and pins fix of the predictions of single worlds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rs_sat.errors import InputError
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.problem import Text
+from rs_sat.model.task import Task, World, world_name
+from rs_sat.task.knowledge import Knowledge
+from rs_sat.task.restrictions import loosely, takes
+
+Cube = tuple[tuple[int, Value], ...]
+"""Slots, in order, and the values that they must have."""
+
+
+def cubes_of(task: Task) -> dict[World, Cube]:
+    """For each annotated or pinned world, what its prediction has to keep."""
+    slots: dict[World, set[int]] = {}
+    for world, annotated in task.annotated:
+        slots.setdefault(world, set()).update(annotated)
+    knowledge = Knowledge(task)
+    for pin in task.pins:
+        slots[pinned_world(knowledge, pin)] = set(range(len(task.slots)))
+    return {world: tuple([(slot, world[slot]) for slot in sorted(kept)]) for world, kept in slots.items() if kept}
+
+
+def cube_condition(slots: Sequence[Variable], cube: Cube) -> Expr:
+    return ops.and_(*[takes(slots[slot], value) for slot, value in cube])
+
+
+def pinned_world(knowledge: Knowledge, pin: Text) -> World:
+    slots, text = knowledge.task.slots, loosely(pin.text)
+    words = text[1:-1].removesuffix(",").split(",") if text[:1] + text[-1:] in ("()", "[]") else []
+    spelt = [{loosely(str(value)): value for value in slot.domain} for slot in slots]
+    if len(words) != len(slots) or any(word not in values for word, values in zip(words, spelt, strict=True)):
+        example = world_name(tuple([slot.domain[0] for slot in slots]))
+        raise InputError(
+            f"there is no output {pin.text!r} to pin; under `joint` one is a world, as {example!r}", pin[1]
+        )
+    world = tuple([values[word] for word, values in zip(words, spelt, strict=True)])
+    if not knowledge.supports(world):
+        raise InputError(f"the pinned world {world_name(world)} is not in the support; remove the pin", pin.location)
+    return world

@@ -1,0 +1,80 @@
+"""Asking one incremental solver for valid mappings. Worlds are added on demand, whenever a candidate mislabels one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from rs_sat.backends.sat import Sat
+from rs_sat.encode.cnf import FALSE, TRUE
+from rs_sat.encode.system import encode
+from rs_sat.errors import GaveUp
+from rs_sat.model.expr import Expr, Value
+from rs_sat.model.presolve import system_of
+from rs_sat.model.problem import Assignment
+from rs_sat.task.space import Space
+
+_SHRINK_CONFLICTS = 2_000
+
+
+class Search:
+    """Conditions are literals, from `takes` and `literal`. Past a budget of `conflicts`, a call raises GaveUp."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.encoder = encode(system_of(space.problem))
+        self.cnf, self.sat = self.encoder.cnf, Sat(self.encoder)
+        self._given = len(space.learnt)
+        self._variables = range(len(space.base.variables))
+        self.agrees = [self.takes(index, concept) for index, concept in enumerate(space.intended)]
+        self.shortcut = -self.cnf.and_(self.agrees)
+        self.most_worlds: int | None = None  # also a budget
+
+    def takes(self, output: int, concept: Value) -> int:
+        return self.encoder.one_hot[output].equal.get(concept, FALSE)
+
+    def literal(self, condition: Expr) -> int:
+        return self.encoder.literal(condition)
+
+    def prefer(self, lits: Iterable[int]) -> None:
+        self.sat.prefer(lit for lit in lits if abs(lit) != TRUE)
+
+    def candidate(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
+        """Values of the outputs and the hidden variables that satisfy what is known so far. They are not checked."""
+        if self._given < len(self.space.learnt):
+            if self.most_worlds is not None and len(self.space.learnt) > self.most_worlds:
+                raise GaveUp
+            self.encoder.require(self.space.learnt[self._given :])
+            self._given = len(self.space.learnt)
+        return self.sat.values(self._variables) if self.sat.solve(conditions, conflicts) else None
+
+    def find(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
+        """A checked, valid mapping under these conditions. None is a proof that there is none."""
+        while (values := self.candidate(conditions, conflicts)) is not None:
+            if self.space.accepts(values):
+                return values[: len(self.agrees)]
+        return None
+
+    def block(self, mapping: Assignment) -> None:
+        self.cnf.add(*[-self.takes(index, concept) for index, concept in enumerate(mapping)])
+
+    def mappings(self, conditions: Sequence[int] = (), checked: bool = True) -> Iterator[Assignment]:
+        """Each valid mapping once. They stay blocked. Unchecked ones are sound only in a complete space."""
+        find = self.find if checked or not self.space.complete else self.candidate
+        while (values := find(conditions)) is not None:
+            yield values[: len(self.agrees)]
+            self.block(values[: len(self.agrees)])
+
+    def changes(self, mapping: Assignment) -> list[int]:
+        return [index for index, concept in enumerate(self.space.intended) if mapping[index] != concept]
+
+    def shrunk(self, mapping: Assignment, conditions: Sequence[int]) -> Assignment:
+        """A valid mapping under the conditions that changes a subset of what this one does, minimal within a budget."""
+        with suppress(GaveUp):
+            while changed := self.changes(mapping):
+                unchanged = [lit for lit, a, b in zip(self.agrees, mapping, self.space.intended, strict=True) if a == b]
+                fewer = self.cnf.or_([self.agrees[index] for index in changed])
+                if (smaller := self.find([*conditions, *unchanged, fewer], _SHRINK_CONFLICTS)) is None:
+                    break
+                mapping = smaller
+        return mapping

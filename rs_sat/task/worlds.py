@@ -1,0 +1,113 @@
+"""Finding, listing and counting the worlds that satisfy a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from math import prod
+
+from rs_sat.backends import counters
+from rs_sat.backends.sat import Sat
+from rs_sat.encode.system import encode, projection
+from rs_sat.errors import GaveUp
+from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.presolve import System, presolve
+from rs_sat.model.task import Task, World
+from rs_sat.structure.budget import Budget
+from rs_sat.structure.count import count_by_structure, diagrams_of, independent_parts
+from rs_sat.structure.diagram import Diagram
+
+_UNITS_PER_CONFLICT = 50
+
+
+def find_world(slots: Sequence[Variable], conditions: Sequence[Expr]) -> World | None:
+    """Takes turns between SAT and diagrams, since each proves at once what takes the other ages."""
+    system = presolve(slots, conditions)
+    if system.contradictory:
+        return None
+    sat = Sat(encode(system))
+    conflicts = 500
+    while True:
+        with suppress(GaveUp):
+            return sat.values(range(len(slots))) if sat.solve(conflicts=conflicts) else None
+        with suppress(GaveUp):
+            diagrams = _diagrams(system, Budget(conflicts * _UNITS_PER_CONFLICT))
+            if not all(diagram.leaves for diagram in diagrams):
+                return None
+            return _world(diagrams, [next(diagram.solutions()) for diagram in diagrams])
+        conflicts *= 3
+
+
+def some_worlds(slots: Sequence[Variable], conditions: Sequence[Expr]) -> Iterator[World]:
+    """One after another, by SAT, however many there are."""
+    encoder = encode(presolve(slots, conditions))
+    sat = Sat(encoder)
+    while sat.solve():
+        world = sat.values(range(len(slots)))
+        yield world
+        encoder.cnf.add(*[-encoder.one_hot[index].equal[value] for index, value in enumerate(world)])
+
+
+def listed_support(task: Task, most: int, units: float = 300_000) -> Sequence[World] | None:
+    """The worlds of the support, if `units` of work show that there are at most `most`."""
+    if task.rows is not None:
+        return task.rows if len(task.rows) <= most else None
+    if task.condition is None:
+        return list(product(*[slot.domain for slot in task.slots])) if task.world_total <= most else None
+    system = presolve(task.slots, [task.condition.expr])
+    if system.contradictory:
+        return []
+    try:
+        diagrams = _diagrams(system, Budget(units))
+    except GaveUp:
+        return None
+    if (size := prod(diagram.count() for diagram in diagrams)) > most:
+        return None
+    return [_world(diagrams, parts) for parts in product(*[d.solutions() for d in diagrams])] if size else []
+
+
+def count_worlds(slots: Sequence[Variable], conditions: Sequence[Expr]) -> int:
+    system = presolve(slots, conditions)
+    with suppress(GaveUp):
+        return count_by_structure(system, 5e6 if counters.installed("ganak") else float("inf"))
+    encoder = encode(system)
+    return counters.ganak(encoder.cnf, projection(encoder, len(slots)))
+
+
+def unseen_values(task: Task, together: Sequence[Sequence[int]]) -> list[list[Value]]:
+    """For each set of slots of one type, the values that are proved to be in none of them in any world of the support."""
+    domains = [task.slots[slots[0]].domain for slots in together]
+    if task.rows is not None:
+        seen = [set().union(*[{row[slot] for row in task.rows} for slot in slots]) for slots in together]
+        return [[value for value in domain if value not in shown] for domain, shown in zip(domains, seen, strict=True)]
+    if task.condition is None or not together:
+        return [[] for _ in together]
+    encoder = encode(presolve(task.slots, [task.condition.expr]))
+    sat = Sat(encoder)
+    unseen = {
+        (i, value): encoder.cnf.or_([encoder.one_hot[slot].equal.get(value, -1) for slot in slots])
+        for i, slots in enumerate(together)
+        for value in domains[i]
+    }
+    try:
+        while True:
+            sat.prefer(lit for lit in unseen.values() if abs(lit) > 1)
+            if not sat.solve([encoder.cnf.or_(unseen.values())], conflicts=20_000):
+                break
+            unseen = {key: lit for key, lit in unseen.items() if not sat.holds(lit)}
+    except GaveUp:
+        unseen = {}
+    return [[value for value in domain if (i, value) in unseen] for i, domain in enumerate(domains)]
+
+
+def _diagrams(system: System, budget: Budget) -> list[Diagram]:
+    parts = independent_parts(range(len(system.variables)), system.conditions, system.groups)
+    return [diagram for part in parts for diagram in diagrams_of(system, part, budget, part.groups)]
+
+
+def _world(diagrams: Sequence[Diagram], parts: Sequence[Sequence[Value]]) -> World:
+    values = {
+        v.index: x for d, part in zip(diagrams, parts, strict=True) for v, x in zip(d.variables, part, strict=True)
+    }
+    return tuple([values[index] for index in range(len(values))])
