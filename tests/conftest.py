@@ -25,3 +25,13 @@ def load(tmp_path):
 def seeds():
     """`seeds(n)` is n seeds. For a longer run, RS_SAT_TEST_SCALE=20 gives twenty times as many."""
     return lambda count: range(count * int(os.environ.get("RS_SAT_TEST_SCALE", "1")))
+
+
+@pytest.fixture(params=["whole", "on demand"])
+def lowering(request, monkeypatch):
+    """A small support is lowered whole. "On demand" sends it down the paths that a huge one takes."""
+    if request.param == "on demand":
+        monkeypatch.setattr("rs_sat.task.space.listed_support", lambda *args: None)
+        monkeypatch.setattr("rs_sat.task.saturate.listed_support", lambda *args: None)
+        monkeypatch.setattr("rs_sat.task.checker._PLAIN_STEPS", 10)
+        monkeypatch.setattr("rs_sat.joint.window.SMALL_PAIRS", 0)

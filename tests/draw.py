@@ -149,7 +149,7 @@ def problem(seed, mappings=None, limit=1100):
     example = {name: rng.choice(values) for name, values in variables.items()} | oracle.intended(spec)
     names = {value: value for values in variables.values() for value in values if isinstance(value, str)} | example
     spec["constraints"] = []
-    for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 3, 4, 6])):
+    for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 3, 4, 6, 9, 12])):
         if rng.random() < 0.35:
             rule = write.symmetric() if rng.random() < 0.5 else write.number(2)
             text = f"({rule}) == {int(oracle.evaluate(rule, names))}"
@@ -167,7 +167,8 @@ def task(seed, architecture=None, mappings=None, limit=5000):
         spec = _knowledge(rng) | {"architecture": architecture, "mappings": mappings}
         if len(oracle.worlds(spec)) <= 100:
             _add_support(rng, spec)
-            if oracle.search_size(spec) <= limit:
+            size = oracle.search_size(spec)
+            if size <= limit and (size > 4 or rng.random() < 0.15):  # or else the limit would favour trivial ones
                 _add_supervision(rng, spec)
                 return spec
 

@@ -236,6 +236,7 @@ def validator(spec):
             all(evaluate(text, names) for text in spec.get("constraints", []))
             for names in (_names(spec, mapping | helpers) for helpers in hidden)
         )
+    assert "constraints" not in spec, "the oracle does not read the constraints of a Task"
     predict, seen, annotated, meant = predictor(spec), support(spec), annotations(spec), intended(spec)
     label_of = cache(lambda world: label(spec, world))
     return lambda mapping: (
