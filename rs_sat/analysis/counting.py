@@ -26,6 +26,7 @@ from rs_sat.task.space import Lessons, Space, TaskSpace
 
 PATIENCE = 30.0  # with no time limit, the seconds after which an estimate ends the wait for an exact count
 _LAST_MOMENT = 0.3
+_GROUP_LEAD = 0.5
 
 
 def count(
@@ -63,6 +64,7 @@ class _Counting:
         runs: dict[str, Callable[[Job], Tally]] = {
             "enumerate": partial(engines.by_enumeration, space, self._cap),
             "structure": partial(engines.by_structure, space),
+            "group": partial(engines.by_group, space),
             "ganak": partial(engines.by_ganak, space),
             "approxmc": partial(engines.by_approxmc, space, self._epsilon, self._delta),
         }
@@ -114,7 +116,7 @@ class _Counting:
 
     def auto(self) -> Tally:
         self._note(Tally(1, "lower-bound", "auto"))
-        if self._space.complete:
+        if self._space.complete and not self._group_first:
             with suppress(GaveUp):
                 return engines.by_structure(self._space, self._job, engines.QUICK_UNITS)
         start, failure = monotonic(), None
@@ -127,6 +129,8 @@ class _Counting:
                     if event.value.kind == "exact":
                         return event.value
                     self._note(event.value)
+                elif event.kind == "gave-up" and event.name == "group":
+                    race.hasten(_GROUP_LEAD * self._group_first)
                 elif event.kind == "result" and isinstance(self._space, TaskSpace):
                     self._space.adopt(event.value)
                     for entrant in self._counters():
@@ -137,16 +141,25 @@ class _Counting:
             raise failure
         return self._estimate or Tally(self._bound, "lower-bound", "enumerate")
 
-    def _entrants(self) -> list[Entrant]:
-        if self._space.complete or not isinstance(self._space, TaskSpace):
-            return [Entrant("enumerate", self._engine("enumerate")), *self._counters()]
-        return [Entrant("enumerate", self._engine("enumerate")), Entrant("worlds", partial(_lessons, self._space))]
+    @property
+    def _group_first(self) -> bool:
+        """The group is the quickest way on all worlds and on long supports, and it explains its count."""
+        return isinstance(self._space, TaskSpace) and (self._space.task.support is None or not self._space.complete)
 
-    def _counters(self) -> list[Entrant]:
+    def _entrants(self) -> list[Entrant]:
+        space, lead = self._space, _GROUP_LEAD * self._group_first
+        entrants = [Entrant("enumerate", self._engine("enumerate"), lead)]
+        if isinstance(space, TaskSpace):
+            entrants.insert(0, Entrant("group", self._engine("group"), _GROUP_LEAD - lead))
+            if not space.complete:
+                return [*entrants, Entrant("worlds", partial(_lessons, space), lead)]
+        return [*entrants, *self._counters(lead)]
+
+    def _counters(self, after: float = 0) -> list[Entrant]:
         """The engines that need a complete space. The delays keep two cores for the likeliest ones."""
         delays = {"structure": 0.0, "ganak": 0.3, "approxmc": 2.0}
         usable = [method for method in delays if method == "structure" or counters.installed(method)]
-        return [Entrant(method, self._engine(method), delays[method]) for method in usable]
+        return [Entrant(method, self._engine(method), after + delays[method]) for method in usable]
 
     def _wait(self, start: float) -> float | None:
         """How much longer to wait for an exact count."""

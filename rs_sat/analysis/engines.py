@@ -12,6 +12,9 @@ from rs_sat.model.presolve import system_of
 from rs_sat.model.results import Explanation, Kind
 from rs_sat.runtime.job import Job
 from rs_sat.structure.count import count_by_structure
+from rs_sat.symmetry.effort import Effort
+from rs_sat.symmetry.explain import explain
+from rs_sat.symmetry.solve import attempt
 from rs_sat.task.search import Search
 from rs_sat.task.space import Space, TaskSpace
 
@@ -50,6 +53,15 @@ def by_structure(space: Space, job: Job, most_units: float = float("inf")) -> Ta
         if units >= min(most_units, 1e9):
             raise GaveUp("the constraints have too little structure")
         units *= 10
+
+
+def by_group(space: Space, job: Job) -> Tally:
+    if not isinstance(space, TaskSpace):
+        raise GaveUp("groups are found from the labels of a Task that is not `joint`")
+    effort = Effort()
+    while (symmetry := attempt(space, effort, job)) is None:
+        effort = effort.raised()
+    return Tally(symmetry.count(), "exact", "group", explain(symmetry.with_worlds()))
 
 
 def by_ganak(space: Space, job: Job) -> Tally:

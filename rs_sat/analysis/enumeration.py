@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from time import monotonic
 
@@ -12,8 +13,10 @@ from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Listing
 from rs_sat.model.task import world_name
 from rs_sat.runtime.job import Job
+from rs_sat.symmetry.effort import Effort
+from rs_sat.symmetry.solve import Unsuitable, attempt
 from rs_sat.task.search import Search
-from rs_sat.task.space import Space
+from rs_sat.task.space import Space, TaskSpace
 from rs_sat.task.worlds import listed_support
 
 _BATCH_SECONDS = 0.02
@@ -49,6 +52,10 @@ def enumerate_shortcuts(model: Model, job: Job, *, cap: int) -> Listing:
 
 
 def shortcuts_of(space: Space, job: Job) -> Iterator[Assignment]:
+    if isinstance(space, TaskSpace) and (not space.complete or space.task.support is None):
+        with suppress(Unsuitable):
+            if symmetry := attempt(space, Effort(), job):
+                return filter(space.intended.__ne__, symmetry.mappings())
     search = Search(space)
     return search.mappings([search.shortcut])
 

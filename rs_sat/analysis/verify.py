@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from rs_sat.analysis.subject import Model, scope_of, spaces_of, violation
-from rs_sat.errors import GaveUp
+from rs_sat.errors import EngineError, GaveUp
 from rs_sat.joint.window import Window
 from rs_sat.model import ops
 from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Mislabelled, Scope, Verification
 from rs_sat.model.task import World, world_name
 from rs_sat.runtime.job import Job
+from rs_sat.symmetry.effort import Effort
+from rs_sat.symmetry.solve import Unsuitable, attempt
 from rs_sat.task.checker import Prover
 from rs_sat.task.restrictions import takes
 from rs_sat.task.search import Search
@@ -47,7 +50,22 @@ def verify(model: Model, job: Job) -> Verification:
 
 
 def find_shortcut(search: Search, job: Job) -> Assignment | None:
+    """Takes turns between SAT and the group, whose colours refute what SAT cannot."""
+    space, effort = search.space, Effort()
     search.prefer(search.agrees)
+    with suppress(Unsuitable):
+        while isinstance(space, TaskSpace):
+            search.most_worlds = len(space.learnt) + effort.worlds // 8
+            with suppress(GaveUp):
+                return search.find([search.shortcut], effort.conflicts)
+            if symmetry := attempt(space, effort, job):
+                shortcuts = (mapping for mapping in symmetry.mappings() if mapping != space.intended)
+                found = min(islice(shortcuts, 100), key=lambda mapping: len(search.changes(mapping)), default=None)
+                if found is not None and not space.accepts(found):
+                    raise EngineError("the group gave a mapping that does not check; please report this input")
+                return found
+            effort = effort.raised()
+    search.most_worlds = None
     return search.find([search.shortcut])
 
 

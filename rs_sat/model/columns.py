@@ -53,7 +53,7 @@ def evaluate_columns(roots: Sequence[Expr], places: Sequence[Column], rows: int)
             values[node] = np.array(node.data[1], _dtype(node))[places[node.data[0].index]]
         else:
             working = _working_dtype(node)
-            args = [values[arg].astype(working, copy=False) for arg in node.args]
+            args: list[Column] = [values[arg].astype(working, copy=False) for arg in node.args]
             values[node] = _MEANING[node.op](args, node.data).astype(np.int8 if node.boolean else working, copy=False)
     return [values[root] for root in roots]
 

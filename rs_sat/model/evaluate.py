@@ -22,6 +22,10 @@ class Evaluator:
         ]
         self._steps = [(MEANING[n.op], [place[arg] for arg in n.args], n.data) for n in nodes if n.args]
         self._roots = [place[root] for root in roots]
+        self._expressions = roots
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evaluator, (self._expressions,)
 
     def __call__(self, assignment: Sequence[Value]) -> tuple[Value, ...]:
         values: list[Any] = self._constants + [results[assignment[index]] for index, results in self._tables]

@@ -21,7 +21,7 @@ class Text(NamedTuple):
 
 
 class Formula(NamedTuple):
-    """An expression and, if the user wrote it in our language, its text. `mentions` indexes the variables named there."""
+    """An expression and, if the user wrote it in our language, its text and the variables named there."""
 
     expr: Expr
     text: str | None = None

@@ -57,6 +57,10 @@ class Race:
         self.stop(entrant.name)
         self._waiting[entrant.name] = monotonic() + entrant.delay, entrant
 
+    def hasten(self, seconds: float) -> None:
+        """Brings forward the start of every entrant that is still waiting."""
+        self._waiting = {name: (due - seconds, entrant) for name, (due, entrant) in self._waiting.items()}
+
     def stop(self, name: str) -> None:
         """Withdraws an entrant, if it is still in the race. No event of its follows."""
         self._waiting.pop(name, None)

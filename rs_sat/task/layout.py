@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 from rs_sat.errors import InputError, Location
 from rs_sat.model import ops
@@ -15,7 +14,7 @@ MAX_CHOICES = 25_000_000
 
 
 class Layout:
-    """For every architecture but `joint`. If slots are rewired, output s is the slot that slot s reads. Tables follow."""
+    """Not for `joint`. If slots are rewired, output s is the slot that slot s reads. The tables' entries follow."""
 
     def __init__(self, task: Task) -> None:
         self.slots = task.slots
@@ -51,7 +50,12 @@ class Layout:
                 self.entries[user] = entries
         self.outputs, self.intended, self.groups = tuple(outputs), tuple(intended), tuple(map(tuple, groups))
         self._slot_named: dict[Value, int] = {slot.name: slot.index for slot in self.slots}
-        self._output = cache(lambda index: ops.var(outputs[index]))
+        self._expressions: dict[int, Expr] = {}
+
+    def output(self, index: int) -> Expr:
+        if index not in self._expressions:
+            self._expressions[index] = ops.var(self.outputs[index])
+        return self._expressions[index]
 
     def _check_size(self, task: Task) -> None:
         choices = sum(len(self.slots[users[0]].domain) ** 2 for users in self.tables.values())
@@ -89,12 +93,12 @@ class Layout:
         """A predicted slot of a given world, as an expression over the outputs."""
         entries = self.entries[slot]
         if not self.rewires:
-            return self._output(entries[world[slot]])
+            return self.output(entries[world[slot]])
         seen = [world[peer] for peer in self.peers[slot]]
         if not self.tables:
             return ops.table(self.outputs[slot], seen)
         place = {value: i for i, value in enumerate(dict.fromkeys(seen))}
-        options = [self._output(entries[value]) for value in place]
+        options = [self.output(entries[value]) for value in place]
         return ops.select(ops.table(self.outputs[slot], [place[value] for value in seen]), options)
 
     def predict_any(self, world: Sequence[Variable], slot: int) -> Expr:
@@ -104,7 +108,7 @@ class Layout:
             seen = ops.select(place_of(self.outputs[slot]), [read(world[peer]) for peer in self.peers[slot]])
         else:
             seen = read(world[slot])
-        return ops.select(seen, [self._output(i) for i in self.entries[slot].values()]) if self.tables else seen
+        return ops.select(seen, [self.output(i) for i in self.entries[slot].values()]) if self.tables else seen
 
 
 def place_of(variable: Variable) -> Expr:

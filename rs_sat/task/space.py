@@ -70,8 +70,9 @@ class TaskSpace(Space):
         self.task, self.layout, self.knowledge = task, Layout(task), Knowledge(task)
         outputs, intended = self.layout.outputs, self.layout.intended
         words = Outputs(outputs, intended)
-        constraints = [*words.pins(task.pins), *map(words.constraint, task.constraints)]
-        constraints += map(Formula, dict.fromkeys(c for each in task.annotated for c in self.annotating(each)))
+        self.stated = [*words.pins(task.pins), *map(words.constraint, task.constraints)]
+        annotated = dict.fromkeys(condition for each in task.annotated for condition in self.annotating(each))
+        constraints = [*self.stated, *map(Formula, annotated)]
         base = Problem(
             outputs, intended, tuple(constraints), (), task.mappings, (), (), task.source, self.layout.groups
         )

@@ -76,7 +76,7 @@ def count_worlds(slots: Sequence[Variable], conditions: Sequence[Expr]) -> int:
 
 
 def unseen_values(task: Task, together: Sequence[Sequence[int]]) -> list[list[Value]]:
-    """For each set of slots of one type, the values that are proved to be in none of them in any world of the support."""
+    """For each set of slots of one type, the values that provably none of them has in any world of the support."""
     domains = [task.slots[slots[0]].domain for slots in together]
     if task.rows is not None:
         seen = [set().union(*[{row[slot] for row in task.rows} for slot in slots]) for slots in together]

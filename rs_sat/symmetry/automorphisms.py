@@ -1,0 +1,151 @@
+"""Finding the permutations of the points that keep every label on all worlds.
+
+Colours suggest a permutation, and the prover checks it. They refute soundly, and what they leave open is searched.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from rs_sat.model import ops
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.structure.budget import Budget
+from rs_sat.symmetry.chain import Chain
+from rs_sat.symmetry.colours import Colouring, Colours
+from rs_sat.symmetry.effort import Effort
+from rs_sat.symmetry.points import Permutation, Points
+from rs_sat.task.search import Search
+from rs_sat.task.space import TaskSpace
+
+
+def automorphisms(task: Task, points: Points, order: Sequence[int], effort: Effort, job: Job) -> Chain:
+    """The Task has all worlds as its support. In `order`, a slot comes before the classes of its table."""
+    finder, chain = _Finder(task, points, order, effort, job), Chain(order)
+    chain.build(finder.candidates, finder.find)
+    return chain
+
+
+class _Finder:
+    def __init__(self, task: Task, points: Points, order: Sequence[int], effort: Effort, job: Job) -> None:
+        self._points, self._order, self._effort, self._job = points, list(order), effort, job
+        self._position = {point: i for i, point in enumerate(order)}
+        self._space = TaskSpace(replace(task, mappings="all" if points.merging else "bijective"), small=0)
+        self._colours = Colours(points, self._space.knowledge.labels, effort.diagram_units)
+        self._budget = Budget(effort.search_units)
+        self._fixed: dict[int, Colouring] = {}
+
+    def _with_fixed(self, depth: int) -> Colouring:
+        if depth not in self._fixed:
+            self._fixed[depth] = self._colours.refined(self._order[:depth])
+        return self._fixed[depth]
+
+    def candidates(self, level: int) -> list[int]:
+        """By the colours of a few earlier levels, which spares refining at every one."""
+        point = self._order[level]
+        found = [rival for rival in self._points.rivals(point) if self._position[rival] > level]
+        for depth in [0, *[1 << power for power in range(level.bit_length())]]:
+            if found:
+                colours = self._with_fixed(depth)
+                found = [rival for rival in found if colours[rival] == colours[point]]
+        return sorted(found, key=self._position.__getitem__)
+
+    def find(self, level: int, source: int) -> Permutation | None:
+        self._job.progress(f"finding the symmetries: {len(self._order) - level:,} of {len(self._order):,} points")
+        sources = [*self._order[:level], source]
+        swap = self._guess(self._colours.marked(self._order[: level + 1]), self._colours.marked(sources))
+        if swap and self._valid(swap):
+            return swap
+        colours = self._with_fixed(level)
+        if colours[source] != colours[self._order[level]] or (theirs := self._matching(sources)) is None:
+            return None
+        if found := self._dive(sources, theirs):
+            return found
+        return self._branch(sources, theirs) if self._colours.exact else self._solve(sources, theirs)
+
+    def _valid(self, permutation: Permutation) -> bool:
+        return self._space.checker.mislabelled(self._points.mapping(permutation)) is None
+
+    def _matching(self, sources: list[int]) -> Colouring | None:
+        """The colouring with these sources for the first points, unless it shows that no automorphism has them."""
+        theirs = self._colours.refined(sources)
+        return theirs if sorted(theirs) == sorted(self._with_fixed(len(sources))) else None
+
+    def _guess(self, ours: Colouring, theirs: Colouring) -> Permutation | None:
+        """A permutation that respects the colours and moves few points."""
+        points, guess = self._points, list(range(len(ours)))
+        slots = range(len(points.of_slot))
+
+        def match(targets: Sequence[int], sources: Sequence[int]) -> bool:
+            spare: dict[int, list[int]] = {}
+            moving = []
+            for target, source in zip(targets, sources, strict=False):
+                guess[target] = source
+                if ours[target] != theirs[source]:
+                    moving.append(target)
+                    spare.setdefault(theirs[source], []).append(source)
+            for target in moving:
+                if not spare.get(ours[target]):
+                    return False
+                guess[target] = spare[ours[target]].pop(0)
+            return len(targets) == len(sources)
+
+        if points.layout.rewires and not match(slots, slots):
+            return None
+        reads = guess if points.layout.rewires else slots
+        tables = [users[0] for users in points.layout.tables.values()]
+        return guess if all(match(points.of_slot[slot], points.of_slot[reads[slot]]) for slot in tables) else None
+
+    def _dive(self, sources: list[int], theirs: Colouring) -> Permutation | None:
+        """Follows a guess for as long as the colours agree, mends it there, and never turns back."""
+        while guess := self._guess(self._with_fixed(len(sources)), theirs):
+            if self._valid(guess):
+                return guess
+            path = [guess[point] for point in self._order]
+            good, bad = len(sources), len(path)
+            if self._matching(path):  # the colours cannot see what is wrong
+                return None
+            while bad - good > 1:
+                middle = (good + bad) // 2
+                if deeper := self._matching(path[:middle]):
+                    good, theirs = middle, deeper
+                else:
+                    bad = middle
+            if (step := next(self._steps(path[:good], theirs), None)) is None:
+                return None
+            sources, theirs = step
+        return None
+
+    def _steps(self, sources: list[int], theirs: Colouring) -> Iterator[tuple[list[int], Colouring]]:
+        """Each source for the next point that the colours allow."""
+        wanted = self._with_fixed(len(sources))[self._order[len(sources)]]
+        for source, colour in enumerate(theirs):
+            if colour == wanted and (deeper := self._matching([*sources, source])):
+                yield [*sources, source], deeper
+
+    def _branch(self, sources: list[int], theirs: Colouring) -> Permutation | None:
+        self._budget.spend(4 * self._colours.cost)
+        if len(sources) == len(self._order) or len(set(theirs)) == len(theirs):
+            guess = self._guess(self._with_fixed(len(sources)), theirs)
+            return guess if guess and self._valid(guess) else None
+        return next(filter(None, (self._branch(*step) for step in self._steps(sources, theirs))), None)
+
+    @cached_property
+    def _search(self) -> Search:
+        search = Search(self._space)
+        search.most_worlds = self._effort.worlds
+        if not (self._points.merging and self._points.layout.rewires):  # there the valid mappings obey them anyway
+            search.encoder.require(self._points.laws())
+        return search
+
+    def _solve(self, sources: list[int], theirs: Colouring) -> Permutation | None:
+        points, ours = self._points, self._with_fixed(len(sources))
+        conditions = list(map(points.sends, sources, self._order))
+        for point in self._order[len(sources) :]:
+            if not (points[point].values and points.layout.rewires):
+                rivals = [rival for rival in points.rivals(point) if theirs[rival] == ours[point]]
+                conditions.append(ops.or_(*[points.sends(rival, point) for rival in rivals]))
+        mapping = self._search.find(list(map(self._search.literal, conditions)), self._effort.conflicts)
+        return None if mapping is None else points.permutation(mapping)

@@ -1,0 +1,103 @@
+"""The things that a valid mapping permutes: slots, where they are rewired, and classes of values in each table."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value
+from rs_sat.model.problem import Assignment
+from rs_sat.symmetry.classes import Classes
+from rs_sat.task.layout import Layout
+from rs_sat.task.restrictions import takes
+
+Permutation = list[int]
+"""For each point, its source: the true point that is predicted as it."""
+
+
+class Point(NamedTuple):
+    """A slot if `values` is empty, else a class of values in the table whose first user is `slot`."""
+
+    slot: int
+    values: tuple[Value, ...] = ()
+
+
+class Points(list[Point]):
+    """Slot s, if it is a point, is point s. An `idle` slot is one that no label reads: it may read any slot."""
+
+    def __init__(self, layout: Layout, classes: Sequence[Classes], idle: Collection[int] = ()) -> None:
+        super().__init__(Point(slot.index) for slot in layout.slots if layout.rewires)
+        self.layout, self.idle = layout, frozenset(idle)
+        self.of_slot = [range(0)] * len(layout.slots)  # the classes of the table that each slot uses
+        for users, found in zip(layout.tables.values(), classes, strict=True):
+            for user in users:
+                self.of_slot[user] = range(len(self), len(self) + len(found))
+            self += [Point(users[0], values) for values in found]
+        self.merging = any(len(point.values) > 1 for point in self)
+
+    def kind(self, point: int) -> tuple[int, int]:
+        """Only points of one kind can be exchanged."""
+        slot, values = self[point]
+        if not values:
+            return (0, slot) if slot in self.idle else (1, self.layout.peers[slot][0])
+        return 2, self.layout.peers[slot][0] if self.layout.rewires else slot
+
+    def rivals(self, point: int) -> Sequence[int]:
+        """The possible sources of a point, given that its slot reads itself."""
+        slot, values = self[point]
+        if values:
+            return self.of_slot[slot]
+        return [slot] if slot in self.idle else [peer for peer in self.layout.peers[slot] if peer not in self.idle]
+
+    def mapping(self, permutation: Permutation) -> Assignment:
+        """A mapping that permutes the points so. It is one-to-one if each class is as large as its source."""
+        layout = self.layout
+        mapping = list(layout.intended)
+        for (slot, values), source in zip(self, permutation, strict=True):
+            if not values:
+                mapping[slot] = layout.slots[source].name
+            for i, value in enumerate(self[source].values):
+                mapping[layout.entries[slot][value]] = values[i % len(values)]
+        return tuple(mapping)
+
+    def permutation(self, mapping: Assignment) -> Permutation:
+        """What a mapping that obeys the laws does to the points."""
+        permutation = list(range(len(self)))
+        sources = self.layout.sources(mapping)
+        for slot, source in enumerate(sources):
+            if self.layout.rewires and slot not in self.idle:
+                permutation[slot] = source
+            target_of = {value: point for point in self.of_slot[slot] for value in self[point].values}
+            for point in self.of_slot[source]:
+                permutation[target_of[mapping[self.layout.entries[slot][self[point].values[0]]]]] = point
+        return permutation
+
+    def sends(self, source: int, target: int) -> Expr:
+        """The condition that a mapping has this source for the target, among its `rivals`."""
+        slot, values = self[target]
+        if not values:
+            return ops.TRUE if slot in self.idle else takes(self.layout.outputs[slot], self.layout.slots[source].name)
+        return ops.member(self._entry(slot, self[source].values[0]), values)
+
+    def laws(self) -> list[Expr]:
+        """What it takes for a mapping to permute the points. Rewired tables must have no merging classes.
+
+        They say "onto" rather than "one-to-one", which solvers refute without a pigeonhole argument.
+        """
+        laws = []
+        for point, (slot, values) in enumerate(self):
+            rivals = self.rivals(point)
+            if not values:
+                laws.append(ops.or_(*[self.sends(point, target) for target in rivals]))
+                continue
+            laws.append(ops.or_(*[self.sends(source, point) for source in rivals]))
+            if len(values) > 1:
+                class_of = {value: rival for rival in rivals for value in self[rival].values}
+                outputs = [self.layout.outputs[self.layout.entries[slot][value]] for value in values]
+                first, *others = [ops.table(output, map(class_of.__getitem__, output.domain)) for output in outputs]
+                laws += [ops.eq(first, other) for other in others]
+        return laws
+
+    def _entry(self, slot: int, value: Value) -> Expr:
+        return self.layout.output(self.layout.entries[slot][value])
