@@ -11,6 +11,7 @@ from random import Random
 from rs_sat.analysis.subject import Model, scope_of, spelt, violation
 from rs_sat.errors import GaveUp
 from rs_sat.joint.annotations import cubes_of
+from rs_sat.joint.window import windows
 from rs_sat.model import ops
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Problem
@@ -56,14 +57,15 @@ def _describe_problem(problem: Problem, scope: Scope) -> Description:
 
 def _describe_task(task: Task, scope: Scope, job: Job) -> Description:
     knowledge, slots = Knowledge(task), [slot.name for slot in task.slots]
-    warnings = []
     if task.architecture == "joint":
         cubes_of(task)  # checks the pins
+        cause = violation(next(windows(task))) if task.constraints else None
         outputs, sharing = None, "none: each world of the support is mapped on its own"
     else:
         space = TaskSpace(task, small=0)
         outputs, sharing = len(space.outputs), _sharing(space)
-        warnings += [f"the intended mapping is invalid: {cause}" for cause in [violation(space)] if cause]
+        cause = violation(space)
+    warnings = [f"the intended mapping is invalid: {cause}"] if cause else []
     known = Description(
         scope=scope,
         outputs=outputs,

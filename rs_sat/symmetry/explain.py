@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
+from math import factorial
 
 from rs_sat.model.presolve import overlapping
 from rs_sat.model.results import Explanation
@@ -10,6 +12,7 @@ from rs_sat.symmetry.points import Permutation, Points
 from rs_sat.symmetry.solve import Symmetry
 
 _MOST_LEADERS = 10
+_PROVISO = ", as far as pins, annotations and constraints allow"
 
 
 def explain(symmetry: Symmetry) -> Explanation:
@@ -20,7 +23,7 @@ def explain(symmetry: Symmetry) -> Explanation:
     group = symmetry.chain.generators
     pairs = [cycles[0] for move in valid if move in group and _is_swap(cycles := _cycles(points, move))]
     swaps = [
-        _any_two(points, sorted({point for pair in linked for point in pair}))
+        _any_two(symmetry, sorted({point for pair in linked for point in pair}))
         for linked in overlapping(pairs, lambda pair: sum(1 << point for point in pair))
     ]
     for move in valid:
@@ -28,15 +31,23 @@ def explain(symmetry: Symmetry) -> Explanation:
             swaps.append(f"on this support only, {_together(points, move)}")
         elif not _is_swap(_cycles(points, move)):
             swaps.append(_together(points, move))
-    alike = [
-        _name(points, p, braces=False) for p, point in enumerate(points) if symmetry.weights(p, p) > 1 < len(point[1])
-    ]
     if task.mappings == "bijective":
-        swaps, merges = [f"the labels never tell apart {values}, so these may swap" for values in alike] + swaps, []
+        swaps, merges = [*_alike(symmetry, "swap"), *swaps], []
     else:
-        merges = [f"the labels never tell apart {values}, so these may merge" for values in alike]
-    merges += [f"no label depends on {task.slots[slot].name}, so it may read any slot" for slot in sorted(points.idle)]
+        merges = list(_alike(symmetry, "merge"))
+    for slot in sorted(points.idle):
+        if (ways := symmetry.weights(slot, slot)) > 1:
+            proviso = _PROVISO * (ways < len(points.layout.peers[slot]))
+            merges.append(f"no label depends on {task.slots[slot].name}, so it may read any slot of its type{proviso}")
     return Explanation(tuple(swaps), tuple(merges), symmetry.worlds, symmetry.suffice)
+
+
+def _alike(symmetry: Symmetry, verb: str) -> Iterator[str]:
+    for point, (_, values) in enumerate(symmetry.points):
+        if len(values) > 1 and (ways := symmetry.weights(point, point)) > 1:
+            unrestricted = factorial(len(values)) if verb == "swap" else len(values) ** len(values)
+            named = _name(symmetry.points, point, braces=False)
+            yield f"the labels never tell apart {named}, so these may {verb}" + _PROVISO * (ways < unrestricted)
 
 
 def _is_swap(cycles: Sequence[Sequence[int]]) -> bool:
@@ -70,12 +81,18 @@ def _name(points: Points, point: int, braces: bool = True) -> str:
     return f"{table}({listed})" if braces else f"the values {listed} of {table}"
 
 
-def _any_two(points: Points, members: Sequence[int]) -> str:
+def _any_two(symmetry: Symmetry, members: Sequence[int]) -> str:
+    """Swaps that link the members imply all the others, but a constraint or an annotation may forbid one of those."""
+    points, task = symmetry.points, symmetry.task
     names = [_name(points, point) for point in members]
     if len(names) == 2:
         return f"{names[0]} and {names[1]} may swap"
     noun = "values" if points[members[0]].values else "slots"
-    return f"any two of these {len(names)} {noun} may swap: {', '.join(names)}"
+    doubtful = bool(task.constraints or task.annotated) and (
+        bool(noun == "slots" and points.layout.tables)  # their tables move too
+        or not all(symmetry.weights(a, b) for a, b in permutations(members, 2))
+    )
+    return f"any two of these {len(names)} {noun} may swap{_PROVISO * doubtful}: {', '.join(names)}"
 
 
 def _together(points: Points, move: Permutation) -> str:
