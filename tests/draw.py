@@ -233,3 +233,78 @@ def formula(seed):
     variables = {slot: oracle.values(spec, kind) for slot, kind in spec["slots"].items()}
     write = Expressions(rng, variables, wide=rng.random() < 0.5)
     return spec | {"label": rng.choice([write.number, write.number, write.condition])(rng.randint(2, 4))}
+
+
+def symmetric_task(seed, architecture, mappings, limit=2000):
+    """Labels with many symmetries, under every form of support and supervision. There are at most `limit` mappings."""
+    rng = Random(f"symmetric task {seed} {architecture} {mappings}")
+    while True:
+        size, length = rng.choice([2, 2, 3, 3, 4, 5, 6]), rng.choice([1, 2, 2, 3, 3, 4, 5, 6])
+        spec = {"types": {"d": f"0..{size - 1}"}, "slots": {"x": f"d[{length}]"}}
+        if rng.random() < 0.2:
+            spec["slots"]["b"] = rng.choice(["bool", "bool[2]"])
+        spec |= {"architecture": architecture, "mappings": mappings}
+        if size**length > (16 if architecture == "joint" else 81):
+            continue
+        rules = [_symmetric_rule(rng, spec) for _ in range(rng.choice([1, 1, 1, 2, 3]))]
+        spec["label"] = {f"y{i}": rule for i, rule in enumerate(rules)}
+        for name, rule in spec["label"].items():
+            if rng.random() < 0.2:
+                when = _level_set(rng, spec, rng.choice([*rules, _symmetric_rule(rng, spec)]))
+                spec["label"][name] = {"value": rule, "when": when}
+        spec["support"] = _symmetric_support(rng, spec, rules)
+        total = oracle.mapping_total(spec)
+        if total <= limit and (total > limit / 30 or rng.random() < 0.1):
+            _add_supervision(rng, spec)
+            _add_restrictions(rng, spec)
+            return spec
+
+
+def _symmetric_rule(rng, spec):
+    slots, size = list(oracle.slots(spec)), len(oracle.values(spec, "d"))
+    rng.shuffle(slots)
+    if len(slots) > 1 and rng.random() < 0.25:
+        slots.pop()
+    views = ["{}"] * 4 + ["{} % 2", "{} // 2", "min({}, 1)", f"({{}} == {size - 1})", f"({size - 1} - {{}})"]
+    view, mixed = rng.choice(views), rng.random() < 0.25
+    xs = ["(" + (rng.choice(views) if mixed else view).format(slot) + ")" for slot in slots]
+    every, ring = f"[{', '.join(xs)}]", list(zip(xs, xs[1:] + xs[:1], strict=True))
+    edges = [(rng.choice(xs), rng.choice(xs)) for _ in xs]
+    pairs = rng.choice([ring, ring, ring[::2], ring[:-1] or ring, edges])
+    link = rng.choice(["{} == {}", "{} != {}", "{} * {}", "{} < {}", f"({{}} - {{}}) % {size}", "max({}, {})"])
+    links = f"[{', '.join(link.format(*pair) for pair in pairs)}]"
+    forms = [f"{rng.choice(['sum', 'xor', 'max', 'any', 'all'])}({links})"] * 6
+    forms += [f"{function}({every})" for function in ("sum", "xor", "max", "distinct")]
+    forms += [f"sum({every}) % {rng.choice([2, size])}"] * 2
+    forms += [f"sum({every}) >= {rng.randint(1, len(xs))}", f"{' * '.join(xs)} % {size}", xs[0]]
+    return rng.choice(forms)
+
+
+def _level_set(rng, spec, rule):
+    value = oracle.evaluate(rule, oracle.names_in(spec, rng.choice(oracle.worlds(spec))))
+    return f"({rule}) {rng.choice(['==', '==', '!=', '>='])} {int(value)}"
+
+
+def _symmetric_support(rng, spec, rules):
+    worlds = oracle.worlds(spec)
+    one = f"[{', '.join(oracle.slots(spec))}] == {list(rng.choice(worlds))}"
+    closed, other = _level_set(rng, spec, rng.choice(rules)), _level_set(rng, spec, _symmetric_rule(rng, spec))
+    conditions = [closed, closed, other, f"not {one}", f"{closed} or {one}", f"{closed} and not {one}"]
+    sizes = [len(worlds), len(worlds) - 1, len(worlds) // 2, min(3, len(worlds))]
+    rows = [list(map(list, rng.sample(worlds, size))) for size in sizes]
+    return rng.choice(["all"] * 4 + [{"where": condition} for condition in conditions] + rows)
+
+
+def _add_restrictions(rng, spec):
+    """Partial annotations, and constraints that the intended mapping obeys."""
+    support, slots, meant = oracle.support(spec), list(oracle.slots(spec)), oracle.intended(spec)
+    if support and rng.random() < 0.25:
+        for world in rng.choices(support, k=rng.randint(1, 4)):
+            chosen = rng.sample(slots, rng.randint(1, min(2, len(slots))))
+            spec.setdefault("annotated", []).append({"world": list(world), "slots": chosen})
+    concepts = {output: concepts for table, concepts, _ in oracle.tables(spec) for output in table}
+    for _ in range(rng.randint(1, 3) if meant and rng.random() < 0.25 else 0):
+        outputs = rng.choices(list(meant), k=rng.choice([1, 1, 1, 1, 2]))
+        text = " or ".join(f"`{output}` != {rng.choice(concepts[output])!r}" for output in outputs)
+        if oracle.obeys(meant, text):
+            spec.setdefault("constraints", []).append(text)

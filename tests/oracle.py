@@ -7,8 +7,8 @@ is a tuple with one value for each slot. Expressions are run by Python itself, s
 import ast
 import re
 from functools import cache
-from itertools import product
-from math import prod
+from itertools import permutations, product
+from math import perm, prod
 
 # Expressions
 
@@ -123,11 +123,14 @@ def names_in(spec, world):
     return _names(spec, {stem: take(_declaration(written)[1]) for stem, written in spec["slots"].items()})
 
 
-def label(spec, world):
-    """All the labels of a world, as a flat tuple."""
+def label(spec, world, supervised=False):
+    """All the labels of a world, as a flat tuple. With `supervised`, one whose `when` does not hold is None."""
     names = names_in(spec, world)
 
     def flat(written):
+        if isinstance(written, dict) and "value" in written:
+            hidden = supervised and not evaluate(written.get("when", 1), names)
+            return tuple(None if hidden else value for value in flat(written["value"]))
         if isinstance(written, dict | list):
             parts = written.values() if isinstance(written, dict) else written
             return tuple(value for part in parts for value in flat(part))
@@ -135,6 +138,10 @@ def label(spec, world):
         return tuple(value) if isinstance(value, list) else (value,)
 
     return flat(spec["label"])
+
+
+def keeps(demanded, found):
+    return all(a is None or a == b for a, b in zip(demanded, found, strict=True))
 
 
 def support(spec):
@@ -194,13 +201,19 @@ def search_size(spec):
     return prod(len(concepts) ** len(meant) for meant, concepts, _ in tables(spec))
 
 
+def mapping_total(spec):
+    """How many `all_mappings` there are."""
+    return prod(
+        (perm if one_to_one else pow)(len(concepts), len(meant)) for meant, concepts, one_to_one in tables(spec)
+    )
+
+
 def all_mappings(spec):
     """Every mapping of the right kind, valid or not."""
     choices = [
         [
             dict(zip(meant, chosen, strict=True))
-            for chosen in product(concepts, repeat=len(meant))
-            if not one_to_one or len(set(chosen)) == len(chosen)
+            for chosen in (permutations(concepts, len(meant)) if one_to_one else product(concepts, repeat=len(meant)))
         ]
         for meant, concepts, one_to_one in tables(spec)
     ]
@@ -236,14 +249,20 @@ def validator(spec):
             all(evaluate(text, names) for text in spec.get("constraints", []))
             for names in (_names(spec, mapping | helpers) for helpers in hidden)
         )
-    assert "constraints" not in spec, "the oracle does not read the constraints of a Task"
     predict, seen, annotated, meant = predictor(spec), support(spec), annotations(spec), intended(spec)
     label_of = cache(lambda world: label(spec, world))
+    demanded = {world: label(spec, world, supervised=True) for world in seen}
     return lambda mapping: (
         all(mapping[output] == meant[output] for output in spec.get("pins", []))
         and all(predict(mapping, world)[position] == world[position] for world, position in annotated)
-        and all(label_of(predict(mapping, world)) == label_of(world) for world in seen)
+        and all(keeps(demanded[world], label_of(predict(mapping, world))) for world in seen)
+        and all(obeys(mapping, text) for text in spec.get("constraints", []))
     )
+
+
+def obeys(mapping, text):
+    """A Task's constraint, with its outputs in backticks and its named concepts in quotes."""
+    return evaluate(re.sub("`(.*?)`", lambda output: f"({mapping[output[1]]!r})", text), {})
 
 
 def valid_mappings(spec):
@@ -265,4 +284,4 @@ def mislabelled(spec, mapping):
     """The worlds whose label a Task's mapping changes. Under `joint` a mapping knows only the support."""
     predict = predictor(spec)
     known = support(spec) if architecture(spec) == "joint" else worlds(spec)
-    return [world for world in known if label(spec, predict(mapping, world)) != label(spec, world)]
+    return [w for w in known if not keeps(label(spec, w, supervised=True), label(spec, predict(mapping, w)))]
