@@ -1,0 +1,1 @@
+"""Runs rs_sat and its peers side by side. See docs/benchmark.md."""

@@ -1,0 +1,95 @@
+"""How each program is started, and how its answer is read."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from . import listed
+
+APPROXMC_FACTOR = Fraction(9, 5)
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: int
+    kind: str  # exact, approximate or lower-bound
+
+    def agrees_with(self, other: Answer) -> bool:
+        return not (self._below(other) or other._below(self))
+
+    def _below(self, other: Answer) -> bool:
+        return self.kind != "lower-bound" and self.value * self._slack() < other.value / other._slack()
+
+    def _slack(self) -> Fraction:
+        return APPROXMC_FACTOR if self.kind == "approximate" else Fraction(1)
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    read: Callable[[str], Answer]  # from stdout; raises ValueError if there is no answer
+    codes: Sequence[int] = (0,)
+
+
+# Writes its input into a scratch folder, which each case has to itself, before the clock starts.
+Contender = Callable[[Path], Command]
+
+
+def rs_sat_count(source: str | Callable[[Path], Path], *flags: str) -> Contender:
+    """`source` names an instance, or writes a file."""
+
+    def read(stdout: str) -> Answer:
+        result = json.loads(stdout)
+        return Answer(int(result["valid"]), result["kind"])
+
+    def prepare(folder: Path) -> Command:
+        name = source if isinstance(source, str) else str(source(folder))
+        return Command([sys.executable, "-m", "rs_sat", "count", name, "--json", *flags], read, (0, 3))
+
+    return prepare
+
+
+def clingo(task: listed.Listed, models: int = 0) -> Contender:
+    def read(stdout: str) -> Answer:
+        found = _search(r"(?s)^SATISFIABLE$.*^Models +: (\d+)(\+?)$", stdout)
+        return Answer(int(found[1]), "lower-bound" if found[2] else "exact")
+
+    def prepare(folder: Path) -> Command:
+        path = folder / "task.lp"
+        path.write_text(listed.asp(task))
+        return Command([sys.executable, "-m", "clingo", str(path), "-q", f"--models={models}"], read, (0, 10, 30))
+
+    return prepare
+
+
+def counter(engine: str, task: listed.Listed) -> Contender:
+    def read(stdout: str) -> Answer:
+        return Answer(int(_search(r"^count (\d+)$", stdout)[1]), "exact" if engine == "ganak" else "approximate")
+
+    def prepare(folder: Path) -> Command:
+        path = folder / "task.cnf"
+        if not path.exists():
+            path.touch()  # stays empty if the CNF is too large, so that the other counter does not build it again
+            path.write_text(listed.cnf(task))
+        if not path.stat().st_size:
+            raise listed.TooLarge
+        return Command([sys.executable, "-m", f"{__package__}.count_cnf", engine, str(path)], read)
+
+    return prepare
+
+
+def peers(task: listed.Listed, models: int = 0) -> dict[str, Contender]:
+    return {"clingo": clingo(task, models), "Ganak": counter("ganak", task), "ApproxMC": counter("approxmc", task)}
+
+
+def _search(pattern: str, stdout: str) -> re.Match[str]:
+    found = re.search(pattern, stdout, re.MULTILINE)
+    if not found:
+        raise ValueError("no count in the output")
+    return found

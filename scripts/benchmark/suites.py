@@ -1,0 +1,143 @@
+"""What is measured. A new suite is a function that yields cases, and a line in SUITES."""
+
+from __future__ import annotations
+
+import json
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from rs_sat.formats.registry import load
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.task import Task
+
+from . import rules
+from .contenders import peers, rs_sat_count
+from .listed import Listed, World
+from .run import Case, Suite
+
+TAKEMURAS_CAP = 10_000
+
+
+def _case(
+    name: str, source: str | Callable[[Path], Path], task: Listed, size: int | None = None, models: int = 0
+) -> Case:
+    flags = ["--mappings", "bijective" if task.bijective else "all"]
+    return Case(name, {"rs_sat": rs_sat_count(source, *flags), **peers(task, models)}, size)
+
+
+def _both(name: str, source: str | Callable[[Path], Path], task: Listed, models: int = 0) -> Iterator[Case]:
+    yield _case(f"{name}, all", source, task, models=models)
+    yield _case(f"{name}, bijective", source, replace(task, bijective=True), models=models)
+
+
+def _file(rows: Sequence[World] = (), **keys: object) -> Callable[[Path], Path]:
+    """A Task file. Rows go into a CSV file, as values of the array `x`."""
+
+    def write(folder: Path) -> Path:
+        if rows:
+            header = [f"x[{i}]" for i in range(len(rows[0]))]
+            (folder / "rows.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in [header, *rows]))
+        path = folder / "task.yaml"
+        path.write_text(json.dumps({"types": {"digit": "0..9"}, **keys, "support": "rows.csv" if rows else "all"}))
+        return path
+
+    return write
+
+
+def _instance(name: str) -> Task:
+    task = load(name)
+    assert isinstance(task, Task)
+    return task
+
+
+def _sampled(name: str, rule: rules.Rule) -> Listed:
+    task = _instance(name)
+    rows = [tuple(map(int, row)) for row in task.rows or ()]
+    return Listed(rule, task.architecture, [len(slot.domain) for slot in task.slots], (lambda: rows) if rows else None)
+
+
+def _half() -> Listed:
+    return Listed(rules.SUM, "shared", [5, 5], lambda: [(0, 0), (0, 1), (2, 3), (2, 4)])
+
+
+def _parity(bits: int) -> Case:
+    source = _file(slots={"x": f"bool[{bits}]"}, label="xor(x)", architecture="permuted")
+    return _case(f"{bits} bits", source, Listed(rules.PARITY, "permuted", [2] * bits), bits)
+
+
+def _addition(name: str, size: int, digits: int, rows: Sequence[World] = ()) -> Case:
+    label = f"sum(10**i * (x[i] + x[{digits} + i]) for i in range({digits}))"
+    task = Listed(rules.ADDITION, "shared", [10] * 2 * digits, (lambda: rows) if rows else None)
+    return _case(name, _file(rows, slots={"x": f"digit[{2 * digits}]"}, label=label), task, size)
+
+
+def _scenes() -> list[World]:
+    """The support of sdd-oia. Five of its slots follow from the other sixteen."""
+    inside = Evaluator([_instance("sdd-oia").support.expr])  # type: ignore[union-attr]
+    worlds = []
+    for green, follow, red, sign, *rest in product((0, 1), repeat=16):
+        left, right = ((lane, green, ahead, 1 - lane, *blocks) for lane, ahead, *blocks in (rest[4:8], rest[8:]))
+        worlds.append((green, follow, 1 - max(rest[:4]), red, sign, *rest[:4], *left, *right))
+    return [world for world in worlds if inside(world)[0]]
+
+
+def tiny() -> Iterator[Case]:
+    yield _case("mnist-half", "mnist-half", _half())
+    yield _parity(3)
+
+
+def table_1() -> Iterator[Case]:
+    for name, rule in {
+        "mnist-xor": rules.PARITY,
+        "mnist-half": rules.SUM,
+        "mnist-evenodd": rules.SUM,
+        "mnist-math-4": rules.EQUATIONS,
+        "bdd-oia-21": rules.BDD_OIA,
+        "sdd-oia-21": rules.SDD_OIA,
+        "cle4evr-8": rules.CLE4EVR,
+        "kandinsky-8": rules.SMALL_KANDINSKY,
+    }.items():
+        task = _half() if name == "mnist-half" else _sampled(name, rule)
+        yield from _both(name, name, task, models=TAKEMURAS_CAP + 1)  # the intended mapping is a model too
+
+
+def past_the_cap() -> Iterator[Case]:
+    for name, modulus in (("sum-parity", 2), ("sum-mod-3", 3)):
+        source = _file(slots={"x": "digit[2]"}, label=f"sum(x) % {modulus}")
+        yield _case(name, source, Listed(rules.sum_modulo(modulus), "shared", [10, 10]))
+
+
+def whole_domains() -> Iterator[Case]:
+    yield _case("cle4evr", "cle4evr", Listed(rules.CLE4EVR, "shared", [2, 3, 2, 3] * 2, types=[0, 1, 2, 3] * 2))
+    scenes = _scenes()
+    yield _case("sdd-oia", "sdd-oia", Listed(rules.SDD_OIA, "rewired", [2] * 21, lambda: scenes))
+    for name in ("bdd-oia", "kandinsky", "mnist-math", "multi-digit-addition", "sudoku"):  # too many worlds to list
+        yield Case(name, {"rs_sat": rs_sat_count(name)})
+
+
+def parity_bits() -> Iterator[Case]:
+    return map(_parity, (3, 4, 5, 6, 7, 8, 12, 16, 32, 64))
+
+
+def digits() -> Iterator[Case]:
+    return (_addition(f"{n} + {n} digits", n, n) for n in (1, 2, 3, 4, 8, 15, 30))
+
+
+def support_rows() -> Iterator[Case]:
+    rows = [tuple(map(int, f"{number:06}")) for number in random.Random(0).sample(range(10**6), 100_000)]
+    return (_addition(f"{n:,} rows", n, 3, rows[:n]) for n in (10, 100, 1_000, 10_000, 100_000))
+
+
+SUITES = {
+    "tiny": Suite("A check of the benchmark itself", tiny, seconds=60, by_default=False),
+    "table-1": Suite("Takemura's Table 1", table_1),
+    "past-the-cap": Suite("Counting past the cap", past_the_cap, seconds=90),
+    "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
+    "parity-8": Suite("8-bit parity, permuted", lambda: [_parity(8)], seconds=300, by_default=False),
+    "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),
+    "digits": Suite("Addition, all worlds", digits, axis="digits of each number"),
+    "support-rows": Suite("Addition of 3-digit numbers", support_rows, axis="support rows"),
+}
