@@ -13,8 +13,8 @@ from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Listing
 from rs_sat.model.task import world_name
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.effort import Effort
-from rs_sat.symmetry.solve import Unsuitable, attempt
+from rs_sat.symmetry.effort import Effort, Unsuitable
+from rs_sat.symmetry.solve import attempt
 from rs_sat.task.search import Search
 from rs_sat.task.space import Space, TaskSpace
 from rs_sat.task.worlds import listed_support

@@ -14,7 +14,7 @@ from rs_sat.runtime.job import Job
 from rs_sat.task.layout import Layout
 from rs_sat.task.restrictions import takes
 from rs_sat.task.space import Space, TaskSpace
-from rs_sat.task.worlds import find_world, unseen_values
+from rs_sat.task.worlds import find_world, free_outputs
 
 Model = Problem | Task
 
@@ -54,9 +54,7 @@ def _free(task: Task) -> tuple[str, ...]:
     if task.architecture in ("joint", "rewired") or task.support is None:
         return ()
     layout = Layout(task)
-    seen_by = [layout.peers[users[0]] if layout.rewires else users for users in layout.tables.values()]
-    unseen = zip(layout.tables.values(), unseen_values(task, seen_by), strict=True)
-    return tuple([layout.outputs[layout.entries[users[0]][value]].name for users, values in unseen for value in values])
+    return tuple([layout.outputs[index].name for index in free_outputs(task, layout)])
 
 
 def spelt(formula: Formula, width: int = 200) -> str:

@@ -15,8 +15,8 @@ from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Mislabelled, Scope, Verification
 from rs_sat.model.task import World, world_name
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.effort import Effort
-from rs_sat.symmetry.solve import Unsuitable, attempt
+from rs_sat.symmetry.effort import Effort, Unsuitable
+from rs_sat.symmetry.solve import attempt
 from rs_sat.task.checker import Prover
 from rs_sat.task.restrictions import takes
 from rs_sat.task.search import Search
@@ -24,7 +24,7 @@ from rs_sat.task.space import Space, TaskSpace
 from rs_sat.task.worlds import listed_support
 
 _CONFLICTS = 2_000
-_MORE_WORLDS = 30
+_MORE_WORLDS, _MORE_CLAUSES = 30, 50_000
 MOST_WORLDS_NAMED = 4096
 
 
@@ -55,7 +55,7 @@ def find_shortcut(search: Search, job: Job) -> Assignment | None:
     search.prefer(search.agrees)
     with suppress(Unsuitable):
         while isinstance(space, TaskSpace):
-            search.most_worlds = len(space.learnt) + effort.worlds // 8
+            search.allow(effort.worlds // 8, effort.clauses // 8)
             with suppress(GaveUp):
                 return search.find([search.shortcut], effort.conflicts)
             if symmetry := attempt(space, effort, job):
@@ -65,14 +65,14 @@ def find_shortcut(search: Search, job: Job) -> Assignment | None:
                     raise EngineError("the group gave a mapping that does not check; please report this input")
                 return found
             effort = effort.raised()
-    search.most_worlds = None
+    search.allow()
     return search.find([search.shortcut])
 
 
 def closest(search: Search, mapping: Assignment, conditions: Sequence[int]) -> Assignment:
     """A valid mapping under the conditions that changes few outputs: the fewest, if a small budget can prove it."""
     space = search.space
-    search.most_worlds = len(space.learnt) + _MORE_WORLDS
+    search.allow(_MORE_WORLDS, _MORE_CLAUSES)
     mapping = search.shrunk(mapping, conditions)
     changes = ops.add(*[ops.not_(takes(*pair)) for pair in zip(space.outputs, space.intended, strict=True)])
     with suppress(GaveUp):
@@ -81,7 +81,7 @@ def closest(search: Search, mapping: Assignment, conditions: Sequence[int]) -> A
             if (closer := search.find([*conditions, fewer], _CONFLICTS)) is None:
                 break
             mapping = search.shrunk(closer, conditions)
-    search.most_worlds = None
+    search.allow()
     return mapping
 
 

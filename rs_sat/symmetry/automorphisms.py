@@ -23,17 +23,18 @@ from rs_sat.task.space import TaskSpace
 
 def automorphisms(task: Task, points: Points, order: Sequence[int], effort: Effort, job: Job) -> Chain:
     """The Task has all worlds as its support. In `order`, a slot comes before the classes of its table."""
-    finder, chain = _Finder(task, points, order, effort, job), Chain(order)
+    chain = Chain(order)
+    finder = _Finder(task, points, chain, effort, job)
     chain.build(finder.candidates, finder.find)
     return chain
 
 
 class _Finder:
-    def __init__(self, task: Task, points: Points, order: Sequence[int], effort: Effort, job: Job) -> None:
-        self._points, self._order, self._effort, self._job = points, list(order), effort, job
-        self._position = {point: i for i, point in enumerate(order)}
+    def __init__(self, task: Task, points: Points, chain: Chain, effort: Effort, job: Job) -> None:
+        self._points, self._chain, self._order, self._effort, self._job = points, chain, list(chain.order), effort, job
+        self._position = {point: i for i, point in enumerate(chain.order)}
         self._space = TaskSpace(replace(task, mappings="all" if points.merging else "bijective"), small=0)
-        self._colours = Colours(points, self._space.knowledge.labels, effort.diagram_units)
+        self._colours, self._sharp = Colours(points, (), 0), False
         self._budget = Budget(effort.search_units)
         self._fixed: dict[int, Colouring] = {}
 
@@ -42,15 +43,19 @@ class _Finder:
             self._fixed[depth] = self._colours.refined(self._order[:depth])
         return self._fixed[depth]
 
-    def candidates(self, level: int) -> list[int]:
+    def _sharpen(self) -> None:
+        """Diagrams are built only once a plain swap has failed, since for some labels there are none."""
+        if not self._sharp:
+            self._colours = Colours(self._points, self._space.knowledge.labels, self._effort.diagram_units)
+            self._fixed, self._sharp = {}, True
+
+    def candidates(self, level: int) -> Iterator[int]:
         """By the colours of a few earlier levels, which spares refining at every one."""
-        point = self._order[level]
-        found = [rival for rival in self._points.rivals(point) if self._position[rival] > level]
-        for depth in [0, *[1 << power for power in range(level.bit_length())]]:
-            if found:
-                colours = self._with_fixed(depth)
-                found = [rival for rival in found if colours[rival] == colours[point]]
-        return sorted(found, key=self._position.__getitem__)
+        point, depths = self._order[level], [0, *[1 << power for power in range(level.bit_length())]]
+        for rival in sorted(self._points.rivals(point), key=self._position.__getitem__):
+            colourings = map(self._with_fixed, depths)
+            if self._position[rival] > level and all(colours[rival] == colours[point] for colours in colourings):
+                yield rival
 
     def find(self, level: int, source: int) -> Permutation | None:
         self._job.progress(f"finding the symmetries: {len(self._order) - level:,} of {len(self._order):,} points")
@@ -58,6 +63,7 @@ class _Finder:
         swap = self._guess(self._colours.marked(self._order[: level + 1]), self._colours.marked(sources))
         if swap and self._valid(swap):
             return swap
+        self._sharpen()
         colours = self._with_fixed(level)
         if colours[source] != colours[self._order[level]] or (theirs := self._matching(sources)) is None:
             return None
@@ -108,7 +114,7 @@ class _Finder:
             if self._matching(path):  # the colours cannot see what is wrong
                 return None
             while bad - good > 1:
-                middle = (good + bad) // 2
+                middle = max((good + bad) // 2, 2 * bad - len(path) - 1)  # often only the last points are wrong
                 if deeper := self._matching(path[:middle]):
                     good, theirs = middle, deeper
                 else:
@@ -119,10 +125,13 @@ class _Finder:
         return None
 
     def _steps(self, sources: list[int], theirs: Colouring) -> Iterator[tuple[list[int], Colouring]]:
-        """Each source for the next point that the colours allow."""
-        wanted = self._with_fixed(len(sources))[self._order[len(sources)]]
-        for source, colour in enumerate(theirs):
-            if colour == wanted and (deeper := self._matching([*sources, source])):
+        """Enough of the sources that the colours allow for the next point: if any leads to an automorphism, one of
+        these does. The deeper levels are known, and each point of the next one's orbit gives another that does."""
+        level = len(sources)
+        wanted = self._with_fixed(level)[self._order[level]]
+        allowed = [source for source, colour in enumerate(theirs) if colour == wanted]
+        for source in allowed[: max(len(allowed) - len(self._chain.orbits[level]) + 1, 0)]:
+            if deeper := self._matching([*sources, source]):
                 yield [*sources, source], deeper
 
     def _branch(self, sources: list[int], theirs: Colouring) -> Permutation | None:
@@ -135,9 +144,9 @@ class _Finder:
     @cached_property
     def _search(self) -> Search:
         search = Search(self._space)
-        search.most_worlds = self._effort.worlds
+        search.allow(self._effort.worlds, self._effort.clauses)
         if not (self._points.merging and self._points.layout.rewires):  # there the valid mappings obey them anyway
-            search.encoder.require(self._points.laws())
+            search.encoder.require(self._points.laws(onto=True))
         return search
 
     def _solve(self, sources: list[int], theirs: Colouring) -> Permutation | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import prod
 
 from rs_sat.symmetry.points import Permutation
@@ -20,11 +20,12 @@ class Chain:
         self.generators: list[Permutation] = []  # the deepest first
         self.orbits: list[list[int]] = [[point] for point in order]
         self.orbit_of = [[point] for point in range(len(order))]  # under all the generators so far; lists are shared
+        self.settling: dict[int, list[int]] = {}  # the points that each level moves and no deeper one does
         self._usable = [0] * len(order)  # how many of the generators belong to each level
         self._trees: dict[int, dict[int, tuple[int, Permutation]]] = {}
         self._elements: dict[tuple[int, int], Permutation] = {}
 
-    def build(self, candidates: Callable[[int], Sequence[int]], find: Callable[[int, int], Permutation | None]) -> None:
+    def build(self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | None]) -> None:
         """`find(level, source)` gives an element of the level with that source, or proves that there is none.
 
         From the deepest level up, so that each generator found settles many candidates.
@@ -36,12 +37,14 @@ class Chain:
                     if (found := find(level, source)) is None:
                         refuted.update(self.orbit_of[source])
                     else:
-                        self._add(found)
+                        self._add(level, found)
             self.orbits[level] = [point, *sorted(set(self.orbit_of[point]) - {point})]
             self._usable[level] = len(self.generators)
 
-    def _add(self, generator: Permutation) -> None:
+    def _add(self, level: int, generator: Permutation) -> None:
         self.generators.append(generator)
+        first_moved = [p for p, source in enumerate(generator) if p != source and len(self.orbit_of[p]) == 1]
+        self.settling.setdefault(level, []).extend(first_moved)
         for point, source in enumerate(generator):
             small, large = sorted((self.orbit_of[point], self.orbit_of[source]), key=len)
             if small is not large:

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count, takewhile
 from random import Random
 
 from rs_sat.model import ops
-from rs_sat.model.expr import Value
+from rs_sat.model.expr import Value, indices
 from rs_sat.model.task import World
+from rs_sat.structure.classes import classes_of, edge_masks
+from rs_sat.symmetry.diagrams import label_diagram
 from rs_sat.task.knowledge import Knowledge
 from rs_sat.task.worlds import find_world
 
 Classes = list[tuple[Value, ...]]
 _RANDOM_WORLDS = 3
+_SOLVER_ROUNDS = 2  # then diagrams, if there are any, settle all classes at once
 
 
-def value_classes(knowledge: Knowledge, tables: Sequence[Sequence[int]]) -> tuple[list[Classes], list[World]]:
+def value_classes(
+    knowledge: Knowledge, tables: Sequence[Sequence[int]], units: float
+) -> tuple[list[Classes], list[World]]:
     """The classes for each set of slots that share a table, and the worlds near which they were told apart.
 
     Starts with one class and splits it until sending every value to the first of its class provably changes no label.
@@ -41,7 +47,10 @@ def value_classes(knowledge: Knowledge, tables: Sequence[Sequence[int]]) -> tupl
     split(tuple([slot.domain[0] for slot in slots]))
     for _ in range(_RANDOM_WORLDS):
         split(tuple([random.choice(slot.domain) for slot in slots]))
+    rounds = count()
     while True:
+        if next(rounds) == _SOLVER_ROUNDS and (read := _from_diagrams(knowledge, tables, units)):
+            return read, witnesses
         firsts: dict[int, dict[Value, Value]] = {}
         for users, found in zip(tables, classes, strict=True):
             if len(found) < len(slots[users[0]].domain):
@@ -52,10 +61,31 @@ def value_classes(knowledge: Knowledge, tables: Sequence[Sequence[int]]) -> tupl
         }
         found_worlds = (find_world(slots, [mistake]) for mistake in knowledge.mistakes({}, merged))
         if (world := next((world for world in found_worlds if world is not None), None)) is None:
-            return classes, witnesses
+            return [
+                _in_order(found, slots[users[0]].domain) for users, found in zip(tables, classes, strict=True)
+            ], witnesses
         for slot, first in firsts.items():  # on the way to the merged world, some step changes the label
             step = (*world[:slot], first[world[slot]], *world[slot + 1 :])
             if label(step) != label(world):
                 break
             world = step
         split(world)
+
+
+def _from_diagrams(knowledge: Knowledge, tables: Sequence[Sequence[int]], units: float) -> list[Classes] | None:
+    """Two values are alike just if no edge of any label's diagram has only one of them."""
+    slots = knowledge.task.slots
+    diagrams = list(takewhile(bool, (label_diagram(slots, label, units) for label in knowledge.labels)))
+    if len(diagrams) < len(knowledge.labels):
+        return None
+    found = []
+    for users in tables:
+        domain, masks = slots[users[0]].domain, edge_masks(filter(None, diagrams), set(users))
+        parts = sorted(map(indices, classes_of([(1 << len(domain)) - 1, *masks])))
+        found.append([tuple([domain[place] for place in part]) for part in parts])
+    return found
+
+
+def _in_order(classes: Classes, domain: Sequence[Value]) -> Classes:
+    led_by = {values[0]: values for values in classes}
+    return [led_by[value] for value in domain if value in led_by]

@@ -8,16 +8,12 @@ point's weight is that point's next colour. A diagram of the label gives all the
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from zlib import crc32
 
-from rs_sat.errors import GaveUp
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
-from rs_sat.model.presolve import presolve
-from rs_sat.structure.budget import Budget
-from rs_sat.structure.compile import whole_diagram
 from rs_sat.structure.diagram import Diagram
+from rs_sat.symmetry.diagrams import label_diagram
 from rs_sat.symmetry.points import Points
 
 Colouring = list[int]
@@ -25,15 +21,11 @@ _PRIME = 2**61 - 1
 _MODULI = (7, 17, 23)  # 10 is a primitive root of each, so they tell decimal places apart
 
 
-def _mix(*parts: int) -> int:
-    return pow(hash(parts) | 1, 5, _PRIME)  # a tuple's hash alone is nearly linear in its parts
-
-
 class Colours:
     """`exact` tells whether every label has a diagram, so that colours miss almost nothing."""
 
     def __init__(self, points: Points, labels: Sequence[Expr], units: float) -> None:
-        self._points, self.exact = points, True
+        self._points = points
         slots = points.layout.slots
         # Each slot's cells: a place in its domain, the point that colours it, and what else tells it apart.
         self._cells = [
@@ -42,25 +34,22 @@ class Colours:
             else [(place, slot.index, place) for place in range(len(slot.domain))]
             for slot, classes in zip(slots, points.of_slot, strict=True)
         ]
-        system, diagrams = presolve(slots, []), []
-        for label in labels:
-            try:
-                diagrams.append(whole_diagram(system, Budget(units), [label]))
-            except GaveUp:
-                self.exact = False
-                for modulus in _MODULI if label.hi - label.lo > _MODULI[0] else ():
-                    with suppress(GaveUp):
-                        diagrams.append(whole_diagram(system, Budget(units), [ops.mod(label, ops.const(modulus))]))
-        self._polynomials = [_Polynomial(diagram, self._cells) for diagram in diagrams]
+        diagrams = [label_diagram(slots, label, units) for label in labels]
+        self.exact = None not in diagrams
+        wide = [label for label, found in zip(labels, diagrams, strict=True) if not found and not label.boolean]
+        diagrams += [
+            label_diagram(slots, ops.mod(y, ops.const(m)), units) for y in wide if not y.named for m in _MODULI
+        ]
+        self._polynomials = [_Polynomial(diagram, self._cells) for diagram in diagrams if diagram]
         self.cost = 4 * len(points) + sum(polynomial.size for polynomial in self._polynomials)
-        self._root = [_mix(*points.kind(point)) for point in range(len(points))]
+        self._root = [hash(points.kind(point)) for point in range(len(points))]
         self._root = self.refined(())
 
     def marked(self, chosen: Sequence[int]) -> Colouring:
         """The colours with nothing chosen, but with a colour of its own for each chosen point."""
         colours = self._root.copy()
         for position, point in enumerate(chosen):
-            colours[point] = _mix(colours[point], position)
+            colours[point] = hash((colours[point], position))
         return colours
 
     def refined(self, chosen: Sequence[int]) -> Colouring:
@@ -73,24 +62,24 @@ class Colours:
 
     def _round(self, colours: Colouring) -> Colouring:
         points = self._points
-        weights = [[_mix(colours[point], tag) for _, point, tag in cells] for cells in self._cells]
+        weights = [[hash((colours[point], tag)) for _, point, tag in cells] for cells in self._cells]
         signs = [0] * len(points)
         for number, polynomial in enumerate(self._polynomials):
             for slot, derivatives in polynomial.derivatives(weights):
                 for (_, point, tag), derivative in zip(self._cells[slot], derivatives, strict=True):
-                    signs[point] += _mix(derivative, tag, number)
+                    signs[point] += hash((derivative, tag, number))
         if points.layout.rewires:  # a slot and the classes of its table move together
             for slot, classes in enumerate(points.of_slot):
                 for point in classes:
                     signs[slot] += colours[point]
                     signs[point] += colours[slot]
-        return list(map(_mix, colours, signs))
+        return list(map(hash, zip(signs, colours, strict=True)))
 
 
 class _Polynomial:
     def __init__(self, diagram: Diagram, cells: Sequence[Sequence[tuple[int, int, int]]]) -> None:
         self._slots = [variable.index for variable in diagram.variables]
-        self._leaves = [_mix(crc32(repr(leaf).encode())) for leaf in diagram.leaves]
+        self._leaves = [hash((crc32(repr(leaf).encode()), 0)) for leaf in diagram.leaves]
         # For each layer and each cell, the child of each node.
         self._children = [
             [

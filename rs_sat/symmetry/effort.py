@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rs_sat.errors import GaveUp
+
+
+class Unsuitable(GaveUp):
+    """More effort would not help."""
+
 
 class Effort(NamedTuple):
     diagram_units: float = 3e5
     search_units: float = 3e6
     conflicts: int = 5_000  # for each call of the solver
     worlds: int = 200
+    clauses: int = 500_000
     cosets: int = 200
 
     def raised(self) -> Effort:
-        return Effort(
-            min(10 * self.diagram_units, 1e8),
-            10 * self.search_units,
-            5 * self.conflicts,
-            5 * self.worlds,
-            5 * self.cosets,
-        )
+        diagram_units = min(10 * self.diagram_units, 1e8)
+        return Effort(diagram_units, 10 * self.search_units, *[5 * number for number in self[2:]])

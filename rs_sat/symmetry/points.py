@@ -80,23 +80,34 @@ class Points(list[Point]):
             return ops.TRUE if slot in self.idle else takes(self.layout.outputs[slot], self.layout.slots[source].name)
         return ops.member(self._entry(slot, self[source].values[0]), values)
 
-    def laws(self) -> list[Expr]:
+    def laws(self, onto: bool, free: Collection[int] = ()) -> list[Expr]:
         """What it takes for a mapping to permute the points. Rewired tables must have no merging classes.
 
-        They say "onto" rather than "one-to-one", which solvers refute without a pigeonhole argument.
+        The laws say "onto" or "one-to-one". A task that refutes the breach of one at once may need a pigeonhole
+        argument for the other. The one-to-one laws can leave out `free` outputs.
         """
-        laws = []
+        layout, laws = self.layout, []
         for point, (slot, values) in enumerate(self):
-            rivals = self.rivals(point)
-            if not values:
-                laws.append(ops.or_(*[self.sends(point, target) for target in rivals]))
-                continue
-            laws.append(ops.or_(*[self.sends(source, point) for source in rivals]))
-            if len(values) > 1:
-                class_of = {value: rival for rival in rivals for value in self[rival].values}
-                outputs = [self.layout.outputs[self.layout.entries[slot][value]] for value in values]
-                first, *others = [ops.table(output, map(class_of.__getitem__, output.domain)) for output in outputs]
-                laws += [ops.eq(first, other) for other in others]
+            if onto:
+                pairs = [(rival, point) if values else (point, rival) for rival in self.rivals(point)]
+                laws.append(ops.or_(*[self.sends(*pair) for pair in pairs]))
+            elif not values and slot not in self.idle:
+                busy = [layout.slots[rival].name for rival in self.rivals(slot)]
+                laws.append(ops.member(layout.output(slot), busy))
+                laws += [
+                    ops.ne(layout.output(slot), layout.output(other)) for other in self.rivals(slot) if other < slot
+                ]
+        for users in layout.tables.values():
+            classes, entries = self.of_slot[users[0]], layout.entries[users[0]]
+            class_of = {value: point for point in classes for value in self[point].values}
+            images = [class_of[value] for value in entries]
+            firsts: list[Expr] = []
+            for point in classes:
+                bound = [entries[value] for value in self[point].values if entries[value] not in free]
+                targets = [ops.table(layout.outputs[output], images) for output in bound]
+                laws += [ops.eq(targets[0], other) for other in targets[1:]]
+                laws += [ops.ne(target, other) for target in targets[:1] for other in firsts if not onto]
+                firsts += targets[:1]
         return laws
 
     def _entry(self, slot: int, value: Value) -> Expr:

@@ -13,24 +13,21 @@ from rs_sat.runtime.job import Job
 from rs_sat.structure.budget import Budget
 from rs_sat.symmetry.automorphisms import automorphisms
 from rs_sat.symmetry.chain import Chain
-from rs_sat.symmetry.classes import value_classes
+from rs_sat.symmetry.classes import Classes, value_classes
 from rs_sat.symmetry.closure import closed_form, on_all_worlds, sees_everything, unrestricted
 from rs_sat.symmetry.cosets import always_permute, coset_leaders
-from rs_sat.symmetry.effort import Effort
+from rs_sat.symmetry.effort import Effort, Unsuitable
 from rs_sat.symmetry.points import Permutation, Points
 from rs_sat.symmetry.weights import Weights
 from rs_sat.task.knowledge import Knowledge
 from rs_sat.task.layout import Layout
 from rs_sat.task.search import Search
 from rs_sat.task.space import TaskSpace
+from rs_sat.task.worlds import free_outputs
 
-_GLANCE = Effort(conflicts=1_000, worlds=40, cosets=1)
+_GLANCE = Effort(conflicts=1_000, worlds=40, clauses=10_000, cosets=1)
 _GLANCE_CHOICES = 1_000
 _SUM_UNITS = 2e8
-
-
-class Unsuitable(GaveUp):
-    """More effort would not help."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +57,11 @@ class Symmetry:
         small = sum(len(output.domain) for output in layout.outputs) <= _GLANCE_CHOICES
         if small and not self.suffice and not (self.points.merging and layout.rewires):
             with suppress(GaveUp):
-                search = Search(space := TaskSpace(unrestricted(self.task), small=0))
-                if always_permute(search, self.points, _GLANCE):
-                    coset_leaders(search, self.points, self.chain, _GLANCE)
+                space = TaskSpace(unrestricted(self.task), small=0)
+                if (self.task.mappings == "bijective" and not self.points.merging) or always_permute(
+                    space, self.points, self.weights.free, _GLANCE
+                ):
+                    coset_leaders(Search(space), self.points, self.chain, _GLANCE)
                     return replace(self, worlds=tuple(space.worlds), suffice=True)
         return self
 
@@ -84,23 +83,21 @@ def _solve(space: TaskSpace, effort: Effort, job: Job) -> Symmetry:
     whole = sees_everything(space.knowledge)
     closed = everywhere if whole else closed_form(space.knowledge)
     # Valid mappings respect the classes of a Task on all worlds. Elsewhere that is checked, or no classes are used.
-    sure = whole or bijective
-    if (bijective and closed) or whole:
-        points, worlds = _points(closed or everywhere, layout)
+    if closed and (whole or bijective):
+        points, worlds = _points(closed, layout, effort)
     elif bijective or task.architecture == "permuted":
-        points, worlds = (
-            Points(layout, [[(v,) for v in layout.entries[users[0]]] for users in layout.tables.values()]),
-            [],
-        )
+        singles: list[Classes] = [[(value,) for value in layout.entries[users[0]]] for users in layout.tables.values()]
+        points, worlds = Points(layout, singles), []
     else:
-        points, worlds = _points(everywhere, layout)
-    try:
-        weights = Weights(space, points)
-    except GaveUp as reason:
-        raise Unsuitable(*reason.args) from None
+        points, worlds = _points(everywhere, layout, effort)
+    free = frozenset(() if whole or bijective or layout.rewires else free_outputs(task, layout))
+    unseen = [slot for slot, values in points if values and {layout.entries[slot][v] for v in values} <= free]
+    if len(set(unseen)) < len(unseen):
+        raise Unsuitable("the support leaves several classes of one table's values unseen")
+    weights = Weights(space, points, free)
 
     restricted = TaskSpace(task, small=0)
-    if not sure and not always_permute(Search(restricted), points, effort):
+    if not (whole or bijective or always_permute(restricted, points, free, effort)):
         raise Unsuitable("a valid mapping merges what the labels tell apart elsewhere")
     chain = automorphisms(closed or everywhere, points, weights.order(), effort, job)
     if closed:
@@ -108,18 +105,16 @@ def _solve(space: TaskSpace, effort: Effort, job: Job) -> Symmetry:
         return Symmetry(task, points, chain, [list(range(len(points)))], weights, shown, suffice=False)
     job.progress("finding the mappings that only this support allows")
     bare = TaskSpace(unrestricted(task), small=0)
-    for world in restricted.worlds:
-        bare.learn(world)
     leaders = coset_leaders(Search(bare), points, chain, effort)
-    return Symmetry(task, points, chain, leaders, weights, tuple(bare.worlds), suffice=True)
+    return Symmetry(task, points, chain, leaders, weights, tuple(bare.worlds | restricted.worlds), suffice=True)
 
 
-def _points(task: Task, layout: Layout) -> tuple[Points, list[World]]:
+def _points(task: Task, layout: Layout, effort: Effort) -> tuple[Points, list[World]]:
     knowledge = Knowledge(task)
     if layout.tables:
-        classes, worlds = value_classes(knowledge, list(layout.tables.values()))
+        classes, worlds = value_classes(knowledge, list(layout.tables.values()), effort.diagram_units)
         return Points(layout, classes), worlds
     if task.mappings == "bijective":
         return Points(layout, []), []
-    classes, worlds = value_classes(knowledge, [[slot.index] for slot in task.slots])
+    classes, worlds = value_classes(knowledge, [[slot.index] for slot in task.slots], effort.diagram_units)
     return Points(layout, [], [slot for slot, found in enumerate(classes) if len(found) == 1]), worlds

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from math import factorial, prod
 
-from rs_sat.errors import GaveUp
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
 from rs_sat.structure.budget import Budget
 from rs_sat.symmetry.chain import Chain, compose
+from rs_sat.symmetry.effort import Unsuitable
 from rs_sat.symmetry.points import Permutation, Points
 from rs_sat.task.space import TaskSpace
 
@@ -23,7 +23,8 @@ Choices = list[tuple[int, Sequence[Value]]]
 class Weights:
     """The number of mappings is a product with one factor for each point and its source."""
 
-    def __init__(self, space: TaskSpace, points: Points) -> None:
+    def __init__(self, space: TaskSpace, points: Points, free: frozenset[int] = frozenset()) -> None:
+        self.free = free  # these outputs may take any concept, whatever their class does
         task, layout = space.task, space.layout
         self._points, self._bijective = points, task.mappings == "bijective"
         conditions = [constraint.expr for constraint in space.stated]
@@ -36,7 +37,7 @@ class Weights:
                 conditions += space.annotating(annotation)
         system = presolve(layout.outputs, conditions)
         if system.conditions or system.groups:
-            raise GaveUp("a constraint ties several outputs together")
+            raise Unsuitable("a constraint ties several outputs together")
         sizes = [mask.bit_count() for mask in system.allowed]
         self._allowed = {o.index: set(system.values(o.index)) for o in layout.outputs if sizes[o.index] < len(o.domain)}
         self._known: dict[tuple[int, int], int] = {}
@@ -50,10 +51,12 @@ class Weights:
             outputs = [layout.entries[slot][value] for value in values] or [slot]
             return slot not in self._shown and self._allowed.keys().isdisjoint(outputs)
 
-        blocks = [[point] for point in range(len(points))]
+        restricted = [point for point in range(len(points)) if not loose(point)]
         if layout.rewires:
-            blocks = [[slot, *sorted(classes, key=loose)] for slot, classes in enumerate(points.of_slot)]
-        return [point for block in sorted(blocks, key=lambda block: all(map(loose, block))) for point in block]
+            restricted = [p for point in restricted for p in (points[point].slot, point)]
+        # The rest go round the tables: a sum shows nothing to the colours until a value of each slot is fixed.
+        turn = [point - points.of_slot[slot].start if values else -1 for point, (slot, values) in enumerate(points)]
+        return list(dict.fromkeys(restricted + sorted(range(len(points)), key=turn.__getitem__)))
 
     def _choices(self, source: int, target: int) -> Choices:
         layout, (slot, values) = self._points.layout, self._points[target]
@@ -65,7 +68,9 @@ class Weights:
             choices = []
             for value in seen:
                 kept = {world[slot] for world in self._shown.get(slot, ()) if world[reads] == value}
-                choices.append((layout.entries[slot][value], [v for v in values if kept == {v}] if kept else values))
+                output = layout.entries[slot][value]
+                concepts = layout.outputs[output].domain if output in self.free else values
+                choices.append((output, [v for v in concepts if kept == {v}] if kept else concepts))
         allowed = self._allowed
         return [(i, [c for c in concepts if c in allowed[i]] if i in allowed else concepts) for i, concepts in choices]
 
@@ -82,7 +87,7 @@ class Weights:
     def mappings(self, permutation: Permutation) -> Iterator[Assignment]:
         """The mappings with this permutation, whose weight is not 0."""
         points = self._points
-        if not (points.merging or points.idle):
+        if not (points.merging or points.idle or self.free):
             return iter([points.mapping(permutation)])
         parts = [self._choices(source, target) for target, source in enumerate(permutation)]
         if self._bijective:
@@ -92,29 +97,34 @@ class Weights:
     def total(self, chain: Chain, start: Permutation, budget: Budget) -> int:
         """The sum of the weights over the coset `start` times the group.
 
-        Level by level. Partial products merge when the later points cannot tell their remaining sources apart.
+        Level by level, each weighing the points that no deeper level moves. Partial products merge when the other
+        points cannot tell their remaining sources apart.
         """
-        order = chain.order
-        rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in order]
+        size = len(chain.order)
+        rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in range(size)]
         uneven = [len(set(row.values())) > 1 for row in rows]
-        depth = max((level + 1 for level, differs in enumerate(uneven) if differs), default=0)
-        looks = [[0] * len(order)]  # for each level from the last, how each source looks to the points from there on
-        for row, differs in zip(rows[depth - 1 :: -1] if depth else (), uneven[depth - 1 :: -1], strict=False):
-            numbers: dict[tuple[int, int | None], int] = {}
-            pairs = [(look, row.get(source) if differs else None) for source, look in enumerate(looks[-1])]
-            looks.append([numbers.setdefault(pair, len(numbers)) for pair in pairs])
+        even = prod(next(iter(row.values())) for row, differs in zip(rows, uneven, strict=True) if not differs)
+        stages = [
+            (level, [point for point in moved if uneven[point]]) for level, moved in sorted(chain.settling.items())
+        ]
+        while stages and not stages[-1][1]:
+            stages.pop()
+        looks = [[0] * size]  # for each stage from the last, how each source looks to the points weighed after it
+        for _, weighed in reversed(stages):
+            numbers: dict[tuple[int | None, ...], int] = {}
+            seen = [(look, *[rows[point].get(source) for point in weighed]) for source, look in enumerate(looks[-1])]
+            looks.append([numbers.setdefault(each, len(numbers)) for each in seen])
         states = [(start, 1)]
-        for level in range(depth):
-            steps = [
-                (compose(element, chain.element(level, source)), ways * weight)
-                for element, ways in states
-                for source in chain.orbits[level]
-                if (weight := rows[level][element[source]])
-            ]
-            budget.spend(len(steps) * len(order) / 4)
-            states = _merged(steps, chain, level + 1, looks[depth - level - 1], budget) if len(steps) > 1 else steps
-        even = prod(next(iter(row.values())) for row in rows[depth:])
-        return sum(ways for _, ways in states) * even * chain.size(depth)
+        for (level, weighed), look in zip(stages, looks[-2::-1], strict=False):
+            steps = []
+            for source in chain.orbits[level]:
+                move = chain.element(level, source)
+                for element, ways in states:
+                    if weight := prod([rows[point][element[move[point]]] for point in weighed]):
+                        steps.append((compose(element, move), ways * weight))
+            budget.spend(len(steps) * size / 4)
+            states = _merged(steps, chain, level + 1, look, budget) if len(steps) > 1 else steps
+        return sum(ways for _, ways in states) * even * chain.size(stages[-1][0] + 1 if stages else 0)
 
 
 def _merged(
@@ -122,6 +132,7 @@ def _merged(
 ) -> list[tuple[Permutation, int]]:
     """Moving within the level's subgroup changes no sum, so each element is first sorted greedily."""
     later = [(k, orbit) for k, orbit in enumerate(chain.orbits) if k >= level and len(orbit) > 1]
+    unsettled = [point for k, moved in sorted(chain.settling.items()) if k >= level for point in moved]
     merged: dict[tuple[int, ...], tuple[Permutation, int]] = {}
     for element, ways in steps:
         for k, orbit in later if any(look) else ():
@@ -129,7 +140,7 @@ def _merged(
             if best := seen.index(min(seen)):
                 element = compose(element, chain.element(k, orbit[best]))
             budget.spend(1 + len(orbit) / 20)
-        key = tuple([look[element[point]] for point in chain.order[level:]])
+        key = tuple([look[element[point]] for point in unsettled])
         merged[key] = element, ways + merged.get(key, (element, 0))[1]
     return list(merged.values())
 

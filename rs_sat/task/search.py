@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from math import inf
 
 from rs_sat.backends.sat import Sat
 from rs_sat.encode.cnf import FALSE, TRUE
@@ -28,7 +29,11 @@ class Search:
         self._variables = range(len(space.base.variables))
         self.agrees = [self.takes(index, concept) for index, concept in enumerate(space.intended)]
         self.shortcut = -self.cnf.and_(self.agrees)
-        self.most_worlds: int | None = None  # also a budget
+        self._most_learnt = self._most_clauses = inf
+
+    def allow(self, worlds: float = inf, clauses: float = inf) -> None:
+        """Sets a budget for what is learnt from now on."""
+        self._most_learnt, self._most_clauses = len(self.space.learnt) + worlds, len(self.cnf.clauses) + clauses
 
     def takes(self, output: int, concept: Value) -> int:
         return self.encoder.one_hot[output].equal.get(concept, FALSE)
@@ -42,7 +47,7 @@ class Search:
     def candidate(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
         """Values of the outputs and the hidden variables that satisfy what is known so far. They are not checked."""
         if self._given < len(self.space.learnt):
-            if self.most_worlds is not None and len(self.space.learnt) > self.most_worlds:
+            if len(self.space.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
                 raise GaveUp
             self.encoder.require(self.space.learnt[self._given :])
             self._given = len(self.space.learnt)

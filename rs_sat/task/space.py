@@ -107,10 +107,13 @@ class TaskSpace(Space):
         self.worlds[world] = None
         self.learnt.append(self.keeping(world))
 
-    def learn_all(self, support: Iterable[World]) -> None:
-        for world in support:
+    def learn_new(self, worlds: Iterable[World]) -> None:
+        for world in worlds:
             if world not in self.worlds:
                 self.learn(world)
+
+    def learn_all(self, support: Iterable[World]) -> None:
+        self.learn_new(support)
         self.complete = self.whole = True
 
     def lessons(self) -> Lessons:

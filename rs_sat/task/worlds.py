@@ -17,6 +17,7 @@ from rs_sat.model.task import Task, World
 from rs_sat.structure.budget import Budget
 from rs_sat.structure.count import count_by_structure, diagrams_of, independent_parts
 from rs_sat.structure.diagram import Diagram
+from rs_sat.task.layout import Layout
 
 _UNITS_PER_CONFLICT = 50
 
@@ -99,6 +100,13 @@ def unseen_values(task: Task, together: Sequence[Sequence[int]]) -> list[list[Va
     except GaveUp:
         unseen = {}
     return [[value for value in domain if (i, value) in unseen] for i, domain in enumerate(domains)]
+
+
+def free_outputs(task: Task, layout: Layout) -> list[int]:
+    """The table entries of values that the support never shows."""
+    tables = list(layout.tables.values())
+    unseen = unseen_values(task, [layout.peers[users[0]] if layout.rewires else users for users in tables])
+    return [layout.entries[users[0]][value] for users, values in zip(tables, unseen, strict=True) for value in values]
 
 
 def _diagrams(system: System, budget: Budget) -> list[Diagram]:
