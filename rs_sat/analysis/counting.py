@@ -152,6 +152,7 @@ class _Counting:
         if isinstance(space, TaskSpace):
             entrants.insert(0, Entrant("group", self._engine("group"), _GROUP_LEAD - lead))
             if not space.complete:
+                _ = space.checker  # built once, for all the entrants
                 return [*entrants, Entrant("worlds", partial(_lessons, space), lead)]
         return [*entrants, *self._counters(lead)]
 

@@ -55,7 +55,7 @@ def find_shortcut(search: Search, job: Job) -> Assignment | None:
     search.prefer(search.agrees)
     with suppress(Unsuitable):
         while isinstance(space, TaskSpace):
-            search.allow(effort.worlds // 8, effort.clauses // 8)
+            search.allow(effort.worlds // 32, effort.clauses // 8)
             with suppress(GaveUp):
                 return search.find([search.shortcut], effort.conflicts)
             if symmetry := attempt(space, effort, job):

@@ -13,8 +13,9 @@ from rs_sat.encode.cnf import FALSE, TRUE, Cnf
 from rs_sat.encode.unary import Unary
 from rs_sat.errors import InputError
 from rs_sat.model import ops
+from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Op, Value, Variable, indices
-from rs_sat.model.rewrite import conjuncts, substitute
+from rs_sat.model.rewrite import conjuncts
 
 Number = Unary | Binary
 
@@ -92,13 +93,8 @@ class Encoder:
         if prod(len(self.variables[i].domain) for i in pair) > 1024:
             return None
         first, second = (self.one_hot[i] for i in pair)
-        fits = set()
-        for x in first.values:
-            [rest] = substitute([expr], {pair[0]: ops.const(x)})
-            if rest.op is Op.TABLE:
-                fits |= {(x, y) for y, holds in zip(rest.data[0].domain, rest.data[1], strict=True) if holds}
-            elif rest.data:
-                fits |= {(x, y) for y in second.values}
+        holds = Evaluator([expr])
+        fits = {(x, y) for x in first.values for y in second.values if holds({pair[0]: x, pair[1]: y})[0]}
         gate = self.cnf.fresh()
         for wanted, unless in ((True, -gate), (False, gate)):
             for x, is_x in first.equal.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rs_sat.model.expr import MEANING, Expr, Op, Value, postorder
@@ -27,7 +27,7 @@ class Evaluator:
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluator, (self._expressions,)
 
-    def __call__(self, assignment: Sequence[Value]) -> tuple[Value, ...]:
+    def __call__(self, assignment: Sequence[Value] | Mapping[int, Value]) -> tuple[Value, ...]:
         values: list[Any] = self._constants + [results[assignment[index]] for index, results in self._tables]
         for meaning, args, data in self._steps:
             values.append(meaning([values[i] for i in args], data))

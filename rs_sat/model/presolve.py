@@ -9,6 +9,7 @@ from operator import or_
 from typing import TypeVar
 
 from rs_sat.model import ops
+from rs_sat.model.equations import eliminated
 from rs_sat.model.expr import Expr, Op, Value, Variable, indices
 from rs_sat.model.problem import Problem
 from rs_sat.model.rewrite import conjuncts, substitute
@@ -53,7 +54,7 @@ def presolve(
     """A system with exactly the solutions of these conditions. Variable i has index i."""
     counted = len(variables) if counted is None else counted
     everything = tuple((1 << len(variable.domain)) - 1 for variable in variables)
-    pending, groups = _with_declared_groups(conjuncts(conditions), groups, counted)
+    pending, groups = _with_declared_groups(conjuncts(eliminated(conjuncts(conditions))), groups, counted)
     mates = {member: group for group in groups for member in group}
     allowed = list(everything)
     unsettled = set(range(len(variables)))

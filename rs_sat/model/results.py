@@ -7,6 +7,8 @@ from typing import Literal
 
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
 
 Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
 Kind = Literal["exact", "approximate", "lower-bound"]
@@ -133,3 +135,35 @@ class Description(Result):
     annotated: int = 0
     examples: tuple[tuple[dict[str, Value], dict[str, Value]], ...] = ()  # a world and its labels
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RepairStep:
+    """One iteration of `greedy` or `random`: where the shortcut found differed, and what was added against it."""
+
+    shortcut: Mapping
+    added: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Repair(Result):
+    """`added` names the candidates chosen, and `advice` says of each what to do. No repair costs under `lower_bound`.
+
+    If `status` is "repaired", `repaired` is the input with them added, and was verified to be shortcut-free. Only a
+    repair of more worlds than can be listed has none. If it is "impossible", `survivor` passes every candidate.
+    """
+
+    status: Literal["repaired", "impossible", "timeout", "intended-invalid"]
+    strategy: str
+    by: str | None = None
+    added: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    worlds: tuple[tuple[Value, ...], ...] = ()  # the same as `added`, for annotations and examples
+    cost: int | float | None = None
+    optimal: bool = False
+    lower_bound: int | float | None = None
+    survivor: Mapping | None = None
+    survivor_changes: dict[str, tuple[Value, Value]] | None = None
+    trace: tuple[RepairStep, ...] = ()
+    repaired: Problem | Task | None = None
+    violation: str | None = None

@@ -146,7 +146,7 @@ class _Finder:
         search = Search(self._space)
         search.allow(self._effort.worlds, self._effort.clauses)
         if not (self._points.merging and self._points.layout.rewires):  # there the valid mappings obey them anyway
-            search.encoder.require(self._points.laws(onto=True))
+            search.encoder.require(self._points.laws())
         return search
 
     def _solve(self, sources: list[int], theirs: Colouring) -> Permutation | None:

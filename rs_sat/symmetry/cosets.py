@@ -21,35 +21,25 @@ from rs_sat.task.space import TaskSpace
 
 def always_permute(space: TaskSpace, points: Points, free: Collection[int], effort: Effort) -> bool:
     """Whether every valid mapping permutes the points, but for what it does at the `free` outputs."""
-    onto = points.layout.rewires
-    with suppress(GaveUp):
-        return _obeyed(space, points.laws(onto, free), effort)
-    if free:
-        raise GaveUp
-    return _obeyed(space, points.laws(not onto), effort)
+    if points.layout.rewires:
+        with suppress(GaveUp):
+            return obeyed(space, points.laws(), effort)
+    return obeyed(space, points.keeping_classes(free) + points.one_to_one(free), effort)
 
 
-def _obeyed(space: TaskSpace, laws: Sequence[Expr], effort: Effort) -> bool:
+def obeyed(space: TaskSpace, laws: Sequence[Expr], effort: Effort) -> bool:
+    if not laws:
+        return True
     search = Search(space)
     search.allow(effort.worlds, effort.clauses)
-    for law in laws:
-        try:
-            breach = search.find([-search.literal(law)], effort.conflicts // 10)
-        except GaveUp:  # the worlds kept for other laws can make a puzzle of one that needs none of them
-            alone = Search(fresh := TaskSpace(space.task, small=0))
-            alone.allow(effort.worlds // 10, effort.clauses // 10)
-            breach = alone.find([-alone.literal(law)], effort.conflicts)
-            space.learn_new(fresh.worlds)
-        if breach is not None:
-            return False
-    return True
+    return all(search.find([-search.literal(law)], effort.conflicts) is None for law in laws)
 
 
 def coset_leaders(search: Search, points: Points, chain: Chain, effort: Effort) -> list[Permutation]:
     """The least valid permutation of each coset, the identity first."""
     search.allow(effort.worlds, effort.clauses)
     guard = search.cnf.fresh()
-    search.encoder.require(points.laws(onto=True), guard)
+    search.encoder.require(points.laws(), guard)
     position = {point: i for i, point in enumerate(chain.order)}
     # Each point needs comparing only with the last level that can move it.
     after = {point: orbit[0] for orbit in chain.orbits for point in orbit[1:]}

@@ -15,7 +15,7 @@ class Effort(NamedTuple):
     diagram_units: float = 3e5
     search_units: float = 3e6
     conflicts: int = 5_000  # for each call of the solver
-    worlds: int = 200
+    worlds: int = 1_000
     clauses: int = 500_000
     cosets: int = 200
 

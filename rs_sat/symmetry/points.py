@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from rs_sat.model import ops
@@ -80,35 +81,37 @@ class Points(list[Point]):
             return ops.TRUE if slot in self.idle else takes(self.layout.outputs[slot], self.layout.slots[source].name)
         return ops.member(self._entry(slot, self[source].values[0]), values)
 
-    def laws(self, onto: bool, free: Collection[int] = ()) -> list[Expr]:
-        """What it takes for a mapping to permute the points. Rewired tables must have no merging classes.
+    def laws(self) -> list[Expr]:
+        """What it takes for a mapping to permute the points. Rewired tables must have no merging classes."""
+        onto = [
+            ops.or_(*[self.sends(rival, point) if values else self.sends(point, rival) for rival in self.rivals(point)])
+            for point, (_, values) in enumerate(self)
+        ]
+        return self.keeping_classes(()) + onto
 
-        The laws say "onto" or "one-to-one". A task that refutes the breach of one at once may need a pigeonhole
-        argument for the other. The one-to-one laws can leave out `free` outputs.
-        """
-        layout, laws = self.layout, []
-        for point, (slot, values) in enumerate(self):
-            if onto:
-                pairs = [(rival, point) if values else (point, rival) for rival in self.rivals(point)]
-                laws.append(ops.or_(*[self.sends(*pair) for pair in pairs]))
-            elif not values and slot not in self.idle:
-                busy = [layout.slots[rival].name for rival in self.rivals(slot)]
-                laws.append(ops.member(layout.output(slot), busy))
-                laws += [
-                    ops.ne(layout.output(slot), layout.output(other)) for other in self.rivals(slot) if other < slot
-                ]
-        for users in layout.tables.values():
-            classes, entries = self.of_slot[users[0]], layout.entries[users[0]]
+    def keeping_classes(self, free: Collection[int]) -> list[Expr]:
+        """The conditions that the values of a class go to one class, but for those of `free` outputs."""
+        return [ops.eq(each[0], other) for table in self._targets(free) for each in table for other in each[1:]]
+
+    def one_to_one(self, free: Collection[int]) -> list[Expr]:
+        """With `keeping_classes`, the laws in another form, which for tables spares solvers a pigeonhole argument."""
+        layout, firsts = self.layout, [[each[0] for each in table if each] for table in self._targets(free)]
+        laws = [ops.ne(a, b) for table in firsts for a, b in combinations(table, 2)]
+        for slot in range(len(layout.slots)) if not layout.tables else ():
+            if slot not in self.idle:
+                rivals = self.rivals(slot)
+                laws.append(ops.member(layout.output(slot), [layout.slots[rival].name for rival in rivals]))
+                laws += [ops.ne(layout.output(slot), layout.output(rival)) for rival in rivals if rival < slot]
+        return laws
+
+    def _targets(self, free: Collection[int]) -> Iterator[list[list[Expr]]]:
+        """For each table and each class, the class that each of its values goes to."""
+        for users in self.layout.tables.values():
+            classes, entries = self.of_slot[users[0]], self.layout.entries[users[0]]
             class_of = {value: point for point in classes for value in self[point].values}
             images = [class_of[value] for value in entries]
-            firsts: list[Expr] = []
-            for point in classes:
-                bound = [entries[value] for value in self[point].values if entries[value] not in free]
-                targets = [ops.table(layout.outputs[output], images) for output in bound]
-                laws += [ops.eq(targets[0], other) for other in targets[1:]]
-                laws += [ops.ne(target, other) for target in targets[:1] for other in firsts if not onto]
-                firsts += targets[:1]
-        return laws
+            outputs = [[entries[value] for value in self[point].values] for point in classes]
+            yield [[ops.table(self.layout.outputs[i], images) for i in each if i not in free] for each in outputs]
 
     def _entry(self, slot: int, value: Value) -> Expr:
         return self.layout.output(self.layout.entries[slot][value])

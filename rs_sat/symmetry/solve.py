@@ -15,7 +15,8 @@ from rs_sat.symmetry.automorphisms import automorphisms
 from rs_sat.symmetry.chain import Chain
 from rs_sat.symmetry.classes import Classes, value_classes
 from rs_sat.symmetry.closure import closed_form, on_all_worlds, sees_everything, unrestricted
-from rs_sat.symmetry.cosets import always_permute, coset_leaders
+from rs_sat.symmetry.contrasts import keep_apart
+from rs_sat.symmetry.cosets import always_permute, coset_leaders, obeyed
 from rs_sat.symmetry.effort import Effort, Unsuitable
 from rs_sat.symmetry.points import Permutation, Points
 from rs_sat.symmetry.weights import Weights
@@ -25,7 +26,7 @@ from rs_sat.task.search import Search
 from rs_sat.task.space import TaskSpace
 from rs_sat.task.worlds import free_outputs
 
-_GLANCE = Effort(conflicts=1_000, worlds=40, clauses=10_000, cosets=1)
+_GLANCE = Effort(conflicts=1_000, worlds=40, clauses=10_000)
 _GLANCE_CHOICES = 1_000
 _SUM_UNITS = 2e8
 
@@ -61,7 +62,7 @@ class Symmetry:
                 if (self.task.mappings == "bijective" and not self.points.merging) or always_permute(
                     space, self.points, self.weights.free, _GLANCE
                 ):
-                    coset_leaders(Search(space), self.points, self.chain, _GLANCE)
+                    coset_leaders(Search(space), self.points, self.chain, _GLANCE._replace(cosets=len(self.leaders)))
                     return replace(self, worlds=tuple(space.worlds), suffice=True)
         return self
 
@@ -96,17 +97,23 @@ def _solve(space: TaskSpace, effort: Effort, job: Job) -> Symmetry:
         raise Unsuitable("the support leaves several classes of one table's values unseen")
     weights = Weights(space, points, free)
 
-    restricted = TaskSpace(task, small=0)
-    if not (whole or bijective or always_permute(restricted, points, free, effort)):
+    if space.whole:  # a few worlds, found on demand, make smaller puzzles
+        space = space.with_task(task)
+    contrasted = not (whole or bijective) and task.rows is None and keep_apart(space.knowledge, points, free)
+    if contrasted:
+        lawful = obeyed(space, points.keeping_classes(free), effort)
+    else:
+        lawful = whole or bijective or always_permute(space, points, free, effort)
+    if not lawful:
         raise Unsuitable("a valid mapping merges what the labels tell apart elsewhere")
     chain = automorphisms(closed or everywhere, points, weights.order(), effort, job)
     if closed:
-        shown = tuple(filter(space.knowledge.supports, dict.fromkeys([*restricted.worlds, *worlds])))
+        shown = tuple(filter(space.knowledge.supports, dict.fromkeys([*space.worlds, *worlds])))
         return Symmetry(task, points, chain, [list(range(len(points)))], weights, shown, suffice=False)
     job.progress("finding the mappings that only this support allows")
-    bare = TaskSpace(unrestricted(task), small=0)
+    bare = space.with_task(unrestricted(task)) if space.base.constraints else space
     leaders = coset_leaders(Search(bare), points, chain, effort)
-    return Symmetry(task, points, chain, leaders, weights, tuple(bare.worlds | restricted.worlds), suffice=True)
+    return Symmetry(task, points, chain, leaders, weights, tuple(space.worlds | bare.worlds), suffice=not contrasted)
 
 
 def _points(task: Task, layout: Layout, effort: Effort) -> tuple[Points, list[World]]:

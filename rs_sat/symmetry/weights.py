@@ -55,7 +55,7 @@ class Weights:
         if layout.rewires:
             restricted = [p for point in restricted for p in (points[point].slot, point)]
         # The rest go round the tables: a sum shows nothing to the colours until a value of each slot is fixed.
-        turn = [point - points.of_slot[slot].start if values else -1 for point, (slot, values) in enumerate(points)]
+        turn = [(p - points.of_slot[slot].start if values else 0, slot) for p, (slot, values) in enumerate(points)]
         return list(dict.fromkeys(restricted + sorted(range(len(points)), key=turn.__getitem__)))
 
     def _choices(self, source: int, target: int) -> Choices:

@@ -10,9 +10,11 @@ from rs_sat.backends.sat import Sat
 from rs_sat.encode.cnf import FALSE, TRUE
 from rs_sat.encode.system import encode
 from rs_sat.errors import GaveUp
+from rs_sat.model.equations import Equations
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
+from rs_sat.model.rewrite import conjuncts
 from rs_sat.task.space import Space
 
 _SHRINK_CONFLICTS = 2_000
@@ -23,7 +25,10 @@ class Search:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.encoder = encode(system_of(space.problem))
+        system = system_of(space.problem)
+        self.encoder, self._equations = encode(system), Equations()
+        for condition in () if space.complete else system.conditions:
+            self._equations.add(condition)
         self.cnf, self.sat = self.encoder.cnf, Sat(self.encoder)
         self._given = len(space.learnt)
         self._variables = range(len(space.base.variables))
@@ -49,7 +54,8 @@ class Search:
         if self._given < len(self.space.learnt):
             if len(self.space.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
                 raise GaveUp
-            self.encoder.require(self.space.learnt[self._given :])
+            for condition in conjuncts(self.space.learnt[self._given :]):
+                self.encoder.require(self._equations.add(condition) or [condition])
             self._given = len(self.space.learnt)
         return self.sat.values(self._variables) if self.sat.solve(conditions, conflicts) else None
 

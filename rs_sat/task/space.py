@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from rs_sat.errors import EngineError
 from rs_sat.model import ops
+from rs_sat.model.equations import equation
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.problem import Assignment, Formula, Problem
+from rs_sat.model.rewrite import conjuncts
 from rs_sat.model.task import Annotation, Task, World
 from rs_sat.task.checker import Checker, checker_for
 from rs_sat.task.knowledge import Knowledge
@@ -20,6 +22,7 @@ from rs_sat.task.restrictions import Outputs
 from rs_sat.task.worlds import listed_support
 
 SMALL_SUPPORT = 6_000  # steps of labelling; a support within this is lowered whole
+_MOST_SAMPLE_STEPS = 500_000
 
 
 class Lessons(NamedTuple):
@@ -81,11 +84,27 @@ class TaskSpace(Space):
         self.complete = self.whole = False  # `whole`: every world of the support is among `worlds`
         if small and (worlds := listed_support(task, small // self.step_cost, 10 * small)) is not None:
             self.learn_all(worlds)
+        elif task.rows:
+            self._learn_equations(task.rows)
+
+    def _learn_equations(self, rows: Sequence[World]) -> None:
+        """Rows that give long equations are taken together: a few are a hard puzzle, and enough of them a plain one."""
+        sample = rows[:: 1 + len(rows) // (2 * len(self.outputs) + 40)]
+        if len(sample) * self.step_cost <= _MOST_SAMPLE_STEPS and any(
+            map(equation, conjuncts(map(self.keeping, sample[-3:])))
+        ):
+            self.learn_new(sample)
 
     @property
     def step_cost(self) -> int:
         """About how many steps it takes to lower one world."""
         return self.knowledge.size + len(self.task.slots) + 1
+
+    def with_task(self, task: Task) -> TaskSpace:
+        """A new space for the same labels and support, with any pins and annotations."""
+        fresh = TaskSpace(task, small=0)
+        fresh.checker = self.checker
+        return fresh
 
     @cached_property
     def checker(self) -> Checker:
