@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import islice
 from random import Random
 
-from rs_sat.analysis.subject import Model, scope_of, spelt, violation
+from rs_sat.analysis.subject import Model, scope_of, violation
 from rs_sat.errors import GaveUp
 from rs_sat.joint.annotations import cubes_of
 from rs_sat.joint.window import windows
+from rs_sat.language.unparse import spelt
 from rs_sat.model import ops
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Problem

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rs_sat.joint.window import windows
-from rs_sat.language.unparse import brief
+from rs_sat.language.unparse import spelt
 from rs_sat.model.digits import readable
-from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.problem import Problem
 from rs_sat.model.results import Scope
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -55,12 +55,6 @@ def _free(task: Task) -> tuple[str, ...]:
         return ()
     layout = Layout(task)
     return tuple([layout.outputs[index].name for index in free_outputs(task, layout)])
-
-
-def spelt(formula: Formula, width: int = 200) -> str:
-    """A formula on one line, in the user's words if there are any."""
-    text = " ".join((formula.text or brief(formula.expr, width)).split())
-    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def violation(space: Space) -> str | None:

@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from rs_sat.analysis.subject import Model, scope_of, spaces_of, violation
-from rs_sat.errors import EngineError, GaveUp
+from rs_sat.errors import GaveUp
 from rs_sat.joint.window import Window
 from rs_sat.model import ops
 from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Mislabelled, Scope, Verification
 from rs_sat.model.task import World, world_name
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.effort import Effort, Unsuitable
-from rs_sat.symmetry.solve import attempt
+from rs_sat.symmetry.shortcut import find_shortcut
 from rs_sat.task.checker import Prover
 from rs_sat.task.restrictions import takes
 from rs_sat.task.search import Search
@@ -35,7 +33,7 @@ def verify(model: Model, job: Job) -> Verification:
         if cause := violation(space):
             return Verification(scope=scope, status="intended-invalid", violation=cause)
         job.progress("looking for a shortcut")
-        search = Search(space)
+        search = Search(space, near_intended=True)
         if (witness := find_shortcut(search, job)) is not None:
             job.known(_found(scope, space, witness))
             job.progress("moving the shortcut closer to the intended mapping")
@@ -47,26 +45,6 @@ def verify(model: Model, job: Job) -> Verification:
             wrong = mislabelled(space, witness)
             return replace(result, unseen=wrong is not None, mislabelled=wrong)
     return Verification(scope=scope, status="shortcut-free")
-
-
-def find_shortcut(search: Search, job: Job) -> Assignment | None:
-    """Takes turns between SAT and the group, whose colours refute what SAT cannot."""
-    space, effort = search.space, Effort()
-    search.prefer(search.agrees)
-    with suppress(Unsuitable):
-        while isinstance(space, TaskSpace):
-            search.allow(effort.worlds // 32, effort.clauses // 8)
-            with suppress(GaveUp):
-                return search.find([search.shortcut], effort.conflicts)
-            if symmetry := attempt(space, effort, job):
-                shortcuts = (mapping for mapping in symmetry.mappings() if mapping != space.intended)
-                found = min(islice(shortcuts, 100), key=lambda mapping: len(search.changes(mapping)), default=None)
-                if found is not None and not space.accepts(found):
-                    raise EngineError("the group gave a mapping that does not check; please report this input")
-                return found
-            effort = effort.raised()
-    search.allow()
-    return search.find([search.shortcut])
 
 
 def closest(search: Search, mapping: Assignment, conditions: Sequence[int]) -> Assignment:
@@ -86,9 +64,7 @@ def closest(search: Search, mapping: Assignment, conditions: Sequence[int]) -> A
 
 
 def _found(scope: Scope, space: Space, mapping: Assignment) -> Verification:
-    pairs = zip(space.outputs, space.intended, mapping, strict=True)
-    changes = {output.name: (was, now) for output, was, now in pairs if was != now}
-    witness = space.named(mapping)
+    witness, changes = space.named(mapping), space.changes(mapping)
     if isinstance(space, Window):
         support = listed_support(space.task, MOST_WORLDS_NAMED) or ()
         witness = {name: name for name in map(world_name, support)} | {name: now for name, (_, now) in changes.items()}

@@ -38,7 +38,7 @@ def count_joint(task: Task) -> Product:
     observed = [*knowledge.labels, *[cube_condition(task.slots, cube) for cube in columns]]
 
     demands = demands_of(knowledge)
-    sizes = _cells(knowledge, observed, list(demands))
+    sizes = cell_sizes(knowledge, observed, list(demands))
     if task.mappings == "bijective":  # these are taken
         sizes.subtract(map(Evaluator(observed), fixed))
     demands.subtract(map(knowledge.demand, cubes))
@@ -85,7 +85,7 @@ def demands_of(knowledge: Knowledge) -> Counter[Demand]:
     return demands
 
 
-def _cells(knowledge: Knowledge, observed: Sequence[Expr], demands: Sequence[Demand]) -> Counter[tuple[Value, ...]]:
+def cell_sizes(knowledge: Knowledge, observed: Sequence[Expr], demands: Sequence[Demand]) -> Counter[tuple[Value, ...]]:
     """The size of at least those cells that meet some demand."""
     slots = knowledge.task.slots
     with suppress(GaveUp):

@@ -10,6 +10,7 @@ from itertools import count
 from rs_sat.language.phrases import Level, Phrase, choice, identifier, line, literal, lookup, scaled, summed, tabled
 from rs_sat.language.values import NUMBERS, Kinds
 from rs_sat.model.expr import Expr, Op, postorder
+from rs_sat.model.problem import Formula
 
 _DEPTH = 20  # nodes in one text; the reader counts up to four levels for each
 _REPEATED = 40  # characters of a shared part that is still written out at each use
@@ -215,3 +216,9 @@ def _fresh_names(nodes: Sequence[Expr], taken: Collection[str]) -> Iterator[str]
         words.update(value for value in variable.domain if isinstance(value, str))
     stems = {re.split(r"[\[(]", word, maxsplit=1)[0] for word in words}
     return (name for i in count(1) if (name := f"part{i}") not in stems)
+
+
+def spelt(formula: Formula, width: int = 200) -> str:
+    """A formula on one line, in the user's words if there are any."""
+    text = " ".join((formula.text or brief(formula.expr, width)).split())
+    return text if len(text) <= width else text[: width - 3] + "..."

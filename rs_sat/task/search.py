@@ -15,15 +15,15 @@ from rs_sat.model.expr import Expr, Value
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import conjuncts
-from rs_sat.task.space import Space
+from rs_sat.task.space import Space, TaskSpace
 
-_SHRINK_CONFLICTS = 2_000
+SHRINK_CONFLICTS = 2_000
 
 
 class Search:
     """Conditions are literals, from `takes` and `literal`. Past a budget of `conflicts`, a call raises GaveUp."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, near_intended: bool = False) -> None:
         self.space = space
         system = system_of(space.problem)
         self.encoder, self._equations = encode(system), Equations()
@@ -35,6 +35,25 @@ class Search:
         self.agrees = [self.takes(index, concept) for index, concept in enumerate(space.intended)]
         self.shortcut = -self.cnf.and_(self.agrees)
         self._most_learnt = self._most_clauses = inf
+        self._optional: dict[int, TaskSpace] = {}
+        self.hidden: Assignment = ()  # the values that the last mapping found needs
+        if near_intended:
+            self.prefer(self.agrees)
+
+    def optional(self, other: TaskSpace, condition: int) -> int:
+        """A literal under which the condition holds and the other space's labels are kept too."""
+        guard = self.cnf.fresh()
+        self.cnf.add(-guard, condition)
+        self._optional[guard] = other
+        self.prefer([-guard])
+        return guard
+
+    def _keeps_optional(self, mapping: Assignment) -> bool:
+        for guard, other in self._optional.items():
+            if self.sat.holds(guard) and (world := other.checker.mislabelled(mapping)) is not None:
+                self.encoder.require([other.keeping(world)], guard)
+                return False
+        return True
 
     def allow(self, worlds: float = inf, clauses: float = inf) -> None:
         """Sets a budget for what is learnt from now on."""
@@ -51,9 +70,9 @@ class Search:
 
     def candidate(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
         """Values of the outputs and the hidden variables that satisfy what is known so far. They are not checked."""
+        if len(self.space.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
+            raise GaveUp
         if self._given < len(self.space.learnt):
-            if len(self.space.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
-                raise GaveUp
             for condition in conjuncts(self.space.learnt[self._given :]):
                 self.encoder.require(self._equations.add(condition) or [condition])
             self._given = len(self.space.learnt)
@@ -62,7 +81,8 @@ class Search:
     def find(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
         """A checked, valid mapping under these conditions. None is a proof that there is none."""
         while (values := self.candidate(conditions, conflicts)) is not None:
-            if self.space.accepts(values):
+            if self.space.accepts(values) and self._keeps_optional(values):
+                self.hidden = values[len(self.agrees) :]
                 return values[: len(self.agrees)]
         return None
 
@@ -85,7 +105,7 @@ class Search:
             while changed := self.changes(mapping):
                 unchanged = [lit for lit, a, b in zip(self.agrees, mapping, self.space.intended, strict=True) if a == b]
                 fewer = self.cnf.or_([self.agrees[index] for index in changed])
-                if (smaller := self.find([*conditions, *unchanged, fewer], _SHRINK_CONFLICTS)) is None:
+                if (smaller := self.find([*conditions, *unchanged, fewer], SHRINK_CONFLICTS)) is None:
                     break
                 mapping = smaller
         return mapping

@@ -47,6 +47,11 @@ class Space:
     def named(self, mapping: Assignment) -> dict[str, Value]:
         return {output.name: concept for output, concept in zip(self.outputs, mapping, strict=True)}
 
+    def changes(self, mapping: Assignment) -> dict[str, tuple[Value, Value]]:
+        """The intended concept and this mapping's, for each output where they differ."""
+        triples = zip(self.outputs, self.intended, mapping, strict=False)
+        return {output.name: (was, now) for output, was, now in triples if was != now}
+
     @cached_property
     def _evaluate(self) -> Evaluator:
         return Evaluator([constraint.expr for constraint in self.base.constraints])

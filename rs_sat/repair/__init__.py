@@ -1,0 +1,1 @@
+"""Choosing candidates that together rule out every shortcut."""
