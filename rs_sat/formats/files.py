@@ -1,4 +1,4 @@
-"""All reading of files, and the decoding of their bytes."""
+"""All reading and writing of files, and the decoding of their bytes."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import hashlib
 import io
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
 from rs_sat.errors import InputError, Location
@@ -56,6 +57,74 @@ def lines(path: str) -> Iterator[str]:
         yield from io.StringIO(whole + newline)
     if rest:
         yield rest
+
+
+def write(path: str, text: str) -> None:
+    """Replaces the file in one step, so that it holds either the old text or all of the new.
+
+    A link is followed, and an old file's permissions are kept. A device or a pipe is written to directly.
+    """
+    with _writing(path):
+        data = text.encode()
+        if _is_stream(path):
+            with open(path, "wb") as stream:
+                stream.write(data)
+            return
+        target = os.path.realpath(path)
+        with _draft_beside(target) as draft:
+            with open(draft, "wb") as stream:
+                with suppress(FileNotFoundError):
+                    os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            os.replace(draft, target)
+
+
+def check_writable(path: str) -> None:
+    """Raises now what `write` would raise for this path after a long computation. Leaves nothing behind."""
+    with _writing(path):
+        if not _is_stream(path):
+            with _draft_beside(os.path.realpath(path)):
+                pass
+
+
+def _is_stream(path: str) -> bool:
+    try:
+        return not stat.S_ISREG(os.stat(path).st_mode)
+    except FileNotFoundError:
+        return False
+
+
+@contextmanager
+def _draft_beside(target: str) -> Iterator[str]:
+    """The path of a new, empty file, which is removed afterwards unless it was renamed."""
+    draft = os.path.join(os.path.dirname(target), f".rs-sat-{os.urandom(8).hex()}.tmp")
+    open(draft, "xb").close()
+    try:
+        yield draft
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    if not path:
+        raise InputError("the path to write to is empty; name a file")
+    if os.path.isdir(path) or path.endswith(os.sep):
+        raise InputError("this is a folder; name a file in it", Location(path))
+    # Renaming would replace a read-only file without complaint.
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise InputError("the file is read-only; name another, or change its permissions", Location(path))
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError("cannot write the file: no such folder; create it first", Location(path)) from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        remedy = "check the path, its permissions and the free space"
+        raise InputError(f"cannot write the file: {cause}; {remedy}", Location(path)) from None
 
 
 @contextmanager
