@@ -1,4 +1,4 @@
-"""Find, count and list the reasoning shortcuts of a neurosymbolic task.
+"""Find, count, list and repair the reasoning shortcuts of a neurosymbolic task.
 
     >>> import rs_sat
     >>> rs_sat.count_solutions("mnist-half").shortcuts
@@ -17,20 +17,32 @@ Task       Slots, the knowledge that labels their worlds, and a support. Its con
 slot       A place in a Task's input that holds one value of a type.
 world      One value for each slot.
 support    The worlds seen in training.
+candidate  Supervision or a constraint that could be added, at a cost.
+repair     A set of candidates that leaves no shortcut.
 """
 
 TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
-    from rs_sat.api import Shortcuts, count_solutions, describe, enumerate_shortcuts, list_instances, load, verify
+    from rs_sat.api import (
+        Shortcuts,
+        count_solutions,
+        describe,
+        enumerate_shortcuts,
+        export,
+        find_repair,
+        list_instances,
+        load,
+        verify,
+    )
     from rs_sat.dispatch import Interrupted
     from rs_sat.errors import EngineError, InputError, RsSatError
     from rs_sat.model.problem import Problem
-    from rs_sat.model.results import Count, Description, Listing, Verification
+    from rs_sat.model.results import Count, Description, Listing, Repair, Verification
     from rs_sat.model.task import Task
 
 __version__ = "0.1.0"
 
-# No name here may be that of a submodule (`count`, `instances`): importing the module would replace it.
+# No name here may be that of a submodule (`count`, `instances`, `repair`): importing the module would replace it.
 __all__ = [
     "Count",
     "Description",
@@ -39,6 +51,7 @@ __all__ = [
     "Interrupted",
     "Listing",
     "Problem",
+    "Repair",
     "RsSatError",
     "Shortcuts",
     "Task",
@@ -46,6 +59,8 @@ __all__ = [
     "count_solutions",
     "describe",
     "enumerate_shortcuts",
+    "export",
+    "find_repair",
     "list_instances",
     "load",
     "verify",

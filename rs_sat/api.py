@@ -7,7 +7,7 @@ done in a child process. When a limit ends it, the result says what is known and
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self, Unpack
@@ -15,9 +15,23 @@ from typing import Self, Unpack
 from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
-from rs_sat.model.results import Count, Description, Listing, Mapping, Result, Verification
+from rs_sat.model.results import Count, Description, Listing, Mapping, Repair, Result, Verification
 from rs_sat.model.task import Task
-from rs_sat.options import COUNTING, DEFAULT_CAP, DEFAULT_DELTA, DEFAULT_EPSILON, LISTING, Method, Options, checked
+from rs_sat.options import (
+    COUNTING,
+    DEFAULT_CAP,
+    DEFAULT_DELTA,
+    DEFAULT_EPSILON,
+    EXPORTING,
+    LISTING,
+    REPAIRING,
+    CandidateKind,
+    Method,
+    Options,
+    Strategy,
+    Target,
+    checked,
+)
 from rs_sat.runtime.job import Job
 
 Batch = tuple[Sequence[str], Sequence[Sequence[Value]]]
@@ -55,6 +69,23 @@ def enumerate_shortcuts(source: Input, *, cap: int = DEFAULT_CAP, **options: Unp
     return Shortcuts(Call("rs_sat.analysis.enumeration:enumerate_shortcuts", unknown, source, options, **own))
 
 
+def find_repair(
+    source: Input,
+    *,
+    strategy: Strategy = "minimum",
+    by: CandidateKind | None = None,
+    max_iterations: int | None = None,
+    **options: Unpack[Options],
+) -> Repair:
+    """Chooses candidates that leave no shortcut. `minimum` also proves that no cheaper choice does.
+
+    `by` defaults to "library" if the input has candidates, and else to "pins".
+    """
+    own = checked({"strategy": strategy, "by": by, "max_iterations": max_iterations}, REPAIRING)
+    unknown = partial(Repair, status="timeout", strategy=own.get("strategy", "minimum"), by=by, lower_bound=0)
+    return Call("rs_sat.analysis.repair:repair", unknown, source, options, **own).wait()
+
+
 def describe(source: Input, **options: Unpack[Options]) -> Description:
     """Says how the input was understood."""
     unknown = partial(Description, outputs=None, types={}, slots={}, labels={})
@@ -67,12 +98,33 @@ def load(source: Input, **options: Unpack[Options]) -> Problem | Task:
     There is no partial input, so a limit raises TimeoutError or MemoryError, and `cancel` raises `Interrupted`.
     """
     loaded = Call(f"{__name__}:_loaded", _Loaded, source, options).wait()
-    if loaded.model is not None:
-        return loaded.model
-    if loaded.stopped == "interrupt":
-        raise Interrupted(loaded)
-    error = TimeoutError if loaded.stopped == "time" else MemoryError
-    raise error(f"{loaded.scope.source}: the {loaded.stopped} limit was reached while reading it")
+    if loaded.model is None:
+        raise _unfinished(loaded, "reading")
+    return loaded.model
+
+
+def export(source: Input, *, to: Target = "yaml", **options: Unpack[Options]) -> str:
+    """The input as the text of a file, with the overriding options folded in. Limits raise, as they do in `load`."""
+    checked({"to": to}, EXPORTING)
+    exported = Call(f"{__name__}:_exported", _Exported, source, options).wait()
+    if exported.text is None:
+        raise _unfinished(exported, "exporting")
+    return exported.text
+
+
+def _unfinished(result: Result, doing: str) -> BaseException:
+    if result.stopped == "interrupt":
+        return Interrupted(result)
+    error = TimeoutError if result.stopped == "time" else MemoryError
+    return error(f"{result.scope.source}: the {result.stopped} limit was reached while {doing} it")
+
+
+def output_file(path: str) -> Callable[[str], None]:
+    """For the commands' `-o`: checks now that the path can be written, and gives a function that does so atomically."""
+    from rs_sat.formats import files
+
+    files.check_writable(path)
+    return partial(files.write, path)
 
 
 def list_instances() -> dict[str, str]:
@@ -146,3 +198,14 @@ class _Loaded(Result):
 
 def _loaded(model: Problem | Task, job: Job) -> _Loaded:
     return _Loaded(scope=job.best.scope, model=model)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class _Exported(Result):
+    text: str | None = None
+
+
+def _exported(model: Problem | Task, job: Job) -> _Exported:
+    from rs_sat.formats.yaml_writer import dump
+
+    return _Exported(scope=job.best.scope, text=dump(model))

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
 from rs_sat.errors import InputError, suggestion
 
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from threading import Event
 
 Method = Literal["auto", "structure", "group", "enumerate", "ganak", "approxmc"]
+Strategy = Literal["minimum", "greedy", "random"]
+CandidateKind = Literal["pins", "library", "annotations", "examples"]
+Target = Literal["yaml"]
 DEFAULT_CAP, DEFAULT_EPSILON, DEFAULT_DELTA = 10_000, 0.8, 0.2
 
 
@@ -95,6 +98,14 @@ COUNTING = {
 }
 
 LISTING = {"cap": _whole(f"the most shortcuts to list; 0 for no cap (default: {DEFAULT_CAP})", 10**18)}
+
+REPAIRING = {
+    "strategy": _choice("how to choose among the candidates (default: minimum)", *get_args(Strategy)),
+    "by": _choice("the kind of candidate (default: library if the input has one, else pins)", *get_args(CandidateKind)),
+    "max_iterations": _whole("stop after N additions, or N rounds of minimum (default: no limit)", 10**18),
+}
+
+EXPORTING = {"to": _choice("the format to write (default: yaml)", *get_args(Target))}
 
 
 def checked(given: Mapping[str, object], table: Mapping[str, Option]) -> dict[str, Any]:

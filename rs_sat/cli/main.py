@@ -15,6 +15,7 @@ COMMANDS = {
     "verify": "decide whether there is a shortcut, and show one",
     "count": "count the shortcuts",
     "enumerate": "list the shortcuts as JSON Lines",
+    "repair": "find the cheapest supervision that leaves no shortcut",
     "show": "say how an input was understood",
     "instances": "list the shipped instances",
 }
@@ -22,8 +23,8 @@ COMMANDS = {
 _EPILOG = """\
 Try 'rs-sat count bdd-oia-21', or 'rs-sat COMMAND --help' for a command's options.
 
-exit codes: 0 answered, 1 verify found a shortcut, 2 bad usage or input, 3 a limit stopped the answer,
-4 the intended mapping is invalid, 5 an engine failed, 130 interrupted"""
+exit codes: 0 answered, 1 verify found a shortcut or no repair exists, 2 bad usage or input,
+3 a limit stopped the answer, 4 the intended mapping is invalid, 5 an engine failed, 130 interrupted"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -54,7 +55,7 @@ def _run(arguments: list[str]) -> int:
         command.configure(parser)
         return int(command.run(parser.parse_args(arguments[1:])))
     commands = "".join(f"\n  {name:12}{summary}" for name, summary in COMMANDS.items())
-    description = f"Find and count reasoning shortcuts.\n\ncommands:{commands}"
+    description = f"Find, count and repair reasoning shortcuts.\n\ncommands:{commands}"
     parser = Parser(prog="rs-sat", usage="rs-sat COMMAND [INPUT] [options]", description=description, epilog=_EPILOG)
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     if arguments and not arguments[0].startswith("-"):

@@ -17,7 +17,7 @@ _PIPE_BUF = 4096
 
 class Exit(IntEnum):
     ANSWERED = 0
-    SHORTCUT = 1
+    SHORTCUT = NO_REPAIR = 1
     BAD_INPUT = 2
     STOPPED = 3
     INTENDED_INVALID = 4

@@ -13,9 +13,10 @@ from typing import Any
 from rs_sat import __version__
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value
-from rs_sat.model.results import Count, Description, Result, Verification
+from rs_sat.model.results import Count, Description, Repair, Result, Verification
 
 FORMAT = 1
+_LONGEST_NUMBER = 10**4300  # where Python's own reader gives up
 
 
 def document(result: Result) -> dict[str, Any]:
@@ -40,6 +41,15 @@ def _decimal(number: int | None) -> str | None:
     return None if number is None else in_full(number)
 
 
+def _changes(changes: dict[str, tuple[Value, Value]] | None, role: str) -> dict[str, dict[str, Value]] | None:
+    return {name: {"intended": was, role: now} for name, (was, now) in (changes or {}).items()} or None
+
+
+def _cost(cost: int | float | None) -> int | float | str | None:
+    """A number, unless it is so long that JSON readers refuse it."""
+    return in_full(cost) if isinstance(cost, int) and cost >= _LONGEST_NUMBER else cost
+
+
 @singledispatch
 def _answer(result: Result) -> dict[str, Any]:
     raise NotImplementedError(f"{type(result).__name__} has no JSON form")
@@ -47,11 +57,10 @@ def _answer(result: Result) -> dict[str, Any]:
 
 @_answer.register(Verification)
 def _verification(result: Verification) -> dict[str, Any]:
-    changes = {name: {"intended": was, "witness": now} for name, (was, now) in (result.changes or {}).items()}
     return {
         "status": result.status,
         "witness": result.witness,
-        "changes": changes or None,
+        "changes": _changes(result.changes, "witness"),
         "unseen": result.unseen,
         "mislabelled": result.mislabelled and asdict(result.mislabelled),
         "violation": result.violation,
@@ -71,6 +80,25 @@ def _count(result: Count) -> dict[str, Any]:
         "formula": result.formula,
         "log10": log10(result.valid) if result.valid else result.log10,
         "explanation": result.explanation and asdict(result.explanation),
+        "violation": result.violation,
+    }
+
+
+@_answer.register(Repair)
+def _repair(result: Repair) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "strategy": result.strategy,
+        "by": result.by,
+        "added": result.added,
+        "advice": result.advice,
+        "worlds": result.worlds,
+        "cost": _cost(result.cost),
+        "optimal": result.optimal,
+        "lower_bound": _cost(result.lower_bound),
+        "survivor": result.survivor,
+        "survivor_changes": _changes(result.survivor_changes, "survivor"),
+        "trace": [asdict(step) for step in result.trace],
         "violation": result.violation,
     }
 

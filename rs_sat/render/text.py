@@ -6,7 +6,8 @@ from functools import singledispatch
 from itertools import groupby
 
 from rs_sat.model.digits import READABLE_BELOW, readable, scientific
-from rs_sat.model.results import Count, Description, Explanation, Listing, Result, Scope, Verification
+from rs_sat.model.expr import Value
+from rs_sat.model.results import Count, Description, Explanation, Listing, Repair, Result, Scope, Verification
 from rs_sat.model.task import world_name
 from rs_sat.render.escape import printable
 from rs_sat.render.words import Row, amount, assignment, domain, listed, some, table, under
@@ -30,12 +31,21 @@ _STOPS = {
     "interrupt": "the work was interrupted",
     "cap": "the cap was reached (--cap 0 lifts it)",
 }
+_ITERATIONS = "--max-iterations was reached"
+_CANDIDATES = {"pins": "pin", "library": "candidate", "annotations": "annotation", "examples": "example"}
+_OTHER_CANDIDATES = {
+    "library": "add a candidate that rules it out, or use --by pins",
+    "annotations": "it predicts every training world rightly; widen the support, or use --by pins",
+    "examples": "more labelled data cannot rule it out; use --by annotations or --by pins",
+}
+_MOST_ADVICE = 200
 
 
 def text(result: Result) -> str:
     verdict, rows = _answer(result)
     if result.stopped:
-        rows.append(("stopped", _STOPS[result.stopped]))
+        iterations = isinstance(result, Repair) and result.stopped == "cap"
+        rows.append(("stopped", _ITERATIONS if iterations else _STOPS[result.stopped]))
     return "".join(printable(line).rstrip() + "\n" for line in [verdict, *table([*rows, *_scope(result.scope)])])
 
 
@@ -52,7 +62,7 @@ def _scope(scope: Scope) -> list[Row]:
     return rows + under("notes", scope.notes)
 
 
-def _without_shortcuts(result: Verification | Count | Listing) -> tuple[str, list[Row]]:
+def _without_shortcuts(result: Verification | Count | Listing | Repair) -> tuple[str, list[Row]]:
     """The verdict for every status but "shortcuts"."""
     if result.status == "intended-invalid":
         return "The intended mapping is invalid.", under("cause", [result.violation] if result.violation else [])
@@ -64,6 +74,10 @@ def _without_shortcuts(result: Verification | Count | Listing) -> tuple[str, lis
     return "Shortcut-free: only the intended mapping is valid.", []
 
 
+def _changes(changes: dict[str, tuple[Value, Value]] | None) -> list[str]:
+    return [f"{name} -> {now} (intended: {was})" for name, (was, now) in (changes or {}).items()]
+
+
 @singledispatch
 def _answer(result: Result) -> tuple[str, list[Row]]:
     raise NotImplementedError(f"{type(result).__name__} has no text form")
@@ -73,7 +87,7 @@ def _answer(result: Result) -> tuple[str, list[Row]]:
 def _verification(result: Verification) -> tuple[str, list[Row]]:
     if result.status != "shortcuts":
         return _without_shortcuts(result)
-    changes = [f"{name} -> {now} (intended: {was})" for name, (was, now) in (result.changes or {}).items()]
+    changes = _changes(result.changes)
     rows = under("changes", some(changes))
     if wrong := result.mislabelled:
         rows.append(("mislabels", f"the unseen world {assignment(wrong.world)}, where {assignment(wrong.label)}"))
@@ -141,6 +155,36 @@ def _listing(result: Listing) -> tuple[str, list[Row]]:
         f"Listed {amount(result.listed, 'shortcut')}; {'there may be more' if result.stopped else 'that is all'}.",
         [],
     )
+
+
+@_answer.register(Repair)
+def _repair(result: Repair) -> tuple[str, list[Row]]:
+    if result.status == "intended-invalid":
+        return _without_shortcuts(result)
+    noun = _CANDIDATES.get(result.by or "", "candidate")
+    steps = [f"{i}. add {s.added}, against {assignment(s.shortcut, ' -> ')}" for i, s in enumerate(result.trace, 1)]
+    trace = under(result.strategy, some(steps))
+    if result.status == "impossible":
+        rows = under("survivor", some(_changes(result.survivor_changes)))
+        rows += [("remedy", _OTHER_CANDIDATES[result.by])] if result.by in _OTHER_CANDIDATES else []
+        return f"No repair exists: a shortcut survives every {noun}.", rows
+    bound = [("lower bound", f"no repair costs less than {_cost(result.lower_bound)}")] if result.lower_bound else []
+    if result.status == "timeout":
+        return "Unknown: no repair was found before the work stopped.", bound + trace
+    among = " among one-to-one mappings" * (result.scope.mappings == "bijective")
+    if not result.added and not result.cost:
+        return f"Nothing to repair: the input is already shortcut-free{among}.", []
+    rows = under("advice", some(result.advice, _MOST_ADVICE))
+    rows.append(("verified" if result.repaired else "result", f"no shortcut is left{among}"))
+    size = f" with {amount(len(result.added), noun)}" if result.added else ""
+    verdict = f"Repaired{size} at a cost of {_cost(result.cost)}"
+    if result.optimal:
+        return f"{verdict}, the proved minimum.", rows + trace
+    return f"{verdict}; a cheaper repair may exist.", rows + bound + trace
+
+
+def _cost(cost: int | float | None) -> str:
+    return "about " * (cost >= READABLE_BELOW) + readable(cost) if isinstance(cost, int) else str(cost)
 
 
 @_answer.register(Description)
