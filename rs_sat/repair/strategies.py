@@ -11,6 +11,7 @@ from typing import Generic
 from rs_sat.model.problem import Assignment
 from rs_sat.repair.cover import Cover, ListedCover
 from rs_sat.repair.menu import C, Menu
+from rs_sat.repair.relatives import Relatives
 from rs_sat.repair.symbolic import SymbolicCover
 from rs_sat.repair.worlds import Worlds
 
@@ -35,6 +36,7 @@ def minimum(menu: Menu[C], most_rounds: int | None, report: Report[C]) -> Outcom
     if menu.candidates is None and isinstance(menu, Worlds):
         cover = SymbolicCover(menu)  # type: ignore[assignment]
     outcome: Outcome[C] = Outcome()
+    relatives = Relatives(menu.space)
 
     def survives(chosen: Sequence[C]) -> list[C] | None:
         """The candidates against a new shortcut that these leave, if they leave one."""
@@ -43,6 +45,9 @@ def minimum(menu: Menu[C], most_rounds: int | None, report: Report[C]) -> Outcom
         if not (excluders := menu.excluders(shortcut)):
             outcome.survivor = shortcut
         cover.add(shortcut, excluders)
+        for relative in relatives.of(shortcut) if excluders else ():
+            if against := menu.excluders(relative):
+                cover.add(relative, against)
         menu.job.progress(f"covering {cover.shortcuts:,} shortcuts; no repair costs under {float(cover.bound):g}")
         return excluders
 

@@ -24,6 +24,7 @@ class SymbolicCover(Cover[World]):
     def __init__(self, menu: Worlds) -> None:
         super().__init__(menu)
         self._worlds, self._slots = menu, menu.task.slots
+        self._found: list[Assignment] = []
         self._conditions: list[Expr] = []
         self._evaluators: list[Evaluator] = []
         self._excluded: dict[World, tuple[int, int]] = {}  # the bits, and for how many shortcuts they are known
@@ -33,6 +34,7 @@ class SymbolicCover(Cover[World]):
         self._conflicts = 10_000
 
     def add(self, shortcut: Assignment, excluders: Sequence[World]) -> None:
+        self._found.append(shortcut)
         self._conditions.append(self._worlds.excluding(shortcut))
         self._evaluators.append(Evaluator(self._conditions[-1:]))
         self.shortcuts += 1
@@ -45,6 +47,8 @@ class SymbolicCover(Cover[World]):
 
     def cheaper_than(self, cost: Fraction, raised: Callable[[], object]) -> list[World] | None:
         """Tries the fewest worlds that may do, for the bound. If that is hard, it also tries one fewer than `cost`."""
+        self.bound = max(self.bound, Fraction(self._worlds.fewest(self._found)))
+        raised()
         while self.bound < cost:
             for size in dict.fromkeys([int(self.bound), int(cost) - 1]):
                 with suppress(GaveUp):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -44,6 +45,10 @@ class Worlds(Menu[World]):
     def _condition(self, world: World) -> Expr:
         """What a world asks of the mapping."""
 
+    def fewest(self, shortcuts: Sequence[Assignment]) -> int:
+        """A lower bound on the worlds that rule these out, by an argument that solvers are slow to find."""
+        return 0
+
     def name(self, candidate: World) -> str:
         return world_name(candidate)
 
@@ -83,6 +88,26 @@ class Annotations(Worlds):
 
     def advice(self, candidate: World) -> str:
         return f"label the concepts of a training example with {self._spelt(candidate)}"
+
+    def fewest(self, shortcuts: Sequence[Assignment]) -> int:
+        """Slots of which any two may swap need different columns of values in the annotated worlds."""
+        slots, partners = self.task.slots, defaultdict[int, set[int]](set)
+        for shortcut in shortcuts if self.space.layout.rewires else ():
+            changed = self.search.changes(shortcut)
+            if (
+                len(changed) == 2
+                and changed[1] < len(slots)
+                and all(shortcut[a] == slots[b].name for a, b in (changed, changed[::-1]))
+            ):
+                partners[changed[0]].add(changed[1])
+        bound = 0
+        for first, later in partners.items():
+            clique = [first]
+            for slot in sorted(later):
+                clique += [slot] * all(slot in partners.get(member, ()) for member in clique)
+            while len(slots[first].domain) ** bound < len(clique):
+                bound += 1
+        return bound
 
     def applied(self, chosen: Sequence[World]) -> Task:
         return annotated(self.task, chosen)

@@ -5,6 +5,7 @@ Colours suggest a permutation, and the prover checks it. They refute soundly, an
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -104,12 +105,18 @@ class _Finder:
         tables = [users[0] for users in points.layout.tables.values()]
         return guess if all(match(points.of_slot[slot], points.of_slot[reads[slot]]) for slot in tables) else None
 
+    @cached_property
+    def _depth(self) -> int:
+        """How many points have to be fixed for all to have colours of their own."""
+        size = len(self._order)
+        return bisect_left(range(size), size, key=lambda depth: len(set(self._with_fixed(depth))))
+
     def _dive(self, sources: list[int], theirs: Colouring) -> Permutation | None:
         """Follows a guess for as long as the colours agree, mends it there, and never turns back."""
         while guess := self._guess(self._with_fixed(len(sources)), theirs):
             if self._valid(guess):
                 return guess
-            path = [guess[point] for point in self._order]
+            path = [guess[point] for point in self._order[: max(self._depth, len(sources))]]
             good, bad = len(sources), len(path)
             if self._matching(path):  # the colours cannot see what is wrong
                 return None

@@ -23,7 +23,7 @@ def find_shortcut(
     try:
         with suppress(Unsuitable):
             while isinstance(search.space, TaskSpace):
-                search.allow(effort.worlds // 32, effort.clauses // 8)
+                search.allow(effort.worlds // 5, effort.clauses // 8)
                 with suppress(GaveUp):
                     return search.find(question, effort.conflicts)
                 space = space or (narrowed() if narrowed else search.space)

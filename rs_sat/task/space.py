@@ -64,6 +64,11 @@ class Space:
         truths = self._evaluate(values)
         return None if all(truths) else self.base.constraints[truths.index(0)]
 
+    def is_valid(self, mapping: Assignment) -> bool:
+        """For a mapping from anywhere, in a space with no hidden variables."""
+        fits = all(concept in output.domain for output, concept in zip(self.outputs, mapping, strict=True))
+        return fits and self.one_to_one(mapping) and not self.broken(mapping)
+
     def accepts(self, values: Assignment) -> bool:
         """Whether a solver's solution of what is known is valid. If not, something is learnt that rules it out."""
         if self.broken(values) or not self.one_to_one(values):
@@ -146,6 +151,9 @@ class TaskSpace(Space):
 
     def adopt(self, lessons: Lessons) -> None:
         self.worlds, self.learnt, self.whole, self.complete = lessons.worlds, [lessons.learnt], lessons.whole, True
+
+    def is_valid(self, mapping: Assignment) -> bool:
+        return super().is_valid(mapping) and self.checker.mislabelled(mapping) is None
 
     def accepts(self, values: Assignment) -> bool:
         super().accepts(values)
