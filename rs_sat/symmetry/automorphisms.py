@@ -116,10 +116,13 @@ class _Finder:
         while guess := self._guess(self._with_fixed(len(sources)), theirs):
             if self._valid(guess):
                 return guess
-            path = [guess[point] for point in self._order[: max(self._depth, len(sources))]]
-            good, bad = len(sources), len(path)
-            if self._matching(path):  # the colours cannot see what is wrong
+            if len(sources) >= self._depth:
                 return None
+            path = [guess[point] for point in self._order[: self._depth]]
+            if deeper := self._matching(path):
+                sources, theirs = path, deeper
+                continue
+            good, bad = len(sources), len(path)
             while bad - good > 1:
                 middle = max((good + bad) // 2, 2 * bad - len(path) - 1)  # often only the last points are wrong
                 if deeper := self._matching(path[:middle]):
