@@ -26,7 +26,7 @@ from rs_sat.task.search import Search
 from rs_sat.task.space import TaskSpace
 from rs_sat.task.worlds import free_outputs
 
-_GLANCE = Effort(conflicts=1_000, worlds=40, clauses=10_000)
+_GLANCE = Effort(conflicts=500, worlds=32, clauses=6_000)
 _GLANCE_CHOICES = 1_000
 _SUM_UNITS = 2e8
 
