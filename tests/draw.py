@@ -308,3 +308,34 @@ def _add_restrictions(rng, spec):
         text = " or ".join(f"`{output}` != {rng.choice(concepts[output])!r}" for output in outputs)
         if oracle.obeys(meant, text):
             spec.setdefault("constraints", []).append(text)
+
+
+COSTS = ([1], [1, 2, 3, 5], [0, 0, 1, 2], [0.1, 0.2, 0.3, 1.25, 1e-9], [1, 10**17, 10**17 + 1, 10**18 - 1, 10**18])
+
+
+def library(seed, spec):
+    """Candidates of every form for a spec whose intended mapping is valid. It stays valid under all of them."""
+    rng = Random(f"library {seed}")
+    meant, costs, entries = oracle.intended(spec), rng.choice(COSTS), []
+    concepts = {output: concepts for table, concepts, _ in oracle.tables(spec) for output in table}
+    hidden = {name: oracle.domain(written) for name, written in spec.get("hidden", {}).items()}
+
+    def constraint():
+        if not oracle.is_task(spec):
+            return Expressions(rng, concepts | hidden).condition(rng.randint(0, 2))
+        chosen = rng.choices(list(meant), k=rng.randint(1, 2))
+        return " or ".join(f"`{o}` {rng.choice(['==', '!='])} {rng.choice(concepts[o])!r}" for o in chosen)
+
+    size = rng.randint(2, 6)
+    while len(entries) < size:
+        entry, form = {"name": f"c{len(entries)}", "cost": rng.choice(costs)}, rng.random()
+        if oracle.is_task(spec) and (form < 0.3 or not meant):
+            write = _writer(rng, spec)
+            entry["label"] = rng.choice([write.symmetric(), write.number(1), write.condition(1)])
+        elif form < 0.6:
+            entry["constraint"] = constraint()
+        else:
+            entry["pins"] = rng.sample(list(meant), rng.randint(1, min(3, len(meant))))
+        if oracle.survivors(spec, [*entries, entry], [meant]):
+            entries.append(entry)
+    return entries

@@ -6,8 +6,9 @@ is a tuple with one value for each slot. Expressions are run by Python itself, s
 
 import ast
 import re
+from fractions import Fraction
 from functools import cache
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 from math import perm, prod
 
 # Expressions
@@ -285,3 +286,68 @@ def mislabelled(spec, mapping):
     predict = predictor(spec)
     known = support(spec) if architecture(spec) == "joint" else worlds(spec)
     return [w for w in known if not keeps(label(spec, w, supervised=True), label(spec, predict(mapping, w)))]
+
+
+# Repairs
+
+
+def offers(spec, by):
+    """Each candidate of this kind, by name, as the library entry or the world that it stands for."""
+    if by == "pins":
+        return {output: {"pins": [output]} for output in outputs(spec)}
+    if by == "library":
+        return {entry["name"]: entry for entry in spec["candidates"]}
+    seen = support(spec)
+    if by == "annotations":
+        return {world_name(world): {"annotate": world} for world in seen}
+    return {world_name(world): {"collect": world} for world in worlds(spec) if world not in seen}
+
+
+def price(offer):
+    return Fraction(str(offer.get("cost", 1)))
+
+
+def extended(spec, chosen):
+    """The spec with these offers added."""
+    spec, meant = dict(spec), intended(spec)
+
+    def add(key, items):
+        spec[key] = [*spec.get(key, []), *items]
+
+    for offer in chosen:
+        pins = offer.get("pins", [])
+        if is_task(spec):
+            add("pins", pins)
+        else:
+            add("constraints", [f"{output} == {meant[output]!r}" for output in pins])
+        if "constraint" in offer:
+            add("constraints", [offer["constraint"]])
+        if "label" in offer:
+            spec["label"] = [spec["label"], offer["label"]]
+        if "annotate" in offer:
+            add("annotated", [offer["annotate"]])
+        if "collect" in offer:
+            spec["support"] = [*support(spec), offer["collect"]]
+    return spec
+
+
+def survivors(spec, chosen, among):
+    """Those of these shortcuts that pass the offers. Under `joint`, a new example always has a world to go to."""
+    fresh = {world_name(offer["collect"]): world_name(offer["collect"]) for offer in chosen if "collect" in offer}
+    valid = validator(extended(spec, chosen))
+    return [mapping for mapping in among if valid(fresh | mapping)]
+
+
+def minimum_cost(spec, by):
+    """The least cost of offers that leave no shortcut, or None if all of them together leave one."""
+    found, menu = shortcuts(spec), list(offers(spec, by).values())
+    if survivors(spec, menu, found):
+        return None
+    if by == "library":  # entries can share a hidden variable, and then rule out more together than apart
+        subsets = [subset for size in range(len(menu) + 1) for subset in combinations(menu, size)]
+        return min(sum(map(price, subset)) for subset in subsets if not survivors(spec, subset, found))
+    passing = {frozenset(map(id, survivors(spec, [offer], found))) for offer in menu}
+    remainders, size = {frozenset(map(id, found))}, 0
+    while frozenset() not in remainders:
+        remainders, size = {left & passed for left in remainders for passed in passing}, size + 1
+    return size

@@ -162,3 +162,26 @@ def test_ctrl_c_carries_what_is_known(file):
     assert isinstance(caught.value, rs_sat.Interrupted)
     result = caught.value.result
     assert (result.kind, result.stopped, result.scope.mappings) == ("lower-bound", "interrupt", "all")
+
+
+def test_a_repair_can_be_verified_exported_and_read_again(tmp_path):
+    repair = rs_sat.find_repair("mnist-evenodd", by="annotations")
+    assert (repair.status, repair.cost, repair.optimal) == ("repaired", 2, True)
+    assert rs_sat.verify(repair.repaired).status == "shortcut-free"
+    (tmp_path / "out.yaml").write_text(rs_sat.export(repair.repaired, mappings="bijective"))
+    again = rs_sat.verify(tmp_path / "out.yaml")
+    assert (again.status, again.scope.mappings) == ("shortcut-free", "bijective")
+
+
+@pytest.mark.parametrize(
+    ("function", "option", "value"),
+    [
+        ("find_repair", "strategy", "best"),
+        ("find_repair", "by", "pin"),
+        ("find_repair", "max_iterations", -1),
+        ("export", "to", "pdf"),
+    ],
+)
+def test_bad_options_of_repair_and_export_are_named(function, option, value):
+    with pytest.raises(rs_sat.InputError, match=f"{option} must be"):
+        getattr(rs_sat, function)("mnist-half", **{option: value})

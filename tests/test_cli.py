@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from resource import RLIMIT_FSIZE, setrlimit
 
 import psutil
 import pytest
@@ -208,3 +209,63 @@ def test_light_work_loads_no_heavy_library(line, unwanted):
     assert done.returncode == 0
     assert "argparse" in loaded
     assert not loaded & unwanted
+
+
+def test_a_repaired_file_is_shortcut_free_with_the_flags_folded_in():
+    done = run("repair parity.yaml --architecture per-slot --mappings bijective -o parity.yaml --json")
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["status"], answer["optimal"]) == (0, "repaired", True)
+    assert answer["cost"] == answer["lower_bound"] == len(answer["added"]) == 2
+    after = json.loads(run("verify parity.yaml --json").stdout)
+    assert (after["status"], after["architecture"], after["mappings"]) == ("shortcut-free", "per-slot", "bijective")
+    assert sorted(os.listdir()) == sorted(FILES)
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "why"),
+    [
+        ("parity.yaml --architecture per-slot --by examples", 1, "no repair exists"),
+        ("lamps.yaml --strategy greedy --max-iterations 1", 3, "before the limit"),
+        ("wrong.yaml", 4, "the intended mapping is invalid"),
+        ("lamps.yaml --by examples", 2, "only a Task"),
+    ],
+)
+def test_without_a_repair_the_old_file_is_kept(line, code, why):
+    done = run(f"repair {line} -o names.yaml")
+    assert done.returncode == code
+    assert why in done.stderr
+    assert Path("names.yaml").read_text() == FILES["names.yaml"]
+
+
+def test_a_repair_that_is_not_proved_cheapest_is_still_written():
+    Path("one.yaml").write_text(
+        "outputs: [a, b, c]\nconcepts: 0..2\nconstraints: []\ncandidates:\n"
+        "  - {name: ab, pins: [a, b]}\n  - {name: bc, pins: [b, c]}\n  - {name: ac, pins: [a, c]}\n"
+        "  - {name: all, cost: 1.9, pins: [a, b, c]}\n"
+    )
+    done = run("repair one.yaml --max-iterations 1 -o out.yaml")
+    assert done.returncode == 3
+    assert "--max-iterations" in done.stdout and "minimum" not in done.stdout
+    assert run("verify out.yaml").returncode == 0
+
+
+@pytest.mark.parametrize("path", ["missing/out.yaml", ".", "new/", "lamps.yaml/out.yaml", "-"])
+def test_a_bad_output_path_is_refused_before_the_input_is_read(path):
+    done = run(f"repair typo.yaml -o {path}")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "typo.yaml" not in done.stderr
+
+
+def test_a_write_that_fails_half_way_leaves_the_old_file():
+    done = run("repair endless.yaml -o lamps.yaml", preexec_fn=lambda: setrlimit(RLIMIT_FSIZE, (100, 100)))
+    assert (done.returncode, "Repaired" in done.stdout, "cannot write the file" in done.stderr) == (2, True, True)
+    assert Path("lamps.yaml").read_text() == FILES["lamps.yaml"]
+    assert sorted(os.listdir()) == sorted(FILES)
+
+
+def test_writing_follows_a_link_and_keeps_the_permissions():
+    os.symlink("names.yaml", "link.yaml")
+    os.chmod("names.yaml", 0o600)
+    assert run("repair lamps.yaml -o link.yaml").returncode == 0
+    assert Path("link.yaml").is_symlink() and "amber" in Path("names.yaml").read_text()
+    assert os.stat("names.yaml").st_mode & 0o777 == 0o600

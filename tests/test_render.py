@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from rs_sat.model.digits import in_full, readable
-from rs_sat.model.results import Count, Description, Explanation, Listing, Scope, Verification
+from rs_sat.model.results import Count, Description, Explanation, Listing, Repair, Scope, Verification
 from rs_sat.render.json import document, lines
 from rs_sat.render.text import text
 
@@ -101,3 +101,21 @@ def test_names_cannot_drive_the_terminal():
 @pytest.mark.parametrize(("names", "rows"), [(("100%", 'é"%s'), [(1, "1"), ("%d\n", -5)]), ((), [()]), (("a",), [])])
 def test_json_lines(names, rows):
     assert lines(names, rows) == "".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+
+
+def repair(**fields):
+    return Repair(scope=Scope("t.yaml", "", "all"), strategy="minimum", by="pins", **fields)
+
+
+@pytest.mark.parametrize("optimal", [True, False])
+def test_only_a_proved_repair_is_called_minimum(optimal):
+    found = {"added": ("a",), "advice": ("label a",), "cost": 2, "lower_bound": 1 + optimal}
+    words = text(repair(status="repaired", optimal=optimal, stopped=None if optimal else "time", **found))
+    assert ("minimum" in words) == optimal != ("no repair costs less than 1" in words)
+    assert "minimum" not in text(repair(status="timeout", stopped="time", lower_bound=1))
+
+
+def test_the_json_of_a_repair_has_every_field_but_the_model_and_can_be_read_at_any_cost():
+    answer = json.loads(json.dumps(document(repair(status="repaired", cost=10**5000, lower_bound=0.5))))
+    assert set(Repair.__dataclass_fields__) - set(answer) == {"scope", "repaired"}
+    assert (answer["cost"], answer["lower_bound"]) == ("1" + "0" * 5000, 0.5)
