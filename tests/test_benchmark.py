@@ -39,6 +39,7 @@ def test_a_suite_runs_end_to_end_and_rewrites_only_its_own_results(tmp_path):
     [
         program("print(101)"),
         program("print(101)", "lower-bound"),
+        program("print(99)", "upper-bound"),
         program("print(55)", "approximate"),
         program("print(181)", "approximate"),
         program("print(100); exit(1)"),

@@ -18,13 +18,14 @@ APPROXMC_FACTOR = Fraction(9, 5)
 @dataclass(frozen=True)
 class Answer:
     value: int
-    kind: str  # exact, approximate or lower-bound
+    kind: str  # exact, approximate, lower-bound or upper-bound
 
     def agrees_with(self, other: Answer) -> bool:
         return not (self._below(other) or other._below(self))
 
     def _below(self, other: Answer) -> bool:
-        return self.kind != "lower-bound" and self.value * self._slack() < other.value / other._slack()
+        bounded = self.kind != "lower-bound" and other.kind != "upper-bound"
+        return bounded and self.value * self._slack() < other.value / other._slack()
 
     def _slack(self) -> Fraction:
         return APPROXMC_FACTOR if self.kind == "approximate" else Fraction(1)
@@ -53,6 +54,17 @@ def rs_sat_count(source: str | Callable[[Path], Path], *flags: str) -> Contender
         return Command([sys.executable, "-m", "rs_sat", "count", name, "--json", *flags], read, (0, 3))
 
     return prepare
+
+
+def rs_sat_repair(instance: str, strategy: str, *flags: str) -> Contender:
+    """The answer is the least cost. Any repair bounds it from above, so one below the minimum is a disagreement."""
+
+    def read(stdout: str) -> Answer:
+        result = json.loads(stdout)
+        return Answer(int(result["cost"]), "exact" if strategy == "minimum" and result["optimal"] else "upper-bound")
+
+    argv = [sys.executable, "-m", "rs_sat", "repair", instance, "--strategy", strategy, "--json", *flags]
+    return lambda _: Command(argv, read)
 
 
 def clingo(task: listed.Listed, models: int = 0) -> Contender:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .run import Record, Suite
 
-_SIGNS = {"exact": "", "approximate": "≈ ", "lower-bound": "≥ "}
+_SIGNS = {"exact": "", "approximate": "≈ ", "lower-bound": "≥ ", "upper-bound": "≤ "}
 
 
 def rewrite(page: str, name: str, suite: Suite, result: Record) -> str:

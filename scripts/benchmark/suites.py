@@ -14,11 +14,21 @@ from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
 from . import rules
-from .contenders import peers, rs_sat_count
+from .contenders import peers, rs_sat_count, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
 
 TAKEMURAS_CAP = 10_000
+TABLE_1 = {
+    "mnist-xor": rules.PARITY,
+    "mnist-half": rules.SUM,
+    "mnist-evenodd": rules.SUM,
+    "mnist-math-4": rules.EQUATIONS,
+    "bdd-oia-21": rules.BDD_OIA,
+    "sdd-oia-21": rules.SDD_OIA,
+    "cle4evr-8": rules.CLE4EVR,
+    "kandinsky-8": rules.SMALL_KANDINSKY,
+}
 
 
 def _case(
@@ -90,18 +100,16 @@ def tiny() -> Iterator[Case]:
 
 
 def table_1() -> Iterator[Case]:
-    for name, rule in {
-        "mnist-xor": rules.PARITY,
-        "mnist-half": rules.SUM,
-        "mnist-evenodd": rules.SUM,
-        "mnist-math-4": rules.EQUATIONS,
-        "bdd-oia-21": rules.BDD_OIA,
-        "sdd-oia-21": rules.SDD_OIA,
-        "cle4evr-8": rules.CLE4EVR,
-        "kandinsky-8": rules.SMALL_KANDINSKY,
-    }.items():
+    for name, rule in TABLE_1.items():
         task = _half() if name == "mnist-half" else _sampled(name, rule)
         yield from _both(name, name, task, models=TAKEMURAS_CAP + 1)  # the intended mapping is a model too
+
+
+def repair() -> Iterator[Case]:
+    for name, mappings in product(TABLE_1, ("all", "bijective")):
+        flags = ["--by", "pins", "--mappings", mappings]
+        strategies = {strategy: rs_sat_repair(name, strategy, *flags) for strategy in ("minimum", "greedy", "random")}
+        yield Case(f"{name}, {mappings}", strategies)
 
 
 def past_the_cap() -> Iterator[Case]:
@@ -134,6 +142,7 @@ def support_rows() -> Iterator[Case]:
 SUITES = {
     "tiny": Suite("A check of the benchmark itself", tiny, seconds=60, by_default=False),
     "table-1": Suite("Takemura's Table 1", table_1),
+    "repair": Suite("Repair of Table 1 by pins", repair),
     "past-the-cap": Suite("Counting past the cap", past_the_cap, seconds=90),
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
     "parity-8": Suite("8-bit parity, permuted", lambda: [_parity(8)], seconds=300, by_default=False),
