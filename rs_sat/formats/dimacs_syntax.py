@@ -1,0 +1,103 @@
+"""DIMACS CNF as it is published: read by tokens, since clauses wrap and share lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.files import File
+
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_HEADER = re.compile(r"\s*p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(?:c\s.*)?", re.IGNORECASE)
+_PROJECTION = re.compile(r"\s*c\s+(?:p\s+show(?!\S)|ind(?=\s+[-+]?[0-9]|\s*$))")
+_WEIGHTS = re.compile(r"\s*(?:c\s+p\s+weight\s|w\s|p\s+wcnf\s)")
+
+
+class Dimacs(NamedTuple):
+    """Variables are 1 to `variables`, used or not. An empty `projection` differs from None, which means all."""
+
+    variables: int
+    clauses: tuple[tuple[int, ...], ...]
+    projection: tuple[int, ...] | None = None
+    comments: tuple[str, ...] = ()
+
+
+def parse(file: File) -> Dimacs:
+    """The header's totals are binding, so that a file that was cut short is never read as a weaker formula."""
+    header: Location | None = None
+    variables = promised = 0
+    clauses: list[tuple[int, ...]] = []
+    clause: list[int] = []
+    shown: dict[int, Location] | None = None
+    comments: list[str] = []
+    ended = False
+    for number, line in enumerate(file.text.split("\n"), 1):
+        text = line.strip()
+        if not text:
+            continue
+        place = Location(file.name, number, len(line) - len(line.lstrip()) + 1)
+        if _WEIGHTS.match(line):
+            raise InputError("weights are not supported; give an unweighted `p cnf` formula", place)
+        if found := _PROJECTION.match(line):
+            shown = shown or {}
+            shown.update(_projected(line, found.end(), place))
+        elif text[0] in "cC":
+            comments.append(text[1:].strip())
+        elif ended:
+            if text != "0":
+                raise InputError("this follows the `%` that ends the formula; remove one of the two", place)
+        elif text[0] == "%":
+            ended = True
+        elif header is None:
+            if not (found := _HEADER.fullmatch(line)):
+                raise InputError(f"expected `p cnf VARIABLES CLAUSES`, not {text[:40]!r}; comments start with c", place)
+            header, variables, promised = place, int(found[1]), int(found[2])
+        elif text[0] in "pP":
+            raise InputError(f"a second header, after that on line {header.line}; give one formula a file", place)
+        else:
+            for literal, at in _integers(line, 0, place):
+                if literal:
+                    _check_declared(abs(literal), variables, at)
+                    clause.append(literal)
+                else:
+                    clauses.append(tuple(clause))
+                    clause = []
+            last = place
+    if header is None:
+        raise InputError("there is no header; add `p cnf VARIABLES CLAUSES`", Location(file.name, 1, 1))
+    if clause:
+        raise InputError("the last clause has no closing 0; add it, if the file was not cut short", last)
+    if len(clauses) != promised:
+        cause = f"the header declares {promised:,} clauses and the file has {len(clauses):,}"
+        raise InputError(f"{cause}; check that the file is whole and that each clause ends in 0, or correct it", header)
+    for variable, at in (shown or {}).items():
+        _check_declared(variable, variables, at)
+    return Dimacs(variables, tuple(clauses), None if shown is None else tuple(sorted(shown)), tuple(comments))
+
+
+def _integers(line: str, start: int, place: Location) -> Iterator[tuple[int, Location]]:
+    """Up to the end of the line, or to a comment there."""
+    for word in re.compile(r"\S+").finditer(line, start):
+        if word[0] == "c":
+            return
+        at = Location(place.file, place.line, word.start() + 1)
+        if not _INTEGER.fullmatch(word[0]):
+            raise InputError(f"{word[0][:40]!r} is not a literal; write integers with spaces between them", at)
+        yield int(word[0]), at
+
+
+def _projected(line: str, start: int, place: Location) -> list[tuple[int, Location]]:
+    entries = list(_integers(line, start, place))
+    if not entries or entries.pop()[0]:
+        raise InputError("this projection has no closing 0; add it", place)
+    for variable, at in entries:
+        if variable <= 0:
+            raise InputError(f"a projection lists variables, and {variable} is none; they start at 1", at)
+    return entries
+
+
+def _check_declared(variable: int, variables: int, place: Location) -> None:
+    if variable > variables:
+        raise InputError(f"variable {variable} is beyond the {variables} of the header; correct one of them", place)
