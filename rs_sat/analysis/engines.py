@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rs_sat.backends import counters
+from rs_sat.encode.cnf import FALSE, Cnf
+from rs_sat.encode.simplify import simplified
 from rs_sat.encode.system import encode, projection
 from rs_sat.errors import GaveUp
 from rs_sat.model.presolve import system_of
@@ -19,6 +21,7 @@ from rs_sat.task.search import Search
 from rs_sat.task.space import Space, TaskSpace
 
 QUICK_UNITS = 100_000
+_MOST_CLAUSES_SIMPLIFIED = 200_000
 
 
 class Tally(NamedTuple):
@@ -66,9 +69,8 @@ def by_group(space: Space, job: Job) -> Tally:
 
 def by_ganak(space: Space, job: Job) -> Tally:
     job.progress("counting with Ganak")
-    system = system_of(space.problem)
-    encoder = encode(system)
-    valid = counters.ganak(encoder.cnf, projection(encoder, system.counted), job.seed)
+    cnf, projected, apart = _for_counter(space)
+    valid = counters.ganak(cnf, projected, job.seed) + apart
     return Tally(valid, "exact", "ganak", worlds_used(space))
 
 
@@ -79,9 +81,27 @@ def by_approxmc(space: Space, epsilon: float, delta: float, job: Job) -> Tally:
     if some:
         job.known(Tally(2, "lower-bound", "enumerate"))
     job.progress("estimating with ApproxMC")
-    encoder = encode(system_of(space.problem))
-    estimate = counters.approxmc(encoder.cnf, projection(encoder, len(space.outputs)), epsilon, delta, job.seed)
+    cnf, projected, apart = _for_counter(space)
+    estimate = counters.approxmc(cnf, projected, epsilon, delta, job.seed) + apart
     return Tally(max(estimate, 2) if some else 1, "approximate", "approxmc", worlds_used(space))
+
+
+def _for_counter(space: Space) -> tuple[Cnf, list[int], int]:
+    """A formula, its projection, and how many valid mappings it leaves out. The intended mapping must be valid.
+
+    Constraints that make an exception of the intended mapping hide their structure from a counter. So that mapping is
+    counted apart if the formula shrinks without it. Otherwise it stays, as excluding it ties the components together.
+    """
+    encoder = encode(system_of(space.problem))
+    cnf, projected = encoder.cnf, projection(encoder, len(space.outputs))
+    if len(cnf.clauses) > _MOST_CLAUSES_SIMPLIFIED:
+        return cnf, projected, 0
+    whole = simplified(cnf)
+    intended = cnf.and_([encoder.one_hot[i].equal.get(concept, FALSE) for i, concept in enumerate(space.intended)])
+    shortcuts = simplified(cnf, [-intended], probes=range(cnf.top, 1, -1))
+    if sum(map(len, shortcuts.clauses)) < sum(map(len, whole.clauses)):
+        return shortcuts, projected, 1
+    return whole, projected, 0
 
 
 def worlds_used(space: Space) -> Explanation | None:
