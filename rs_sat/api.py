@@ -105,8 +105,8 @@ def load(source: Input, **options: Unpack[Options]) -> Problem | Task:
 
 def export(source: Input, *, to: Target = "yaml", **options: Unpack[Options]) -> str:
     """The input as the text of a file, with the overriding options folded in. Limits raise, as they do in `load`."""
-    checked({"to": to}, EXPORTING)
-    exported = Call(f"{__name__}:_exported", _Exported, source, options).wait()
+    own = checked({"to": to}, EXPORTING)
+    exported = Call(f"{__name__}:_exported", _Exported, source, options, **own).wait()
     if exported.text is None:
         raise _unfinished(exported, "exporting")
     return exported.text
@@ -205,7 +205,8 @@ class _Exported(Result):
     text: str | None = None
 
 
-def _exported(model: Problem | Task, job: Job) -> _Exported:
-    from rs_sat.formats.yaml_writer import dump
+def _exported(model: Problem | Task, job: Job, to: str = "yaml") -> _Exported:
+    from rs_sat.analysis.lower import lowered
+    from rs_sat.formats.registry import dump
 
-    return _Exported(scope=job.best.scope, text=dump(model))
+    return _Exported(scope=job.best.scope, text=dump(model if to == "yaml" else lowered(model, job), to))

@@ -100,9 +100,9 @@ def _work(
 
     job.progress("reading the input")
     if isinstance(source, Problem | Task):
-        model = registry.override(source, **reading)
+        model = registry.override(source, seed=job.seed, **reading)
     else:
-        model = registry.load(source, **reading)
+        model = registry.load(source, seed=job.seed, **reading)
     job.known(unknown(scope=_scope(model, {}, job.seed)))
     job.progress("analysing")
     return analysis(model, job, **arguments)

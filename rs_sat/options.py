@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Method = Literal["auto", "structure", "group", "enumerate", "ganak", "approxmc"]
 Strategy = Literal["minimum", "greedy", "random"]
 CandidateKind = Literal["pins", "library", "annotations", "examples"]
-Target = Literal["yaml"]
+Target = Literal["yaml", "dimacs", "asp", "smtlib"]
 DEFAULT_CAP, DEFAULT_EPSILON, DEFAULT_DELTA = 10_000, 0.8, 0.2
 
 
@@ -26,7 +26,17 @@ class Options(TypedDict, total=False):
     mappings: Literal["all", "bijective"] | None
     architecture: Literal["shared", "per-slot", "rewired", "permuted", "joint"] | None
     support: str | os.PathLike[str] | None
+    subsample: int | float | str | None
+    annotate: int | float | str | None
     format: str | None
+    query: str | Sequence[str] | None
+    label: str | Sequence[str] | None
+    label_values: str | Sequence[int | str] | None
+    facts: str | Sequence[str] | None
+    variable: str | Sequence[str] | None
+    positive_only: bool | None
+    intended: str | Sequence[int | str] | None
+    concepts: str | Sequence[int | str] | None
     time_limit: float | None
     memory_limit: float | None
     seed: int | None
@@ -40,6 +50,7 @@ class Option(NamedTuple):
     wanted: str  # completes "must be ..."
     accepts: Callable[[Any], bool]
     convert: Callable[[Any], Any] = lambda value: value  # from a flag's text, or from an accepted value
+    action: Literal["store", "append", "store_true"] = "store"
 
 
 def _choice(help: str, *choices: str) -> Option:
@@ -62,6 +73,31 @@ def _text(help: str, metavar: str, wanted: str) -> Option:
     return Option(help, metavar, wanted, lambda value: isinstance(value, str | os.PathLike) and value != "", os.fspath)
 
 
+def _texts(help: str, metavar: str) -> Option:
+    def convert(value: Any) -> tuple[str, ...]:
+        return (value,) if isinstance(value, str) else tuple(value)
+
+    def accepts(value: object) -> bool:
+        return isinstance(value, str | list | tuple) and all(isinstance(text, str) for text in convert(value))
+
+    return Option(help + "; may be repeated", metavar, "text, or a list of texts", accepts, convert, "append")
+
+
+def _values(help: str) -> Option:
+    def convert(value: Any) -> str:
+        if isinstance(value, range) and value.step == 1:
+            return f"{value.start}..{value.stop - 1}"
+        return value if isinstance(value, str) else ",".join(map(str, value))
+
+    wanted = "a list of values such as 0,1,2, or a range such as 0..2"
+    return Option(help, "VALUES", wanted, lambda value: isinstance(value, str | list | tuple | range), convert)
+
+
+def _share(help: str) -> Option:
+    wanted = "a number of worlds such as 8, or a share such as 0.25 or 25%"
+    return Option(help, "N|SHARE", wanted, lambda value: isinstance(value, str) or _is(value, Real), str)
+
+
 def _is(value: object, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
@@ -70,11 +106,36 @@ OVERRIDES = {
     "mappings": _choice("count any function, or only one-to-one ones", "all", "bijective"),
     "architecture": _choice("what a Task's network can learn", "shared", "per-slot", "rewired", "permuted", "joint"),
     "support": _text("a Task's training worlds: all, or those in a CSV file", "all|FILE", "'all' or a path"),
+    "subsample": _share("keep only this many of the training worlds, drawn with --seed"),
+    "annotate": _share("give this many of the training worlds concept labels, drawn with --seed"),
 }
 """These replace a part of the input, whether that is a file or already loaded."""
 
 READING = OVERRIDES | {
-    "format": _text("the format of the input (default: detected)", "NAME", "the name of a format"),
+    "format": _choice(
+        "the format of the input (default: detected)",
+        "yaml",
+        "rssgen",
+        "asp",
+        "neurasp",
+        "deepproblog",
+        "smtlib",
+        "dimacs",
+    ),
+    "query": _texts("DeepProbLog: a query whose constants are inputs and whose variables are the label", "GOAL"),
+    "label_values": _values("DeepProbLog: the labels to try, where the program cannot compute a free one"),
+    "label": _texts("NeurASP: the predicate of the label (default: whether there is a stable model)", "NAME/ARITY"),
+    "facts": _texts("NeurASP: the side inputs of one kind of example", "FACTS"),
+    "variable": _texts("NeurASP: the variable of a training script that holds the program", "NAME"),
+    "positive_only": Option(
+        "DIMACS, DeepProbLog, NeurASP: train only on worlds where the label is true",
+        "",
+        "True or False",
+        lambda value: isinstance(value, bool),
+        action="store_true",
+    ),
+    "intended": _values("ASP, SMT-LIB: the intended concept of each output"),
+    "concepts": _values("SMT-LIB: the concepts that an integer constant ranges over"),
 }
 """The keyword arguments of `rs_sat.formats.registry.load`."""
 

@@ -11,11 +11,11 @@ from time import monotonic
 
 from rs_sat.analysis import engines
 from rs_sat.analysis.engines import Tally
-from rs_sat.analysis.subject import Model, scope_of, spaces_of, violation
+from rs_sat.analysis.lower import whole_space
+from rs_sat.analysis.subject import Model, is_joint, scope_of, spaces_of, violation
 from rs_sat.backends import counters
-from rs_sat.errors import EngineError, GaveUp, InputError, Location
+from rs_sat.errors import EngineError, GaveUp
 from rs_sat.joint.count import count_joint
-from rs_sat.joint.window import MOST_PAIRS, whole_window
 from rs_sat.model.results import MAX_EXPANDED_DIGITS, Count, Scope
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -34,18 +34,9 @@ def count(
 ) -> Count:
     scope = scope_of(model, job)
     job.known(unknown := Count(scope=scope, status="unknown", valid=None, kind="lower-bound", method=method))
-    if isinstance(model, Task) and model.architecture == "joint":
-        if method in ("auto", "structure") and not model.constraints:
-            return _count_joint(model, scope, job)
-        space: Space | None = whole_window(model, MOST_PAIRS)
-    else:
-        space = next(spaces_of(model))
-    if space is None:
-        raise InputError(
-            f"this `joint` Task has over {MOST_PAIRS:,} pairs of a training world and a world, so only its closed form "
-            "can count it; use --method auto, and no `constraints`",
-            Location(model.source.name),
-        )
+    if isinstance(model, Task) and is_joint(model) and method in ("auto", "structure") and not model.constraints:
+        return _count_joint(model, scope, job)
+    space = whole_space(model)
     if cause := violation(space):
         return replace(unknown, status="intended-invalid", kind="exact", violation=cause)
     counting = _Counting(space, scope, job, cap, epsilon, delta)

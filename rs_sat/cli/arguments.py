@@ -41,9 +41,12 @@ def add_analysis(parser: ArgumentParser, own: Mapping[str, Option] | None = None
         (parser.add_argument_group("limits and seed"), RUNNING),
     ):
         for name, option in options.items():
+            settings: dict[str, Any] = {"dest": _OPTION + name, "help": option.help, "action": option.action}
             if option.metavar:
-                flag, parse = "--" + name.replace("_", "-"), partial(_parse, option)
-                group.add_argument(flag, dest=_OPTION + name, type=parse, metavar=option.metavar, help=option.help)
+                parse = str if option.action == "append" else partial(_parse, option)
+                settings |= {"type": parse, "metavar": option.metavar}
+            if option.metavar is not None:
+                group.add_argument("--" + name.replace("_", "-"), default=None, **settings)
 
 
 def keywords(args: Namespace) -> dict[str, Any]:

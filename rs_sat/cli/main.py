@@ -17,6 +17,7 @@ COMMANDS = {
     "enumerate": "list the shortcuts as JSON Lines",
     "repair": "find the cheapest supervision that leaves no shortcut",
     "show": "say how an input was understood",
+    "export": "write an input as DIMACS, ASP, SMT-LIB or YAML",
     "instances": "list the shipped instances",
 }
 

@@ -12,8 +12,19 @@ ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
 
 
 class Options(NamedTuple):
-    """The registry applies these after reading. A reader sees them so that it can skip what they replace."""
+    """The registry applies the first five after reading. A reader sees them so that it can skip what they replace."""
 
     mappings: Mappings | None = None
     architecture: Architecture | None = None
     support: str | None = None
+    subsample: str | None = None
+    annotate: str | None = None
+    seed: int = 0
+    query: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+    label_values: str | None = None
+    facts: tuple[str, ...] = ()
+    variable: tuple[str, ...] = ()
+    positive_only: bool = False
+    intended: str | None = None
+    concepts: str | None = None

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
+from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
 from rs_sat.model.problem import Problem, Source
@@ -21,43 +22,29 @@ Model = TypeVar("Model", bound=Problem | Task)
 _Word = TypeVar("_Word", bound=str)
 
 
-class Format(NamedTuple):
-    """`reader` is "module:function", where the function takes a File and Options and gives a Problem or a Task."""
-
-    reader: str
-    suffixes: tuple[str, ...]
-
-
-FORMATS = {"yaml": Format("rs_sat.formats.yaml_reader:read", (".yaml", ".yml", ".json"))}
-
-
-def load(
-    source: str | os.PathLike[str],
-    *,
-    format: str | None = None,
-    mappings: str | None = None,
-    architecture: str | None = None,
-    support: str | os.PathLike[str] | None = None,
-) -> Problem | Task:
-    """Read a file, `-` for standard input, or a shipped instance. The other arguments override what it says."""
-    options = _options(mappings, architecture, support)
+def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: Any) -> Problem | Task:
+    """Read a file, `-` for standard input, or a shipped instance. The flags are the fields of Options."""
+    options = _options(flags)
     format = _one_of(format, list(FORMATS), "format")
     file = _find(os.fspath(source))
-    module, _, function = FORMATS[format or _detect(file)].reader.partition(":")
+    known = FORMATS[format or detect(file)]
+    for flag in flags:
+        users = [other.title for other in FORMATS.values() if flag in other.flags]
+        if users and flags[flag] and flag not in known.flags:
+            message = f"--{flag.replace('_', '-')} applies to {' or '.join(users)}, and this was read as {known.title}"
+            raise InputError(f"{message}; leave it out, or name the format with --format", Location(file.name))
     with _rare_collection():
-        model: Problem | Task = getattr(import_module(module), function)(file, options)
+        model: Problem | Task = import_module(f"rs_sat.formats.{known.reader}").read(file, options)
     return _apply(replace(model, source=Source(file.name, file.sha256, model.source.notes)), options)
 
 
-def override(
-    model: Model,
-    *,
-    mappings: str | None = None,
-    architecture: str | None = None,
-    support: str | os.PathLike[str] | None = None,
-) -> Model:
+def override(model: Model, **flags: Any) -> Model:
     """The model with these settings. `support` is "all" or a CSV file."""
-    return _apply(model, _options(mappings, architecture, support))  # type: ignore[return-value]
+    return _apply(model, _options(flags))  # type: ignore[return-value]
+
+
+def dump(model: Problem | Task, target: str) -> str:
+    return str(import_module(f"rs_sat.formats.{WRITERS[target]}").dump(model))
 
 
 def instances() -> list[tuple[str, str]]:
@@ -84,12 +71,11 @@ def _one_of(word: str | None, known: Sequence[_Word], what: str) -> _Word | None
     return next((choice for choice in known if choice == word), None)
 
 
-def _options(mappings: str | None, architecture: str | None, support: str | os.PathLike[str] | None) -> Options:
-    return Options(
-        _one_of(mappings, MAPPINGS, "kind of mappings"),
-        _one_of(architecture, ARCHITECTURES, "architecture"),
-        None if support is None else os.fspath(support),
-    )
+def _options(flags: Mapping[str, Any]) -> Options:
+    _one_of(flags.get("mappings"), MAPPINGS, "kind of mappings")
+    _one_of(flags.get("architecture"), ARCHITECTURES, "architecture")
+    given = {name: value for name, value in flags.items() if value is not None}
+    return Options(**{name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in given.items()})
 
 
 def _find(source: str) -> files.File:
@@ -102,16 +88,12 @@ def _find(source: str) -> files.File:
     return files.read(source)
 
 
-def _detect(file: files.File) -> str:
-    return next((name for name, known in FORMATS.items() if file.name.lower().endswith(known.suffixes)), "yaml")
-
-
 def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     location = Location(model.source.name)
     if options.mappings is not None:
         model = replace(model, mappings=options.mappings)
     if isinstance(model, Problem):
-        for flag in ("architecture", "support"):
+        for flag in ("architecture", "support", "subsample", "annotate"):
             if getattr(options, flag) is not None:
                 raise InputError(f"--{flag} applies to a Task, and this is a Problem; leave it out", location)
         check_bijective(model, location)
@@ -125,4 +107,8 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
         model = replace(model, support=read_support(options.support, model.slots, model.labels))
         check_annotated(model, [location] * len(model.annotated))
+    if options.subsample is not None or options.annotate is not None:
+        from rs_sat.formats.sampling import sampled
+
+        model = sampled(model, options.subsample, options.annotate, options.seed)
     return model

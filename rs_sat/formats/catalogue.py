@@ -1,0 +1,57 @@
+"""The formats that can be read and written, and how a file's name and content tell which one it has."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from rs_sat.formats.files import File
+
+
+class Format(NamedTuple):
+    """`reader` is a module of this package, whose `read` takes a File and Options. `flags` are the reader's own."""
+
+    title: str
+    reader: str
+    flags: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "yaml": Format("a Problem or Task file", "yaml_reader"),
+    "rssgen": Format("an rssgen file", "rssgen"),
+    "asp": Format("ASP in Takemura's convention", "asp.takemura", ("intended",)),
+    "neurasp": Format("a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only")),
+    "deepproblog": Format("a DeepProbLog program", "deepproblog.reader", ("query", "label_values", "positive_only")),
+    "smtlib": Format("SMT-LIB", "smtlib.reader", ("concepts", "intended")),
+    "dimacs": Format("DIMACS", "dimacs", ("positive_only",)),
+}
+
+WRITERS = {"yaml": "yaml_writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}
+"""Modules of this package, whose `dump` gives a file's text. All but the first take only a Problem."""
+
+_BY_SUFFIX = {".py": "neurasp", ".smt2": "smtlib", ".smt": "smtlib", ".cnf": "dimacs", ".dimacs": "dimacs"}
+_LOGIC_SUFFIXES = {".pl": "deepproblog", ".pro": "deepproblog", ".problog": "deepproblog", ".lp": "asp", ".asp": "asp"}
+_YAML_SUFFIXES = (".yaml", ".yml", ".json")
+_SIGNS = {
+    "yaml": r"""(?m)(^|[{,])\s*["']?(outputs|slots)["']?\s*:(?![-:])""",
+    "rssgen": r"""(?m)(^|[{,])\s*["']?(symbols|logic|xor_rule|combinations_in_distribution|n_digits)["']?\s*:(?![-:])""",
+    "dimacs": r"(?mi)^\s*p\s+w?cnf\s",
+    "smtlib": r"(?m)^[^;\n]*\(\s*(set-logic|declare-const|declare-fun|assert)\s",
+    "deepproblog": r"\bnn\s*\([^.]*\)\s*::",
+    "neurasp": r"\b(nn|npp)\s*\(\s*\w+\s*\(",
+    "asp": r"\bmaps_to\s*\(",
+}
+
+
+def detect(file: File) -> str:
+    suffix = os.path.splitext(file.name)[1].lower()
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    text, possible, default = file.text, list(_SIGNS), "yaml"
+    if suffix in _YAML_SUFFIXES:
+        possible = ["yaml", "rssgen"]
+    elif suffix in _LOGIC_SUFFIXES:
+        text = re.sub(r"(?s)%\*.*?\*%|%[^\n]*", "", text)
+        possible, default = ["deepproblog", "neurasp", "asp"], _LOGIC_SUFFIXES[suffix]
+    return next((name for name in possible if re.search(_SIGNS[name], text[:1_000_000])), default)
