@@ -1,0 +1,92 @@
+"""DIMACS as a Task: each variable is a binary slot, and the label says whether all clauses hold."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.dimacs_syntax import parse
+from rs_sat.formats.files import File
+from rs_sat.formats.options import Options
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Variable
+from rs_sat.model.problem import Formula, Label, Source
+from rs_sat.model.task import Task
+from rs_sat.task.worlds import find_world
+
+Clause = frozenset[int]
+_MOST_SLOTS = 100_000
+_MOST_STEPS = 5_000_000
+
+
+def read(file: File, options: Options) -> Task:
+    formula, place = parse(file), Location(file.name)
+    shown = range(1, formula.variables + 1) if formula.projection is None else formula.projection
+    if not 0 < len(shown) <= _MOST_SLOTS:
+        raise InputError(f"the formula has {len(shown):,} concepts; declare or show 1 to {_MOST_SLOTS:,}", place)
+    slots = {number: Variable(index, f"x{number}", (0, 1)) for index, number in enumerate(shown)}
+    clauses = {clause for clause in map(frozenset, formula.clauses) if not _trivial(clause)}
+    notes = []
+    if auxiliary := {abs(literal) for clause in clauses for literal in clause} - slots.keys():
+        clauses = _eliminated(clauses, auxiliary, place)
+        notes.append("Only projected variables are concepts: false means that no values of the rest fit the clauses.")
+    holds = Formula(ops.and_(*_conditions(clauses, slots)), location=place)
+    variables = tuple(slots.values())
+    if options.positive_only and options.support is None and find_world(variables, [holds.expr]) is None:
+        raise InputError("no world satisfies the clauses, so --positive-only leaves no data; correct them", place)
+    return Task(
+        variables,
+        ("bit",) * len(slots),
+        (Label("holds", holds),),
+        support=holds if options.positive_only else None,
+        architecture="per-slot",
+        source=Source(notes=tuple(notes)),
+    )
+
+
+def _trivial(clause: Clause) -> bool:
+    return any(-literal in clause for literal in clause)
+
+
+def _eliminated(clauses: set[Clause], auxiliary: set[int], place: Location) -> set[Clause]:
+    """Clauses that hold just where some values of the auxiliaries satisfy the given ones, by resolution."""
+    having: dict[int, set[Clause]] = defaultdict(set)
+    for clause in clauses:
+        for literal in clause:
+            having[literal].add(clause)
+    steps = 0
+    while auxiliary:
+        variable = min(auxiliary, key=lambda v: (len(having[v]) * len(having[-v]), v))
+        auxiliary.remove(variable)
+        positive, negative = list(having[variable]), list(having[-variable])
+        steps += len(auxiliary) // 10 + 10 * len(positive) * len(negative)
+        if steps > _MOST_STEPS:
+            cause = "the variables outside the projection (`c p show` or `c ind`) are too many to eliminate"
+            raise InputError(f"{cause}; write the rule without them, for example as a Task file", place)
+        for clause in positive + negative:
+            clauses.remove(clause)
+            for literal in clause:
+                having[literal].remove(clause)
+        resolvents = {(a | b) - {variable, -variable} for a in positive for b in negative}
+        for clause in sorted(resolvents, key=len):
+            rarest = min((having[literal] for literal in clause), key=len, default=set())
+            if not _trivial(clause) and not any(other <= clause for other in rarest):
+                clauses.add(clause)
+                for literal in clause:
+                    having[literal].add(clause)
+    return clauses
+
+
+def _conditions(clauses: set[Clause], slots: Mapping[int, Variable]) -> Iterator[Expr]:
+    """One for each clause, but a single one for clauses that together spell a parity, whose symmetry they hide."""
+    alike: dict[tuple[tuple[int, ...], int], list[Clause]] = defaultdict(list)
+    for clause in sorted(clauses, key=sorted):
+        alike[tuple(sorted(map(abs, clause))), sum(literal < 0 for literal in clause) % 2].append(clause)
+    for (numbers, odd), group in alike.items():
+        if len(numbers) > 1 and len(group) == 1 << (len(numbers) - 1):
+            parity = ops.xor(*[ops.var(slots[number]) for number in numbers])
+            yield ops.not_(parity) if odd else parity
+        else:
+            for clause in group:
+                yield ops.or_(*[ops.table(slots[abs(x)], (0, 1) if x > 0 else (1, 0)) for x in clause])
