@@ -1,0 +1,230 @@
+"""The four generators. A file does not name its own, so the keys tell; symbols bind by position."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from rs_sat.errors import suggestion
+from rs_sat.formats.files import File
+from rs_sat.formats.options import Options
+from rs_sat.formats.rssgen.logic import Logic
+from rs_sat.formats.yaml_document import Document, is_null
+from rs_sat.formats.yaml_nodes import Node, Scalar
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.problem import Formula, Label, Source
+from rs_sat.model.task import Task, World
+
+_COMBINATIONS = "combinations_in_distribution"
+_MOST_SLOTS = 10_000
+_KANDINSKY = {"shape": {"square": 4, "circle": 5, "triangle": 6}, "color": {"red": 1, "yellow": 2, "blue": 3}}
+_CLEVR = {
+    "color": {"red": 0, "blue": 1},
+    "shape": {"cube": 10, "star": 11, "toroid": 12},
+    "material": {"rubber": 20, "metal": 21},
+    "size": {"large": 30, "medium": 31, "small": 32},
+}
+# rssgen reads YAML 1.1, where these words are truth values.
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class _Generator(NamedTuple):
+    """`world` reads one combination. A generator that `draws` picks its candidate worlds at random."""
+
+    slots: list[Variable]
+    types: list[str]
+    labels: list[Expr]
+    world: Callable[[Node], World]
+    note: str
+    draws: bool = False
+
+
+class _Config(Document):
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        entries = self.entries(self.root, "an rssgen configuration")
+        for name, (key, _) in entries.items():
+            # Other keys are ignored, as in rssgen, but losing this one would silently widen the support.
+            if name != _COMBINATIONS and name.lower().startswith("combination"):
+                raise self.error(f"unknown key {name!r}; did you mean {_COMBINATIONS!r}?", key)
+        self.given = {name: value for name, (_, value) in entries.items() if not is_null(value)}
+
+    def need(self, key: str) -> Node:
+        if key not in self.given:
+            raise self.error(f"this rssgen file needs the key {key!r}; add it", self.root)
+        return self.given[key]
+
+    def whole(self, node: Node, least: int, most: int) -> int:
+        what = f"a whole number from {least} to {most:,}"
+        number = self.resolved(node, what)
+        if isinstance(number, str | bool) or not least <= number <= most or number != int(number):
+            raise self.mismatch(node, what)
+        return int(number)
+
+    def size(self, key: str, times: int = 1) -> int:
+        return self.whole(self.need(key), 1, _MOST_SLOTS // times)
+
+    def filled(self, key: str) -> list[Node]:
+        if not (items := self.items(self.need(key), key)):
+            raise self.error(f"{key} is empty; list at least one", self.need(key))
+        return items
+
+    def exactly(self, node: Node, count: int, what: str) -> list[Node]:
+        if len(items := self.items(node, what)) != count:
+            raise self.error(f"expected {count} {what}, found {len(items)}; give one entry for each", node)
+        return items
+
+    def logic(self, node: Node, values: Sequence[Expr], slots: Sequence[Variable], key: str = "symbols") -> Logic:
+        bound: dict[str, Expr] = {}
+        for symbol in self.filled(key):
+            if (name := self.name(symbol)) in bound:
+                raise self.error(f"the symbol {name!r} is given twice; rename one", symbol)
+            if len(bound) == len(values):
+                raise self.error(f"there are more {key} than the {len(values)} values to bind; remove some", symbol)
+            bound[name] = values[len(bound)]
+        return Logic(self.text(node), bound, slots)
+
+    def digits(self, node: Node, count: int, known: str) -> World:
+        if not isinstance(node, Scalar) or node.plain:
+            raise self.mismatch(node, "a string of digits", 'put quotes around it, as in "010": bare, rssgen reads 8')
+        text = node.text.strip()
+        if len(text) != count or not set(text) <= set(known):
+            raise self.mismatch(node, f"{count} digits from {known[0]} to {known[-1]}", "give one for each slot")
+        return tuple(map(int, text))
+
+    def attributes(self, node: Node, domains: Mapping[str, Sequence[Value]]) -> list[Value]:
+        """By name, since combinations and symbols order them differently."""
+        what = f"one each of {', '.join(domains)}, with commas between"
+        words = [word.strip().lower() for word in self.name(node, what).split(",")]
+        known = [str(value) for domain in domains.values() for value in domain]
+        for word in words:
+            if word not in known:
+                raise self.error(f"unknown value {word!r}; {suggestion(word, known)}", node)
+        found = [[value for value in domain if value in words] for domain in domains.values()]
+        if len(words) != len(domains) or not all(found):
+            raise self.mismatch(node, what)
+        return [values[0] for values in found]
+
+
+def read(file: File, options: Options) -> Task:
+    config = _Config(file)
+    kinds = {"n_digits": _xor, "num_digits": _mnist, "n_figures": _kandinsky}
+    keys = [key for key in kinds if key in config.given]
+    if len(keys) > 1 or not (keys or "n_samples" in config.given):
+        remedy = "give one of n_digits (xor), num_digits (mnist), n_figures (kandinsky) and n_samples (CLE4EVR)"
+        raise config.error(f"the keys do not tell which rssgen generator this is for; {remedy}", config.root)
+    generator = (kinds[keys[0]] if keys else _clevr)(config)
+    support, notes = _support(config, generator) if options.support is None else (None, [])
+    if options.architecture is None:
+        notes.append("The file does not describe the networks: slots of one type are assumed to share one.")
+    names = ["y"] if len(generator.labels) == 1 else [f"y{i + 1}" for i in range(len(generator.labels))]
+    return Task(
+        tuple(generator.slots),
+        tuple(generator.types),
+        tuple(Label(name, Formula(label)) for name, label in zip(names, generator.labels, strict=True)),
+        support,
+        source=Source(notes=(generator.note, *notes)),
+    )
+
+
+def _support(config: _Config, generator: _Generator) -> tuple[tuple[World, ...] | None, list[str]]:
+    if entries := config.items(config.given.get(_COMBINATIONS), "combinations"):
+        worlds = dict.fromkeys(map(generator.world, entries))
+        kept = tuple(w for w in worlds if all(x in slot.domain for x, slot in zip(w, generator.slots, strict=True)))
+        if not kept:
+            raise config.error("every combination has a digit outside digit_values; correct either", entries[0])
+        notes = [f"The support is the {len(kept):,} worlds of {_COMBINATIONS}."]
+        if dropped := len(worlds) - len(kept):
+            notes.append(f"As in rssgen, combinations with a digit outside digit_values were dropped: {dropped:,}.")
+        return kept, notes
+    share: float = 1
+    if (node := config.given.get("prop_in_distribution")) is not None:
+        written = config.resolved(node, "a share from 0 to 1")
+        if isinstance(written, str) or not 0 <= written <= 1:
+            raise config.mismatch(node, "a share from 0 to 1")
+        share = written
+    if share == 1 and not generator.draws:
+        return None, ["The support is all worlds."]
+    cause = "rssgen draws its worlds at random" if generator.draws else f"prop_in_distribution is {share}"
+    return None, [
+        f"The file does not determine the support ({cause}), so all worlds are assumed. "
+        "The generated data may admit more shortcuts: give its worlds with --support, or try --subsample."
+    ]
+
+
+def _xor(config: _Config) -> _Generator:
+    slots = [Variable(i, f"b{i + 1}", (0, 1)) for i in range(config.size("n_digits"))]
+    bits = [ops.var(slot) for slot in slots]
+    rule = config.given.get("xor_rule")
+    parity = False if rule is None else _FLAGS.get(config.text(rule, "true or false").text.lower())
+    if rule is not None and parity is None:
+        raise config.mismatch(rule, "true or false")
+    label = ops.xor(*bits) if parity else config.logic(config.need("logic"), bits, slots).condition()
+    note = "Read for rssgen's xor generator" + (": xor_rule replaces the logic by parity." if parity else ".")
+    return _Generator(slots, ["bit"] * len(slots), [label], lambda node: config.digits(node, len(slots), "01"), note)
+
+
+def _mnist(config: _Config) -> _Generator:
+    formulas = [config.need("logic")] if isinstance(config.need("logic"), Scalar) else config.filled("logic")
+    width = config.size("num_digits", len(formulas))
+    values = sorted({config.whole(node, 0, 9) for node in config.filled("digit_values")})
+    slots = [Variable(i, f"d{i + 1}", values) for i in range(width * len(formulas))]
+    labels = [
+        config.logic(formula, [ops.var(slot) for slot in slots[i * width : (i + 1) * width]], slots).label()
+        for i, formula in enumerate(formulas)
+    ]
+    note = f"Read for rssgen's mnist generator: each formula has {width} digits of its own, out of digit_values."
+    return _Generator(slots, ["digit"] * len(slots), labels, lambda n: config.digits(n, len(slots), "0123456789"), note)
+
+
+def _objects(
+    count: int, domains: Mapping[str, Sequence[Value]], codes: Mapping[str, Mapping[str, int]]
+) -> tuple[list[Variable], list[str], list[Expr]]:
+    """The slots of the objects' attributes, their types, and the numbers that formulas see."""
+    types = list(domains) * count
+    slots = [Variable(i, f"{kind}{i // len(domains) + 1}", domains[kind]) for i, kind in enumerate(types)]
+    return slots, types, [ops.table(s, [codes[types[s.index]][str(value)] for value in s.domain]) for s in slots]
+
+
+def _kandinsky(config: _Config) -> _Generator:
+    figures = config.size("n_figures", 2)
+    objects = config.size("n_shapes", 2 * figures)
+    domains = {
+        kind: list(dict.fromkeys(config.word(node, list(codes), kind) for node in config.filled(f"{kind}s")))
+        for kind, codes in _KANDINSKY.items()
+    }
+    slots, types, numbers = _objects(figures * objects, domains, _KANDINSKY)
+    results = [
+        config.logic(config.need("logic"), numbers[start : start + 2 * objects], slots).condition()
+        for start in range(0, len(slots), 2 * objects)
+    ]
+    label = config.logic(config.need("aggregator_logic"), results, slots, "aggregator_symbols").label()
+
+    def world(node: Node) -> World:
+        parts = [config.exactly(figure, objects, "objects") for figure in config.exactly(node, figures, "figures")]
+        return tuple(value for part in parts for item in part for value in config.attributes(item, domains))
+
+    note = "Read for rssgen's kandinsky generator: the symbols are each object's shape, then its color."
+    return _Generator(slots, types, [label], world, note, draws=True)
+
+
+def _clevr(config: _Config) -> _Generator:
+    objects, extra = divmod(len(config.filled("symbols")), len(_CLEVR))
+    if extra:
+        raise config.error(f"CLE4EVR needs 4 symbols an object; list its {', '.join(_CLEVR)}", config.need("symbols"))
+    domains = {kind: list(codes) for kind, codes in _CLEVR.items()}
+    slots, types, numbers = _objects(objects, domains, _CLEVR)
+    label = config.logic(config.need("logic"), numbers, slots).condition()
+
+    def world(node: Node) -> World:
+        items = config.items(node, "objects")
+        scene = items[0] if len(items) == 1 and not isinstance(items[0], Scalar) else node
+        return tuple(x for item in config.exactly(scene, objects, "objects") for x in config.attributes(item, domains))
+
+    values = "; ".join(f"{kind}: {', '.join(domain)}" for kind, domain in domains.items())
+    note = (
+        f"Read for rssgen's CLE4EVR generator, with {objects} objects in every scene. The file gives no values, "
+        f"so those of RSBench's properties.json are assumed ({values})."
+    )
+    return _Generator(slots, types, [label], world, note, draws=True)
