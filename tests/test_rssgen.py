@@ -87,3 +87,8 @@ def test_kandinsky_binds_the_shape_first():
 def test_clevr():
     task = read("n_samples: 9\nsymbols: [a, b, c, d, e, f, g, h]\nlogic: Eq(a, e) & Eq(b, f) & Eq(c, g)")
     assert count_solutions(task).valid == 648
+
+
+def test_numbers_may_be_quoted():
+    task = read('num_digits: "2"\ndigit_values: ["3", 4]\nsymbols: [a, b]\nlogic: a + b')
+    assert [slot.domain for slot in task.slots] == [(3, 4), (3, 4)]

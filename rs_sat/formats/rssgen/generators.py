@@ -58,6 +58,8 @@ class _Config(Document):
     def whole(self, node: Node, least: int, most: int) -> int:
         what = f"a whole number from {least} to {most:,}"
         number = self.resolved(node, what)
+        if isinstance(number, str) and number.isdecimal():
+            number = self.integer(number, node)
         if isinstance(number, str | bool) or not least <= number <= most or number != int(number):
             raise self.mismatch(node, what)
         return int(number)
