@@ -1,0 +1,1 @@
+"""DeepProbLog programs."""
