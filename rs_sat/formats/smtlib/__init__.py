@@ -1,0 +1,1 @@
+"""SMT-LIB, through pysmt."""
