@@ -19,6 +19,7 @@ from rs_sat.language import limits
 STDIN = "-"
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
+_DECODED = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
 _BLOCK = 1 << 20
 
 
@@ -50,9 +51,9 @@ def read(path: str, name: str | None = None) -> File:
 
 
 def lines(path: str) -> Iterator[str]:
-    """The lines, streamed, each with its line feed."""
+    """A table's lines, streamed, each with its line feed. It may also be Windows-1252, or UTF-16 with no mark."""
     rest = ""
-    for block in _blocks(path, display_name(path), hashlib.sha256()):
+    for block in _blocks(path, display_name(path), hashlib.sha256(), table=True):
         whole, newline, rest = (rest + block).rpartition("\n")
         yield from io.StringIO(whole + newline)
     if rest:
@@ -144,10 +145,12 @@ def _opened(path: str, name: str) -> Iterator[BinaryIO]:
         raise InputError(f"cannot read the file: {cause}; check the path and its permissions", Location(name)) from None
 
 
-def _blocks(path: str, name: str, digest: hashlib._Hash) -> Iterator[str]:
+def _blocks(path: str, name: str, digest: hashlib._Hash, table: bool = False) -> Iterator[str]:
     with _opened(path, name) as stream:
         data = stream.read(_BLOCK)
-        encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        encoding = _encoding(data, table)
+        may_be_windows = table and encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8)
+        is_windows = False
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), True)
         size, line = 0, 1
         while True:
@@ -156,12 +159,28 @@ def _blocks(path: str, name: str, digest: hashlib._Hash) -> Iterator[str]:
                 raise InputError(f"the file is over {limits.FILE_BYTES:,} bytes; give a smaller one", Location(name))
             digest.update(data)
             text = decoder.decode(data, final=not data)
+            if may_be_windows and not text.isascii():
+                # One character of real UTF-8 shows that the odd bytes are damage, not another encoding.
+                may_be_windows = is_windows = is_windows or not _DECODED.search(text)
+                if is_windows:
+                    text = text.encode(errors="surrogateescape").decode("cp1252", "surrogateescape")
             _check_text(text, name, line)
             yield text
             if not data:
                 return
             line += text.count("\n")
             data = stream.read(_BLOCK)
+
+
+def _encoding(start: bytes, table: bool) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if table:
+        # No other text has zero bytes, and in UTF-16 every digit and delimiter has one, always on the same side.
+        even, odd = start[::2].count(0), start[1::2].count(0)
+        if abs(even - odd) > len(start) / 8:
+            return "utf-16-be" if even > odd else "utf-16-le"
+    return "utf-8-sig"
 
 
 def _check_text(text: str, name: str, first_line: int) -> None:
