@@ -1,151 +1,146 @@
-"""A support from a CSV file: one column for each slot, matched by name, and perhaps a `label` column to check."""
+"""A support from a CSV file: one column for each slot, matched by name, and perhaps columns of labels to check."""
 
 from __future__ import annotations
 
-import csv
+import gc
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from itertools import chain
-from operator import getitem
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple
 
-from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats import files
+from rs_sat.errors import InputError
+from rs_sat.formats.table import Row, Table, Values, ambiguity, meaning
 from rs_sat.language import limits
-from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label
 from rs_sat.model.task import World, world_name
 
-_TRUTH = {"true": "1", "false": "0"}
-_DELIMITERS = ",;\t"
-_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:\.[0-9]{0,100})?(?:[eE][-+]?[0-9]{1,2})?")
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")  # one, or one thousand
+_BATCH_ROWS = 2048
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>"}
 
 
+class _Batch(NamedTuple):
+    """Some rows, turned into columns so that the loops over them run in C."""
+
+    lines: Sequence[int]
+    cells: list[tuple[str, ...]]
+    worlds: list[World]
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Rows form no cycles, and searching the growing support for some would take half of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def read_support(path: str, slots: Sequence[Variable], labels: Sequence[Label]) -> tuple[World, ...]:
     """The distinct worlds, in order. In a message, a column is the number of a field."""
-    name = files.display_name(path)
-    wanted = [slot.name for slot in slots]
-    records = _records(path, name, wanted)
-    line, header = next(records, (1, []))
-    if not header:
-        raise InputError("the file is empty; it needs a header with a column for each slot", Location(name, 1, 1))
-    header = _titles(header, wanted)
-    columns = _columns(header, wanted, Location(name, line, 1))
-    checked = "label" in header and "label" not in wanted
-    label_column = _columns(header, ["label"], Location(name, line, 1))[0] if checked else None
-    check = _LabelCheck(labels)
-    tables = {id(slot.domain): slot.domain for slot in slots}
-    spelt = {key: {str(value): value for value in domain} for key, domain in tables.items()}
-    spellings = [spelt[id(slot.domain)] for slot in slots]
+    names = [slot.name for slot in slots]
+    table = Table(path, names)
+    groups = _label_groups(labels, set(names))
+    columns = table.require(names, "slot", optional=list(groups))
+    checked = {columns[title]: group for title, group in groups.items() if title in columns}
 
-    worlds: dict[World, str] = {}  # with the label last checked, so that a repeated row costs little
-    for line, cells in records:
-        if len(cells) != len(header):
-            message = f"this row has {len(cells)} fields and the header has {len(header)}; give it one for each column"
-            raise InputError(message, Location(name, line, min(len(cells), len(header)) + 1))
-        try:
-            world = tuple(map(getitem, spellings, map(cells.__getitem__, columns)))
-        except KeyError:
-            places = zip(slots, spellings, columns, strict=True)
-            world = tuple(_value(cells[i], slot, known, Location(name, line, i + 1)) for slot, known, i in places)
-        seen = worlds.setdefault(world, "")
-        if label_column is not None and cells[label_column] != seen:
-            worlds[world] = cells[label_column]
-            check(world, cells[label_column].strip(), Location(name, line, label_column + 1))
+    worlds: dict[World, None] = {}
+    for batch in _WorldReader(table, slots, columns).batches():
+        for column, group in checked.items():
+            _check_labels(table, batch, column, group, slots)
+        worlds.update(dict.fromkeys(batch.worlds))
         if len(worlds) > limits.SUPPORT_ROWS:
             message = f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`, or use `all`"
-            raise InputError(message, Location(name, line, 1))
+            raise InputError(message, table.at(batch.lines[-1]))
     if not worlds:
-        raise InputError("the file has a header but no rows; add the training worlds", Location(name, line, 1))
+        raise InputError("the file has a header but no rows; add the training worlds", table.at(table.line))
     return tuple(worlds)
 
 
-def _records(path: str, name: str, wanted: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, with their lines. The delimiter is the one that finds the most slots."""
-    lines = files.lines(path)
-    skipped, header = 0, next(lines, "")
-    while header and re.fullmatch(r"(?:sep=.)?[\s,;]*", header):
-        skipped, header = skipped + 1, next(lines, "")
+class _WorldReader:
+    def __init__(self, table: Table, slots: Sequence[Variable], columns: dict[str, int]) -> None:
+        self._table = table
+        domains = {id(slot.domain): slot.domain for slot in slots}
+        values = {key: Values(domain) for key, domain in domains.items()}
+        self._fields = [(columns[slot.name], values[id(slot.domain)], f"the slot {slot.name!r}") for slot in slots]
 
-    def named(delimiter: str) -> int:
-        return len(set(wanted).intersection(_titles(header.replace('"', "").split(delimiter), wanted)))
+    def batches(self) -> Iterator[_Batch]:
+        for line, cells in self._table.above:
+            if self._is_world(cells):
+                message = f"this row is data, but the header is on line {self._table.line}; move the header above it"
+                raise InputError(message, self._table.at(line))
+        stream = self._table.rows()
+        while rows := list(islice(stream, _BATCH_ROWS)):
+            try:
+                yield self._batch(rows)
+            except KeyError:
+                if rows := [row for row in rows if self._learn(*row)]:
+                    yield self._batch(rows)
 
-    delimiter = max(_DELIMITERS, key=named)
-    reader = csv.reader(chain([header], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(cells):
-                yield skipped + reader.line_num, cells
-    except csv.Error as error:
-        location = Location(name, skipped + reader.line_num, 1)
-        raise InputError(f"not valid CSV: {error}; check the quotes", location) from None
+    def _batch(self, rows: list[Row]) -> _Batch:
+        """Raises KeyError for a spelling that has not been met."""
+        lines, records = zip(*rows, strict=True)
+        cells = list(zip(*records, strict=True))
+        columns = [map(values.known.__getitem__, cells[i]) for i, values, _ in self._fields]
+        return _Batch(lines, cells, list(zip(*columns, strict=True)))
 
+    def _is_world(self, cells: list[str]) -> bool:
+        return all(i < len(cells) and values.get(cells[i]) is not None for i, values, _ in self._fields)
 
-def _titles(cells: list[str], wanted: list[str]) -> list[str]:
-    """The header, spelt as the slots are. Case matters only where it tells two names apart."""
-    titles = [cell.strip() for cell in cells]
-    present, names = set(titles), {*wanted, "label"}
-    absent: dict[str, list[str]] = {}
-    for name in names - present:
-        absent.setdefault(name.casefold(), []).append(name)
-    spelling = {folded: found[0] for folded, found in absent.items() if len(found) == 1}
-    return [title if title in names else spelling.get(title.casefold(), title) for title in titles]
-
-
-def _columns(header: list[str], wanted: list[str], location: Location) -> list[int]:
-    first = {title: i for i, title in reversed(list(enumerate(header)))}
-    last = {title: i for i, title in enumerate(header)}
-    for title in wanted:
-        if title not in first:
-            found = ", ".join(repr(other[:40]) for other in header[:12]) + ", ..." * (len(header) > 12)
-            remedy = "the first row must name every slot, with commas, semicolons or tabs between"
-            raise InputError(f"no column for the slot {title!r} among {found}; {remedy}", location)
-        if first[title] != last[title]:
-            message = f"two columns are called {title!r}; rename or remove one"
-            raise InputError(message, location._replace(column=last[title] + 1))
-    return [first[title] for title in wanted]
+    def _learn(self, line: int, cells: list[str]) -> bool:
+        """Learns the row's spellings. False for the header again, which appending to a file leaves behind."""
+        if cells == self._table.header and not self._is_world(cells):
+            return False
+        for i, values, owner in self._fields:
+            if cells[i] not in values.known:
+                values.read(cells[i], owner, self._table.at(line, i))
+        return True
 
 
-def _plain(cell: str) -> str:
-    """The usual spelling of a number or a truth value."""
-    if _NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) and (number := Decimal(cell)) == int(number):
-        return str(int(number))
-    return _TRUTH.get(cell.lower(), cell)
+def _label_groups(labels: Sequence[Label], slots: set[str]) -> dict[str, list[Label]]:
+    """The labels that a column of each title would hold: one, a list of them, or under `label` all."""
+    groups: dict[str, list[Label]] = {}
+    for label in labels:
+        for title in dict.fromkeys([label.name, label.name.partition("[")[0]]):
+            groups.setdefault(title, []).append(label)
+    groups.setdefault("label", list(labels))
+    return {title: group for title, group in groups.items() if group and title not in slots}
 
 
-def _value(cell: str, slot: Variable, known: dict[str, Value], location: Location) -> Value:
-    for spelling in (cell, cell.strip(), _plain(cell.strip())):
-        if spelling in known:
-            return known.setdefault(cell, known[spelling])
-    remedy = suggestion(cell, map(str, slot.domain))
-    raise InputError(f"{cell[:60]!r} is not a value of the slot {slot.name!r}; {remedy}", location)
+def _check_labels(table: Table, batch: _Batch, column: int, labels: list[Label], slots: Sequence[Variable]) -> None:
+    from rs_sat.model.columns import evaluate_columns, places_of
+
+    roots = [label.value.expr for label in labels] + [label.when.expr if label.when else TRUE for label in labels]
+    results = evaluate_columns(roots, places_of(slots, batch.worlds), len(batch.worlds))
+    cases = list(zip(batch.cells[column], *[result.tolist() for result in results], strict=True))
+    for case in dict.fromkeys(cases):
+        if case[0] == str(case[1]) and len(labels) == 1:
+            continue
+        cell, values, supervised = case[0].strip(), case[1 : len(labels) + 1], case[len(labels) + 1 :]
+        if not _agrees(cell, values, supervised):
+            row = cases.index(case)
+            title = table.header[column].strip()
+            under = "" if title.lower() == "label" else f" under {title!r}"
+            derived = values[0] if len(labels) == 1 else world_name(values)
+            raise InputError(
+                f"row {batch.lines[row]} has the label {cell[:60]}{under}, but the knowledge gives {derived} for the "
+                f"world {world_name(batch.worlds[row])}; {ambiguity(cell) or 'correct the row or the knowledge'}",
+                table.at(batch.lines[row], column),
+            )
 
 
-class _LabelCheck:
-    """Compares a row's label with the knowledge. Several labels share the field, as in `1 0` or `"(1, 0)"`."""
-
-    def __init__(self, labels: Sequence[Label]) -> None:
-        labels = [label for label in labels if label.name == "label"] or labels
-        self._total = len(labels)
-        conditions = [label.when.expr if label.when else TRUE for label in labels]
-        self._evaluate = Evaluator([*[label.value.expr for label in labels], *conditions])
-
-    def __call__(self, world: World, cell: str, location: Location) -> None:
-        results = self._evaluate(world)
-        values, supervised = results[: self._total], results[self._total :]
-        given = [cell] if self._total == 1 else re.findall(r"[^\s,;()\[\]]+", cell)
-        if not cell or (len(given) == self._total and all(map(_agrees, given, values, supervised))):
-            return
-        derived = values[0] if self._total == 1 else world_name(values)
-        raise InputError(
-            f"row {location.line} has the label {cell[:60]}, but the knowledge gives {derived} for the world "
-            f"{world_name(world)}; correct the row or the knowledge",
-            location,
-        )
-
-
-def _agrees(cell: str, value: Value, supervised: Value) -> bool:
-    return not supervised or cell == str(value) or _plain(cell) == str(value)
+def _agrees(cell: str, values: Sequence[Value], supervised: Sequence[Value]) -> bool:
+    """Several labels share the field, as in `1 0` or `(1, 'red')`. A missing label contradicts nothing."""
+    if cell.lower() in _MISSING or not any(supervised):
+        return True
+    parts = [cell] if len(values) == 1 else re.findall(r"""[^\s,;()\[\]'"]+""", cell)
+    return len(parts) == len(values) and all(
+        not counts or part == str(value) or meaning(part) == meaning(value) or part.lower() in _MISSING
+        for part, value, counts in zip(parts, values, supervised, strict=True)
+    )

@@ -42,6 +42,8 @@ class Table:
         if not starts:
             raise InputError("the file is empty; it needs a header that names its columns", self.at(1))
         start, delimiter = _header_start(head, starts, wanted)
+        if delimiter == " ":
+            head[start] = head[start].removeprefix("# ")
         self.above: list[Row] = [(i + 1, _split(head[i : i + 1], delimiter)) for i in starts if i < start]
         self._records = self._read(chain(head[start:], lines), delimiter, start)
         self.line = start + 1
@@ -157,8 +159,10 @@ def matches(titles: Sequence[str], names: Sequence[str]) -> dict[str, list[int]]
                 missing.setdefault(key(name), set()).add(name)
         if not missing:
             break
+        # A title may run indices together, but one that parts them must do so rightly.
+        title_key = _unpunctuated if key is _run_together else key
         for column, title in list(free.items()):
-            if (spelt := key(title)) and len(fitting := missing.get(spelt, ())) == 1:
+            if (spelt := title_key(title)) and len(fitting := missing.get(spelt, ())) == 1:
                 found.setdefault(next(iter(fitting)), []).append(column)
                 del free[column]
     return found
