@@ -32,6 +32,8 @@ if TYPE_CHECKING:
         find_repair,
         list_instances,
         load,
+        make_problem,
+        make_task,
         verify,
     )
     from rs_sat.dispatch import Interrupted
@@ -63,6 +65,8 @@ __all__ = [
     "find_repair",
     "list_instances",
     "load",
+    "make_problem",
+    "make_task",
     "verify",
 ]
 

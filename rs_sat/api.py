@@ -92,6 +92,20 @@ def describe(source: Input, **options: Unpack[Options]) -> Description:
     return Call("rs_sat.analysis.describe:describe", unknown, source, options).wait()
 
 
+def make_task(*, slots: object, label: object, types: object = None, support: object = None, **keys: object) -> Task:
+    """Builds a Task from the keys of its file. `label` may be a function, and `support` an array or a data frame."""
+    from rs_sat.formats.python import builders
+
+    return builders.task({"types": types, "slots": slots, "label": label, "support": support, **keys})
+
+
+def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:
+    """Builds a Problem from the keys of its file. A constraint is text or a pysmt formula."""
+    from rs_sat.formats.python import builders
+
+    return builders.problem({"outputs": outputs, "concepts": concepts, "constraints": constraints, **keys})
+
+
 def load(source: Input, **options: Unpack[Options]) -> Problem | Task:
     """Reads an input once, for several analyses.
 

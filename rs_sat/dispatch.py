@@ -17,7 +17,7 @@ from rs_sat.runtime.job import Job
 from rs_sat.runtime.supervise import Limits, Run
 
 Input = str | os.PathLike[str] | Problem | Task
-"""A path, the name of a shipped instance, "-" for standard input, or what `load` returned."""
+"""A path, the name of a shipped instance, "-" for standard input, or what `load` or a builder returned."""
 
 R = TypeVar("R", bound=Result)
 

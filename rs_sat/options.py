@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypedDict, get_args
 
 from rs_sat.errors import InputError, suggestion
 
@@ -20,12 +20,19 @@ Target = Literal["yaml", "dimacs", "asp", "smtlib"]
 DEFAULT_CAP, DEFAULT_EPSILON, DEFAULT_DELTA = 10_000, 0.8, 0.2
 
 
+class Frame(Protocol):
+    """A data frame of any library."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
 class Options(TypedDict, total=False):
     """The keyword arguments that every analysis takes: the keys of READING and RUNNING. None means the default."""
 
     mappings: Literal["all", "bijective"] | None
     architecture: Literal["shared", "per-slot", "rewired", "permuted", "joint"] | None
-    support: str | os.PathLike[str] | None
+    support: str | os.PathLike[str] | Iterable[Any] | Frame | None
     subsample: int | float | str | None
     annotate: int | float | str | None
     format: str | None
@@ -69,8 +76,20 @@ def _whole(help: str, most: int) -> Option:
     return Option(help, "N", wanted, lambda value: _is(value, Integral) and 0 <= value <= most, int)
 
 
-def _text(help: str, metavar: str, wanted: str) -> Option:
-    return Option(help, metavar, wanted, lambda value: isinstance(value, str | os.PathLike) and value != "", os.fspath)
+def _support(help: str) -> Option:
+    def convert(value: Any) -> object:
+        if isinstance(value, str | os.PathLike):
+            return os.fspath(value)
+        from rs_sat.formats.python.rows import copied
+
+        return copied(value)  # here, since a worker cannot reach a tensor on a GPU
+
+    def accepts(value: object) -> bool:
+        if isinstance(value, str | bytes):
+            return isinstance(value, str) and value != ""
+        return isinstance(value, os.PathLike | Iterable) or hasattr(value, "columns") or hasattr(value, "tolist")
+
+    return Option(help, "all|FILE", "'all' or a path (in Python, also a table of worlds)", accepts, convert)
 
 
 def _texts(help: str, metavar: str) -> Option:
@@ -105,7 +124,7 @@ def _is(value: object, kind: type) -> bool:
 OVERRIDES = {
     "mappings": _choice("count any function, or only one-to-one ones", "all", "bijective"),
     "architecture": _choice("what a Task's network can learn", "shared", "per-slot", "rewired", "permuted", "joint"),
-    "support": _text("a Task's training worlds: all, or those in a CSV file", "all|FILE", "'all' or a path"),
+    "support": _support("a Task's training worlds: all, or those in a CSV file"),
     "subsample": _share("keep only this many of the training worlds, drawn with --seed"),
     "annotate": _share("give this many of the training worlds concept labels, drawn with --seed"),
 }

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture
+
+if TYPE_CHECKING:
+    from rs_sat.formats.python.rows import Rows
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
@@ -16,7 +19,7 @@ class Options(NamedTuple):
 
     mappings: Mappings | None = None
     architecture: Architecture | None = None
-    support: str | None = None
+    support: str | Rows | None = None
     subsample: str | None = None
     annotate: str | None = None
     seed: int = 0

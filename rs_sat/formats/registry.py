@@ -8,15 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
-from rs_sat.model.problem import Problem, Source
-from rs_sat.model.task import Task
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.ops import TRUE
+from rs_sat.model.problem import Formula, Problem, Source
+from rs_sat.model.task import Task, World, world_name
+
+if TYPE_CHECKING:
+    from rs_sat.formats.python.rows import Rows
 
 Model = TypeVar("Model", bound=Problem | Task)
 _Word = TypeVar("_Word", bound=str)
@@ -39,7 +44,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
 
 
 def override(model: Model, **flags: Any) -> Model:
-    """The model with these settings. `support` is "all" or a CSV file."""
+    """The model with these settings. `support` is "all", a CSV file or Rows."""
     return _apply(model, _options(flags))  # type: ignore[return-value]
 
 
@@ -100,15 +105,33 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         return model
     if options.architecture is not None:
         model = replace(model, architecture=options.architecture)
-    if options.support == "all":
-        model = replace(model, support=None)
-    elif options.support is not None:
-        from rs_sat.formats.csv_support import read_support
-
-        model = replace(model, support=read_support(options.support, model.slots, model.labels))
+    if options.support is not None:
+        model = replace(model, support=_support(model, options.support))
         check_annotated(model, [location] * len(model.annotated))
     if options.subsample is not None or options.annotate is not None:
         from rs_sat.formats.sampling import sampled
 
         model = sampled(model, options.subsample, options.annotate, options.seed)
     return model
+
+
+def _support(task: Task, given: str | Rows) -> tuple[World, ...] | Formula | None:
+    """A world for which a label function gave None is in no support."""
+    from rs_sat.formats.python.functions import labelled
+
+    if not isinstance(given, str):
+        from rs_sat.formats.python.rows import read_rows
+
+        return read_rows(given, task.slots, task.labels)
+    condition = labelled(task.labels)
+    if given == "all":
+        return None if condition is TRUE else Formula(condition)
+    from rs_sat.formats.csv_support import read_support
+
+    worlds = read_support(given, task.slots, task.labels)
+    holds = Evaluator([condition])
+    for world in () if condition is TRUE else worlds:
+        if not holds(world)[0]:
+            cause = f"the label function gives None for the world {world_name(world)}"
+            raise InputError(f"{cause}; drop its rows", Location(files.display_name(given)))
+    return worlds

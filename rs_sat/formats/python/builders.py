@@ -1,0 +1,141 @@
+"""Building a Task or a Problem from the keys of its file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats import registry, yaml_problem, yaml_task
+from rs_sat.formats.checks import check_annotated
+from rs_sat.formats.options import Options
+from rs_sat.formats.python.document import Arguments, is_pysmt
+from rs_sat.formats.python.functions import labelled, tabulate
+from rs_sat.formats.python.rows import copied
+from rs_sat.language import limits
+from rs_sat.language.unparse import unparse
+from rs_sat.model import ops
+from rs_sat.model.expr import Variable
+from rs_sat.model.problem import Formula, Label, Problem, Source, Text
+from rs_sat.model.task import Task
+
+_NO_LABEL = "worlds for which the label function gives None are outside the support, and predicting one is a mistake"
+
+
+def problem(keys: Mapping[str, object]) -> Problem:
+    doc = Arguments("make_problem", keys)
+    read = yaml_problem.read_problem(doc, Options())
+
+    def filled(formula: Any) -> Any:
+        if formula is None or not is_pysmt(doc.objects.get(formula.location)):
+            return formula
+        return _translated(doc.objects.pop(formula.location), read.variables, formula.location)
+
+    constraints = tuple(map(filled, read.constraints))
+    candidates = tuple(entry._replace(constraint=filled(entry.constraint)) for entry in read.candidates)
+    _check_used(doc)
+    return replace(read, constraints=constraints, candidates=candidates, source=Source("<problem>"))
+
+
+def task(keys: Mapping[str, object]) -> Task:
+    support = keys.get("support")
+    conditional = isinstance(support, Mapping) and support.keys() == {"where"}
+    doc = Arguments("make_task", {**keys, "support": support if conditional else None})
+    read = yaml_task.read_task(doc, Options())
+
+    def filled(text: Any) -> Any:
+        if text is None or not is_pysmt(doc.objects.get(text.location)):
+            return text
+        return _as_text(doc.objects.pop(text.location), read, text.location)
+
+    built = replace(
+        read,
+        labels=_labels(doc, read.labels, read.slots),
+        support=_condition(doc, read.condition, read.slots),
+        constraints=tuple(map(filled, read.constraints)),
+        candidates=tuple(
+            entry._replace(constraint=filled(entry.constraint), labels=_labels(doc, entry.labels, read.slots))
+            for entry in read.candidates
+        ),
+        source=Source("<task>"),
+    )
+    _check_used(doc)
+    if (defined := labelled(built.labels)) is not ops.TRUE:
+        where = ops.and_(defined, built.condition.expr) if built.condition else defined
+        built = replace(built, support=Formula(where), source=built.source._replace(notes=(_NO_LABEL,)))
+    if support is not None and not conditional:
+        given = os.fspath(support) if isinstance(support, str | os.PathLike) else copied(support)
+        built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)
+    check_annotated(built, [Location(f"annotated[{i}]") for i in range(len(built.annotated))])
+    return built
+
+
+def _check_used(doc: Arguments) -> None:
+    for location, item in doc.objects.items():
+        kind = "a pysmt formula" if is_pysmt(item) else "a function"
+        raise InputError(f"{kind} cannot stand here; write text, as in a file", location)
+
+
+def _labels(doc: Arguments, labels: Sequence[Label], slots: Sequence[Variable]) -> tuple[Label, ...]:
+    found: dict[str, Label] = {}
+    for label in labels:
+        for part in _parts(doc, label, slots):
+            if found.setdefault(part.name, part) is not part:
+                raise InputError(f"two labels are called {part.name!r}; rename one", part.value.location)
+    return tuple(found.values())
+
+
+def _parts(doc: Arguments, label: Label, slots: Sequence[Variable]) -> Iterator[Label]:
+    at, when = label.value.location, _condition(doc, label.when, slots)
+    if at is None or at not in doc.objects:
+        yield label._replace(when=when)
+    elif is_pysmt(item := doc.objects.pop(at)):
+        yield Label(label.name, _translated(item, slots, at), when)
+    else:
+        for part in tabulate(item, slots, label.name, at):
+            if when and part.when:
+                raise InputError("a function that has a `when` cannot give None; return any label there", at)
+            yield part._replace(when=when or part.when)
+
+
+def _condition(doc: Arguments, formula: Formula | None, slots: Sequence[Variable]) -> Formula | None:
+    """Several labels can share a `when`, so its translation stays with the document until the end."""
+    if formula is None or (at := formula.location) is None:
+        return formula
+    if at in doc.objects:
+        item = doc.objects.pop(at)
+        if is_pysmt(item):
+            doc.conditions[at] = _translated(item, slots, at)
+        else:
+            first, *others = tabulate(item, slots, "condition", at)
+            if others or first.value.expr.named:
+                raise InputError("a condition is one truth value; return True or False for every world", at)
+            doc.conditions[at] = Formula(ops.truth(first.value.expr), None, at)
+    return doc.conditions.get(at, formula)
+
+
+def _translated(formula: Any, variables: Sequence[Variable], at: Location | None) -> Formula:
+    from rs_sat.formats.smtlib.terms import from_pysmt
+
+    try:
+        return Formula(from_pysmt(formula, {variable.name: variable for variable in variables}), None, at)
+    except InputError as error:
+        raise InputError(error.message, at) from None
+
+
+def _as_text(formula: Any, task: Task, at: Location | None) -> Text:
+    """A Task's constraints are kept as text, because its outputs depend on the architecture."""
+    tables = {slot.name: slot.domain for slot in task.slots} | task.types
+    outputs: list[Variable] = []
+    for name in sorted(symbol.symbol_name() for symbol in formula.get_free_variables()):
+        if domain := tables.get(name.partition("(")[0] if name.endswith(")") else ""):
+            outputs.append(Variable(len(outputs), name, domain))
+    defines, (text,) = unparse([_translated(formula, outputs, at).expr])
+    for name, part in reversed(defines):  # such a constraint cannot use defines
+        text = f"({part})".join(re.split(rf"\b{name}\b", text))
+        if len(text) > limits.EXPRESSION_CHARACTERS:
+            raise InputError("this formula is too long when written out; split it into several", at)
+    return Text(text, at)

@@ -1,0 +1,130 @@
+"""A label function as expressions: it is called on every world, and its table is folded into decision diagrams."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import product
+from math import prod
+from typing import Any
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.python.values import flattened, label_value
+from rs_sat.language.names import array_shapes, split_name
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.problem import Formula, Label
+from rs_sat.model.task import World, world_name
+
+WORLDS = 2**20
+NO_LABEL = "<no label>"
+"""The value of a label where its function gives None. It equals no other, so predicting such a world is a mistake."""
+
+
+def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str, at: Location) -> list[Label]:
+    """One label for each part of the function's result. They are not supervised where it gives None."""
+    if prod(len(slot.domain) for slot in slots) > WORLDS:
+        cause = f"a function is called on every world, and these slots have over {WORLDS:,}"
+        raise InputError(f"{cause}; write it as an expression, or use fewer slots or values", at)
+    call = _caller(function, slots, at)
+    kinds: dict[tuple[Value, ...] | None, int] = {}  # the distinct results
+    table: list[int] = []
+    names: list[str] | None = None
+    for world in product(*[slot.domain for slot in slots]):
+        try:
+            result = call(world)
+        except Exception as error:
+            cause = f"the function raised {error!r:.200} on the world {world_name(world)}"
+            raise InputError(f"{cause}; mend it, or return None where there is no label", at) from error
+        row = None
+        if result is not None:
+            try:
+                parts = _parts(result, name, names)
+            except InputError as error:
+                cause = f"the function gave {result!r:.60} for the world {world_name(world)}"
+                raise InputError(f"{cause}: {error.message}", at) from None
+            names = names or list(parts)
+            row = tuple([parts[key] for key in names])
+        table.append(kinds.setdefault(row, len(kinds)))
+    if names is None:
+        raise InputError("the function gave None for every world; make it return the label", at)
+
+    def formula(leaves: Iterable[Value]) -> Formula:
+        return Formula(_diagram(slots, [ops.const(leaf) for leaf in leaves], table), None, at)
+
+    when = formula(row is not None for row in kinds) if None in kinds else None
+    return [Label(key, formula(row[i] if row else NO_LABEL for row in kinds), when) for i, key in enumerate(names)]
+
+
+def labelled(labels: Iterable[Label]) -> Expr:
+    """The condition that no label function gave None."""
+
+    def partial(label: Label) -> bool:
+        leaves = (node for node in postorder([label.value.expr]) if node.named and not node.args)
+        return any(NO_LABEL in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data]) for leaf in leaves)
+
+    return ops.and_(*[label.when.expr for label in labels if label.when and partial(label)])
+
+
+def _parts(result: Any, name: str, expected: list[str] | None) -> dict[str, Value]:
+    parts: dict[str, Value] = {}
+    for key, item in ({name: result} if isinstance(result, int) else flattened(result, name)).items():
+        if (found := label_value(item)) is None:
+            remedy = "round it, or return a Fraction" if isinstance(item, float) else "use an integer or a string"
+            raise InputError(f"{item!r:.60} cannot be a label; {remedy}")
+        if isinstance(found, str) and (found == NO_LABEL or not found.isprintable()):
+            raise InputError("that name is reserved or not printable; use another")
+        parts[key] = found
+    if not parts:
+        raise InputError("it is empty; return None where there is no label, or a set of any number of answers")
+    if expected is not None and parts.keys() != set(expected):
+        cause = f"earlier worlds have the labels {', '.join(expected):.100}"
+        raise InputError(f"{cause}; return the same ones for every world, or a set of any number of answers")
+    return parts
+
+
+def _caller(function: Callable[..., Any], slots: Sequence[Variable], at: Location) -> Callable[[World], Any]:
+    """One argument for each slot or array: by name if the function has all those names, and else in order."""
+    shapes = array_shapes(slot.name for slot in slots)
+    layout: dict[str, Any] = {}  # an index, or nested dicts of them
+    for slot in slots:
+        stem, place = split_name(slot.name)
+        *path, last = (stem, *place) if shapes.get(stem) else (slot.name,)
+        level: dict[Any, Any] = layout
+        for step in path:
+            level = level.setdefault(step, {})
+        level[last] = slot.index
+
+    def take(part: Any, world: World) -> Any:
+        return world[part] if isinstance(part, int) else [take(part[i], world) for i in range(len(part))]
+
+    signature = None
+    with suppress(TypeError, ValueError):  # some built-in functions have none
+        signature = inspect.signature(function)
+    if signature is not None:
+        with suppress(TypeError):
+            signature.bind(**layout)
+            if not any(parameter.kind is parameter.VAR_POSITIONAL for parameter in signature.parameters.values()):
+                return lambda world: function(**{key: take(part, world) for key, part in layout.items()})
+        remedy = f"give it one parameter for each of {', '.join(layout):.200}"
+        try:
+            bound = signature.bind(*layout).arguments
+        except TypeError:
+            raise InputError(f"the function's parameters do not fit the slots; {remedy}", at) from None
+        for parameter, given in bound.items():
+            if parameter in layout and isinstance(given, str) and given != parameter:
+                raise InputError(f"the parameter {parameter!r} would be given the slot {given!r}; {remedy}", at)
+    return lambda world: function(*[take(part, world) for part in layout.values()])
+
+
+def _diagram(slots: Sequence[Variable], leaves: Sequence[Expr], table: Sequence[int]) -> Expr:
+    """`table` has the number of a leaf for each world, in order. Equal parts are one node, and idle tests vanish."""
+    level = [leaves[i] for i in table]
+    for slot in reversed(slots):
+        width = len(slot.domain)
+        index = ops.table(slot, range(width))
+        branches = [tuple(level[i : i + width]) for i in range(0, len(level), width)]
+        nodes = {options: ops.select(index, options) for options in dict.fromkeys(branches)}
+        level = [nodes[options] for options in branches]
+    return level[0]
