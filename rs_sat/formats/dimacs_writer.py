@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 
-from rs_sat.encode import unary
-from rs_sat.encode.cnf import TRUE
-from rs_sat.encode.encoder import Encoder
-from rs_sat.encode.system import projection
+from rs_sat.encode.cnf import FALSE, TRUE
+from rs_sat.encode.system import encode, projection
+from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Problem
 
 
 def dump(problem: Problem) -> str:
-    encoder = Encoder()
-    for variable in problem.variables:
-        encoder.declare(variable)
-    for group in problem.one_to_one:
-        unary.require_distinct(encoder.cnf, [encoder.one_hot[member] for member in group])
-    encoder.require([constraint.expr for constraint in problem.constraints])
+    encoder = encode(system_of(problem))
+    literals = [encoder.one_hot[output.index].equal for output in problem.outputs]
+    not_intended = [-equal.get(value, FALSE) for equal, value in zip(literals, problem.intended, strict=True)]
     # Some counters read an empty projection as no projection.
     shown = projection(encoder, len(problem.outputs)) or [TRUE]
     lines = [
         "c t pmc",
         f"p cnf {encoder.cnf.top} {len(encoder.cnf.clauses)}",
         "c The projected count is the number of valid mappings. The intended mapping is not excluded.",
+        f"c To count only the shortcuts, add the clause: {_ended(dict.fromkeys(not_intended or [FALSE]))}",
+        *[f"c note: {json.dumps(note)}" for note in problem.source.notes],
+        f"c Each literal below holds when its output takes that concept. {TRUE} always holds, and {FALSE} never.",
         *[
-            f"c literal {literal}: {json.dumps(output.name)} = {json.dumps(value)}"
-            for output in problem.outputs
-            for value, literal in encoder.one_hot[output.index].equal.items()
+            f"c literal {equal.get(value, FALSE)}: {json.dumps(output.name)} = {json.dumps(value)}"
+            for output, equal in zip(problem.outputs, literals, strict=True)
+            for value in output.domain
         ],
-        f"c p show {' '.join(map(str, shown))} 0",
-        *[f"{' '.join(map(str, clause))} 0" for clause in encoder.cnf.clauses],
+        f"c p show {_ended(shown)}",
+        *map(_ended, encoder.cnf.clauses),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _ended(literals: Iterable[int]) -> str:
+    return f"{' '.join(map(str, literals))} 0"
