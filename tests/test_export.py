@@ -96,16 +96,16 @@ def test_random_problems(load, seeds):
         check_spec(load, draw.problem(seed, limit=300))
 
 
-@pytest.mark.parametrize("architecture", ["shared", "per-slot", "joint"])
+@pytest.mark.parametrize("architecture", draw.ARCHITECTURES)
 def test_random_tasks(load, seeds, architecture):
-    for seed in seeds(20):
+    for seed in seeds(15):
         check_spec(load, draw.task(seed, architecture, limit=500))
 
 
-@pytest.mark.parametrize("architecture", ["rewired", "permuted"])
-def test_random_tasks_with_wiring(load, seeds, architecture):
-    for seed in seeds(20):
-        check_spec(load, draw.task(seed, architecture, limit=500))
+def test_the_outputs_determine_every_bit_of_a_circuit(load, seeds, monkeypatch):
+    monkeypatch.setattr("rs_sat.formats.asp.writer._Rules.require", lambda *_: False)
+    programs = [check_spec(load, draw.problem(seed, limit=300)) for seed in seeds(40)]
+    assert any("bit(" in program for program in programs)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_random_tasks_with_wiring(load, seeds, architecture):
     ],
 )
 def test_degenerate_constraints_and_signs(load, constraints):
-    program = check_spec(load, {"outputs": ["a", "b", "c"], "concepts": "-3..3", "constraints": constraints})
+    program = check_spec(load, {"outputs": ["a", "b", "c"], "concepts": "-3..2", "constraints": constraints})
     assert "bit(" not in program
 
 

@@ -33,12 +33,15 @@ _PLAIN = re.compile(rf"{_NAME}(?:\({_ARGUMENT}(?:,{_ARGUMENT})*\))?")
 def dump(problem: Problem) -> str:
     rules = _Rules(problem)
     wide: list[Expr] = []
+    written: set[Expr] = set()  # many worlds of a Task give the same condition
     for constraint in problem.constraints:
+        conditions = [condition for condition in conjuncts([constraint.expr]) if condition not in written]
+        written.update(conditions)
         rules.lines += _comment(constraint.text or "")
-        for condition in conjuncts([constraint.expr]):
+        for condition in conditions:
             if not rules.require(condition):
                 wide.append(condition)
-    hidden = [v for v in _read(problem, [c.expr for c in problem.constraints]) if v.index >= len(problem.outputs)]
+    hidden = [v for v in _read(problem, written) if v.index >= len(problem.outputs)]
     intended = [_takes(problem, o, _symbol(value)) for o, value in zip(problem.outputs, problem.intended, strict=True)]
     sections = [
         [
