@@ -1,139 +1,89 @@
-"""DeepProbLog as a Task, through ProbLog's ground graph."""
+"""DeepProbLog as a Task: a type for each network, a slot for each of its inputs, and a label for each query."""
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any
-
-from problog.engine import DefaultEngine
-from problog.errors import ProbLogError
-from problog.formula import LogicDAG
-from problog.logic import AnnotatedDisjunction, Clause, Constant, Term, term2list
-from problog.program import PrologString, SimpleProgram
+from collections.abc import Sequence
 
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.deepproblog.grounding import Grounder, number
+from rs_sat.formats.deepproblog.program import Program, Query
+from rs_sat.formats.deepproblog.shape import Overlap, label_and_guard
+from rs_sat.formats.deepproblog.slots import unused, word
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Variable
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
 from rs_sat.task.worlds import find_world
 
-# None of these makes a new name, so a program that names no other built-in can call no other.
-_PURE = set(
-    [
-        r"true",
-        r"fail",
-        r"false",
-        r"=",
-        r"\=",
-        r"==",
-        r"\==",
-        r"is",
-        r"<",
-        r">",
-        r"=<",
-        r">=",
-        r"=:=",
-        r"=\=",
-        r"between",
-        r"length",
-        r"sort",
-        r"findall",
-        r"integer",
-        r"number",
-    ]
-)
-_LISTS = "use_module(library(lists))"
-
 
 def read(file: File, options: Options) -> Task:
-    place = Location(file.name)
-    if not options.query or options.label_values:
-        raise InputError("give a query such as --query 'sum(x,y,L)'; --label-values is not supported", place)
-    try:
-        return _task(file.text, options, place)
-    except ProbLogError as error:
-        raise InputError(f"ProbLog rejects this: {error}; correct the program or the query", place) from None
-
-
-def _check(term: Any, banned: set[str], place: Location) -> None:
-    if isinstance(term, list | tuple):
-        for part in term:
-            _check(part, banned, place)
-    elif isinstance(term, Term):
-        if str(term.functor).strip("'\"") in banned:
-            raise InputError(f"the built-in {term.functor} is not allowed; remove or rename it", place)
-        _check([*term.args, term.probability], banned, place)
-
-
-def _task(text: str, options: Options, place: Location) -> Task:
-    engine, rules, domains = DefaultEngine(), SimpleProgram(), dict[str, tuple[Any, ...]]()
-    banned = {name.rpartition("/")[0] for name in engine.get_builtins()} - _PURE - {"."} | {"_directive"}
-    for item in PrologString(f":- {_LISTS}. {text}"):
-        head, body = (item.head, item.body) if type(item) is Clause else (item, Term("true"))
-        if (str(head), str(body)) != ("_directive", _LISTS):
-            _check(item, banned, place)
-        mark = getattr(head, "probability", None)
-        if isinstance(mark, Term) and mark.signature in ("nn/2", "nn/4"):
-            tags, values = [head.with_probability(Term("$slot", *mark.args[:2], Constant(1)))], (0, 1)
-            if mark.arity == 4:
-                terms = term2list(mark.args[3], False)
-                values = tuple(v.functor if isinstance(v.functor, int) else str(v) for v in terms)
-                tags = [
-                    head.with_probability(Term("$slot", *mark.args[:2], Constant(k))).apply_term({mark.args[2]: v})
-                    for k, v in enumerate(terms)
-                ]
-            if domains.setdefault(str(mark.args[0]), values) != values or len(set(values)) < len(values):
-                raise InputError(f"give the network {mark.args[0]} one list of distinct values", place)
-            item = AnnotatedDisjunction(tags, body)
-        rules.add_clause(item)
-    database, slots, types = engine.prepare(rules), dict[tuple[str, str], Variable](), list[str]()
-
-    def ground(goal: Term) -> dict[str, Expr]:
-        dag = LogicDAG.create_from(engine.ground(database, goal, label="query"))
-
-        @cache
-        def holds(key: int | None) -> Expr:
-            if not key:
-                return ops.const(key == 0)
-            if key < 0:
-                return ops.not_(holds(-key))
-            node = dag.get_node(key)
-            if (kind := type(node).__name__) != "atom":
-                return (ops.and_ if kind == "conj" else ops.or_)(*map(holds, node.children))
-            if getattr(node.probability, "functor", None) != "$slot":
-                raise InputError(f"{node.probability} is not an nn/2 or nn/4 choice; remove it", place)
-            net, inputs, k = map(str, node.probability.args)
-            if (net, inputs) not in slots:
-                slots[net, inputs] = Variable(len(slots), f"{net}_{len(slots)}", domains[net])
-                types.append(net)
-            return ops.table(slots[net, inputs], [int(i == int(k)) for i in range(len(domains[net]))])
-
-        return {str(answer): holds(key) for answer, key in dag.queries() if key is not None}
-
-    labels, needed = [], []
-    for number, query in enumerate(options.query, 1):
-        goal = Term.from_string(query)
-        _check(goal, banned, place)
-        answers = list(ground(goal).values())
-        value = derived = ops.or_(*answers)
-        if find_world(list(slots.values()), [derived]) is None:
-            raise InputError(f"{query} has no answer in any world; correct the query", place)
-        if not goal.is_ground():
-            if find_world(list(slots.values()), [ops.le(ops.const(2), ops.add(*answers))]) is not None:
-                raise InputError(f"{query} has several labels in one world; make the rules exclusive", place)
-            value = ops.linear(enumerate(answers, 1))
-        if options.positive_only or not goal.is_ground():
-            needed.append(derived)
-        labels.append(Label(f"query{number}", Formula(value, location=place)))
+    program = Program(file, options.query)
+    if options.label_values is not None and not any(query.head.args for query in program.queries):
+        raise InputError("--label-values needs a query with a variable; add one, or leave it out", program.place)
+    given = None if options.label_values is None else program.label_values(options.label_values)
+    grounder = Grounder(program)
+    found = [grounder.cases(query, given) for query in program.queries]
+    slots, notes = grounder.slots.variables, [*grounder.slots.notes(), *grounder.notes]
+    labels: dict[str, Label] = {}
+    for query, cases in zip(program.queries, found, strict=True):
+        value, when = _label(query, cases, slots, options.positive_only, program.place, notes)
+        name = unused(word(str(query.goal.functor), "query"), labels)
+        labels[name] = Label(name, Formula(value, location=program.place), None if when is ops.TRUE else Formula(when))
     if not slots:
-        raise InputError("the queries call no network; correct them", place)
-    variables, support = tuple(slots.values()), ops.and_(*needed)
-    if find_world(variables, [support]) is None:
-        raise InputError("no world answers all the queries; drop one", place)
-    total = find_world(variables, [ops.not_(support)]) is None
-    note = "Slots: " + ", ".join(f"{slot.name} is {net}{inputs}" for (net, inputs), slot in slots.items())
-    notes = (note + ".", "Labels are numbered from 1, and 0 means that none is derived.")
-    return Task(variables, tuple(types), tuple(labels), None if total else Formula(support), source=Source(notes=notes))
+        raise InputError("no query calls a network; ask for a predicate that does", program.place)
+    support = ops.or_(*[label.when.expr if label.when else ops.TRUE for label in labels.values()])
+    total = support is ops.TRUE or find_world(slots, [ops.not_(support)]) is None
+    if len(labels) > 1 and any(label.when for label in labels.values()):
+        notes.append("Each query is a kind of example of its own, supervised wherever it has an answer.")
+    source = Source(notes=tuple(dict.fromkeys(notes)))
+    return Task(slots, grounder.slots.types, tuple(labels.values()), None if total else Formula(support), source=source)
+
+
+def _label(
+    query: Query, cases: dict[Value, Expr], slots: Sequence[Variable], positive: bool, place: Location, notes: list[str]
+) -> tuple[Expr, Expr]:
+    """The label's value, and the condition under which it is supervised."""
+    cases = _respelt(query, {value: holds for value, holds in cases.items() if holds is not ops.FALSE}, notes)
+    numbers = [value for value in cases if isinstance(value, int)]
+    missing: Value = min(numbers, default=0) - 1 if len(numbers) == len(cases) else unused("none", set(map(str, cases)))
+    try:
+        value, derived = label_and_guard(slots, cases, missing if query.head.args else 0) if cases else [ops.FALSE] * 2
+    except Overlap as overlap:
+        both = [str(v) for v, on in zip(cases, Evaluator(list(cases.values()))(overlap.world), strict=True) if on]
+        world = ", ".join(f"{slot.name} = {v}" for slot, v in zip(slots[:12], overlap.world, strict=False))
+        cause = f"{query.text} has several labels ({', '.join(both[:5])}) in one world ({world})"
+        raise InputError(f"{cause}; make the rules exclusive, or give a ground query for each label", place) from None
+    if derived is ops.FALSE or find_world(slots, [derived]) is None:
+        hint = " (note that 1 and 1.0 differ in ProbLog)" if any("1.0" in note for note in notes) else ""
+        remedy = "check its arguments against the rules" + (", or give --label-values" if query.head.args else "")
+        raise InputError(f"{query.text} has no answer in any world, so it gives no label{hint}; {remedy}", place)
+    if not query.head.args:
+        reading = (
+            "only where it is true, and must stay true" if positive else "both where it is true and where it is false"
+        )
+        notes.append(f"{query.text} is supervised {reading}.")
+        return value, derived if positive else ops.TRUE
+    if derived is ops.TRUE:
+        notes.append(f"{query.text} has one label in each world.")
+    else:
+        notes.append(
+            f"{query.text} has no label in some worlds (shown as {missing}). They do not supervise it, and "
+            "predicting one is invalid."
+        )
+    return value, derived
+
+
+def _respelt(query: Query, cases: dict[Value, Expr], notes: list[str]) -> dict[Value, Expr]:
+    """A whole float is shown as an integer, unless that integer is a label too."""
+    floats = {value: number(value) for value in cases if isinstance(value, str) and value.endswith(".0")}
+    whole: dict[Value, int] = {value: int(n) for value, n in floats.items() if n is not None}
+    if twin := next((value for value, n in whole.items() if n in cases), None):
+        notes.append(
+            f"Warning: {query.text} has both {whole[twin]} and {twin} as labels, and in ProbLog they differ. "
+            "If they should agree, compute every label with float(...)."
+        )
+        return cases
+    return {whole.get(value, value): holds for value, holds in cases.items()}

@@ -1,0 +1,214 @@
+"""A DeepProbLog file and its queries as plain ProbLog, in which each network is a call of the built-in `SLOT`."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from problog.errors import ProbLogError
+from problog.logic import And, AnnotatedDisjunction, Clause, Constant, Or, Term, Var, term2list
+from problog.program import PrologString, SimpleProgram
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.files import File
+from rs_sat.language import limits
+from rs_sat.model.expr import Value
+
+SLOT, EMBEDDING = "$slot", "$embedding"
+_EXAMPLE = "nn(net, [X], Y, [0,1,2]) :: digit(X,Y)"
+_RANGE = re.compile(r"(-?[0-9]{1,30})\s*\.\.\s*(-?[0-9]{1,30})")
+
+
+class Network(NamedTuple):
+    values: tuple[Value, ...]
+    boolean: bool
+    location: Location
+
+
+class Query(NamedTuple):
+    """`head` is a predicate of our own that stands for `goal`. Its arguments are the variables of the label."""
+
+    text: str
+    goal: Term
+    head: Term
+
+
+class Program:
+    def __init__(self, file: File, queries: Sequence[str]) -> None:
+        self.place = Location(file.name)
+        self.networks: dict[str, Network] = {}
+        self.rules = SimpleProgram()
+        self._source = PrologString(file.text)
+        self.rules.line_info = self._source.line_info
+        self.rules.add_clause(Clause(Term("_directive"), Term("use_module", Term("library", Term("lists")))))
+        statements = self._statements()
+        for statement in statements:
+            self._add(statement)
+        if not self.networks:
+            raise InputError(f"no network has concept values; declare one, as in `{_EXAMPLE}.`", self.place)
+        texts = queries or [str(s.args[0]) for s in statements if type(s) is Term and s.signature == "query/1"]
+        if not texts:
+            cause = "the program does not say what is asked of it"
+            raise InputError(
+                f"{cause}; give constants for the inputs and a variable for the label, as in --query 'addition(x,y,L)'",
+                self.place,
+            )
+        self.queries = [self._query(text.strip(), number) for number, text in enumerate(texts)]
+
+    def locate(self, position: Any) -> Location:
+        """`position` is the `location` of a term or of an error. One in a library or a query has no line."""
+        if isinstance(position, tuple) and len(position) == 2 and position[0] == 0:
+            position = self._source.lineno(position)
+        if isinstance(position, tuple) and len(position) == 3 and position[0] is None:
+            return Location(self.place.file, position[1], max(position[2], 1))
+        return self.place
+
+    def label_values(self, text: str) -> list[Term]:
+        """The terms of --label-values, where `0..18` stands for each integer of the range."""
+
+        def expanded(match: re.Match[str]) -> str:
+            low, high = map(int, match.groups())
+            if not 0 <= high - low < limits.DOMAIN_VALUES:
+                message = f"--label-values: {match[0]} must hold from 1 to {limits.DOMAIN_VALUES:,} values; correct it"
+                raise InputError(message, self.place)
+            return ",".join(map(str, range(low, high + 1)))
+
+        remedy = "list constants, as in 0..18 or same,mixed"
+        terms = _items(self._term(f"[{_RANGE.sub(expanded, text)}]", f"--label-values {text[:60]!r}", remedy))
+        if not terms:
+            raise InputError(f"--label-values {text[:60]!r} is no list of constants; {remedy}", self.place)
+        return terms
+
+    def _statements(self) -> list[Term]:
+        try:
+            return _parsed(self._source)
+        except ProbLogError as error:
+            message = f"not valid ProbLog: {error.base_message}; check this clause, and the full stop before it"
+            raise InputError(message, self.locate(error.location)) from None
+        except MemoryError:
+            raise
+        except Exception:  # the parser meets some mistakes with errors of Python's own
+            raise InputError("ProbLog cannot parse this; check the brackets and the full stops", self.place) from None
+
+    def _add(self, statement: Term) -> None:
+        if isinstance(statement, AnnotatedDisjunction | Or):
+            heads = statement.to_list() if isinstance(statement, Or) else statement.heads
+            if network := next(filter(_is_neural, heads), None):
+                message = "a network is one of several heads; give it a clause of its own"
+                raise InputError(message, self.locate(network.location))
+        head, body = (statement.head, statement.body) if type(statement) is Clause else (statement, None)
+        if type(statement) is not AnnotatedDisjunction and head.signature in ("evidence/1", "evidence/2"):
+            message = "evidence is not read; remove it, and add its condition to the query or give --support"
+            raise InputError(message, self.locate(head.location))
+        try:
+            for clause in self._neural(head, body) if _is_neural(head) else [statement]:
+                self.rules.add_statement(clause)
+        except ProbLogError as error:
+            message = f"this is no clause: {error.base_message}; write a fact or `head :- body.`"
+            raise InputError(message, self.locate(statement.location)) from None
+
+    def _neural(self, head: Term, body: Term | None) -> Iterator[Clause]:
+        """One clause for each value. A slot depends only on the network and the inputs, whichever head asks for it."""
+        mark, place = head.probability, self.locate(head.location)
+        if mark.arity not in (2, 3, 4) or type(mark.args[0]) is not Term or not mark.args[0].is_ground():
+            raise InputError(f"{mark} is no declaration of a named network; write it like `{_EXAMPLE}`", place)
+        name, inputs = mark.args[:2]
+
+        def clause(functor: str, index: int) -> Clause:
+            call = Term(functor, name, inputs, Constant(index), location=head.location)
+            plain = Term(head.functor, *head.args, location=head.location)
+            return Clause(plain, call if body is None else And(body, call))
+
+        if mark.arity == 3:
+            yield clause(EMBEDDING, 0)
+        elif mark.arity == 2:
+            self._declare(spelling(name), Network((0, 1), True, place))
+            yield clause(SLOT, 1)
+        else:
+            output, terms = mark.args[2], _items(mark.args[3])
+            if not isinstance(output, Var) or output.name == "_" or not terms:
+                raise InputError(f"nn/4 needs a variable and then a list of constants, as in `{_EXAMPLE}`", place)
+            self._declare(spelling(name), Network(tuple(map(value_of, terms)), False, place))
+            for index, term in enumerate(terms):
+                general, binding = clause(SLOT, index), _Binding({output.name: term})
+                yield Clause(general.head.apply(binding), general.body.apply(binding))
+
+    def _declare(self, name: str, network: Network) -> None:
+        first = self.networks.setdefault(name, network)
+        if len(set(network.values)) < len(network.values):
+            raise InputError(f"the network {name} lists a value twice; give each its own name", network.location)
+        if (len(first.values), first.boolean) != (len(network.values), network.boolean):
+            cause = f"the network {name} has another number of outputs on line {first.location.line}"
+            raise InputError(f"{cause}; make the declarations agree, or use two names", network.location)
+
+    def _query(self, text: str, number: int) -> Query:
+        goal = self._term(text.removeprefix("?-"), f"the query {text[:60]!r}", "write one goal like addition(x,y,L)")
+        if type(goal) is Term and goal.signature == "query/1":
+            goal = goal.args[0]
+        if isinstance(goal, Var | Constant | Clause | AnnotatedDisjunction) or goal.probability is not None:
+            message = f"the query {text[:60]!r} is no plain goal; write it like addition(x,y,L), with no probability"
+            raise InputError(message, self.place)
+        names = dict.fromkeys(part.name for part in subterms(goal) if isinstance(part, Var))
+        head = Term(f"$query{number}", *[Var(name) for name in names if not name.startswith("_")])
+        self.rules.add_clause(Clause(head, goal))
+        return Query(text.rstrip(". "), goal, head)
+
+    def _term(self, text: str, what: str, remedy: str) -> Term:
+        try:
+            [term] = _parsed(PrologString(text.strip().removesuffix(".") + " ."))
+        except MemoryError:
+            raise
+        except Exception:
+            raise InputError(f"{what} cannot be parsed; {remedy}", self.place) from None
+        for part in subterms(term):
+            part.location = None  # it would be taken for a place in the file
+        return term
+
+
+class _Binding(dict[str, Term]):
+    def __missing__(self, name: str) -> Term:
+        return Var(name)
+
+
+def _parsed(source: PrologString) -> list[Term]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the parser gives advice on style
+        return list(source)
+
+
+def _is_neural(head: Term) -> bool:
+    return getattr(getattr(head, "probability", None), "functor", None) == "nn"
+
+
+def _items(term: Term) -> list[Term]:
+    """The elements of a list without variables. Any other term has none."""
+    try:
+        return list(term2list(term, False)) if term.is_ground() else []
+    except ValueError:
+        return []
+
+
+def subterms(term: Any) -> Iterator[Any]:
+    """The term and all its parts, from left to right."""
+    stack = [term]
+    while stack:
+        part = stack.pop()
+        if isinstance(part, list):
+            stack += reversed(part)
+        else:
+            yield part
+            stack += reversed(getattr(part, "args", ()))
+
+
+def spelling(term: Term) -> str:
+    """Terms that ProbLog unifies, such as `a` and `'a'`, are spelt alike."""
+    if term.arity == 0:
+        return str(term.functor).strip("'") or "''"
+    return re.sub(r"'([a-z]\w*)'", r"\1", str(term))
+
+
+def value_of(term: Term) -> Value:
+    text = spelling(term)
+    return int(text) if re.fullmatch(r"0|-?[1-9][0-9]*", text) else text
