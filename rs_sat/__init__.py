@@ -23,7 +23,10 @@ repair     A set of candidates that leaves no shortcut.
 
 TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
-    from rs_sat.api import (
+    from rs_sat.api.comparing import compare
+    from rs_sat.api.explaining import analyse, diagnose, plan_labels
+    from rs_sat.api.reporting import report
+    from rs_sat.api.solving import (
         Shortcuts,
         count_solutions,
         describe,
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     )
     from rs_sat.dispatch import Interrupted
     from rs_sat.errors import EngineError, InputError, RsSatError
+    from rs_sat.model.findings import Analysis, Comparison, Diagnosis, LabelPlan, Question, Report
     from rs_sat.model.problem import Problem
     from rs_sat.model.results import Count, Description, Listing, Repair, Verification
     from rs_sat.model.task import Task
@@ -46,20 +50,29 @@ __version__ = "0.1.0"
 
 # No name here may be that of a submodule (`count`, `instances`, `repair`): importing the module would replace it.
 __all__ = [
+    "Analysis",
+    "Comparison",
     "Count",
     "Description",
+    "Diagnosis",
     "EngineError",
     "InputError",
     "Interrupted",
+    "LabelPlan",
     "Listing",
     "Problem",
+    "Question",
     "Repair",
+    "Report",
     "RsSatError",
     "Shortcuts",
     "Task",
     "Verification",
+    "analyse",
+    "compare",
     "count_solutions",
     "describe",
+    "diagnose",
     "enumerate_shortcuts",
     "export",
     "find_repair",
@@ -67,10 +80,23 @@ __all__ = [
     "load",
     "make_problem",
     "make_task",
+    "plan_labels",
+    "report",
     "verify",
 ]
 
-_HOMES = ("errors", "model.problem", "model.task", "model.results", "dispatch", "api")  # the cheapest first
+_HOMES = (
+    "errors",
+    "model.problem",
+    "model.task",
+    "model.results",
+    "dispatch",
+    "api.solving",
+    "model.findings",
+    "api.explaining",
+    "api.comparing",
+    "api.reporting",
+)  # the cheapest first
 
 if not TYPE_CHECKING:
 

@@ -52,6 +52,7 @@ class Call(Generic[R]):
         elif not isinstance(source, str | os.PathLike):
             raise InputError(f"the input must be a path, an instance's name, a Problem or a Task, not {type(source)}")
         self._analysis, self._unknown, self._source, self._arguments = analysis, unknown, source, arguments
+        self.answer: Callable[[Any], object] | None = None  # for an analysis that asks questions
         self._seed = self._options.get("seed", 0)
         self.result = unknown(scope=_scope(source, self._reading, self._seed), stopped="interrupt")
 
@@ -65,6 +66,7 @@ class Call(Generic[R]):
                 seed=self._seed,
                 limits=Limits(option("time_limit"), option("memory_limit"), option("cancel")),
                 progress=option("progress"),
+                answer=self.answer,
             ) as run:
                 try:
                     yield from run

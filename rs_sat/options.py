@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Method = Literal["auto", "structure", "group", "enumerate", "ganak", "approxmc"]
 Strategy = Literal["minimum", "greedy", "random"]
 CandidateKind = Literal["pins", "library", "annotations", "examples"]
+LabelStrategy = Literal["uncertainty", "greedy", "random"]
 Target = Literal["yaml", "dimacs", "asp", "smtlib"]
 DEFAULT_CAP, DEFAULT_EPSILON, DEFAULT_DELTA = 10_000, 0.8, 0.2
 
@@ -25,6 +26,9 @@ class Frame(Protocol):
 
     @property
     def columns(self) -> Any: ...
+
+
+DEFAULT_CELL_LIMIT = 10.0
 
 
 class Options(TypedDict, total=False):
@@ -184,6 +188,10 @@ REPAIRING = {
     "by": _choice("the kind of candidate (default: library if the input has one, else pins)", *get_args(CandidateKind)),
     "max_iterations": _whole("stop after N additions, or N rounds of minimum (default: no limit)", 10**18),
 }
+
+LABELLING = {"strategy": _choice("how to choose the next output (default: uncertainty)", *get_args(LabelStrategy))}
+
+COMPARING = {"cell_limit": _number(f"the most time for each count (default: {DEFAULT_CELL_LIMIT:g})", "SECONDS")}
 
 EXPORTING = {"to": _choice("the format to write (default: yaml)", *get_args(Target))}
 

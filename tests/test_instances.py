@@ -5,7 +5,7 @@ from math import factorial, prod
 
 import pytest
 
-from rs_sat.api import count_solutions
+from rs_sat.api.solving import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import instances, load
 from rs_sat.model.evaluate import Evaluator

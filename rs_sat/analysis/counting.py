@@ -11,7 +11,7 @@ from time import monotonic
 
 from rs_sat.analysis import engines
 from rs_sat.analysis.engines import Tally
-from rs_sat.analysis.lower import whole_space
+from rs_sat.analysis.lower import finish, whole_space
 from rs_sat.analysis.subject import Model, is_joint, scope_of, spaces_of, violation
 from rs_sat.backends import counters
 from rs_sat.errors import EngineError, GaveUp
@@ -163,7 +163,7 @@ class _Counting:
 
 def _completed(space: Space, method: str, engine: Callable[[Job], Tally], job: Job) -> Tally:
     if method not in ("enumerate", "group"):
-        complete(space, job)
+        finish(space, job)
     return engine(job)
 
 

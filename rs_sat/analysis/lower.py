@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from rs_sat.analysis.subject import Model, is_joint
 from rs_sat.errors import InputError, Location
 from rs_sat.joint.window import MOST_PAIRS, whole_window
 from rs_sat.model.problem import Problem
 from rs_sat.runtime.job import Job
+from rs_sat.symmetry.effort import Effort, Unsuitable
+from rs_sat.symmetry.solve import attempt
 from rs_sat.task.saturate import complete
 from rs_sat.task.space import Space, TaskSpace
 
@@ -26,8 +30,18 @@ def whole_space(model: Model) -> Space:
     return window
 
 
+def finish(space: Space, job: Job) -> None:
+    """Completes a space. Where there is a group, it proves at once that a few worlds suffice."""
+    if isinstance(space, TaskSpace) and not space.complete:
+        with suppress(Unsuitable):
+            if (symmetry := attempt(space, Effort(), job)) and (shown := symmetry.with_worlds(Effort())).suffice:
+                space.learn_new(shown.worlds)
+                space.complete = True
+    complete(space, job)
+
+
 def lowered(model: Model, job: Job) -> Problem:
     """A large support is stood for by the few worlds that matter."""
     space = whole_space(model)
-    complete(space, job)
+    finish(space, job)
     return space.problem

@@ -18,23 +18,30 @@ R = TypeVar("R", bound="Result")
 
 
 def answer(analysis: Callable[..., R], args: Namespace) -> R:
-    """Prints and returns the result of a function of the API or, after Ctrl-C, what it knew."""
+    result = computed(analysis, args)
+    write(spoken(result, args.json))
+    return result
+
+
+def computed(analysis: Callable[..., R], args: Namespace) -> R:
+    """The result of a function of the API or, after Ctrl-C, what it knew."""
     try:
         with Progress() as progress:
-            result = analysis(args.input, progress=progress, **keywords(args))
+            return analysis(args.input, progress=progress, **keywords(args))
     except rs_sat.Interrupted as interrupt:
-        result = cast(R, interrupt.result)
-    if args.json:
+        return cast(R, interrupt.result)
+
+
+def spoken(result: Result, as_json: bool) -> str:
+    if as_json:
         import json
 
         from rs_sat.render.json import document
 
-        write(json.dumps(document(result)) + "\n")
-    else:
-        from rs_sat.render.text import text
+        return json.dumps(document(result)) + "\n"
+    from rs_sat.render.text import text
 
-        write(text(result))
-    return result
+    return text(result)
 
 
 def exit_code(result: Result, settled: Exit | None = None) -> Exit:

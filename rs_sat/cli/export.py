@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Exit:
-    from rs_sat.api import output_file
+    from rs_sat.api.solving import output_file
     from rs_sat.render.json import FORMAT
 
     path, options = None if args.output == "-" else args.output, keywords(args)

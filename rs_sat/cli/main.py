@@ -17,6 +17,11 @@ COMMANDS = {
     "enumerate": "list the shortcuts as JSON Lines",
     "repair": "find the cheapest supervision that leaves no shortcut",
     "show": "say how an input was understood",
+    "analyse": "measure the valid mappings, and say whether data or rules are at fault",
+    "labels": "plan which concepts to label",
+    "diagnose": "find the mapping that a trained model learnt",
+    "compare": "count under every architecture and mitigation",
+    "report": "write every analysis as one HTML page",
     "export": "write an input as DIMACS, ASP, SMT-LIB or YAML",
     "instances": "list the shipped instances",
 }

@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Exit:
-    from rs_sat.api import output_file
+    from rs_sat.api.solving import output_file
 
     if args.output == "-":
         raise InputError("the answer goes to standard output, so -o cannot; name a file")

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import singledispatch
+from importlib import import_module
 from itertools import chain
 from math import log10
 from typing import Any
@@ -22,7 +23,7 @@ _LONGEST_NUMBER = 10**4300  # where Python's own reader gives up
 def document(result: Result) -> dict[str, Any]:
     """The answer's own keys, then what it is about."""
     about = asdict(result.scope)
-    return {"format": FORMAT, **_answer(result), "stopped": result.stopped, **about, "version": __version__}
+    return {"format": FORMAT, **answer(result), "stopped": result.stopped, **about, "version": __version__}
 
 
 def lines(names: Sequence[str], rows: Sequence[Sequence[Value]]) -> str:
@@ -37,12 +38,12 @@ class _Encoded(dict[Value, str]):
         return text
 
 
-def _decimal(number: int | None) -> str | None:
+def decimal(number: int | None) -> str | None:
     return None if number is None else in_full(number)
 
 
-def _changes(changes: dict[str, tuple[Value, Value]] | None, role: str) -> dict[str, dict[str, Value]] | None:
-    return {name: {"intended": was, role: now} for name, (was, now) in (changes or {}).items()} or None
+def changes(pairs: dict[str, tuple[Value, Value]] | None, role: str) -> dict[str, dict[str, Value]] | None:
+    return {name: {"intended": was, role: now} for name, (was, now) in (pairs or {}).items()} or None
 
 
 def _cost(cost: int | float | None) -> int | float | str | None:
@@ -51,28 +52,32 @@ def _cost(cost: int | float | None) -> int | float | str | None:
 
 
 @singledispatch
-def _answer(result: Result) -> dict[str, Any]:
-    raise NotImplementedError(f"{type(result).__name__} has no JSON form")
+def answer(result: Result) -> dict[str, Any]:
+    """A result's own keys."""
+    import_module("rs_sat.render.findings_json")  # it registers the rest, which a plain count need not load
+    if answer.dispatch(type(result)) is answer.dispatch(object):
+        raise NotImplementedError(f"{type(result).__name__} has no JSON form")
+    return answer(result)
 
 
-@_answer.register(Verification)
+@answer.register(Verification)
 def _verification(result: Verification) -> dict[str, Any]:
     return {
         "status": result.status,
         "witness": result.witness,
-        "changes": _changes(result.changes, "witness"),
+        "changes": changes(result.changes, "witness"),
         "unseen": result.unseen,
         "mislabelled": result.mislabelled and asdict(result.mislabelled),
         "violation": result.violation,
     }
 
 
-@_answer.register(Count)
+@answer.register(Count)
 def _count(result: Count) -> dict[str, Any]:
     return {
         "status": result.status,
-        "valid": _decimal(result.valid),
-        "shortcuts": _decimal(result.shortcuts),
+        "valid": decimal(result.valid),
+        "shortcuts": decimal(result.shortcuts),
         "kind": result.kind,
         "method": result.method,
         "epsilon": result.epsilon,
@@ -84,7 +89,7 @@ def _count(result: Count) -> dict[str, Any]:
     }
 
 
-@_answer.register(Repair)
+@answer.register(Repair)
 def _repair(result: Repair) -> dict[str, Any]:
     return {
         "status": result.status,
@@ -97,25 +102,25 @@ def _repair(result: Repair) -> dict[str, Any]:
         "optimal": result.optimal,
         "lower_bound": _cost(result.lower_bound),
         "survivor": result.survivor,
-        "survivor_changes": _changes(result.survivor_changes, "survivor"),
+        "survivor_changes": changes(result.survivor_changes, "survivor"),
         "trace": [asdict(step) for step in result.trace],
         "violation": result.violation,
     }
 
 
-@_answer.register(Description)
+@answer.register(Description)
 def _description(result: Description) -> dict[str, Any]:
     return {
         **({"status": "unknown"} if result.stopped else {}),
-        "outputs": _decimal(result.outputs),
+        "outputs": decimal(result.outputs),
         "sharing": result.sharing,
         "types": result.types,
         "slots": result.slots,
         "labels": result.labels,
         "constraints": result.constraints,
         "intended": result.intended,
-        "worlds": _decimal(result.worlds),
-        "support_size": _decimal(result.support_size),
+        "worlds": decimal(result.worlds),
+        "support_size": decimal(result.support_size),
         "support_size_kind": result.support_size_kind,
         "annotated": result.annotated,
         "examples": [{"world": world, "labels": labels} for world, labels in result.examples],

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import singledispatch
+from importlib import import_module
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rs_sat.model.digits import READABLE_BELOW, readable, scientific
 from rs_sat.model.expr import Value
@@ -11,6 +13,9 @@ from rs_sat.model.results import Count, Description, Explanation, Listing, Repai
 from rs_sat.model.task import world_name
 from rs_sat.render.escape import printable
 from rs_sat.render.words import Row, amount, assignment, domain, listed, some, table, under
+
+if TYPE_CHECKING:
+    from rs_sat.model.findings import Analysis, LabelPlan, Report
 
 _ARCHITECTURES = {
     "shared": "one table for each type",
@@ -20,7 +25,7 @@ _ARCHITECTURES = {
     "joint": "any function from the support to worlds",
 }
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
-_ENGINES = {
+ENGINES = {
     "enumerate": "enumeration",
     "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
     "approxmc": "ApproxMC",
@@ -42,14 +47,19 @@ _MOST_ADVICE = 200
 
 
 def text(result: Result) -> str:
-    verdict, rows = _answer(result)
+    verdict, rows = in_words(result)
+    return "".join(printable(line).rstrip() + "\n" for line in [verdict, *table(rows)])
+
+
+def in_words(result: Result) -> tuple[str, list[Row]]:
+    verdict, rows = summary(result)
     if result.stopped:
         iterations = isinstance(result, Repair) and result.stopped == "cap"
         rows.append(("stopped", _ITERATIONS if iterations else _STOPS[result.stopped]))
-    return "".join(printable(line).rstrip() + "\n" for line in [verdict, *table([*rows, *_scope(result.scope)])])
+    return verdict, [*rows, *about(result.scope)]
 
 
-def _scope(scope: Scope) -> list[Row]:
+def about(scope: Scope) -> list[Row]:
     rows = [("input", scope.source)]
     if scope.architecture:
         rows.append(("architecture", f"{scope.architecture} ({_ARCHITECTURES[scope.architecture]})"))
@@ -62,10 +72,12 @@ def _scope(scope: Scope) -> list[Row]:
     return rows + under("notes", scope.notes)
 
 
-def _without_shortcuts(result: Verification | Count | Listing | Repair) -> tuple[str, list[Row]]:
+def without_shortcuts(
+    result: Verification | Count | Listing | Repair | Analysis | LabelPlan | Report,
+) -> tuple[str, list[Row]]:
     """The verdict for every status but "shortcuts"."""
     if result.status == "intended-invalid":
-        return "The intended mapping is invalid.", under("cause", [result.violation] if result.violation else [])
+        return "The intended mapping is invalid.", under("cause", filter(None, [getattr(result, "violation", None)]))
     if result.status == "unknown":
         return "Unknown: there may or may not be shortcuts.", []
     if result.scope.mappings == "bijective":
@@ -74,20 +86,24 @@ def _without_shortcuts(result: Verification | Count | Listing | Repair) -> tuple
     return "Shortcut-free: only the intended mapping is valid.", []
 
 
-def _changes(changes: dict[str, tuple[Value, Value]] | None) -> list[str]:
+def moves(changes: dict[str, tuple[Value, Value]] | None) -> list[str]:
     return [f"{name} -> {now} (intended: {was})" for name, (was, now) in (changes or {}).items()]
 
 
 @singledispatch
-def _answer(result: Result) -> tuple[str, list[Row]]:
-    raise NotImplementedError(f"{type(result).__name__} has no text form")
+def summary(result: Result) -> tuple[str, list[Row]]:
+    """A verdict and its details."""
+    import_module("rs_sat.render.findings")  # it registers the rest, which a plain count need not load
+    if summary.dispatch(type(result)) is summary.dispatch(object):
+        raise NotImplementedError(f"{type(result).__name__} has no text form")
+    return summary(result)
 
 
-@_answer.register(Verification)
+@summary.register(Verification)
 def _verification(result: Verification) -> tuple[str, list[Row]]:
     if result.status != "shortcuts":
-        return _without_shortcuts(result)
-    changes = _changes(result.changes)
+        return without_shortcuts(result)
+    changes = moves(result.changes)
     rows = under("changes", some(changes))
     if wrong := result.mislabelled:
         rows.append(("mislabels", f"the unseen world {assignment(wrong.world)}, where {assignment(wrong.label)}"))
@@ -98,9 +114,9 @@ def _verification(result: Verification) -> tuple[str, list[Row]]:
     return f"There is a shortcut{where}.", rows
 
 
-@_answer.register(Count)
+@summary.register(Count)
 def _count(result: Count) -> tuple[str, list[Row]]:
-    verdict, rows = (_shortcuts(result), []) if result.status == "shortcuts" else _without_shortcuts(result)
+    verdict, rows = (_shortcuts(result), []) if result.status == "shortcuts" else without_shortcuts(result)
     if result.status in ("shortcuts", "shortcut-free") and (result.valid is not None or result.formula):
         rows[:0] = [("valid", _valid(result)), ("count", _precision(result))]
         if result.formula:
@@ -130,7 +146,7 @@ def _valid(result: Count) -> str:
 
 
 def _precision(result: Count) -> str:
-    engine = _ENGINES.get(result.method, result.method)
+    engine = ENGINES.get(result.method, result.method)
     if result.kind == "approximate" and result.epsilon is not None and result.delta is not None:
         return (
             f"approximate, by {engine}: within a factor of {1 + result.epsilon:g} with probability at least "
@@ -147,25 +163,25 @@ def _explanation(why: Explanation) -> list[Row]:
     return rows
 
 
-@_answer.register(Listing)
+@summary.register(Listing)
 def _listing(result: Listing) -> tuple[str, list[Row]]:
     if result.status != "shortcuts":
-        return _without_shortcuts(result)
+        return without_shortcuts(result)
     return (
         f"Listed {amount(result.listed, 'shortcut')}; {'there may be more' if result.stopped else 'that is all'}.",
         [],
     )
 
 
-@_answer.register(Repair)
+@summary.register(Repair)
 def _repair(result: Repair) -> tuple[str, list[Row]]:
     if result.status == "intended-invalid":
-        return _without_shortcuts(result)
+        return without_shortcuts(result)
     noun = _CANDIDATES.get(result.by or "", "candidate")
     steps = [f"{i}. add {s.added}, against {assignment(s.shortcut, ' -> ')}" for i, s in enumerate(result.trace, 1)]
     trace = under(result.strategy, some(steps))
     if result.status == "impossible":
-        rows = under("survivor", some(_changes(result.survivor_changes)))
+        rows = under("survivor", some(moves(result.survivor_changes)))
         rows += [("remedy", _OTHER_CANDIDATES[result.by])] if result.by in _OTHER_CANDIDATES else []
         return f"No repair exists: a shortcut survives every {noun}.", rows
     bound = [("lower bound", f"no repair costs less than {_cost(result.lower_bound)}")] if result.lower_bound else []
@@ -187,7 +203,7 @@ def _cost(cost: int | float | None) -> str:
     return "about " * (cost >= READABLE_BELOW) + readable(cost) if isinstance(cost, int) else str(cost)
 
 
-@_answer.register(Description)
+@summary.register(Description)
 def _description(result: Description) -> tuple[str, list[Row]]:
     if result.stopped and not result.types:
         return "Unknown: the input was not fully examined.", []

@@ -80,16 +80,7 @@ class Library(Menu[int]):
         return f"{entry.name} (cost {entry.cost}): " + "; ".join(parts)
 
     def applied(self, chosen: Sequence[int]) -> Problem | Task:
-        entries, taken = [self._entries[i] for i in chosen], set(chosen)
-        model = pinned(self.model, [pin for entry in entries for pin in entry.pins])
-        model = replace(model, candidates=tuple([entry for i, entry in enumerate(self._entries) if i not in taken]))
-        added = [entry.constraint for entry in entries]
-        if isinstance(model, Problem):
-            return replace(model, constraints=(*model.constraints, *[c for c in added if isinstance(c, Formula)]))
-        labels = _named_apart([*model.labels, *[label for entry in entries for label in entry.labels]])
-        return replace(
-            model, labels=labels, constraints=(*model.constraints, *[c for c in added if isinstance(c, Text)])
-        )
+        return with_candidates(self.model, chosen)
 
     def literal(self, candidate: int) -> int:
         return self._literals[candidate]
@@ -100,6 +91,18 @@ class Library(Menu[int]):
             for i, holds in enumerate(self._holds(shortcut))
             if not holds or (i in self._auxiliary and self._auxiliary[i].checker.mislabelled(shortcut) is not None)
         ]
+
+
+def with_candidates(model: Problem | Task, chosen: Sequence[int]) -> Problem | Task:
+    """The input with these entries moved from its library into its constraints and labels."""
+    entries, taken = [model.candidates[i] for i in chosen], set(chosen)
+    model = pinned(model, [pin for entry in entries for pin in entry.pins])
+    model = replace(model, candidates=tuple([entry for i, entry in enumerate(model.candidates) if i not in taken]))
+    added = [entry.constraint for entry in entries]
+    if isinstance(model, Problem):
+        return replace(model, constraints=(*model.constraints, *[c for c in added if isinstance(c, Formula)]))
+    labels = _named_apart([*model.labels, *[label for entry in entries for label in entry.labels]])
+    return replace(model, labels=labels, constraints=(*model.constraints, *[c for c in added if isinstance(c, Text)]))
 
 
 def _named_apart(labels: Sequence[Label]) -> tuple[Label, ...]:

@@ -30,6 +30,10 @@ class Job:
         """Seconds to the time limit, if there is one."""
         return None if self.deadline is None else max(self.deadline - monotonic(), 0.0)
 
+    def silent(self) -> Job:
+        """A job with the same seed and time, for a step whose results are not the caller's."""
+        return Job(self.seed, self.deadline)
+
     def known(self, result: object) -> None:
         """Records the best partial result so far, which is the answer if the work is stopped."""
         self.best = result

@@ -47,7 +47,7 @@ def count_by_structure(system: System, units: float) -> int:
         return 0
     total = 1
     for part in independent_parts(range(len(system.variables)), system.conditions, system.groups):
-        total *= _count_part(system, part, units)
+        total *= count_part(system, part, units)
         if not total:
             break
     return total
@@ -64,7 +64,7 @@ def diagrams_of(system: System, part: Part, budget: Budget, inlined: Sequence[Se
     return diagrams
 
 
-def _count_part(system: System, part: Part, units: float) -> int:
+def count_part(system: System, part: Part, units: float) -> int:
     large = [group for group in part.groups if len(group) > _SMALL_GROUP]
     if large:
         with suppress(GaveUp):

@@ -52,6 +52,9 @@ class Chain:
                 for member in small:
                     self.orbit_of[member] = large
 
+    def generators_from(self, level: int) -> list[Permutation]:
+        return self.generators[: self._usable[level]] if level < len(self.order) else []
+
     def size(self, level: int = 0) -> int:
         return prod(map(len, self.orbits[level:]))
 
@@ -70,16 +73,21 @@ class Chain:
             tree: dict[int, tuple[int, Permutation]] = {}
             reached = [self.order[level]]
             for point in reached:
-                for generator in self.generators[: self._usable[level]]:
+                for generator in self.generators_from(level):
                     if (source := generator[point]) not in tree and source != reached[0]:
                         tree[source] = point, generator
                         reached.append(source)
             self._trees[level] = tree
         return self._trees[level]
 
-    def coset(self, start: Permutation, allowed: Callable[[int, int], object]) -> Iterator[Permutation]:
-        """The elements of `start` times the group in which each pair of a source and its point is allowed."""
-        levels = [level for level, orbit in enumerate(self.orbits) if len(orbit) > 1]
+    def coset(
+        self, start: Permutation, allowed: Callable[[int, int], object], end: int | None = None
+    ) -> Iterator[Permutation]:
+        """The elements of `start` times the group in which each pair of a source and its point is allowed.
+
+        Given an `end`, only one from each coset of that level's subgroup.
+        """
+        levels = [level for level, orbit in enumerate(self.orbits[:end]) if len(orbit) > 1]
         ends = [*levels, len(self.order)]
 
         def descend(depth: int, element: Permutation, checked: int) -> Iterator[Permutation]:

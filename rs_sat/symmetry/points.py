@@ -37,6 +37,11 @@ class Points(list[Point]):
             self += [Point(users[0], values) for values in found]
         self.merging = any(len(point.values) > 1 for point in self)
 
+    @classmethod
+    def single(cls, layout: Layout) -> Points:
+        """With a class for each value."""
+        return cls(layout, [[(value,) for value in layout.entries[users[0]]] for users in layout.tables.values()])
+
     def kind(self, point: int) -> tuple[int, int]:
         """Only points of one kind can be exchanged."""
         slot, values = self[point]

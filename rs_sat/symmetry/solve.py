@@ -13,7 +13,7 @@ from rs_sat.runtime.job import Job
 from rs_sat.structure.budget import Budget
 from rs_sat.symmetry.automorphisms import automorphisms
 from rs_sat.symmetry.chain import Chain
-from rs_sat.symmetry.classes import Classes, value_classes
+from rs_sat.symmetry.classes import value_classes
 from rs_sat.symmetry.closure import closed_form, on_all_worlds, sees_everything, unrestricted
 from rs_sat.symmetry.contrasts import keep_apart
 from rs_sat.symmetry.cosets import always_permute, coset_leaders, obeyed
@@ -27,7 +27,6 @@ from rs_sat.task.space import TaskSpace
 from rs_sat.task.worlds import free_outputs
 
 _GLANCE = Effort(conflicts=500, worlds=32, clauses=6_000)
-_GLANCE_CHOICES = 1_000
 _SUM_UNITS = 2e8
 
 
@@ -52,18 +51,18 @@ class Symmetry:
             for permutation in self.chain.coset(leader, self.weights):
                 yield from self.weights.mappings(permutation)
 
-    def with_worlds(self) -> Symmetry:
-        """With worlds that suffice, if a glance finds them. The group itself needs none."""
-        layout = self.points.layout
-        small = sum(len(output.domain) for output in layout.outputs) <= _GLANCE_CHOICES
-        if small and not self.suffice and not (self.points.merging and layout.rewires):
-            with suppress(GaveUp):
-                space = TaskSpace(unrestricted(self.task), small=0)
-                if (self.task.mappings == "bijective" and not self.points.merging) or always_permute(
-                    space, self.points, self.weights.free, _GLANCE
-                ):
-                    coset_leaders(Search(space), self.points, self.chain, _GLANCE._replace(cosets=len(self.leaders)))
-                    return replace(self, worlds=tuple(space.worlds), suffice=True)
+    def with_worlds(self, effort: Effort = _GLANCE) -> Symmetry:
+        """With worlds that suffice, if the effort finds them. The group itself needs none."""
+        points = self.points
+        choices = sum(len(output.domain) for output in points.layout.outputs)
+        if self.suffice or choices > effort.clauses // 6 or (points.merging and points.layout.rewires):
+            return self
+        with suppress(GaveUp):
+            space = TaskSpace(unrestricted(self.task), small=0)
+            lawful = self.task.mappings == "bijective" and not points.merging
+            if lawful or always_permute(space, points, self.weights.free, effort):
+                coset_leaders(Search(space), points, self.chain, effort._replace(cosets=len(self.leaders)))
+                return replace(self, worlds=tuple(space.worlds), suffice=True)
         return self
 
 
@@ -87,8 +86,7 @@ def _solve(space: TaskSpace, effort: Effort, job: Job) -> Symmetry:
     if closed and (whole or bijective):
         points, worlds = _points(closed, layout, effort)
     elif bijective or task.architecture == "permuted":
-        singles: list[Classes] = [[(value,) for value in layout.entries[users[0]]] for users in layout.tables.values()]
-        points, worlds = Points(layout, singles), []
+        points, worlds = Points.single(layout), []
     else:
         points, worlds = _points(everywhere, layout, effort)
     free = frozenset(() if whole or bijective or layout.rewires else free_outputs(task, layout))

@@ -48,8 +48,11 @@ class Weights:
 
         def loose(point: int) -> bool:
             slot, values = points[point]
-            outputs = [layout.entries[slot][value] for value in values] or [slot]
-            return slot not in self._shown and self._allowed.keys().isdisjoint(outputs)
+            if not values or layout.rewires:
+                outputs = layout.entries[slot].values() if values else [slot]
+                return slot not in self._shown and self._allowed.keys().isdisjoint(outputs)
+            narrowed = [self._allowed[output] for output in layout.entries[slot].values() if output in self._allowed]
+            return all(concepts.isdisjoint(values) for concepts in narrowed)
 
         restricted = [point for point in range(len(points)) if not loose(point)]
         if layout.rewires:
@@ -84,6 +87,24 @@ class Weights:
             self._known[source, target] = ways
         return self._known[source, target]
 
+    def by_concept(self, source: int, target: int) -> Iterator[tuple[int, Value, int]]:
+        """The weight, split for each of the target's outputs by the concept that it takes."""
+        choices, weight = self._choices(source, target), self(source, target)
+        lists = [concepts for _, concepts in choices]
+        uniform = not self._bijective or all(len(concepts) == len(lists) for concepts in lists) or len(lists) == 1
+        for i, (output, concepts) in enumerate(choices):
+            for concept in concepts:
+                ways = weight // len(concepts) if uniform else _bijections([*lists[:i], [concept], *lists[i + 1 :]])
+                yield output, concept, ways
+
+    def most_unlike(self, mapping: Assignment, source: int, target: int) -> int:
+        """At how many of the target's outputs some mapping with this source is known to differ from the given one."""
+        choices = self._choices(source, target)
+        if self._bijective and any(len(concepts) < len(choices) for _, concepts in choices):
+            other = next(_one_to_one([choices], list(mapping)))
+            return sum(other[output] != mapping[output] for output, _ in choices)
+        return sum(list(concepts) != [mapping[output]] for output, concepts in choices)
+
     def mappings(self, permutation: Permutation) -> Iterator[Assignment]:
         """The mappings with this permutation, whose weight is not 0."""
         points = self._points
@@ -94,21 +115,31 @@ class Weights:
             return _one_to_one([part for part in parts if len(part) > 1], list(points.mapping(permutation)))
         return product(*[concepts for _, concepts in sorted(pair for part in parts for pair in part)])
 
+    def _stages(
+        self, chain: Chain, start: Permutation
+    ) -> tuple[list[dict[int, int]], int, list[tuple[int, list[int]]]]:
+        """Each point's weight by source; the product of the even ones; the uneven ones that each level settles."""
+        rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in range(len(start))]
+        rows = _claimed(rows)
+        uneven = [len(set(row.values())) > 1 for row in rows]
+        even = prod(next(iter(row.values())) for row, differs in zip(rows, uneven, strict=True) if not differs)
+        stages = [(level, [p for p in moved if uneven[p]]) for level, moved in sorted(chain.settling.items())]
+        while stages and not stages[-1][1]:
+            stages.pop()
+        return rows, even, stages
+
+    def even_from(self, chain: Chain, start: Permutation) -> int:
+        """The first level whose subgroup changes no weight in the coset of `start`."""
+        stages = self._stages(chain, start)[2]
+        return stages[-1][0] + 1 if stages else 0
+
     def total(self, chain: Chain, start: Permutation, budget: Budget) -> int:
         """The sum of the weights over the coset `start` times the group.
 
         Level by level, each weighing the points that no deeper level moves. Partial products merge when the other
         points cannot tell their remaining sources apart.
         """
-        size = len(chain.order)
-        rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in range(size)]
-        uneven = [len(set(row.values())) > 1 for row in rows]
-        even = prod(next(iter(row.values())) for row, differs in zip(rows, uneven, strict=True) if not differs)
-        stages = [
-            (level, [point for point in moved if uneven[point]]) for level, moved in sorted(chain.settling.items())
-        ]
-        while stages and not stages[-1][1]:
-            stages.pop()
+        size, (rows, even, stages) = len(start), self._stages(chain, start)
         looks = [[0] * size]  # for each stage from the last, how each source looks to the points weighed after it
         for _, weighed in reversed(stages):
             numbers: dict[tuple[int | None, ...], int] = {}
@@ -125,6 +156,20 @@ class Weights:
             budget.spend(len(steps) * size / 4)
             states = _merged(steps, chain, level + 1, look, budget) if len(steps) > 1 else steps
         return sum(ways for _, ways in states) * even * chain.size(stages[-1][0] + 1 if stages else 0)
+
+
+def _claimed(rows: list[dict[int, int]]) -> list[dict[int, int]]:
+    """The same products, with a source that suits only one point made that point's affair. The rest look even again."""
+    takers = Counter(source for row in rows for source, weight in row.items() if weight)
+    claimed = []
+    for row in rows:
+        own = [source for source, weight in row.items() if weight and takers[source] == 1]
+        usual = max([weight for source, weight in row.items() if takers[source] != 1], default=1)
+        if own:
+            claimed.append({source: weight * (own == [source]) for source, weight in row.items()})
+        else:
+            claimed.append({source: usual if takers[source] == 1 else weight for source, weight in row.items()})
+    return claimed
 
 
 def _merged(

@@ -1,4 +1,4 @@
-"""The functions that programs, notebooks and the command line call.
+"""Reading, verifying, counting, listing and repairing.
 
 Each takes a path, the name of a shipped instance, a Problem or a Task, and the keywords of `Options`. The work is
 done in a child process. When a limit ends it, the result says what is known and has `stopped` set; Ctrl-C raises
@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self, Unpack
 
+from rs_sat.api.stages import read
 from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
@@ -111,7 +112,7 @@ def load(source: Input, **options: Unpack[Options]) -> Problem | Task:
 
     There is no partial input, so a limit raises TimeoutError or MemoryError, and `cancel` raises `Interrupted`.
     """
-    loaded = Call(f"{__name__}:_loaded", _Loaded, source, options).wait()
+    loaded = read(source, options)
     if loaded.model is None:
         raise _unfinished(loaded, "reading")
     return loaded.model
@@ -203,15 +204,6 @@ class Shortcuts(Iterator[Mapping]):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class _Loaded(Result):
-    model: Problem | Task | None = None
-
-
-def _loaded(model: Problem | Task, job: Job) -> _Loaded:
-    return _Loaded(scope=job.best.scope, model=model)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -1,0 +1,170 @@
+"""Why are there shortcuts? Takemura's measures, the cheap ones first, so that a limit leaves as many as it can."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import Any
+
+from rs_sat.analysis.counting import count
+from rs_sat.analysis.inquiry import Inquiry, count_problem, query_bounds
+from rs_sat.analysis.subject import Model, scope_of, violation
+from rs_sat.errors import EngineError
+from rs_sat.measures import pairs, renamings
+from rs_sat.measures.graph import Graph, constraint_graph
+from rs_sat.model.findings import Analysis, Mechanism, Shares, Transposition
+from rs_sat.model.presolve import overlapping
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+from rs_sat.symmetry import marginals
+from rs_sat.symmetry.closure import on_all_worlds
+from rs_sat.task.space import TaskSpace
+
+Fields = dict[str, Any]
+"""Some fields of an Analysis. "bound" tells whether the first of them is only a lower bound."""
+
+
+def analyse(model: Model, job: Job) -> Analysis:
+    job.known(result := Analysis(scope=scope_of(model, job), status="unknown"))
+    inquiry = Inquiry(model, job)
+    if cause := violation(inquiry.space):
+        return replace(result, status="intended-invalid", violation=cause)
+    names = [output.name for output in inquiry.space.outputs]
+    graph = constraint_graph(inquiry.space)
+    result = replace(
+        result,
+        components=tuple([tuple([names[output] for output in part]) for part in graph.components]),
+        edges=None if graph.edges is None else tuple([(names[a], names[b]) for a, b in graph.edges]),
+    )
+    job.known(result)
+    possible = dict(zip(names, inquiry.possible, strict=True))
+    disagreement = tuple([name for name, concepts in possible.items() if len(concepts) > 1])
+    result = replace(
+        result, status="shortcuts" if disagreement else "shortcut-free", possible=possible, disagreement=disagreement
+    )
+    job.known(result)
+
+    measures: list[Callable[[], Iterator[Fields]]] = [
+        partial(_counts, inquiry, model, job),
+        partial(_ambiguity, inquiry, graph, job.seed),
+        partial(_discrimination, inquiry),
+        partial(_automorphisms, inquiry, model, job),
+    ]
+    orbit = None
+    with Race(job, [Entrant(str(i), partial(_relay, measure)) for i, measure in enumerate(measures)]) as race:
+        while event := race.next():
+            if event.kind in ("failed", "gave-up"):
+                raise event.value if event.kind == "failed" else MemoryError
+            if event.kind == "known":
+                fields = dict(event.value)
+                orbit = fields.pop("orbit", orbit)
+                first, bounded = next(iter(fields)), fields.pop("bound", False)
+                bounds = tuple(name for name in result.bounds if name != first) + (first,) * bounded
+                result = replace(result, bounds=bounds, **fields)
+                job.known(result := replace(result, **_mechanism(result, orbit)))
+    return result
+
+
+def _relay(measure: Callable[[], Iterator[Fields]], job: Job) -> None:
+    for fields in measure():
+        job.known(fields)
+
+
+def _counts(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
+    valid, kind = inquiry.count
+    concepts = max((len(output.domain) for output in inquiry.space.outputs), default=0)
+    disagreeing = sum(len(each) > 1 for each in inquiry.possible)
+    yield {"valid": valid, "kind": kind, "query_bounds": query_bounds(valid, kind, concepts, disagreeing)}
+    if isinstance(model, Task) and model.architecture == "joint":  # more worlds are more outputs, and remove nothing
+        yield {"from_rules": valid - 1, "from_data": 0} if kind == "exact" else {"from_rules": None}
+    elif isinstance(model, Task):
+        everywhere = valid
+        if model.support is not None and valid > 1:
+            found = count(replace(model, support=None), job.silent())
+            everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
+        if kind == "exact":
+            yield {"from_rules": everywhere - 1, "from_data": valid - everywhere}
+
+
+def _ambiguity(inquiry: Inquiry, graph: Graph, seed: int) -> Iterator[Fields]:
+    varying = {output for output, concepts in enumerate(inquiry.possible) if len(concepts) > 1}
+    best = 0
+    for distance in marginals.distances(inquiry.symmetry, Random(seed)) if inquiry.symmetry else ():
+        if distance > best:
+            yield {"ambiguity": (best := distance), "bound": True}
+        if best == len(varying):
+            break
+    if best < len(varying):
+        # What propagation has fixed ties nothing together, but the plain graph is a safe partition.
+        masks = [sum(1 << output for output in part) for part in (*graph.components, *inquiry.space.base.one_to_one)]
+        parts = [[o for o in varying if any(mask >> o & 1 for mask in linked)] for linked in overlapping(masks, int)]
+        for distance in pairs.distances(inquiry.space, list(filter(None, parts))):
+            yield {"ambiguity": (best := max(best, distance)), "bound": True}
+    yield {"ambiguity": best}
+
+
+def _discrimination(inquiry: Inquiry) -> Iterator[Fields]:
+    space = inquiry.space
+    if (found := pairs.transposition(space)) is None:
+        yield {"discriminative": True}
+    else:
+        yield {"discriminative": False, "transposition": Transposition(found[:2], *map(space.named, found[2:]))}
+
+
+def _automorphisms(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
+    def fields(group: renamings.Renamings) -> Fields:
+        return {
+            "automorphisms": group.order,
+            "generators": tuple(group.generators),
+            "orbit": group.orbit if group.exact else None,
+            "bound": not group.exact,
+        }
+
+    def exact_count(problem: Problem) -> int:
+        valid, kind = count_problem(problem, job)
+        if kind != "exact":
+            raise EngineError("the automorphisms need an exact count that no engine finished")
+        return valid
+
+    job, space = job.silent(), inquiry.space
+    if isinstance(space, TaskSpace) and inquiry.symmetry and not space.base.constraints:
+        everywhere = on_all_worlds(space.task)
+        # What is valid on all worlds is valid here, so equal counts mean equal sets.
+        if everywhere == space.task or Inquiry(everywhere, job).count == (inquiry.count[0], "exact"):
+            yield fields(group := renamings.of_all_worlds(everywhere, job))
+            if group.exact:
+                return
+    _ = inquiry.problem
+    yield fields(renamings.of_space(space, inquiry.possible, exact_count))
+
+
+def _mechanism(result: Analysis, orbit: int | None) -> Fields:
+    """Section 4.3: independent components need a repair each, while one orbit of a connected graph may need one pin."""
+    single = None if orbit is None or result.kind != "exact" else orbit == result.valid
+    varying = set(result.disagreement or ())
+    mechanism: Mechanism | None = None if single is None else "single-orbit" if single else "other"
+    if not varying:
+        mechanism = "none"
+    elif sum(not varying.isdisjoint(part) for part in result.components or ()) > 1:
+        mechanism = "components"
+    return {"single_orbit": single, "mechanism": mechanism}
+
+
+def shares(model: Model, job: Job) -> Shares:
+    """The cells of a true-against-predicted grid."""
+    job.known(result := Shares(scope=scope_of(model, job)))
+    inquiry = Inquiry(model, job)
+    space = inquiry.space
+    if violation(space):
+        return result
+    concepts = {output.name: output.domain for output in space.outputs}
+    possible = dict(zip(concepts, inquiry.possible, strict=True))
+    job.known(result := replace(result, intended=space.named(space.intended), concepts=concepts, possible=possible))
+    valid, kind = inquiry.count
+    if kind != "exact":
+        return result
+    return replace(result, valid=valid, counts=dict(zip(concepts, map(dict, inquiry.marginals), strict=True)))

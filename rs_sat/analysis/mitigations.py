@@ -1,0 +1,136 @@
+"""Counts under the mitigations of Marconato et al.: reconstruction, concept supervision and extra tasks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+from rs_sat.analysis.counting import count
+from rs_sat.analysis.lower import finish
+from rs_sat.analysis.subject import Model
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr
+from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.results import Count
+from rs_sat.model.rewrite import substitute
+from rs_sat.model.task import Task, World
+from rs_sat.repair.library import with_candidates
+from rs_sat.runtime.job import Job
+from rs_sat.symmetry.closure import sees_everything
+from rs_sat.task.layout import shifted
+from rs_sat.task.search import Search
+from rs_sat.task.space import TaskSpace
+
+_MOST_STEPS = 1_000_000
+
+
+class Mitigation(NamedTuple):
+    """`candidates` indexes those of the input that are added."""
+
+    name: str
+    bijective: bool = False
+    reconstruction: bool = False
+    supervision: bool = False
+    candidates: tuple[int, ...] = ()
+
+
+def mitigations_of(model: Model) -> list[Mitigation]:
+    found = [Mitigation("none"), Mitigation("bijective", bijective=True)]
+    if isinstance(model, Problem):
+        concepts = {concept for output in model.outputs for concept in output.domain}
+        found = found[: 1 + (len(concepts) >= len(model.outputs))]
+    else:
+        found[1:1] = [Mitigation("reconstruction", reconstruction=True)]
+        found.append(Mitigation("supervision", supervision=True))
+        found.append(Mitigation("supervision + reconstruction", supervision=True, reconstruction=True))
+    extra = [i for i, candidate in enumerate(model.candidates) if candidate.labels]
+    found += [
+        Mitigation(f"{'extra task' if c.labels else 'with'} {c.name}", candidates=(i,))
+        for i, c in enumerate(model.candidates)
+    ]
+    return found + [Mitigation("all extra tasks", candidates=tuple(extra))] * (len(extra) > 1)
+
+
+def count_mitigated(model: Model, job: Job, *, mitigation: Mitigation) -> Count:
+    model = replace(model, mappings="bijective" if mitigation.bijective else "all")
+    if isinstance(model, Task) and not mitigation.supervision:
+        model = replace(model, annotated=(), pins=())
+    model = with_candidates(model, mitigation.candidates)
+    if isinstance(model, Task) and mitigation.reconstruction:
+        return _count_reconstructing(model, job)
+    return count(model, job)
+
+
+def _count_reconstructing(task: Task, job: Job) -> Count:
+    """The mappings that keep the worlds of the support apart: all bijective ones, and perhaps some others."""
+    if task.architecture == "joint":
+        return count(replace(task, mappings="bijective"), job)
+    space = TaskSpace(task)
+    if sees_everything(space.knowledge):
+        return count(replace(task, mappings="bijective"), job)
+    least = count(replace(task, mappings="bijective"), job.silent())
+    if least.status == "intended-invalid":
+        return least
+    valid = min(least.valid or 1, 2) if least.kind == "approximate" else least.valid or 1
+    bound = Count(
+        scope=least.scope,
+        status="shortcuts" if valid > 1 else "unknown",
+        valid=valid,
+        kind="lower-bound",
+        method="bijections",
+    )
+    job.known(bound)
+    most = count(task, job.silent())
+    if (most.kind, least.kind, most.valid) == ("exact", "exact", least.valid):
+        return most
+    finish(space, job)
+    if task.rows is None:
+        apart = list(_apart_on_demand(space, job))
+    else:
+        alike = defaultdict(list)
+        for row in task.rows:  # worlds with different labels are apart already
+            alike[None if space.knowledge.conditional else space.knowledge.label(row)].append(row)
+        if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > _MOST_STEPS:
+            return replace(bound, stopped="cap")
+        apart = [_apart(space, *pair) for rows in alike.values() for pair in combinations(rows, 2)]
+    problem = space.problem
+    found = count(
+        replace(problem, constraints=(*problem.constraints, *map(Formula, dict.fromkeys(apart)))), job.silent()
+    )
+    return replace(found, scope=most.scope)
+
+
+def _apart(space: TaskSpace, one: World, other: World) -> Expr:
+    predict = space.layout.predict
+    return ops.or_(*[ops.ne(predict(one, slot), predict(other, slot)) for slot in range(len(one))])
+
+
+def _apart_on_demand(space: TaskSpace, job: Job) -> Iterator[Expr]:
+    """Asks for a valid mapping with two worlds of the support that it confuses, until there is none."""
+    layout, search, size = space.layout, Search(space), len(space.task.slots)
+    starts = len(space.outputs), len(space.outputs) + size
+    unknowns = [shifted(layout.slots, start) for start in starts]
+    for unknown in unknowns:
+        for variable in unknown:
+            search.encoder.declare(variable)
+        search.encoder.require(substitute([space.knowledge.condition], dict(enumerate(map(ops.var, unknown)))))
+    differ = ops.or_(*[ops.ne(ops.var(a), ops.var(b)) for a, b in zip(*unknowns, strict=True)])
+    confused = [ops.eq(*[layout.predict_any(unknown, slot) for unknown in unknowns]) for slot in range(size)]
+    search.encoder.require([differ, *confused])
+    while (mapping := search.candidate()) is not None:
+        job.progress("finding the pairs of worlds that reconstruction keeps apart")
+        one, other = [search.sat.values(range(start, start + size)) for start in starts]
+        for slot in range(size):  # the closer the two are, the more their constraint says
+            closer = (*other[:slot], one[slot], *other[slot + 1 :])
+            if (
+                closer != one
+                and space.knowledge.supports(closer)
+                and layout.apply(mapping, closer) == layout.apply(mapping, one)
+            ):
+                other = closer
+        search.encoder.require([condition := _apart(space, one, other)])
+        yield condition

@@ -1,0 +1,73 @@
+"""One table of counts. Each is a call of its own, so that a hard one costs only its share of the time."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, Unpack, get_args
+
+from rs_sat.api.stages import Stages
+from rs_sat.dispatch import Call, Input, Interrupted
+from rs_sat.model.findings import Cell, Comparison
+from rs_sat.model.results import Count
+from rs_sat.model.task import Architecture, Task
+from rs_sat.options import COMPARING, DEFAULT_CELL_LIMIT, Options, checked
+
+_DEFAULT_ANNOTATED = "1"
+
+
+def compare(source: Input, *, cell_limit: float = DEFAULT_CELL_LIMIT, **options: Unpack[Options]) -> Comparison:
+    """Counts under every architecture, or only the one given, and under every mitigation."""
+    from rs_sat.analysis.mitigations import mitigations_of
+
+    own = checked({"cell_limit": cell_limit}, COMPARING)
+    stages = Stages(source, options)
+    result, model = (
+        Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped),
+        stages.model,
+    )
+    if model is None:
+        return result
+    architectures: tuple[Any, ...] = (None,)
+    drawn: dict[str, Any] = {}
+    if isinstance(model, Task):
+        architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
+        if model.pins and len(architectures) > 1:
+            model = replace(model, pins=())
+            result = replace(
+                result, notes=("the file's pins are left out, since they name one architecture's outputs",)
+            )
+        if not (model.annotated or model.pins) and model.rows != ():
+            drawn = {"annotate": _DEFAULT_ANNOTATED}
+            note = "supervision gives concept labels to one training world, drawn with --seed; --annotate gives more"
+            result = replace(result, notes=(*result.notes, note))
+    cells = [(architecture, mitigation) for architecture in architectures for mitigation in mitigations_of(model)]
+    unknown = partial(Count, status="unknown", valid=None, kind="lower-bound", method="auto")
+    for position, (architecture, mitigation) in enumerate(cells):
+        if (
+            isinstance(model, Task)
+            and architecture != model.architecture
+            and _names_outputs(model, mitigation.candidates)
+        ):
+            continue
+        seconds = min(own.get("cell_limit", DEFAULT_CELL_LIMIT), 3 * stages.remaining() / (len(cells) - position + 2))
+        settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
+        settings |= {"architecture": architecture} | (drawn if mitigation.supervision else {})
+        try:
+            count = Call(
+                "rs_sat.analysis.mitigations:count_mitigated", unknown, model, settings, mitigation=mitigation
+            ).wait()
+        except Interrupted:
+            raise Interrupted(replace(result, stopped="interrupt")) from None
+        cell = Cell(architecture, mitigation.name, replace(count, explanation=None))
+        if not result.cells:
+            result = replace(result, scope=replace(result.scope, support=count.scope.support))
+        result = replace(result, cells=(*result.cells, cell), stopped=count.stopped or result.stopped)
+        if count.stopped == "interrupt":
+            break
+    return result
+
+
+def _names_outputs(task: Task, candidates: tuple[int, ...]) -> bool:
+    """Whether a count rests on words that mean something only under the Task's own architecture."""
+    return bool(task.constraints) or any(task.candidates[i].pins or task.candidates[i].constraint for i in candidates)

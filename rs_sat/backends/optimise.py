@@ -1,0 +1,58 @@
+"""The heaviest model of a CNF, by CP-SAT, and the best mixture of some mappings, by linear programming."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeVar
+
+from rs_sat.encode.cnf import Cnf
+from rs_sat.errors import EngineError
+
+K = TypeVar("K", bound=Hashable)
+_PRECISION = 10**7
+
+
+def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int) -> set[int]:
+    """The true literals of a model in which the gains of those literals add up to the most. There is a model."""
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    variables = [model.new_bool_var("") for _ in range(cnf.top + 1)]
+    for clause in cnf.clauses:
+        model.add_bool_or([variables[lit] if lit > 0 else ~variables[-lit] for lit in clause])
+    scale = _PRECISION / (max((abs(gain) for _, gain in gains), default=0) or 1)
+    weights = [round(gain * scale) * (1 if lit > 0 else -1) for lit, gain in gains]
+    model.maximize(cp_model.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in gains], weights))
+    solver = cp_model.CpSolver()
+    options = solver.parameters
+    options.num_workers, options.random_seed, options.linearization_level = 1, seed, 2
+    options.catch_sigint_signal = False
+    if (status := solver.solve(model)) != cp_model.OPTIMAL:
+        raise EngineError(f"CP-SAT answered {solver.status_name(status)} on a formula that has a model")
+    return {index if solver.value(variable) else -index for index, variable in enumerate(variables) if index}
+
+
+def best_blend(
+    observed: Mapping[K, float], offers: Sequence[Mapping[K, float]]
+) -> tuple[list[float], float, dict[K, float]]:
+    """Weights for the offers, adding up to 1, under which they cover the most of what was observed.
+
+    Also gives how much that is, and what one more unit offered for each key would be worth.
+    """
+    from ortools.linear_solver import pywraplp
+
+    solver = pywraplp.Solver.CreateSolver("GLOP")
+    weights = [solver.NumVar(0, 1, "") for _ in offers]
+    covered = {key: solver.NumVar(0, amount, "") for key, amount in observed.items()}
+    limits = {}
+    for key, variable in covered.items():
+        offered = solver.Sum(
+            [offer[key] * weight for offer, weight in zip(offers, weights, strict=True) if key in offer]
+        )
+        limits[key] = solver.Add(variable - offered <= 0)
+    solver.Add(solver.Sum(weights) == 1)
+    solver.Maximize(solver.Sum(covered.values()))
+    if solver.Solve() != pywraplp.Solver.OPTIMAL:
+        raise EngineError("the linear solver failed on a programme that has a solution")
+    prices = {key: limit.dual_value() for key, limit in limits.items()}
+    return [weight.solution_value() for weight in weights], solver.Objective().Value(), prices

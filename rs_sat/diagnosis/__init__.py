@@ -1,0 +1,1 @@
+"""From a trained model's predictions to the mapping that it learnt."""

@@ -1,0 +1,90 @@
+"""The report: one page of HTML with no script and no outside file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rs_sat import __version__
+from rs_sat.model.findings import Report
+from rs_sat.model.results import Count
+from rs_sat.render import figures
+from rs_sat.render.escape import printable
+from rs_sat.render.findings import hedged, measures
+from rs_sat.render.text import ENGINES, about, summary
+from rs_sat.render.words import Row
+
+_MOST_LINES, _MOST_CHARACTERS = 7, 450
+_UNFOLDED = ("advice", "queries", "warnings", "notes")
+
+
+def page(result: Report, found: Mapping[str, Any], refused: Mapping[str, str]) -> str:
+    """`found` has the result of each section, and `refused` the reason for each that does not apply."""
+    environment = Environment(
+        loader=PackageLoader("rs_sat.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters["blocks"] = _blocks
+    count, analysis, shares, plan = (found.get(name) for name in ("count", "analysis", "grid", "labels"))
+    headline = count if count and count.status != "unknown" else found["verdict"]
+    intended = (shares and shares.intended) or {}
+    examples = [
+        {name: c for name, c in each.items() if c != intended.get(name, name)} for each in found.get("examples", ())
+    ]
+    rows = list(measures(analysis)) if analysis else []
+    return environment.get_template("report.html").render(
+        result=result,
+        refused=refused,
+        verdict=summary(headline),
+        about=about(result.scope),
+        summaries={name: summary(found[name]) for name in ("task", "verdict", "repair", "labels") if name in found},
+        fault=[row for row in rows if row[0] == "fault"],
+        measures=[row for row in rows if row[0] != "fault"],
+        grids=shares and figures.grids(shares),
+        graph=analysis and figures.graph(analysis),
+        curve=plan and figures.curve(plan),
+        examples=examples if intended or result.scope.architecture == "joint" else [],
+        methods=methods(count) if count else "",
+    )
+
+
+def _blocks(rows: Iterable[Row]) -> list[tuple[str, list[str], bool]]:
+    """Each heading with its texts, and whether they are long enough to fold away. Advice never is."""
+    blocks: list[tuple[str, list[str]]] = []
+    for heading, text in rows:
+        if heading or not blocks:
+            blocks.append((heading, []))
+        blocks[-1][1].append(text)
+    long = [
+        heading not in _UNFOLDED and (len(texts) > _MOST_LINES or sum(map(len, texts)) > _MOST_CHARACTERS)
+        for heading, texts in blocks
+    ]
+    return [(*block, folded) for block, folded in zip(blocks, long, strict=True)]
+
+
+def methods(count: Count) -> str:
+    """A sentence for a paper."""
+    scope = count.scope
+    setting = [f"the {scope.architecture} architecture", f"a support of {scope.support}"] if scope.architecture else []
+    setting.append("one-to-one mappings only" if scope.mappings == "bijective" else "all mappings")
+    found = "no count within the limit"
+    if count.shortcuts is not None and count.status != "unknown":
+        found = "exactly " * (count.kind == "exact" and count.shortcuts < 10**40) + hedged(
+            count.shortcuts, count.kind, "reasoning shortcut"
+        )
+    elif count.formula:
+        found = f"exactly {count.formula[:200]} valid mappings"
+    elif count.status == "intended-invalid":
+        found = "that the intended mapping is invalid"
+    accuracy = f", epsilon {count.epsilon:g}, delta {count.delta:g}" if count.epsilon and count.delta else ""
+    return (
+        f"We analysed {scope.source} (SHA-256 {scope.input_hash or 'not recorded'}) with rs_sat {__version__}, under "
+        f"{', '.join(setting)}, and found {found} (engine: {ENGINES.get(count.method, count.method).partition(' (')[0]}"
+        f"{accuracy}; seed {scope.seed})."
+    )

@@ -1,0 +1,78 @@
+"""A comparison as a table to paste: CSV, Markdown or LaTeX. The user's words stay text in each."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from math import log10
+
+from rs_sat.model.digits import in_full, scientific
+from rs_sat.model.findings import Comparison
+from rs_sat.model.results import Count
+from rs_sat.render.escape import csv_cell, latex, markdown
+
+_SHORT_BELOW = 10**12
+_MARKS = {"exact": "", "approximate": "~", "lower-bound": ">= "}
+
+
+def _short(count: Count) -> str:
+    if count.status == "intended-invalid":
+        return "invalid"
+    if count.status == "unknown":
+        return "?"
+    if count.shortcuts is None:
+        return "huge" if count.log10 is None else scientific(count.log10)
+    return _MARKS[count.kind] + (
+        f"{count.shortcuts:,}" if count.shortcuts < _SHORT_BELOW else scientific(log10(count.shortcuts))
+    )
+
+
+def grid(result: Comparison) -> list[list[str]]:
+    """A heading, then a row for each mitigation with a column for each architecture."""
+    cells = {(cell.mitigation, cell.architecture): _short(cell.count) for cell in result.cells}
+    mitigations, architectures = (dict.fromkeys(key[side] for key in cells) for side in (0, 1))
+    rows = [[str(name), *[cells.get((str(name), each), "n/a") for each in architectures]] for name in mitigations]
+    return [["mitigation", *[each or "shortcuts" for each in architectures]], *rows]
+
+
+def as_csv(result: Comparison) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(["architecture", "mitigation", "status", "valid", "shortcuts", "kind", "method", "formula"])
+    for cell in result.cells:
+        count = cell.count
+        numbers = ["" if number is None else in_full(number) for number in (count.valid, count.shortcuts)]
+        words = [cell.architecture or "", csv_cell(cell.mitigation), count.status]
+        writer.writerow([*words, *numbers, count.kind, count.method, count.formula or ""])
+    return stream.getvalue()
+
+
+def as_markdown(result: Comparison) -> str:
+    heading, *rows = [
+        [markdown(row[0]), *[text.replace("~", "≈ ").replace(">=", "≥") for text in row[1:]]] for row in grid(result)
+    ]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [heading, ["---", *["--:"] * (len(heading) - 1)], *rows])
+
+
+def as_latex(result: Comparison) -> str:
+    heading, *rows = grid(result)
+    lines = [" & ".join([latex(row[0]), *map(_latex_number, row[1:])]) + r" \\" for row in rows]
+    top = [
+        rf"\begin{{tabular}}{{l{'r' * (len(heading) - 1)}}}",
+        r"\hline",
+        " & ".join(map(latex, heading)) + r" \\",
+        r"\hline",
+    ]
+    return "\n".join([*top, *lines, r"\hline", r"\end{tabular}", ""])
+
+
+def _latex_number(text: str) -> str:
+    if not any(map(str.isdigit, text)):
+        return text
+    text = re.sub(r"\^\((.*)\)", r"^{\1}", re.sub(r"e\+?(\d+)", r" \\times 10^{\1}", text))
+    return "$" + text.replace(",", "{,}").replace("~", r"\approx ").replace(">=", r"\geq") + "$"
+
+
+FORMS: dict[str, Callable[[Comparison], str]] = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}
