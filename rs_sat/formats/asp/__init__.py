@@ -1,0 +1,1 @@
+"""Answer set programs, grounded by clingo: Takemura's convention and NeurASP."""

@@ -1,0 +1,201 @@
+"""The labels of one kind of NeurASP example, as functions of the slots alone."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import clingo
+
+from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.formats.asp.grounding import Ground, values_of
+from rs_sat.formats.asp.recover import tidied, tidied_truth
+from rs_sat.formats.asp.stable import StableModels
+from rs_sat.formats.asp.tables import compact, size
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable, indices
+from rs_sat.model.rewrite import conjuncts, substitute
+from rs_sat.task.worlds import find_world
+
+MOST_STEPS = 1_000_000  # nodes and arguments visited to eliminate the program's own choices
+_FLAG = Location("--label")
+_VARIABLE = re.compile(r"""("(?:\\.|[^"\\])*")|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))""")
+_ANY = "__any"
+
+
+class Supervision(NamedTuple):
+    """The values that an example shows, by name, and the worlds that give such an example."""
+
+    values: Sequence[tuple[str, Expr]]
+    when: Expr
+    notes: tuple[str, ...] = ()
+
+
+class Example:
+    """One kind of example: the program with one set of side inputs."""
+
+    def __init__(self, ground: Ground, slots: Sequence[Variable], inputs: Mapping[int, Expr], facts: str) -> None:
+        self._ground, self._slots, self._facts = ground, slots, facts
+        self._models = models = StableModels(ground, inputs, len(slots))
+        conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
+        self._choosing = [condition for condition in conditions if condition.scope >> len(slots)]
+        self._plain = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
+        self._steps = 0
+        self._solvable = self._possible(ops.TRUE)
+
+    def stable(self, positive_only: bool) -> Supervision:
+        """The label "has a stable model"."""
+        holds = self._simplest(self._solvable)
+        if holds is ops.FALSE:
+            raise self._never("the program has no stable model")
+        return Supervision([("stable", holds)], holds if positive_only else ops.TRUE)
+
+    def label(self, flag: str, positive_only: bool) -> Supervision:
+        name, atoms, ground_goal = self._matching(flag)
+        truths = {symbol: self._determined(symbol, atom) for symbol, atom in atoms.items()}
+        derived = self._simplest(ops.and_(self._solvable, ops.or_(*truths.values())))
+        if derived is ops.FALSE:
+            raise self._never(f"the program derives no {flag}")
+        solvable = self._simplest(self._solvable)
+        if ground_goal:
+            value = derived if positive_only else ops.ite(solvable, derived, ops.const(-1))
+            return Supervision([(name, value)], derived if positive_only else solvable)
+        notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] * positive_only
+        if self._exclusive(truths):
+            return Supervision([(name, _which(truths, derived))], derived, tuple(notes))
+        notes.append(
+            f"Several atoms of {flag} hold at once, and the label is the whole set. If training sees only some, "
+            f"name them, as in --label '{_template(max(truths, key=lambda atom: len(set(atom.arguments[:-1]))))}'."
+        )
+        groups: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, Expr]] = defaultdict(dict)
+        for symbol, truth in truths.items():
+            groups[tuple(symbol.arguments[:-1])][symbol] = truth
+        values = []
+        for key, group in groups.items():
+            if self._exclusive(group):
+                some = self._simplest(ops.and_(solvable, ops.or_(*group.values())))
+                values.append((identifier(name, *key), _which(group, some)))
+            else:
+                values += [(identifier(atom), ops.and_(solvable, truth)) for atom, truth in group.items()]
+        return Supervision(values, derived, tuple(notes))
+
+    def _matching(self, flag: str) -> tuple[str, dict[clingo.Symbol, int], bool]:
+        """The predicate's name, the atoms that the flag stands for, and whether it has no variable."""
+        signatures = self._ground.control.symbolic_atoms.signatures
+        known = {f"{'-' * (not sign)}{n}/{arity}": (n, arity, sign) for n, arity, sign in signatures if n[0] != "$"}
+        wanted, pattern = "".join(flag.split()), None
+        if "(" in flag:
+            try:
+                text = _VARIABLE.sub(lambda found: found[1] or _ANY, flag.strip().removesuffix("."))
+                pattern = clingo.parse_term(text.encode("ascii").decode(), lambda *_: None)
+                wanted = f"{'-' * pattern.negative}{pattern.name}/{len(pattern.arguments)}"
+            except (RuntimeError, UnicodeError):
+                raise InputError(f"cannot read {flag!r}; write a label as sum/1 or as sum(a,b,L)", _FLAG) from None
+            names = [name for _, name in _VARIABLE.findall(flag) if name not in ("", "_")]
+            if len(set(names)) < len(names):
+                raise InputError(f"{flag} repeats a variable; give each its own name", _FLAG)
+        elif len(same := [key for key in known if key.partition("/")[0] == wanted]) == 1:
+            wanted = same[0]
+        if wanted not in known:
+            raise InputError(f"the program has no predicate {wanted}; {suggestion(wanted, known)}", _FLAG)
+        name, arity, sign = known[wanted]
+        atoms = sorted(self._ground.atoms(name, arity, sign).items())
+        if pattern is None:
+            return name, dict(atoms), not arity
+        return name, {symbol: atom for symbol, atom in atoms if _fits(symbol, pattern)}, _ANY not in str(pattern)
+
+    def _never(self, cause: str) -> InputError:
+        cause += " in any world" + f" with the facts `{self._facts}`" * bool(self._facts)
+        if not (undefined := self._ground.undefined):
+            return InputError(f"{cause}; correct the rules, --label or --facts", self._ground.place)
+        cause += f", and nothing defines {', '.join(list(undefined)[:5])}"
+        return InputError(f"{cause}; give side inputs with --facts", next(iter(undefined.values())))
+
+    def _simplest(self, condition: Expr) -> Expr:
+        """TRUE or FALSE where the condition provably is."""
+        condition = compact(tidied_truth(condition))
+        if not condition.args:
+            return condition
+        if find_world(self._slots, [ops.not_(condition)]) is None:
+            return ops.TRUE
+        return ops.FALSE if find_world(self._slots, [condition]) is None else condition
+
+    def _exclusive(self, truths: Mapping[clingo.Symbol, Expr]) -> bool:
+        several = ops.lt(ops.TRUE, compact(ops.add(*truths.values())))
+        return several is ops.FALSE or find_world(self._slots, [self._solvable, several]) is None
+
+    def _determined(self, symbol: clingo.Symbol, atom: int) -> Expr:
+        """Whether the atom holds, on the worlds that have a stable model."""
+        truth = self._models.truth(atom)
+        if not truth.scope >> len(self._slots):
+            return tidied_truth(truth)
+        holds = self._possible(truth)
+        if (world := find_world(self._slots, [holds, self._possible(ops.not_(truth))])) is not None:
+            where = ", ".join(f"{slot.name}={value}" for slot, value in list(zip(self._slots, world, strict=True))[:8])
+            cause = f"the slots do not determine the label: for {where}, only some stable models hold {symbol}"
+            raise InputError(f"{cause}; remove that choice, or state the observation in --facts", self._ground.place)
+        return holds
+
+    def _possible(self, goal: Expr) -> Expr:
+        """Whether some stable model meets the goal. The hidden variables go one by one, the least entangled first."""
+        first, conditions = len(self._slots), conjuncts([*self._choosing, goal])
+        while True:
+            reach: dict[int, int] = defaultdict(int)
+            for condition in conditions:
+                for index in indices(condition.scope >> first):
+                    reach[first + index] |= condition.scope
+                    self._steps += 1
+            if not reach:
+                return ops.and_(self._plain, *conditions)
+            chosen = min(reach, key=lambda index: reach[index].bit_count())
+            bucket = [condition for condition in conditions if condition.scope >> chosen & 1]
+            self._steps += 2 * size(bucket)
+            if self._steps > MOST_STEPS:
+                cause = f"the program's own choices ({len(self._models.hidden):,} atoms) are too many to eliminate"
+                remedy = "derive the label from the networks' atoms without choice rules or cycles through negation"
+                raise InputError(f"{cause}; {remedy}", self._ground.place)
+            no, yes = (conjuncts(substitute(bucket, {chosen: value})) for value in (ops.FALSE, ops.TRUE))
+            shared = set(no) & set(yes)
+            either = ops.or_(*[ops.and_(*[part for part in side if part not in shared]) for side in (no, yes)])
+            rest = [condition for condition in conditions if not condition.scope >> chosen & 1]
+            either = compact(either) if either.scope.bit_count() <= 12 else either
+            conditions = conjuncts([*rest, *[part for part in no if part in shared], either])
+
+
+def identifier(*parts: object) -> str:
+    """A name that our expression language can spell."""
+    return "_".join(re.findall(r"[A-Za-z0-9]+", " ".join(map(str, parts)).replace("-", " m"))) or "x"
+
+
+def _template(symbol: clingo.Symbol) -> str:
+    return f"{'-' * symbol.negative}{symbol.name}({','.join([*map(str, symbol.arguments[:-1]), 'L'])})"
+
+
+def _fits(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
+    if pattern.type is not clingo.SymbolType.Function:
+        return symbol == pattern
+    if pattern.name == _ANY:
+        return True
+    alike = symbol.match(pattern.name, len(pattern.arguments), pattern.positive)
+    return alike and all(map(_fits, symbol.arguments, pattern.arguments))
+
+
+def _which(truths: Mapping[clingo.Symbol, Expr], derived: Expr) -> Expr:
+    """The arguments that tell exclusive atoms apart, or a value that none of them has where none is derived."""
+    rows = [symbol.arguments for symbol in truths]
+    varying = [i for i, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1] or [-1]
+    values = values_of([clingo.Tuple_([row[i] for i in varying]) if varying[1:] else row[varying[0]] for row in rows])
+    numbers = [value for value in values if isinstance(value, int)]
+    nothing: Value = min(0, *numbers) - 1 if len(numbers) == len(values) else "none"
+    while nothing in values:
+        nothing = f"{nothing}_"
+
+    def pick(options: Sequence[tuple[Value, Expr]]) -> Expr:
+        if len(options) == 1:
+            return ops.const(options[0][0])
+        left, right = options[: len(options) // 2], options[len(options) // 2 :]
+        return ops.ite(ops.or_(*[truth for _, truth in left]), pick(left), pick(right))
+
+    return compact(ops.ite(derived, pick(list(zip(values, truths.values(), strict=True))), ops.const(nothing)))

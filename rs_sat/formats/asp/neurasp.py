@@ -1,0 +1,188 @@
+"""A NeurASP program as a Task: one type for each network, and labels of its own for each kind of example."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import clingo
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
+from rs_sat.formats.asp.labels import Example, Supervision, identifier
+from rs_sat.formats.asp.listing import Listing, cleaned
+from rs_sat.formats.asp.recover import takes
+from rs_sat.formats.asp.script import program_of
+from rs_sat.formats.files import File
+from rs_sat.formats.options import Options
+from rs_sat.language import limits
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Variable
+from rs_sat.model.problem import Formula, Label, Source
+from rs_sat.model.task import Task
+from rs_sat.task.worlds import find_world
+
+_FORM = "nn(digit(1,img), [0,1,2])"
+
+
+class _Declaration(NamedTuple):
+    """`nn(network(total, inputs...), values)`."""
+
+    network: str
+    inputs: tuple[clingo.Symbol, ...]
+    total: int
+    values: tuple[clingo.Symbol, ...]
+
+    def atom(self, index: int, value: clingo.Symbol) -> clingo.Symbol:
+        return clingo.Function(self.network, [clingo.Number(index), *self.inputs, value])
+
+
+def read(file: File, options: Options) -> Task:
+    place, program = Location(file.name), _program(file, options.variable)
+    kinds = [part.strip() for facts in options.facts for part in facts.split("#evidence") if part.strip()]
+    listings = {facts: [program, _side_inputs(facts)] for facts in kinds or [""]}
+    declared = {facts: _declarations(Ground(parts)) for facts, parts in listings.items()}
+    slots_of = _slots([each for found in declared.values() for each in found], place)
+    slots = tuple(slot for row in slots_of.values() for slot in row)
+    shown: list[Supervision] = []
+    notes = [_legend(slots_of)]
+    for facts, parts in listings.items():
+        ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
+        example = Example(ground, slots, inputs, facts)
+        flags, positive = options.label, options.positive_only
+        shown += [example.label(flag, positive) for flag in flags] or [example.stable(positive)]
+        notes += [*ground.notes, *undefined_note(ground.undefined)]
+    read_scope = 0
+    for value in (value for each in shown for _, value in each.values):
+        read_scope |= value.scope
+    if not read_scope:
+        raise _constant_label(ground, options)
+    support = ops.or_(*[each.when for each in shown])
+    if support.args and find_world(slots, [ops.not_(support)]) is None:
+        support = ops.TRUE
+    used = {each.network for each, row in slots_of.items() if any(read_scope >> slot.index & 1 for slot in row)}
+    for network in sorted({each.network for each in slots_of} - used):
+        notes.append(f"No label depends on the network {network}, so each of its maps multiplies the count.")
+    notes += [note for each in shown for note in each.notes]
+    if not options.label:
+        notes.append("The label is whether the program has a stable model.")
+    elif any(each.when is not ops.TRUE for each in shown):
+        notes.append("Worlds for which the program derives no label are not trained on, and predicting one is invalid.")
+    return Task(
+        slots,
+        tuple(each.network for each, row in slots_of.items() for _ in row),
+        tuple(_labels(shown, support if options.support is None else ops.TRUE, place)),
+        None if support is ops.TRUE else Formula(support, location=place),
+        source=Source(notes=tuple(dict.fromkeys(notes))),
+    )
+
+
+def _program(file: File, variables: Sequence[str]) -> Listing:
+    is_script = file.name.lower().endswith(".py") or re.search(r"(?m)^[^%\n]*\bNeurASP\s*\(", file.text)
+    program = cleaned(program_of(file, variables) if is_script or variables else Listing.of_file(file.name, file.text))
+    if (slash := re.search(r"\bnpp\s*\(", program.text)) and not re.search(r"\bnn\s*\(", program.text):
+        raise InputError(
+            f"npp(...) is SLASH, not NeurASP; declare networks as {_FORM}", program.place_of(slash.start())
+        )
+    return program
+
+
+def _side_inputs(facts: str) -> Listing:
+    listing = cleaned(Listing.of_file("--facts", facts))
+    text = listing.text.rstrip()
+    return listing._replace(text=text + "." + listing.text[len(text) :]) if text[-1:] not in ".]" else listing
+
+
+def _declarations(ground: Ground) -> list[_Declaration]:
+    found = []
+    for fact in ground.facts("nn", 2):
+        head, domain = fact.arguments
+        function = clingo.SymbolType.Function
+        arguments = head.arguments if head.type is function and head.name else []
+        if len(arguments) < 2 or arguments[0].type is not clingo.SymbolType.Number or arguments[0].number < 1:
+            cause = f"nn({head}, ...) does not give a number of outputs and an input"
+            raise InputError(f"{cause}; write it as {_FORM}", ground.place)
+        values = domain.arguments if domain.type is function and not domain.name else [domain]
+        if len(set(values)) < max(len(values), 2):
+            cause = f"nn({head}, ...) needs two or more different values"
+            raise InputError(f"{cause}; list each one once, without `..`, as in {_FORM}", ground.place)
+        found.append(_Declaration(head.name, tuple(arguments[1:]), arguments[0].number, tuple(values)))
+    if not found:
+        lacking = ", ".join(list(ground.undefined)[:5])
+        remedy = f"give its inputs with --facts (nothing defines {lacking})" if lacking else f"add one, as in {_FORM}."
+        raise InputError(f"the program declares no network for any input; {remedy}", ground.place)
+    return sorted(found)
+
+
+def _fresh(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _slots(declarations: Sequence[_Declaration], place: Location) -> dict[_Declaration, list[Variable]]:
+    declarations = sorted(set(declarations))
+    if sum(each.total for each in declarations) > limits.VARIABLES:
+        raise InputError(f"the networks have over {limits.VARIABLES:,} outputs; declare fewer", place)
+    slots: dict[_Declaration, list[Variable]] = {}
+    firsts: dict[str, _Declaration] = {}
+    stems = {str(value) for each in declarations for value in each.values}
+    index, previous = 0, None
+    for each in declarations:
+        first = firsts.setdefault(each.network, each)
+        if each.values != first.values or each[:2] == previous:
+            cause = f"the network {each.network} is declared with different values or numbers of outputs"
+            raise InputError(f"{cause}; give it one list of values, and declare each input once", place)
+        stems.add(stem := _fresh(identifier(each.network, *each.inputs), stems))
+        names = [f"{stem}[{i}]" for i in range(each.total)] if each.total > 1 else [stem]
+        domain = values_of(each.values)
+        slots[each] = [Variable(i, name, domain) for i, name in enumerate(names, index)]
+        index, previous = index + each.total, each[:2]
+    return slots
+
+
+def _with_networks(
+    listings: Sequence[Listing], slots_of: Mapping[_Declaration, Sequence[Variable]]
+) -> tuple[Ground, dict[int, Expr]]:
+    """The ground program in which the networks' atoms are free, and the truth of each of those."""
+    truths = {
+        each.atom(index, symbol): takes(slot, value)
+        for each, row in slots_of.items()
+        for index, slot in enumerate(row)
+        for symbol, value in zip(each.values, slot.domain, strict=True)
+    }
+    choices = "{" + ";".join(map(str, truths)) + "}."
+    ground = Ground([*listings, Listing(choices, (Location(listings[0].starts[0].file),))])
+    if _declarations(ground) != list(slots_of):
+        raise InputError("an nn(...) declaration depends on a network's output; make it depend on facts", ground.place)
+    atoms: dict[clingo.Symbol, int] = {}
+    for signature in {(each.network, len(each.inputs) + 2) for each in slots_of}:
+        atoms |= ground.atoms(*signature)
+    return ground, {atoms[symbol]: truth for symbol, truth in truths.items()}
+
+
+def _labels(shown: Sequence[Supervision], assured: Expr, place: Location) -> Iterator[Label]:
+    """`assured` holds on the whole support, so no label needs it as a condition."""
+    names: set[str] = set()
+    for number, each in enumerate(shown, 1):
+        when = None if each.when in (ops.TRUE, assured) else Formula(each.when, location=place)
+        for name, value in each.values:
+            names.add(name := _fresh(f"{name}_{number}" if len(shown) > 1 else name, names))
+            yield Label(name, Formula(value, location=place), when)
+
+
+def _legend(slots_of: Mapping[_Declaration, Sequence[Variable]]) -> str:
+    entries = []
+    for each, row in slots_of.items():
+        name, index = (row[0].name, "0") if each.total == 1 else (row[0].name.replace("[0]", "[I]"), "I")
+        entries.append(f"{name} is {each.network}({index},{','.join(map(str, each.inputs))},_)")
+    return f"Slots: {', '.join(entries[:6])}{', ...' * (len(entries) > 6)}."
+
+
+def _constant_label(ground: Ground, options: Options) -> InputError:
+    remedy = "correct the rules or --label" if options.label else "name the label's predicate, as in --label sum/1"
+    if ground.undefined:
+        remedy += f", or give side inputs with --facts (nothing defines {', '.join(list(ground.undefined)[:5])})"
+    cause = "the label is the same in every world" if options.label else "every world has a stable model"
+    return InputError(f"{cause}, so nothing is learnt; {remedy}", ground.place)
