@@ -70,7 +70,9 @@ def _count_reconstructing(task: Task, job: Job) -> Count:
     if task.architecture == "joint":
         return count(replace(task, mappings="bijective"), job)
     space = TaskSpace(task)
-    if sees_everything(space.knowledge):
+    # Nothing is lost when a slot with a single value goes unread, so that needs no bijection.
+    lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in space.layout.slots)
+    if sees_everything(space.knowledge) and not lossless:
         return count(replace(task, mappings="bijective"), job)
     least = count(replace(task, mappings="bijective"), job.silent())
     if least.status == "intended-invalid":

@@ -6,21 +6,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack, get_args
 
-from rs_sat.api.stages import Stages
+from rs_sat.api.stages import Stages, read
 from rs_sat.dispatch import Call, Input, Interrupted
+from rs_sat.errors import InputError
 from rs_sat.model.findings import Cell, Comparison
-from rs_sat.model.results import Count
+from rs_sat.model.results import Count, Stop
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import COMPARING, DEFAULT_CELL_LIMIT, Options, checked
-
-_DEFAULT_ANNOTATED = "1"
 
 
 def compare(source: Input, *, cell_limit: float = DEFAULT_CELL_LIMIT, **options: Unpack[Options]) -> Comparison:
     """Counts under every architecture, or only the one given, and under every mitigation."""
     from rs_sat.analysis.mitigations import mitigations_of
 
-    own = checked({"cell_limit": cell_limit}, COMPARING)
+    limit = checked({"cell_limit": cell_limit}, COMPARING).get("cell_limit", DEFAULT_CELL_LIMIT)
     stages = Stages(source, options)
     result, model = (
         Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped),
@@ -28,18 +27,24 @@ def compare(source: Input, *, cell_limit: float = DEFAULT_CELL_LIMIT, **options:
     )
     if model is None:
         return result
+    if model.mappings == "bijective":
+        result = replace(result, notes=("the input asks for one-to-one mappings; only the row bijective assumes them",))
     architectures: tuple[Any, ...] = (None,)
-    drawn: dict[str, Any] = {}
+    undrawn: Stop | None = None
     if isinstance(model, Task):
         architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
         if model.pins and len(architectures) > 1:
             model = replace(model, pins=())
-            result = replace(
-                result, notes=("the file's pins are left out, since they name one architecture's outputs",)
-            )
-        if not (model.annotated or model.pins) and model.rows != ():
-            drawn = {"annotate": _DEFAULT_ANNOTATED}
-            note = "supervision gives concept labels to one training world, drawn with --seed; --annotate gives more"
+            note = "the file's pins are left out, since they name one architecture's outputs"
+            result = replace(result, notes=(*result.notes, note))
+        if model.annotated or model.pins:
+            note = "the input's concept labels count only in the rows with supervision"
+            result = replace(result, notes=(*result.notes, note))
+        else:
+            try:
+                model, note, undrawn = _with_one_annotation(model, stages, min(limit, stages.remaining() / 2))
+            except Interrupted:
+                raise Interrupted(replace(result, stopped="interrupt")) from None
             result = replace(result, notes=(*result.notes, note))
     cells = [(architecture, mitigation) for architecture in architectures for mitigation in mitigations_of(model)]
     unknown = partial(Count, status="unknown", valid=None, kind="lower-bound", method="auto")
@@ -50,13 +55,12 @@ def compare(source: Input, *, cell_limit: float = DEFAULT_CELL_LIMIT, **options:
             and _names_outputs(model, mitigation.candidates)
         ):
             continue
-        seconds = min(own.get("cell_limit", DEFAULT_CELL_LIMIT), 3 * stages.remaining() / (len(cells) - position + 2))
+        seconds = min(limit, 3 * stages.remaining() / (len(cells) - position + 2))
         settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
-        settings |= {"architecture": architecture} | (drawn if mitigation.supervision else {})
+        settings |= {"architecture": architecture}
+        call = Call("rs_sat.analysis.mitigations:count_mitigated", unknown, model, settings, mitigation=mitigation)
         try:
-            count = Call(
-                "rs_sat.analysis.mitigations:count_mitigated", unknown, model, settings, mitigation=mitigation
-            ).wait()
+            count = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
         except Interrupted:
             raise Interrupted(replace(result, stopped="interrupt")) from None
         cell = Cell(architecture, mitigation.name, replace(count, explanation=None))
@@ -66,6 +70,18 @@ def compare(source: Input, *, cell_limit: float = DEFAULT_CELL_LIMIT, **options:
         if count.stopped == "interrupt":
             break
     return result
+
+
+def _with_one_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, str, Stop | None]:
+    """The Task with concept labels on one drawn world, a note that says so, and the limit that came first, if any."""
+    try:
+        drawn = read(task, stages.options("drawing a world", seconds) | {"annotate": "1"})
+    except InputError as error:
+        return task, f"supervision labels no world, since drawing one failed: {error.message}", None
+    if not isinstance(drawn.model, Task):
+        return task, "a limit came before a world was drawn for supervision", drawn.stopped
+    note = "supervision gives concept labels to one training world, drawn with --seed; --annotate gives more"
+    return drawn.model, note, None
 
 
 def _names_outputs(task: Task, candidates: tuple[int, ...]) -> bool:

@@ -46,7 +46,7 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
         try:
             found[name] = part = section(model, **stages.options(name, share * (deadline - monotonic())))
         except InputError as error:
-            if name == "task":
+            if name in ("task", "verdict"):
                 raise
             refused[name] = error.message
             continue

@@ -28,6 +28,6 @@ def run(args: Namespace) -> Exit:
     form = args.to or ("json" if args.json else _BY_SUFFIX.get((path or "").rpartition(".")[2].lower(), "text"))
     result = computed(rs_sat.compare, args)
     save(FORMS[form](result) if form in FORMS else spoken(result, form == "json"))
-    if any(cell.count.status == "intended-invalid" for cell in result.cells):
+    if any(cell.count.status == "intended-invalid" and cell.mitigation == "none" for cell in result.cells):
         return Exit.INTENDED_INVALID
     return exit_code(result)

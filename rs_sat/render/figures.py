@@ -5,11 +5,12 @@ from __future__ import annotations
 from math import cos, log10, pi, sin
 from typing import Any, NamedTuple
 
-from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
 from rs_sat.model.findings import Analysis, LabelPlan, Shares
+from rs_sat.render.findings import hedged
 
 MOST_ROWS, MOST_COLUMNS, MOST_NODES = 100, 64, 48
+_MOST_LEVEL = 8  # more names than this would overlap unless they were turned
 
 
 class Square(NamedTuple):
@@ -62,13 +63,13 @@ def graph(analysis: Analysis) -> dict[str, Any] | None:
     nodes = {}
     for colour, part in enumerate(parts):
         for name in part:
-            angle, step = 2 * pi * step / steps - pi / 2, step + 1
+            angle, step = 2 * pi * (step + 0.5) / steps - pi / 2, step + 1
             flipped = cos(angle) < -1e-9
             nodes[name] = {
                 "name": name,
                 "x": round(radius * cos(angle), 1),
                 "y": round(radius * sin(angle), 1),
-                "turn": round(angle * 180 / pi + 180 * flipped, 1),
+                "turn": round(angle * 180 / pi + 180 * flipped, 1) if len(names) > _MOST_LEVEL else 0,
                 "flipped": flipped,
                 "colour": colour % 6,
                 "varies": name in (analysis.disagreement or ()),
@@ -84,14 +85,16 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
         return None
     counts = [plan.valid, *[query.remaining for query in plan.queries]]
     notes = ["no labels", *[f"{query.output} → {query.concept}" for query in plan.queries]]
-    top, last = log10(counts[0]), len(counts) - 1
+    kinds = [plan.kind, *[query.kind for query in plan.queries]]
+    top, last = log10(max(*counts, 2)), len(counts) - 1
     points = [
         {
             "x": round(560 * i / last, 1),
             "y": round(200 - 200 * log10(count) / top, 1),
-            "title": f"{note}: {readable(count)}",
+            "title": f"{note}: {hedged(count, kind, 'mapping')}",
+            "exact": kind == "exact",
         }
-        for i, (count, note) in enumerate(zip(counts, notes, strict=True))
+        for i, (count, note, kind) in enumerate(zip(counts, notes, kinds, strict=True))
     ]
     powers = range(0, int(top) + 1, int(top // 6) + 1)
     return {

@@ -164,6 +164,8 @@ def _diagnosis(result: Diagnosis) -> tuple[str, list[Row]]:
 
 @summary.register
 def _comparison(result: Comparison) -> tuple[str, list[Row]]:
+    if not result.cells:
+        return "Unknown: nothing was counted.", []
     table = grid(result)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table]

@@ -20,7 +20,7 @@ def fragment(result: Result) -> str:
         return f'<iframe sandbox srcdoc="{escape(result.html)}" style="width:100%;height:48em;border:0"></iframe>'
     verdict, rows = in_words(result)
     counts = ""
-    if isinstance(result, Comparison):
+    if isinstance(result, Comparison) and result.cells:
         counts, rows = _table(grid(result), "right"), rows[len(grid(result)) :]
     shown = [*rows[:_MOST_ROWS], *[("", more) for more in some(rows, _MOST_ROWS)[_MOST_ROWS:]]]
     return f"<p><strong>{_text(verdict)}</strong></p>{counts}{_table(shown, 'left')}"

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rs_sat import __version__
+from rs_sat.model.digits import scientific
 from rs_sat.model.findings import Report
 from rs_sat.model.results import Count
 from rs_sat.render import figures
 from rs_sat.render.escape import printable
 from rs_sat.render.findings import hedged, measures
 from rs_sat.render.text import ENGINES, about, summary
-from rs_sat.render.words import Row
+from rs_sat.render.words import Row, some
 
 _MOST_LINES, _MOST_CHARACTERS = 7, 450
+_LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200
 _UNFOLDED = ("advice", "queries", "warnings", "notes")
 
 
@@ -37,6 +40,8 @@ def page(result: Report, found: Mapping[str, Any], refused: Mapping[str, str]) -
     examples = [
         {name: c for name, c in each.items() if c != intended.get(name, name)} for each in found.get("examples", ())
     ]
+    witness = {name: now for name, (_, now) in (found["verdict"].changes or {}).items()}
+    examples = [each for each in examples if each != witness]
     rows = list(measures(analysis)) if analysis else []
     return environment.get_template("report.html").render(
         result=result,
@@ -49,9 +54,16 @@ def page(result: Report, found: Mapping[str, Any], refused: Mapping[str, str]) -
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
-        examples=examples if intended or result.scope.architecture == "joint" else [],
+        examples=list(map(_in_brief, examples)) if intended or result.scope.architecture == "joint" else [],
         methods=methods(count) if count else "",
     )
+
+
+def _in_brief(changes: Mapping[str, object]) -> str:
+    """As many changes as fit a few lines, and at least one."""
+    moves = [f"{name} -> {concept}" for name, concept in changes.items()]
+    fitting = sum(length <= _LONGEST_EXAMPLE for length in accumulate(map(len, moves)))
+    return ", ".join(some(moves, max(fitting, 1)))
 
 
 def _blocks(rows: Iterable[Row]) -> list[tuple[str, list[str], bool]]:
@@ -71,20 +83,24 @@ def _blocks(rows: Iterable[Row]) -> list[tuple[str, list[str], bool]]:
 def methods(count: Count) -> str:
     """A sentence for a paper."""
     scope = count.scope
-    setting = [f"the {scope.architecture} architecture", f"a support of {scope.support}"] if scope.architecture else []
-    setting.append("one-to-one mappings only" if scope.mappings == "bijective" else "all mappings")
+    setting = [f"architecture: {scope.architecture}"] if scope.architecture else []
+    setting += [f"support: {scope.support}"] if scope.support else []
+    setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":
         found = "exactly " * (count.kind == "exact" and count.shortcuts < 10**40) + hedged(
             count.shortcuts, count.kind, "reasoning shortcut"
         )
+    elif count.formula and len(count.formula) <= _LONGEST_FORMULA:
+        found = f"exactly {count.formula} valid mappings"
     elif count.formula:
-        found = f"exactly {count.formula[:200]} valid mappings"
+        found = f"about {scientific(count.log10)} valid mappings" if count.log10 else "too many shortcuts to write out"
     elif count.status == "intended-invalid":
         found = "that the intended mapping is invalid"
+    engine = ENGINES.get(count.method, count.method).partition(" (")[0]
     accuracy = f", epsilon {count.epsilon:g}, delta {count.delta:g}" if count.epsilon and count.delta else ""
     return (
-        f"We analysed {scope.source} (SHA-256 {scope.input_hash or 'not recorded'}) with rs_sat {__version__}, under "
-        f"{', '.join(setting)}, and found {found} (engine: {ENGINES.get(count.method, count.method).partition(' (')[0]}"
+        f"We analysed {scope.source} (SHA-256 {scope.input_hash or 'not recorded'}) with rs_sat {__version__} "
+        f"({'; '.join(setting)}) and found {found} (engine: {engine}"
         f"{accuracy}; seed {scope.seed})."
     )

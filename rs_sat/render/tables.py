@@ -37,6 +37,12 @@ def grid(result: Comparison) -> list[list[str]]:
     return [["mitigation", *[each or "shortcuts" for each in architectures]], *rows]
 
 
+def _caption(result: Comparison) -> str:
+    """What a pasted table would otherwise lose."""
+    notes = [f"{note[0].upper()}{note[1:]}." for note in result.notes]
+    return " ".join([f"Shortcuts of {result.scope.source} under each mitigation.", *notes])
+
+
 def as_csv(result: Comparison) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
@@ -53,7 +59,8 @@ def as_markdown(result: Comparison) -> str:
     heading, *rows = [
         [markdown(row[0]), *[text.replace("~", "≈ ").replace(">=", "≥") for text in row[1:]]] for row in grid(result)
     ]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [heading, ["---", *["--:"] * (len(heading) - 1)], *rows])
+    lines = [f"| {' | '.join(row)} |" for row in [heading, ["---", *["--:"] * (len(heading) - 1)], *rows]]
+    return "\n".join([*lines, "", markdown(_caption(result)), ""])
 
 
 def as_latex(result: Comparison) -> str:
@@ -65,7 +72,7 @@ def as_latex(result: Comparison) -> str:
         " & ".join(map(latex, heading)) + r" \\",
         r"\hline",
     ]
-    return "\n".join([*top, *lines, r"\hline", r"\end{tabular}", ""])
+    return "\n".join([*top, *lines, r"\hline", r"\end{tabular}", f"% {latex(_caption(result))}", ""])
 
 
 def _latex_number(text: str) -> str:
