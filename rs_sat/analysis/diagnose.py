@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -10,13 +11,15 @@ from rs_sat.analysis.lower import whole_space
 from rs_sat.analysis.subject import Model, is_joint, scope_of, violation
 from rs_sat.analysis.verify import mistake_on
 from rs_sat.diagnosis.evidence import Evidence
-from rs_sat.diagnosis.fitting import heaviest_valid, mixture
+from rs_sat.diagnosis.fitting import majority, nearest_valid
+from rs_sat.diagnosis.mixture import mixture
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.joint.window import MOST_PAIRS, Window
 from rs_sat.model import ops
 from rs_sat.model.findings import Diagnosis, Predictions
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
+from rs_sat.model.results import Mislabelled
 from rs_sat.model.task import Task
 from rs_sat.repair.pins import label_advice
 from rs_sat.runtime.job import Job
@@ -35,37 +38,58 @@ def diagnose(model: Model, job: Job, predictions: Predictions) -> Diagnosis:
     if cause := violation(space):
         return replace(result, status="intended-invalid", violation=cause)
     evidence, search = Evidence(space, predictions), Search(space, near_intended=True)
-    leaders = [evidence.leaders(output.index) for output in space.outputs]
-    if not any(leaders):
+    if not any(evidence.votes):
         raise InputError(
-            "no prediction is for a world of the support, so none says anything", Location(model.source.name)
+            "under `joint` a mapping covers only the support, and no prediction is for a world of it; add some",
+            Location(model.source.name),
         )
-    learnt, valid = _learnt(search, evidence)
+    learnt, valid = majority(search, evidence)
+    leaders = [evidence.leaders(output.index) for output in space.outputs]
     seen = [output for output, concepts in enumerate(leaders) if concepts]
     wrong = sorted([i for i in seen if learnt[i] != space.intended[i]], key=lambda i: -max(evidence.votes[i].values()))
     unsure = [i for i, concepts in enumerate(leaders) if len(concepts) != 1 and i not in wrong]
     result = replace(
         result,
+        scope=replace(result.scope, notes=(*result.scope.notes, *_notes(evidence, predictions))),
         status="invalid" if not valid else "shortcut" if learnt != space.intended else "intended",
         mapping=space.named(learnt),
         changes=space.changes(learnt),
         unexplained=evidence.unexplained(learnt),
         ties={space.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
         unseen=tuple([output.name for output in space.outputs if not leaders[output.index]]),
-        label_next=tuple([space.outputs[i].name for i in wrong + unsure]),
-        advice=tuple([label_advice(space, i) for i in wrong + unsure]),
     )
-    job.known(result)
-    if isinstance(space, TaskSpace):
-        job.progress("finding the worlds that the model will mislabel")
-        job.known(result := _with_mistakes(result, space, learnt))
+    job.known(result := _with_advice(result, space, wrong + unsure))
+    job.progress("finding the worlds that the model will mislabel")
+    if isinstance(space, Window):
+        job.known(result := _with_joint_mistakes(result, space, learnt))
+    elif isinstance(space, TaskSpace):
+        job.known(result := _with_mistakes(result, space, learnt, valid))
     job.progress("finding the nearest valid mapping")
-    nearest = learnt if valid else heaviest_valid(search, evidence.votes, job.seed)
+    nearest = learnt if valid else nearest_valid(search, evidence, job.seed)
     result = replace(result, nearest=space.named(nearest), nearest_changes=space.changes(nearest))
     job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
     job.progress("looking for a mixture of valid mappings")
-    parts = mixture(search, evidence, nearest, job.seed)
+    try:
+        parts = mixture(search, evidence, learnt, nearest, job.seed)
+    except GaveUp:
+        note = "whether the predictions are a mixture of valid mappings is unknown: it would take very many"
+        return replace(result, scope=replace(result.scope, notes=(*result.scope.notes, note)))
+    strayed = [i for i in seen if any(mapping[i] != space.intended[i] for _, mapping in parts)]
+    result = _with_advice(result, space, list(dict.fromkeys(wrong + strayed + unsure)))
     return replace(result, mixture=tuple([(weight, space.named(mapping)) for weight, mapping in parts]))
+
+
+def _with_advice(result: Diagnosis, space: Space, outputs: list[int]) -> Diagnosis:
+    names = tuple([space.outputs[i].name for i in outputs])
+    return replace(result, label_next=names, advice=tuple([label_advice(space, i) for i in outputs]))
+
+
+def _notes(evidence: Evidence, predictions: Predictions) -> Iterator[str]:
+    if len(evidence.pairs) < len(predictions.worlds):
+        share = 1 - sum(evidence.pairs.values()) / sum(predictions.worlds.values())
+        yield f"{share:.1%} of the predictions are left out: under `joint` a mapping covers only the support"
+    if isinstance(evidence.space, Window) and not evidence.space.exhaustive:
+        yield "the diagnosis covers only the worlds that the predictions name; any others are unseen"
 
 
 def _space(model: Model, predictions: Predictions) -> Space:
@@ -82,30 +106,28 @@ def _space(model: Model, predictions: Predictions) -> Space:
     return whole_space(model)
 
 
-def _learnt(search: Search, evidence: Evidence) -> tuple[Assignment, bool]:
-    """A mapping with the most votes at every output, and whether it is valid.
-
-    A tie goes to a shortcut before the intended mapping, so that it never reassures. An unseen output changes only if
-    validity needs it.
-    """
-    space = search.space
-    leaders = [evidence.leaders(output.index) for output in space.outputs]
-    fits = [search.cnf.or_([search.takes(i, c) for c in concepts]) for i, concepts in enumerate(leaders) if concepts]
-    moved = search.cnf.or_([-search.agrees[i] for i, concepts in enumerate(leaders) if concepts])
-    plain = tuple(
-        [was if was in best or not best else best[0] for was, best in zip(space.intended, leaders, strict=True)]
-    )
-    if all(len(concepts) == 1 for concepts in leaders) and not space.base.hidden:
-        return plain, space.is_valid(plain)
-    if (found := search.find([*fits, moved])) is not None:
-        return search.shrunk(found, [*fits, moved]), True
-    return plain, plain == space.intended
+def _with_joint_mistakes(result: Diagnosis, space: Window, mapping: Assignment) -> Diagnosis:
+    knowledge, task = space.knowledge, space.task
+    pairs = zip(space.moving, [space.world_named[str(name)] for name in mapping], strict=True)
+    wrong = [(true, predicted) for true, predicted in pairs if not knowledge.meets(knowledge.demand(true), predicted)]
+    slots, labels = [slot.name for slot in task.slots], [label.name for label in task.labels]
+    examples = [
+        Mislabelled(
+            *[dict(zip(slots, world, strict=True)) for world in pair],
+            *[dict(zip(labels, knowledge.label(world), strict=True)) for world in pair],
+        )
+        for pair in wrong[:_EXAMPLES]
+    ]
+    # A `joint` mapping says nothing of other worlds, so finding no mistake does not show that it makes none.
+    if not wrong and len(space.moving) < task.world_total:
+        return result
+    return replace(result, mislabelled=tuple(examples), mislabelled_worlds=len(wrong))
 
 
-def _with_mistakes(result: Diagnosis, space: TaskSpace, mapping: Assignment) -> Diagnosis:
+def _with_mistakes(result: Diagnosis, space: TaskSpace, mapping: Assignment, valid: bool) -> Diagnosis:
     slots, total = space.task.slots, None
     mistake = ops.or_(*space.knowledge.mistakes({}, space.layout.image(mapping)))
-    if find_world(slots, [mistake]) is None:
+    if (valid and space.task.support is None) or find_world(slots, [mistake]) is None:
         return replace(result, mislabelled=(), mislabelled_worlds=0)
     with suppress(GaveUp):
         total = count_by_structure(presolve(slots, [mistake]), _UNITS)

@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from math import frexp, gcd, ldexp
 from typing import TypeVar
 
 from rs_sat.encode.cnf import Cnf
 from rs_sat.errors import EngineError
 
 K = TypeVar("K", bound=Hashable)
-_PRECISION = 10**7
+_BITS = 30  # of the greatest gain; whole numbers within that are compared exactly
 
 
-def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int) -> set[int]:
-    """The true literals of a model in which the gains of those literals add up to the most. There is a model."""
+def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred: Sequence[int] = ()) -> set[int]:
+    """The true literals of a model in which the gains of those literals add up to the most. There is a model.
+
+    Among equals, it is one with the most `preferred` literals.
+    """
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
     variables = [model.new_bool_var("") for _ in range(cnf.top + 1)]
     for clause in cnf.clauses:
         model.add_bool_or([variables[lit] if lit > 0 else ~variables[-lit] for lit in clause])
-    scale = _PRECISION / (max((abs(gain) for _, gain in gains), default=0) or 1)
-    weights = [round(gain * scale) * (1 if lit > 0 else -1) for lit, gain in gains]
-    model.maximize(cp_model.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in gains], weights))
+    shift = _BITS - frexp(max((abs(gain) for _, gain in gains), default=0))[1]
+    whole = [(lit, round(ldexp(gain, shift))) for lit, gain in gains]
+    unit = gcd(*[gain for _, gain in whole]) or 1
+    terms = [(lit, gain // unit * (len(preferred) + 1)) for lit, gain in whole] + [(lit, 1) for lit in preferred]
+    weights = [gain if lit > 0 else -gain for lit, gain in terms]
+    model.maximize(cp_model.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in terms], weights))
     solver = cp_model.CpSolver()
     options = solver.parameters
     options.num_workers, options.random_seed, options.linearization_level = 1, seed, 2
@@ -42,7 +49,7 @@ def best_blend(
     from ortools.linear_solver import pywraplp
 
     solver = pywraplp.Solver.CreateSolver("GLOP")
-    weights = [solver.NumVar(0, 1, "") for _ in offers]
+    weights = [solver.NumVar(0, solver.infinity(), "") for _ in offers]
     covered = {key: solver.NumVar(0, amount, "") for key, amount in observed.items()}
     limits = {}
     for key, variable in covered.items():

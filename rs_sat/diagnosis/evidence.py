@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from rs_sat.backends.optimise import heaviest
 from rs_sat.encode import unary
@@ -16,15 +17,28 @@ from rs_sat.model.task import World, world_name
 from rs_sat.task.space import Space, TaskSpace
 
 Votes = dict[Value, float]
+Pair = tuple[World, World]
+
+
+def leading(votes: Votes, domain: Iterable[Value]) -> list[Value]:
+    """The concepts with the most votes, in the order of the domain; none if the output was never seen."""
+    most = max(votes.values(), default=0)
+    return [c for c in domain if votes.get(c, 0) >= most * (1 - 1e-12)] if votes else []
 
 
 class Evidence:
-    """`votes` has one entry for each output. If `exclusive`, a prediction gave its vote to just one concept."""
+    """`votes` has one entry for each output. If `exclusive`, a prediction gave its vote to just one concept.
+
+    Under `permuted`, what a slot's table got depends on the slot that it reads. `through` then has those votes, by
+    slot, source and output, and `votes` has the ones for the wiring last given to `wire`.
+    """
 
     def __init__(self, space: Space, predictions: Predictions) -> None:
         self.space, self.pairs = space, predictions.worlds
         self._output = {output.name: output.index for output in space.outputs}
         self.votes: list[Votes] = [defaultdict(float) for _ in space.outputs]
+        self.through: dict[tuple[int, Value], dict[int, Votes]] = {}
+        self.wiring: Assignment = ()
         self.exclusive = not (self.pairs and isinstance(space, TaskSpace) and space.layout.rewires)
         for (name, concept), times in predictions.cells.items():
             self.votes[self._output[name]][concept] += times
@@ -37,36 +51,42 @@ class Evidence:
 
     def _from_worlds(self, space: TaskSpace) -> None:
         layout, slots = space.layout, space.task.slots
-        sources: Sequence[int] = range(len(slots))
-        if layout.rewires:
-            for slot, peers in enumerate(layout.peers):
-                for peer in peers:
-                    self.votes[slot][slots[peer].name] = self._fit(peer, slot, bool(layout.tables))
-        if layout.rewires and layout.tables:
-            sources = layout.sources(_matched(space, self.votes))
-        for slot, source in enumerate(sources) if layout.tables else ():
-            for (true, predicted), times in self._confusion(source, slot).items():
-                self.votes[layout.entries[slot][true]][predicted] += times
+        true, predicted = (list(zip(*map(itemgetter(side), self.pairs), strict=True)) for side in (0, 1))
+        for slot, entries in enumerate(layout.entries):
+            for source in layout.peers[slot] if layout.rewires else [slot]:
+                name, rows = slots[source].name, zip(true[source], predicted[slot], self.pairs.values(), strict=True)
+                if not layout.tables:
+                    self.votes[slot][name] = sum(times for was, now, times in rows if was == now)
+                    continue
+                table: dict[int, Votes] = defaultdict(lambda: defaultdict(float))
+                for was, now, times in rows:
+                    (table if layout.rewires else self.votes)[entries[was]][now] += times
+                if layout.rewires:
+                    self.through[slot, name] = dict(table)
+                    self.votes[slot][name] = sum(max(votes.values()) for votes in table.values())
+        if self.through:
+            self.wire(_matched(space, self.votes))
 
-    def _confusion(self, source: int, slot: int) -> dict[tuple[Value, Value], float]:
-        cells: dict[tuple[Value, Value], float] = defaultdict(float)
-        for (true, predicted), times in self.pairs.items():
-            cells[true[source], predicted[slot]] += times
-        return cells
-
-    def _fit(self, source: int, slot: int, through_table: bool) -> float:
-        """How many predictions of a slot are explained if it reads this source."""
-        best: Counter[Value] = Counter()
-        for (true, predicted), times in self._confusion(source, slot).items():
-            if through_table or true == predicted:
-                best[true] = max(best[true], times)  # type: ignore[assignment]
-        return sum(best.values())
+    def wire(self, mapping: Assignment) -> None:
+        """Under `permuted`, counts the tables' votes as if the slots were wired as in this mapping."""
+        if self.through and isinstance(self.space, TaskSpace):
+            self.wiring = mapping[: len(self.space.task.slots)]
+            tables = {i: votes for read in enumerate(self.wiring) for i, votes in self.through[read].items()}
+            self.votes[len(self.wiring) :] = [tables.get(i, {}) for i in range(len(self.wiring), len(self.votes))]
 
     def leaders(self, output: int) -> list[Value]:
-        """The concepts with the most votes, in the order of the domain; none if the output was never seen."""
-        votes = self.votes[output]
-        most = max(votes.values(), default=0)
-        return [c for c in self.space.outputs[output].domain if most and votes.get(c, 0) >= most * (1 - 1e-9)]
+        """As `leading`. If the slots compete for sources under `permuted`, the best matching decides."""
+        domain = self.space.outputs[output].domain
+        if output < len(self.wiring) and any(
+            self.votes[slot][name] < max(self.votes[slot].values()) * (1 - 1e-12)
+            for slot, name in enumerate(self.wiring)
+        ):
+            return [self.wiring[output]]
+        return leading(self.votes[output], domain)
+
+    def given(self, mapping: Assignment, pairs: Iterable[Pair]) -> list[Pair]:
+        """Those of the predictions that a mapping gives."""
+        return [pair for pair in pairs if self.predicted(mapping, pair[0]) == pair[1]]
 
     def predicted(self, mapping: Assignment, world: World) -> World:
         if isinstance(self.space, Window):
@@ -80,23 +100,16 @@ class Evidence:
             missed = sum(times for (true, seen), times in self.pairs.items() if self.predicted(mapping, true) != seen)
             return missed / sum(self.pairs.values())
         total = sum(sum(votes.values()) for votes in self.votes)
-        return 1 - sum(votes.get(concept, 0) for votes, concept in zip(self.votes, mapping, strict=True)) / (total or 1)
+        outputs = zip(self.votes, mapping, strict=True)
+        return sum(times for votes, given in outputs for c, times in votes.items() if c != given) / total
 
 
 def _matched(space: TaskSpace, votes: Sequence[Votes]) -> Assignment:
-    """The one-to-one wiring with the most votes. Ties go to the intended one. Other slots then lose their votes."""
+    """The one-to-one wiring with the most votes. Ties go to the intended one."""
     cnf, slots = Cnf(), space.task.slots
     reads = [unary.fresh(cnf, space.outputs[slot.index].domain) for slot in slots]
     for group in {tuple(peers) for peers in space.layout.peers}:
         unary.require_distinct(cnf, [reads[slot] for slot in group])
-    nudge = 1e-6 * max(max(votes[slot.index].values()) for slot in slots)
-    gains = [
-        (lit, votes[s.index][name] + nudge * (name == s.name))
-        for s in slots
-        for name, lit in reads[s.index].equal.items()
-    ]
-    true = heaviest(cnf, gains, 0)
-    wiring = [next(name for name, lit in read.equal.items() if lit in true) for read in reads]
-    for slot, name in enumerate(wiring):
-        votes[slot].update(dict.fromkeys(votes[slot].keys() - {name}, 0))
-    return tuple(wiring)
+    gains = [(lit, votes[s.index][name]) for s in slots for name, lit in reads[s.index].equal.items()]
+    true = heaviest(cnf, gains, 0, [reads[slot.index].equal[slot.name] for slot in slots])
+    return tuple([next(name for name, lit in read.equal.items() if lit in true) for read in reads])

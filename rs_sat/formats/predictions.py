@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isfinite
 from typing import Any
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.python.rows import copied
-from rs_sat.formats.python.values import native
+from rs_sat.formats.python.rows import Rows, copied
+from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.table import Table, Values, matches
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.findings import Predictions
@@ -21,24 +22,62 @@ from rs_sat.task.layout import Layout
 Line = tuple[Location, Sequence[str]]
 _GIVEN = Location("predictions")
 _SIDES = ("true", "pred")
+_FORMS = "give a path, a data frame, a pair (true, predicted) of arrays, or a confusion matrix"
+_GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")  # a little over one, or over a thousand
 
 
 def plain(predictions: Any) -> Any:
     """A path, or else a header and rows of text, which a worker can read without the library that held them."""
     if isinstance(predictions, str | os.PathLike):
         return os.fspath(predictions)
-    if isinstance(predictions, tuple) and len(predictions) == 2:
-        true, predicted = (
-            copied([x if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in native(side)]).rows
-            for side in predictions
-        )
-        if len(true) != len(predicted):
-            raise InputError(
-                f"there are {len(true):,} true worlds and {len(predicted):,} predicted; give as many of each", _GIVEN
-            )
-        return "pairs", [[*map(str, a), *map(str, b)] for a, b in zip(true, predicted, strict=True)]
-    rows, header = copied(predictions)
-    return header and list(header), [list(map(str, row)) for row in rows]
+    try:
+        if isinstance(predictions, tuple) and len(predictions) == 2:
+            return _paired(*map(_table, predictions))
+        return _indexed(predictions, _table(predictions))
+    except InputError as error:
+        raise InputError(error.message, _GIVEN) from None
+
+
+def _table(given: Any) -> Rows:
+    """Flat rows of text. A column that holds arrays becomes one for each element."""
+    if isinstance(given, str | bytes) or not (isinstance(native(given), Iterable) or hasattr(given, "columns")):
+        raise InputError(f"expected predictions, found {given!r:.60}; {_FORMS}")
+    rows, header = copied(given)
+    if header and rows and any(isinstance(native(cell), list | tuple) for cell in rows[0]):
+        rows = [dict(zip(header, row, strict=True)) for row in rows]
+    if any(isinstance(row, Mapping) for row in rows):
+        records = [flattened(row, "") for row in rows]
+        header = list(records[0])
+        for number, record in enumerate(records):
+            if record.keys() != records[0].keys():
+                raise InputError(f"row {number} does not have the columns of row 0; give every row the same ones")
+        rows = [[record[title] for title in header] for record in records]
+    return Rows([list(map(str, row)) for row in rows], header)
+
+
+def _paired(true: Rows, predicted: Rows) -> tuple[Any, list[list[str]]]:
+    if len(true.rows) != len(predicted.rows):
+        counts = f"{len(true.rows):,} true worlds and {len(predicted.rows):,} predicted"
+        raise InputError(f"there are {counts}; give as many of each")
+    rows = list(zip(true.rows, predicted.rows, strict=True))
+    for number, (a, b) in enumerate(rows):
+        if len(a) != len(b):
+            remedy = "give one for each slot, and take the argmax of probabilities"
+            raise InputError(f"row {number} has {len(a)} true values and {len(b)} predicted; {remedy}")
+    header: Any = "pairs"
+    if titles := true.header or predicted.header:
+        sides = zip(_SIDES, (true.header or titles, predicted.header or titles), strict=True)
+        header = [f"{side}_{title.removeprefix(side + '_')}" for side, own in sides for title in own]
+    return header, [[*a, *b] for a, b in rows]
+
+
+def _indexed(given: Any, table: Rows) -> tuple[Any, Sequence[Any]]:
+    """A cross-table keeps the titles of its rows in the frame's index."""
+    index = getattr(given, "index", None) if hasattr(given, "columns") else None
+    if index is None or (index.name is None and list(index) == list(range(len(table.rows)))):
+        return table.header, table.rows
+    header = ["", *(table.header or map(str, given.columns))]
+    return header, [[str(title), *row] for title, row in zip(native(index), table.rows, strict=True)]
 
 
 def read_predictions(source: Any, model: Problem | Task) -> Predictions:
@@ -53,7 +92,11 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
             table.at(table.line),
             ((table.at(line), cells) for line, cells in table.rows()),
         )
+        if len(header) == 1:  # NumPy saves a matrix with spaces, which no title gives away
+            header, lines = header[0].split(), ((place, cells[0].split()) for place, cells in lines)
     else:
+        if source[0] == "pairs" and len(slots) != 1 and source[1] and len(source[1][0]) == 2:
+            source = list(_SIDES), source[1]  # single concepts, not worlds
         header, top = names if source[0] == "pairs" else source[0], _GIVEN
         lines = ((Location(f"predictions, row {number}"), cells) for number, cells in enumerate(source[1]))
     columns = matches(header or (), [*names, *_SIDES, "count"])
@@ -61,8 +104,9 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
         if others:
             raise InputError(f"two columns stand for {name!r}; rename or remove one", top)
     at = {name: found[0] for name, found in columns.items()}
-    lines = _as_wide_as(lines, header)
-    if slots and (at.keys() - {*_SIDES, "count"}):
+    lines = _as_wide_as(lines, header, strict=not isinstance(source, str) or len(table.header) == 1)
+    by_slot = {name: column for name, column in at.items() if name not in (*_SIDES, "count")}
+    if by_slot and not _is_corner(by_slot, header, slots):
         if missing := [name for name in names if name not in at]:
             raise InputError(f"no column is called {missing[0]!r}; every slot needs a true_ and a pred_ column", top)
         found = Predictions(_worlds(lines, slots, [at[name] for name in names], at.get("count")), {})
@@ -76,10 +120,16 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
     return found
 
 
-def _as_wide_as(lines: Iterable[Line], header: Sequence[str] | None) -> Iterator[Line]:
+def _is_corner(by_slot: Mapping[str, int], header: Sequence[str], slots: Sequence[Variable]) -> bool:
+    """Whether the header is a cross-table's: `true_SLOT`, and then values of that slot."""
+    slot = next((slot for slot in slots if by_slot == {f"true_{slot.name}": 0}), None)
+    return slot is not None and len(header) > 1 and None not in map(Values(slot.domain).get, header[1:])
+
+
+def _as_wide_as(lines: Iterable[Line], header: Sequence[str] | None, strict: bool) -> Iterator[Line]:
     for place, cells in lines:
-        if header and place.line is None and len(cells) != len(header):  # a Table checks its own rows
-            raise InputError(f"this row has {len(cells)} values, not {len(header)}; give one for each slot", place)
+        if header and strict and len(cells) != len(header):  # a Table checks the rows that it split
+            raise InputError(f"this row has {len(cells)} values, not {len(header)}; give one for each column", place)
         yield place, cells
 
 
@@ -87,12 +137,19 @@ def _cell(place: Location, column: int) -> Location:
     return place._replace(column=column + 1) if place.line else place
 
 
-def _amount(text: str, place: Location) -> float:
+def _number(text: str) -> float | None:
     try:
-        amount = float(text.strip().removesuffix("%").replace(",", ".") or 0)
+        return float(text.strip().removesuffix("%").replace(",", "."))
     except ValueError:
-        amount = -1
-    if amount < 0 or not isfinite(amount):
+        return None
+
+
+def _amount(text: str, place: Location) -> float:
+    if _GROUPED.fullmatch(text := text.strip()):
+        readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
+        raise InputError(f"{text} could mean {readings}, so write one of those", place)
+    amount = _number(text)
+    if amount is None or amount < 0 or not isfinite(amount):
         raise InputError(f"{text[:60]!r} is not a number of predictions; write a count or a share, from 0 on", place)
     return amount
 
@@ -123,6 +180,7 @@ class _Cells:
             raise InputError(f"{message}; give the columns true_SLOT and pred_SLOT", top)
         owner = model if isinstance(model, Problem) else Layout(model)
         self._outputs, self._top = owner.outputs, top
+        self._rewired = isinstance(model, Task) and model.architecture == "rewired"
         self._named: dict[Value, Variable] = {output.name: output for output in owner.outputs}
         if len(set(owner.intended)) == len(owner.intended):
             self._named = dict(zip(owner.intended, owner.outputs, strict=True)) | self._named
@@ -149,32 +207,35 @@ class _Cells:
 
     def matrix(self, header: Sequence[str] | None, lines: list[Line]) -> dict[tuple[str, Value], float]:
         """True values go down and predicted ones across. Without titles, both follow the order of declaration."""
-        concepts = [str(concept) for concept in self._outputs[0].domain] if self._outputs else []
-        if header is None or len(header) == len(concepts):
-            rows = len(self._outputs)
-            if header is not None and len(lines) == rows - 1 and self._top.line:
-                lines, header = [(self._top, header), *lines], None
-            if (
-                len(lines) == rows
-                and len(self._concepts) == 1
-                and all(len(cells) == len(concepts) for _, cells in lines)
-            ):
-                if header is None or self._concepts[self._outputs[0].domain].get(header[0]) is not None:
-                    return self._filled(header or concepts, list(zip(self._outputs, lines, strict=True)), 0)
-            elif header is None:
-                shape = f"{rows} rows and {len(concepts)} columns"
-                raise InputError(f"a confusion matrix without titles needs one set of concepts, {shape}", self._top)
-        assert header is not None
-        return self._filled(
-            header, [(self._output(cells[0], _cell(place, 0)), (place, cells)) for place, cells in lines], 1
-        )
+        if not lines and (header is None or len(self._outputs) > 1):
+            return {}
+        domain, rows = self._outputs[0].domain if self._outputs else (), len(self._outputs)
+        numbers = bool(header and self._top.line and None not in map(_number, header))
+        if header and numbers and len(lines) == rows - 1:
+            lines, header = [(self._top, header), *lines], None
+        if header and not numbers and None in map(Values(domain).get, header):
+            titled = [(self._output(cells[0], _cell(place, 0)), (place, cells)) for place, cells in lines]
+            return self._filled(header, titled, 1)
+        if self._rewired and (header is None or numbers):
+            message = "under `rewired` a confusion matrix of values does not show the mapping"
+            raise InputError(f"{message}; give the columns true_SLOT and pred_SLOT", self._top)
+        header = header or list(map(str, domain))
+        if len(self._concepts) != 1 or len(lines) != rows or any(len(row) != len(header) for _, row in lines):
+            shape = f"one set of concepts, {rows} rows and {len(domain)} columns"
+            raise InputError(f"a confusion matrix without titles needs {shape}; or give it titles", self._top)
+        return self._filled(header, list(zip(self._outputs, lines, strict=True)), 0)
 
     def _filled(
         self, header: Sequence[str], rows: Sequence[tuple[Variable, Line]], first: int
     ) -> dict[tuple[str, Value], float]:
-        cells: dict[tuple[str, Value], float] = defaultdict(float)
+        cells: dict[tuple[str, Value], float] = {}
         for output, (place, row) in rows:
             for column in range(first, min(len(header), len(row))):
-                if times := _amount(row[column], _cell(place, column)):
-                    cells[self._key(output, header[column], _cell(self._top, column))] += times
-        return dict(cells)
+                times = _amount(row[column].strip() or "0", _cell(place, column))
+                if times or self._concepts[output.domain].get(header[column]) is not None:
+                    key = self._key(output, header[column], _cell(self._top, column))
+                    if key in cells:
+                        message = f"a second cell stands for {key[0]} -> {key[1]}"
+                        raise InputError(f"{message}; give each row and column its own title", _cell(place, column))
+                    cells[key] = times
+        return {key: times for key, times in cells.items() if times}
