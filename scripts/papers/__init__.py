@@ -1,0 +1,1 @@
+"""Reproduces the experiments of Takemura et al. and Marconato et al. See docs/papers.md."""
