@@ -39,11 +39,13 @@ if TYPE_CHECKING:
         make_task,
         verify,
     )
+    from rs_sat.api.sweeping import sweep
     from rs_sat.dispatch import Interrupted
     from rs_sat.errors import EngineError, InputError, RsSatError
     from rs_sat.model.findings import Analysis, Comparison, Diagnosis, LabelPlan, Question, Report
     from rs_sat.model.problem import Problem
     from rs_sat.model.results import Count, Description, Listing, Repair, Verification
+    from rs_sat.model.sweeps import Sweep
     from rs_sat.model.task import Task
 
 __version__ = "0.1.0"
@@ -66,6 +68,7 @@ __all__ = [
     "Report",
     "RsSatError",
     "Shortcuts",
+    "Sweep",
     "Task",
     "Verification",
     "analyse",
@@ -82,6 +85,7 @@ __all__ = [
     "make_task",
     "plan_labels",
     "report",
+    "sweep",
     "verify",
 ]
 
@@ -96,6 +100,7 @@ _HOMES = (
     "api.explaining",
     "api.comparing",
     "api.reporting",
+    "api.sweeping",
 )  # the cheapest first
 
 if not TYPE_CHECKING:

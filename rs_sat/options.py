@@ -28,7 +28,7 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-DEFAULT_CELL_LIMIT = 10.0
+DEFAULT_CELL_LIMIT, DEFAULT_PARTS = 10.0, 32
 
 
 class Options(TypedDict, total=False):
@@ -78,6 +78,15 @@ def _number(help: str, metavar: str, wanted: str = "a number above 0", below: fl
 def _whole(help: str, most: int) -> Option:
     wanted = f"a whole number from 0 to {most:,}"
     return Option(help, "N", wanted, lambda value: _is(value, Integral) and 0 <= value <= most, int)
+
+
+def _positive(help: str, most: int) -> Option:
+    wanted = f"a whole number from 1 to {most:,}"
+    return Option(help, "N", wanted, lambda value: _is(value, Integral) and 1 <= value <= most, int)
+
+
+def _word(help: str, metavar: str) -> Option:
+    return Option(help, metavar, "some text", lambda value: isinstance(value, str) and value != "")
 
 
 def _support(help: str) -> Option:
@@ -192,6 +201,37 @@ REPAIRING = {
 LABELLING = {"strategy": _choice("how to choose the next output (default: uncertainty)", *get_args(LabelStrategy))}
 
 COMPARING = {"cell_limit": _number(f"the most time for each count (default: {DEFAULT_CELL_LIMIT:g})", "SECONDS")}
+
+WORKERS = {
+    "workers": _positive("use this many local processes", 4096),
+    "scheduler": _word("use the Dask cluster of this scheduler", "ADDRESS"),
+}
+
+SPLITTING = WORKERS | {
+    "parts": _positive(f"with those, split the count into this many parts (default: {DEFAULT_PARTS})", 10**6)
+}
+
+SWEEPING = {
+    "run": _choice("what each row holds (default: count)", "count", "repair"),
+    "sizes": _values("numbers or shares of training worlds, or all (default: all)"),
+    "annotations": _values("numbers or shares of them that get concept labels (default: 0)"),
+    "architectures": _values("the architectures (default: the input's)"),
+    "seeds": _values("the seeds that draw those worlds (default: --seed)"),
+    "strategy": REPAIRING["strategy"],
+    "by": REPAIRING["by"],
+}
+
+SERVING = {
+    "host": _word("the address to listen on; any but loopback needs a token (default: 127.0.0.1)", "ADDRESS"),
+    "port": _whole("the port; 0 for any free one (default: 8000)", 65535),
+    "token": _word("what clients must send; RS_SAT_TOKEN keeps it out of the list of processes", "TOKEN"),
+    "allow_host": _texts("a further name by which clients call this server", "NAME"),
+    "workers": _positive("how many jobs run at once (default: 2)", 4096),
+    "time_limit": _number("the most time for a job (default: 600)", "SECONDS"),
+    "memory_limit": _number("the most resident memory for a job (default: 2048)", "MB"),
+    "max_body": _positive("the most bytes in a request (default: 16777216)", 10**9),
+    "max_queue": _positive("the most jobs that wait (default: 1000)", 10**9),
+}
 
 EXPORTING = {"to": _choice("the format to write (default: yaml)", *get_args(Target))}
 

@@ -14,6 +14,7 @@ from typing import Self, Unpack
 
 from rs_sat.api.stages import read
 from rs_sat.dispatch import Call, Input, Interrupted
+from rs_sat.errors import InputError
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
 from rs_sat.model.results import Count, Description, Listing, Mapping, Repair, Result, Verification
@@ -23,9 +24,11 @@ from rs_sat.options import (
     DEFAULT_CAP,
     DEFAULT_DELTA,
     DEFAULT_EPSILON,
+    DEFAULT_PARTS,
     EXPORTING,
     LISTING,
     REPAIRING,
+    SPLITTING,
     CandidateKind,
     Method,
     Options,
@@ -51,14 +54,23 @@ def count_solutions(
     cap: int = DEFAULT_CAP,
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    parts: int | None = None,
     **options: Unpack[Options],
 ) -> Count:
     """Counts the valid mappings, and so the shortcuts. `auto` gives an exact count whenever it can.
 
     Enumeration stops at `cap` (0 for none). An estimate is within a factor of 1 + `epsilon` of the true count with
-    probability at least 1 - `delta`.
+    probability at least 1 - `delta`. With `workers`, `scheduler` or `parts`, the count is split into disjoint parts.
     """
     own = checked({"method": method, "cap": cap, "epsilon": epsilon, "delta": delta}, COUNTING)
+    if spread := checked({"workers": workers, "scheduler": scheduler, "parts": parts}, SPLITTING):
+        from rs_sat.api.splitting import count_in_parts
+
+        if method in ("group", "approxmc"):
+            raise InputError(f"the method {method} cannot count in parts; leave out the method, or the workers")
+        return count_in_parts(source, own, options, spread.get("parts", DEFAULT_PARTS), workers, scheduler)
     unknown = partial(Count, status="unknown", valid=None, kind="lower-bound", method=method)
     return Call("rs_sat.analysis.counting:count", unknown, source, options, **own).wait()
 
@@ -134,7 +146,7 @@ def _unfinished(result: Result, doing: str) -> BaseException:
     return error(f"{result.scope.source}: the {result.stopped} limit was reached while {doing} it")
 
 
-def output_file(path: str) -> Callable[[str], None]:
+def output_file(path: str) -> Callable[[str | bytes], None]:
     """For the commands' `-o`: checks now that the path can be written, and gives a function that does so atomically."""
     from rs_sat.formats import files
 

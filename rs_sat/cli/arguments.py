@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter, _ActionsContainer
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -35,18 +35,21 @@ def add_analysis(parser: ArgumentParser, own: Mapping[str, Option] | None = None
         "input", metavar="INPUT", help="a file, - for standard input, or a name from 'rs-sat instances'"
     )
     parser.add_argument("--json", action="store_true", help="answer in JSON")
-    for group, options in (
-        (parser, own or {}),
-        (parser.add_argument_group("reading the input (flags override the file)"), READING),
-        (parser.add_argument_group("limits and seed"), RUNNING),
-    ):
-        for name, option in options.items():
-            settings: dict[str, Any] = {"dest": _OPTION + name, "help": option.help, "action": option.action}
-            if option.metavar:
-                parse = str if option.action == "append" else partial(_parse, option)
-                settings |= {"type": parse, "metavar": option.metavar}
-            if option.metavar is not None:
-                group.add_argument("--" + name.replace("_", "-"), default=None, **settings)
+    add_options(parser, own or {})
+    add_options(parser.add_argument_group("reading the input (flags override the file)"), READING)
+    add_options(parser.add_argument_group("limits and seed"), RUNNING)
+
+
+def add_options(group: _ActionsContainer, options: Mapping[str, Option]) -> None:
+    for name, option in options.items():
+        settings: dict[str, Any] = {"dest": _OPTION + name, "help": option.help, "action": option.action}
+        if option.metavar:
+            settings |= {
+                "type": str if option.action == "append" else partial(_parse, option),
+                "metavar": option.metavar,
+            }
+        if option.metavar is not None:
+            group.add_argument("--" + name.replace("_", "-"), default=None, **settings)
 
 
 def keywords(args: Namespace) -> dict[str, Any]:

@@ -22,6 +22,8 @@ COMMANDS = {
     "diagnose": "find the mapping that a trained model learnt",
     "compare": "count under every architecture and mitigation",
     "report": "write every analysis as one HTML page",
+    "sweep": "count or repair over a grid of supports, annotations, architectures and seeds",
+    "serve": "run the analysis service and its web page",
     "export": "write an input as DIMACS, ASP, SMT-LIB or YAML",
     "instances": "list the shipped instances",
 }

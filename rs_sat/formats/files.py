@@ -9,11 +9,12 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
 from rs_sat.errors import InputError, Location
+from rs_sat.formats import shipped
 from rs_sat.language import limits
 
 STDIN = "-"
@@ -21,6 +22,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _DECODED = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
 _BLOCK = 1 << 20
+_sent: dict[str, bytes] | None = None
 
 
 class File(NamedTuple):
@@ -32,8 +34,20 @@ class File(NamedTuple):
     folder: str = ""
 
 
+def confine(sent: Mapping[str, bytes]) -> None:
+    """From now on, this process and its forks read only these files and the shipped instances."""
+    global _sent
+    _sent = {os.path.normpath(name): data for name, data in sent.items()}
+
+
 def exists(path: str) -> bool:
+    if _sent is not None:
+        return os.path.normpath(path) in _sent
     return path == STDIN or (os.path.exists(path) and not os.path.isdir(path))
+
+
+def is_folder(path: str) -> bool:
+    return _sent is None and os.path.isdir(path)
 
 
 def display_name(path: str) -> str:
@@ -60,13 +74,13 @@ def lines(path: str) -> Iterator[str]:
         yield rest
 
 
-def write(path: str, text: str) -> None:
+def write(path: str, text: str | bytes) -> None:
     """Replaces the file in one step, so that it holds either the old text or all of the new.
 
     A link is followed, and an old file's permissions are kept. A device or a pipe is written to directly.
     """
     with _writing(path):
-        data = text.encode()
+        data = text.encode() if isinstance(text, str) else text
         if _is_stream(path):
             with open(path, "wb") as stream:
                 stream.write(data)
@@ -80,6 +94,14 @@ def write(path: str, text: str) -> None:
                 stream.flush()
                 os.fsync(stream.fileno())
             os.replace(draft, target)
+
+
+def append(path: str, text: str) -> None:
+    """The text is on the disk when this returns."""
+    with _writing(path), open(path, "ab") as stream:
+        stream.write(text.encode())
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def check_writable(path: str) -> None:
@@ -130,6 +152,11 @@ def _writing(path: str) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: str, name: str) -> Iterator[BinaryIO]:
+    if _sent is not None and not isinstance(path, shipped.Shipped):
+        if not exists(path):
+            raise InputError("no such file was sent with the job; add it to `files`", Location(name))
+        yield io.BytesIO(_sent[os.path.normpath(path)])
+        return
     if os.path.isdir(path):
         raise InputError("this is a folder; name a file in it", Location(name))
     try:

@@ -88,7 +88,7 @@ def _find(source: str) -> files.File:
         paths = shipped.paths()
         if source in paths:
             return files.read(paths[source], source)
-        if os.path.basename(source) == source and "." not in source and not os.path.isdir(source):
+        if os.path.basename(source) == source and "." not in source and not files.is_folder(source):
             raise InputError(f"no file or shipped instance is called {source!r}; {suggestion(source, paths)}")
     return files.read(source)
 

@@ -54,7 +54,8 @@ def _cost(cost: int | float | None) -> int | float | str | None:
 @singledispatch
 def answer(result: Result) -> dict[str, Any]:
     """A result's own keys."""
-    import_module("rs_sat.render.findings_json")  # it registers the rest, which a plain count need not load
+    for module in ("findings_json", "sweeps"):  # they register the rest, which a plain count need not load
+        import_module(f"rs_sat.render.{module}")
     if answer.dispatch(type(result)) is answer.dispatch(object):
         raise NotImplementedError(f"{type(result).__name__} has no JSON form")
     return answer(result)

@@ -93,7 +93,8 @@ def moves(changes: dict[str, tuple[Value, Value]] | None) -> list[str]:
 @singledispatch
 def summary(result: Result) -> tuple[str, list[Row]]:
     """A verdict and its details."""
-    import_module("rs_sat.render.findings")  # it registers the rest, which a plain count need not load
+    for module in ("findings", "sweeps"):  # they register the rest, which a plain count need not load
+        import_module(f"rs_sat.render.{module}")
     if summary.dispatch(type(result)) is summary.dispatch(object):
         raise NotImplementedError(f"{type(result).__name__} has no text form")
     return summary(result)

@@ -1,0 +1,114 @@
+"""Many calls of the API side by side: in local processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from rs_sat.errors import EngineError, InputError
+from rs_sat.runtime.supervise import Flag
+
+R = TypeVar("R")
+Work = Callable[[Any, Any, Flag], R]
+"""Takes what all the items share, one item, and a flag that is set when the result is no longer wanted."""
+Executor = tuple[Callable[[Any], Any], Callable[[Any], Any]]
+"""From an item to a future, and from that to its result."""
+
+_CONNECT_SECONDS = 10
+_POLL = 0.1
+_PRELOADED = ("numpy.random", "pysat.solvers", "rs_sat.formats.sampling")  # once, not in each of many children
+
+
+def default_workers() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def each_result(
+    work: Work[R], shared: Any, items: Sequence[Any], workers: int | None, scheduler: str | None, cancel: Flag | None
+) -> Generator[tuple[int, R], None, None]:
+    """The position and the result of each item, as they finish. `cancel`, or closing the generator, stops the rest."""
+    if scheduler is not None and workers is not None:
+        raise InputError("the cluster decides how many workers there are; give workers or scheduler, not both")
+    finished: SimpleQueue[Any] = SimpleQueue()
+    with (
+        _locally(work, shared, workers) if scheduler is None else _on_dask(work, shared, scheduler) as (
+            submit,
+            result_of,
+        )
+    ):
+        positions = {submit(item): position for position, item in enumerate(items)}
+        for future in positions:
+            future.add_done_callback(finished.put)
+        while positions and not (cancel and cancel.is_set()):
+            with suppress(Empty):
+                future = finished.get(timeout=_POLL)
+                yield positions.pop(future), result_of(future)
+
+
+def _twice(work: Work[R], shared: Any, item: Any, cancel: Flag) -> R:
+    """A process can be killed from outside, so one crash is not yet the item's fault."""
+    for module in _PRELOADED:
+        import_module(module)
+    try:
+        return work(shared, item, cancel)
+    except EngineError:
+        return work(shared, item, cancel)
+
+
+@contextmanager
+def _locally(work: Work[R], shared: Any, workers: int | None) -> Iterator[Executor]:
+    """The threads only wait: each call of the API works in processes of its own."""
+    cancel, pool = threading.Event(), ThreadPoolExecutor(workers or default_workers())
+    try:
+        yield lambda item: pool.submit(_twice, work, shared, item, cancel), Future.result
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _on_dask(work: Work[R], shared: Any, address: str) -> Iterator[Executor]:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("a scheduler needs Dask; install it with: pip install 'rs-sat[cluster]'") from None
+
+    def result_of(future: Any) -> Any:
+        try:
+            return future.result()
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise EngineError(f"the cluster lost a piece of work: {error}") from None
+
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}; check the address") from None
+    with client:
+        # A task's result, unlike scattered data, is made again when the worker that held it dies. Bytes keep Dask
+        # from looking inside.
+        held = client.submit(bytes, pickle.dumps(shared), pure=False)
+        yield lambda item: client.submit(_in_dask, work, held, pickle.dumps(item), pure=False), result_of
+
+
+def _in_dask(work: Work[R], shared: bytes, item: bytes) -> R:
+    return _twice(work, pickle.loads(shared), pickle.loads(item), _Unwanted())
+
+
+class _Unwanted:
+    """Dask cannot stop a running task, but it marks one that no client waits for."""
+
+    def __init__(self) -> None:
+        import distributed
+
+        worker = distributed.get_worker()
+        self._task = worker.state.tasks[worker.get_current_task()]
+
+    def is_set(self) -> bool:
+        return bool(self._task.state == "cancelled")

@@ -1,0 +1,115 @@
+"""The routes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+import rs_sat
+from rs_sat.errors import InputError, suggestion
+from rs_sat.formats import files, shipped
+from rs_sat.service.commands import accepted
+from rs_sat.service.guards import Guards
+from rs_sat.service.runner import Runner
+from rs_sat.service.schema import Accepted, Refusal, Status, Submission
+from rs_sat.service.settings import Settings
+from rs_sat.service.store import Store
+
+_PAGE = Path(__file__).with_name("page")
+
+
+def _refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
+    return {code: {"model": Refusal} for code in (401, 403, *codes)}
+
+
+def create_app(settings: Settings) -> FastAPI:
+    store = Store(settings.data)
+    runner, instances = Runner(store, settings.workers), rs_sat.list_instances()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        runner.start()
+        yield
+        runner.stop()
+
+    # FastAPI's own documentation pages load scripts from elsewhere.
+    app = FastAPI(title="rs_sat", version=rs_sat.__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.add_middleware(Guards, settings=settings)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return Response((_PAGE / "index.html").read_bytes(), media_type="text/html")
+
+    @app.post("/v1/jobs", status_code=202, responses=_refusals(413, 422, 429))
+    def submit(job: Submission, response: Response) -> Accepted:
+        """Queues a job. Once this has answered, the job survives a restart of the server."""
+        try:
+            if job.input not in job.files and job.input not in instances:
+                remedy = suggestion(job.input, [*job.files, *instances])
+                raise InputError(f"input: {job.input!r} is neither one of `files` nor a shipped instance; {remedy}")
+            options = accepted(job.command, job.options, settings.time_limit, settings.memory_limit)
+        except InputError as error:
+            raise HTTPException(422, _encodable(error.message)) from None
+        added = store.add(job.command, json.dumps(job.model_dump() | {"options": options}), settings.max_queue)
+        if added is None:
+            message = f"the queue is at its limit of {settings.max_queue:,} jobs; try again later"
+            raise HTTPException(429, message, {"Retry-After": "5"})
+        runner.wake()
+        response.headers["Location"] = f"/v1/jobs/{added}"
+        return Accepted(id=added)
+
+    @app.get("/v1/jobs/{id}", response_model=Status, responses=_refusals(404))
+    def status(id: str) -> Response:
+        """A job's state and, once it has ended, its result or its error."""
+        if (record := store.get(id)) is None:
+            raise HTTPException(404, "there is no job with this id")
+        fields = {name: json.dumps(getattr(record, name)) for name in ("id", "command", "state", "created")}
+        fields["progress"] = json.dumps(runner.progress.get(id) if record.state == "running" else None)
+        fields |= {name: getattr(record, name) or "null" for name in ("result", "text", "error")}  # JSON already
+        return Response(
+            "{" + ", ".join(f'"{name}": {text}' for name, text in fields.items()) + "}", media_type="application/json"
+        )
+
+    @app.delete("/v1/jobs/{id}", response_model=Status, responses=_refusals(404))
+    def cancel(id: str) -> Response:
+        """Cancels a job that has not ended. One that has keeps its result."""
+        runner.cancel(id)
+        return status(id)
+
+    @app.get("/v1/instances", responses=_refusals())
+    def list_instances() -> dict[str, str]:
+        """The name and a description of each shipped instance."""
+        return instances
+
+    @app.get("/v1/instances/{name}", response_class=PlainTextResponse, responses=_refusals(404))
+    def instance(name: str) -> str:
+        """The file of a shipped instance."""
+        if name not in instances:
+            raise HTTPException(404, "there is no shipped instance of this name")
+        return files.read(shipped.paths()[name]).text
+
+    return app
+
+
+def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+    if "json" not in request.headers.get("content-type", ""):
+        return JSONResponse({"detail": "send a JSON object, with the header `Content-Type: application/json`"}, 415)
+    causes = [
+        f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
+        for each in error.errors()[:5]
+    ]
+    return JSONResponse({"detail": _encodable("; ".join(causes))}, 422)
+
+
+def _encodable(text: str) -> str:
+    return text[:1000].encode(errors="backslashreplace").decode()

@@ -1,0 +1,99 @@
+"""Takes queued jobs and runs each in a process of its own, a few at a time."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from rs_sat.service.store import Store
+
+_GRACE = 30.0  # seconds beyond a job's own time limit, for writing its answer
+
+
+class Runner:
+    def __init__(self, store: Store, workers: int) -> None:
+        self._store = store
+        self.progress: dict[str, str] = {}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._waiting = threading.Semaphore(0)
+        self._stopping = False
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """Running jobs stay so in the store, and the next server runs them again."""
+        self._stopping = True
+        self._waiting.release(len(self._threads))
+        for process in list(self._processes.values()):
+            process.kill()
+        for thread in self._threads:
+            thread.join(5)
+
+    def wake(self) -> None:
+        self._waiting.release()
+
+    def cancel(self, job: str) -> None:
+        self._store.cancel(job)
+        if process := self._processes.get(job):
+            process.kill()
+
+    def _work(self) -> None:
+        while not self._stopping:
+            try:
+                if started := self._store.start_next():
+                    self._run(*started)
+                    continue
+            except sqlite3.Error as error:  # a full disk, say; the job runs again after a restart
+                print(f"rs-sat: cannot record a job: {error}", file=sys.stderr)
+            self._waiting.acquire(timeout=5)
+
+    def _run(self, job: str, request: str) -> None:
+        try:
+            news, code = self._listen(job, request)
+        except OSError as error:
+            news, code = {"error": json.dumps({"message": f"the job's worker could not start: {error}"})}, 1
+        if "result" not in news:
+            news.setdefault("error", json.dumps({"message": f"the job's worker ended without an answer (code {code})"}))
+        if not self._stopping or "result" in news:
+            self._store.finish(job, news.get("result"), news.get("text"), news.get("error"))
+
+    def _listen(self, job: str, request: str) -> tuple[dict[str, str], int]:
+        """What the worker said, as JSON texts, and its exit code."""
+        command = [sys.executable, "-P", "-m", "rs_sat.service.worker"]
+        news: dict[str, str] = {}
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        ) as process:
+            assert process.stdin and process.stdout
+            self._processes[job] = process
+            overdue = threading.Timer(json.loads(request)["options"]["time_limit"] + _GRACE, process.kill)
+            overdue.daemon = True
+            overdue.start()
+            try:
+                record = self._store.get(job)
+                if self._stopping or record is None or record.state != "running":  # cancelled before it had a process
+                    process.kill()
+                with suppress(BrokenPipeError):
+                    process.stdin.write(request.encode() + b"\n")
+                    process.stdin.flush()
+                for line in process.stdout:
+                    kind, _, value = line.decode().partition(" ")
+                    if kind == "progress" and value.endswith("\n"):
+                        self.progress[job] = json.loads(value)
+                    elif value.endswith("\n"):
+                        news[kind] = value.rstrip()
+                process.wait()
+            finally:
+                overdue.cancel()
+                del self._processes[job]
+                self.progress.pop(job, None)
+                with suppress(BrokenPipeError):
+                    process.stdin.close()
+        return news, process.returncode

@@ -1,0 +1,67 @@
+"""The bodies of requests and answers, from which the OpenAPI description is made."""
+
+from __future__ import annotations
+
+import ntpath
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from rs_sat.errors import suggestion
+from rs_sat.service.commands import COMMANDS
+from rs_sat.service.store import State
+
+
+class Submission(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    command: str = Field(json_schema_extra={"enum": list(COMMANDS)})
+    input: str = Field(max_length=255, description="The name of one of `files`, or of a shipped instance.")
+    files: dict[str, str] = Field({}, description="Name to text. The job can read nothing else.")
+    options: dict[str, Any] = Field({}, description="The command's flags, without the dashes.")
+
+    @field_validator("command")
+    @classmethod
+    def _known(cls, command: str) -> str:
+        if command not in COMMANDS:
+            raise ValueError(f"unknown command {command[:60]!r}; {suggestion(command, COMMANDS)}")
+        return command
+
+    @field_validator("files")
+    @classmethod
+    def _plain(cls, files: dict[str, str]) -> dict[str, str]:
+        for name, text in files.items():
+            parts = name.replace("\\", "/").split("/")
+            if {"", ".", ".."} & set(parts) or name == "-" or ntpath.splitdrive(name)[0] or not name.isprintable():
+                raise ValueError(f"{name[:60]!a} is not a plain relative file name")
+            try:
+                text.encode()
+            except UnicodeEncodeError:
+                raise ValueError(f"the text of {name[:60]!a} is not valid Unicode") from None
+        return files
+
+
+class Accepted(BaseModel):
+    id: str
+
+
+class Failure(BaseModel):
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+
+
+class Status(BaseModel):
+    id: str
+    command: str
+    state: State
+    created: float = Field(description="Seconds since 1970.")
+    progress: str | None
+    result: dict[str, Any] | None = Field(description="The command's JSON, once the job is done.")
+    text: str | None = Field(description="The same answer in words.")
+    error: Failure | None
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,28 @@
+"""What `rs-sat serve` was told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: str
+    host: str = "127.0.0.1"
+    port: int = 8000
+    token: str | None = None
+    hosts: tuple[str, ...] = ()  # further names by which clients may call the server
+    workers: int = 2
+    time_limit: float = 600.0  # the most that a job may ask for, and what it gets if it does not
+    memory_limit: float = 2048.0
+    max_body: int = 16 * 2**20
+    max_queue: int = 1000
+
+    @property
+    def local(self) -> bool:
+        """Whether only this machine can connect."""
+        try:
+            return ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"

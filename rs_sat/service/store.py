@@ -1,0 +1,130 @@
+"""The jobs and their results, in SQLite. A job is on the disk before its id is given out."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import sqlite3
+import threading
+import time
+from typing import Literal, NamedTuple
+
+from rs_sat.errors import InputError, Location
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+MIGRATIONS = (
+    (
+        """CREATE TABLE jobs (
+            number INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            command TEXT NOT NULL,
+            state TEXT NOT NULL,
+            created REAL NOT NULL,
+            result TEXT,
+            text TEXT,
+            error TEXT,
+            request TEXT NOT NULL
+        )""",
+        "CREATE INDEX jobs_by_state ON jobs (state, number)",
+    ),
+)
+"""Entry n takes a database from schema version n to n + 1. A released entry is never changed."""
+
+
+class Record(NamedTuple):
+    """`result` and `error` are JSON texts."""
+
+    id: str
+    command: str
+    state: State
+    created: float
+    result: str | None
+    text: str | None
+    error: str | None
+
+
+class Store:
+    """Any thread may call it. Only one server at a time can have a folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._path, self._local, self._writing = (
+            os.path.join(folder, "jobs.sqlite"),
+            threading.local(),
+            threading.Lock(),
+        )
+        try:
+            os.makedirs(folder, exist_ok=True)
+            self._claim = _claimed(folder)
+            self._migrate()
+        except (OSError, sqlite3.Error) as error:
+            message = f"cannot keep jobs here: {getattr(error, 'strerror', None) or error}; name another --data folder"
+            raise InputError(message, Location(folder)) from None
+        self._write("UPDATE jobs SET state = 'queued' WHERE state = 'running'")  # the last server died on these
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "db"):
+            self._local.db = sqlite3.connect(self._path, timeout=30, isolation_level=None)
+        connection: sqlite3.Connection = self._local.db
+        return connection
+
+    def _migrate(self) -> None:
+        [(version,)] = self._db.execute("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            message = (
+                f"these jobs have schema version {version}, and this rs_sat knows up to {len(MIGRATIONS)}; upgrade it"
+            )
+            raise InputError(message, Location(self._path))
+        self._db.execute("PRAGMA journal_mode = WAL")  # so that a status request never waits for a write
+        for reached, statements in enumerate(MIGRATIONS[version:], version + 1):
+            for statement in ("BEGIN", *statements, f"PRAGMA user_version = {reached}", "COMMIT"):
+                self._db.execute(statement)
+
+    def _write(self, statement: str, *values: object) -> int:
+        with self._writing:
+            return self._db.execute(statement, values).rowcount
+
+    def add(self, command: str, request: str, most_queued: int) -> str | None:
+        """The new job's id, or None if the queue is full."""
+        job = secrets.token_hex(16)
+        statement = """INSERT INTO jobs (id, command, state, created, request) SELECT ?, ?, 'queued', ?, ?
+            WHERE (SELECT count(*) FROM jobs WHERE state = 'queued') < ?"""
+        return job if self._write(statement, job, command, time.time(), request, most_queued) else None
+
+    def get(self, job: str) -> Record | None:
+        row = self._db.execute(f"SELECT {', '.join(Record._fields)} FROM jobs WHERE id = ?", (job,)).fetchone()
+        return None if row is None else Record(*row)
+
+    def start_next(self) -> tuple[str, str] | None:
+        """The id and the request of the oldest queued job, which is now running."""
+        with self._writing:
+            found = self._db.execute(
+                "SELECT id, request FROM jobs WHERE state = 'queued' ORDER BY number LIMIT 1"
+            ).fetchone()
+            if found is None:
+                return None
+            self._db.execute("UPDATE jobs SET state = 'running' WHERE id = ?", found[:1])
+        return found[0], found[1]
+
+    def finish(self, job: str, result: str | None, text: str | None, error: str | None) -> None:
+        """Does nothing to a job that was cancelled meanwhile."""
+        statement = "UPDATE jobs SET state = ?, result = ?, text = ?, error = ? WHERE id = ? AND state = 'running'"
+        self._write(statement, "done" if error is None else "failed", result, text, error, job)
+
+    def cancel(self, job: str) -> None:
+        self._write("UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('queued', 'running')", job)
+
+
+def _claimed(folder: str) -> sqlite3.Connection:
+    """A lock that ends with the process, however that ends, on every platform."""
+    lock = sqlite3.connect(
+        os.path.join(folder, "server.lock"), timeout=2, isolation_level=None, check_same_thread=False
+    )
+    try:
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError:
+        raise InputError(
+            "another server uses this folder; stop it, or name another --data folder", Location(folder)
+        ) from None
+    return lock

@@ -1,0 +1,53 @@
+"""The process of one job. It reads the request as a line, writes its news as lines, and ends when its input closes."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+from typing import Any
+
+from rs_sat.errors import RsSatError
+from rs_sat.formats import files
+from rs_sat.runtime.job import unexpected
+from rs_sat.service.commands import COMMANDS
+
+_NICENESS = 10  # so that the server answers at once while every core is busy
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)
+    request = json.loads(sys.stdin.buffer.readline())
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    files.confine({name: text.encode() for name, text in request["files"].items()})
+    try:
+        run = COMMANDS[request["command"]].run
+        result, text = run(request["input"], progress=lambda text: _say("progress", text), **request["options"])
+    except Exception as error:
+        _say("error", _described(error))
+    else:
+        _say("text", text)
+        _say("result", result)
+
+
+def _end_with_server() -> None:
+    os.read(0, 1)
+    os._exit(1)  # the analysis's own processes end with this one
+
+
+def _say(kind: str, value: object) -> None:
+    print(kind, json.dumps(value), flush=True)
+
+
+def _described(error: Exception) -> dict[str, Any]:
+    if isinstance(error, TimeoutError | MemoryError):
+        return {"message": str(error) or "out of memory"}
+    known = error if isinstance(error, RsSatError) else unexpected(error)
+    return {"message": known.message, **(known.location._asdict() if known.location else {})}
+
+
+if __name__ == "__main__":
+    main()
