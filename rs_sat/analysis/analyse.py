@@ -79,8 +79,11 @@ def _counts(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
     concepts = max((len(output.domain) for output in inquiry.space.outputs), default=0)
     disagreeing = sum(len(each) > 1 for each in inquiry.possible)
     yield {"valid": valid, "kind": kind, "query_bounds": query_bounds(valid, kind, concepts, disagreeing)}
-    if isinstance(model, Task) and model.architecture == "joint":  # more worlds are more outputs, and remove nothing
-        yield {"from_rules": valid - 1, "from_data": 0} if kind == "exact" else {"from_rules": None}
+    if isinstance(model, Task) and model.architecture == "joint":
+        # More worlds are more outputs, and remove nothing, unless an unlabelled world can take a place that they need.
+        crowded = model.mappings == "bijective" and model.support is not None and any(y.when for y in model.labels)
+        if kind == "exact" and (valid == 1 or not crowded):
+            yield {"from_rules": valid - 1, "from_data": 0}
     elif isinstance(model, Task):
         everywhere = valid
         if model.support is not None and valid > 1:

@@ -8,6 +8,7 @@ from random import Random
 
 from rs_sat.analysis.inquiry import Inquiry, query_bounds
 from rs_sat.analysis.subject import Model, scope_of, violation
+from rs_sat.joint.window import Window
 from rs_sat.language.unparse import spelt
 from rs_sat.model.expr import Value
 from rs_sat.model.findings import LabelPlan, Query, Question
@@ -92,7 +93,13 @@ def _ask(
 
 
 def _cause(space: Space, output: int) -> str:
-    if isinstance(space, TaskSpace):
-        return "it would change the label or an annotation of a training world"
-    involved = [spelt(c, 80) for c in space.base.constraints if c.expr.scope >> output & 1][:_MOST_CONSTRAINTS_NAMED]
-    return "the constraints rule it out" + (f" (see {'; '.join(involved)})" if involved else "")
+    """Everything that could be to blame. No single constraint need be."""
+    written, causes = space.base.constraints, ["the constraints"]
+    if isinstance(space, TaskSpace | Window):
+        task = space.task
+        written = tuple([constraint for constraint in written if constraint.text])
+        causes = ["the training labels"] + ["the annotations"] * bool(task.annotated)
+        causes += ["the pins"] * bool(task.pins) + ["the constraints"] * bool(task.constraints)
+    causes += ["being one-to-one"] * any(output in group for group in space.base.one_to_one)
+    involved = [spelt(c, 80) for c in written if c.expr.scope >> output & 1][:_MOST_CONSTRAINTS_NAMED]
+    return f"{' and '.join(causes)} rule it out" + (f" (see {'; '.join(involved)})" if involved else "")

@@ -67,7 +67,7 @@ def of_all_worlds(task: Task, job: Job) -> Renamings:
                 chain = automorphisms(plain, points, range(len(points)), effort, job)
                 break
             effort = effort.raised()
-        several = len(layout.tables) > 1
+        several = len(layout.tables) > 1 or len(kinds) > 1
         names = [
             o.name if several or layout.rewires else str(c)
             for o, c in zip(layout.outputs, layout.intended, strict=True)
