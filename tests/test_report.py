@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from html.parser import HTMLParser
 
 import draw
@@ -104,6 +105,18 @@ def test_the_grid_has_the_shares_of_brute_force(load, seeds):
             share = sum(mapping[output] == concept for mapping in valid) / len(valid)
             assert ("intended" in attributes["class"], "style" in attributes) == (concept == meant, share > 0)
             assert abs(int(words.strip("<>") or 0) - 100 * share) <= 1
+
+
+def test_the_grid_is_the_same_from_the_worlds_that_suffice(load, monkeypatch):
+    spec = {"types": {"d": "0..3"}, "slots": {"x": "d[3]"}, "label": "sum(x) % 2", "support": {"where": "x[0] < x[1]"}}
+    task, valid = load(spec), oracle.valid_mappings(spec)
+    monkeypatch.setattr("rs_sat.task.space.listed_support", lambda *args: None)
+    monkeypatch.setattr("rs_sat.task.saturate.listed_support", lambda *args: None)
+    monkeypatch.setattr("rs_sat.api.solving.count_solutions", partial(rs_sat.count_solutions, method="structure"))
+    page = Page(rs_sat.report(task).html)
+    assert "these allow the same mappings" in page.text
+    uses = [sum(mapping[output] == concept for mapping in valid) for output in valid[0] for concept in range(4)]
+    assert page.texts("td") == [str(round(100 * n / len(valid))) if n else "" for n in uses]
 
 
 def test_a_shortcut_free_input(tmp_path):

@@ -13,15 +13,18 @@ from rs_sat.api.stages import Stages
 from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.errors import InputError
 from rs_sat.model.findings import Report, Shares
-from rs_sat.model.results import Mapping, Result
+from rs_sat.model.problem import Problem
+from rs_sat.model.results import Count, Mapping, Result
+from rs_sat.model.task import Task
 from rs_sat.options import Options
 
-_DEFAULT_SECONDS = 25.0
+_DEFAULT_SECONDS = 26.0
 _EXAMPLES = 4
+_OF_VALID_MAPPINGS_ALONE = ("examples", "grid", "labels")
 
 
 def report(source: Input, **options: Unpack[Options]) -> Report:
-    """The sections share `time_limit`, or else 25 seconds. One that runs out says what it knew."""
+    """The sections share `time_limit`, or else 26 seconds. One that runs out says what it knew."""
     from rs_sat.render.report import page
 
     stages = Stages(source, options)
@@ -33,18 +36,19 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
         "verdict": solving.verify,
         "count": solving.count_solutions,
         "examples": _examples,
-        "analysis": explaining.analyse,
         "repair": solving.find_repair,
         "grid": lambda model, **options: Call("rs_sat.analysis.analyse:shares", Shares, model, options).wait(),
         "labels": explaining.plan_labels,
+        "analysis": explaining.analyse,  # last, since it can use any time that is left
     }
     found: dict[str, Any] = {}
     refused: dict[str, str] = {}
     result = Report(scope=stages.scope, status="unknown")
     for position, (name, section) in enumerate(sections.items()):
-        share = min(2 / (len(sections) - position + 1), 1)  # the early ones seldom need theirs
+        share = min(3 / (len(sections) - position + 2), 1)  # more than an even share, since few need all of theirs
+        subject = _condensed(model, found.get("count")) if name in _OF_VALID_MAPPINGS_ALONE else model
         try:
-            found[name] = part = section(model, **stages.options(name, share * (deadline - monotonic())))
+            found[name] = part = section(subject, **stages.options(name, share * (deadline - monotonic())))
         except InputError as error:
             if name in ("task", "verdict"):
                 raise
@@ -61,6 +65,16 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
         if result.stopped == "interrupt":
             return result
     return replace(result, html=page(result, found, refused))
+
+
+def _condensed(model: Problem | Task, count: Count | None) -> Problem | Task:
+    """The Task on the few worlds that the count found to allow the same mappings, so that none is sought again."""
+    if not isinstance(model, Task) or model.architecture == "joint" or model.annotated:
+        return model
+    if count and count.kind == "exact" and count.method != "group":  # a group answers faster from the whole support
+        why = count.explanation
+        return replace(model, support=why.worlds) if why and why.worlds_suffice else model
+    return model
 
 
 def _examples(source: Input, **options: Unpack[Options]) -> list[Mapping]:

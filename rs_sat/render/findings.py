@@ -85,7 +85,7 @@ def _fault(rules: int, data: int) -> str:
 
 
 def _bounds(bounds: tuple[int, int]) -> str:
-    return f"any strategy may need {bounds[0]} concept labels, and {bounds[1]} always suffice (Takemura, Theorem 2)"
+    return f"any strategy may need {amount(bounds[0], 'concept label')}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
 
 
 @summary.register

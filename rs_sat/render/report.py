@@ -61,7 +61,7 @@ def page(result: Report, found: Mapping[str, Any], refused: Mapping[str, str]) -
 
 def _in_brief(changes: Mapping[str, object]) -> str:
     """As many changes as fit a few lines, and at least one."""
-    moves = [f"{name} -> {concept}" for name, concept in changes.items()]
+    moves = [f"{name} → {concept}" for name, concept in changes.items()]
     fitting = sum(length <= _LONGEST_EXAMPLE for length in accumulate(map(len, moves)))
     return ", ".join(some(moves, max(fitting, 1)))
 
