@@ -85,7 +85,8 @@ def _fault(rules: int, data: int) -> str:
 
 
 def _bounds(bounds: tuple[int, int]) -> str:
-    return f"any strategy may need {amount(bounds[0], 'concept label')}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
+    least = amount(bounds[0], "concept label")
+    return f"any strategy may need {least}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
 
 
 @summary.register
