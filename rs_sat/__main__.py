@@ -1,8 +1,6 @@
 """`python -m rs_sat` is `rs-sat`."""
 
-import sys
-
-from rs_sat.cli.main import main
+from rs_sat.cli.main import launch
 
 if __name__ == "__main__":
-    sys.exit(main())
+    launch()

@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from rs_sat.analysis.lower import whole_space
-from rs_sat.analysis.subject import Model, is_joint, scope_of, violation
+from rs_sat.analysis.subject import Model, is_joint, scope_of, violation, whole_space
 from rs_sat.analysis.verify import mistake_on
 from rs_sat.diagnosis.evidence import Evidence
 from rs_sat.diagnosis.fitting import majority, nearest_valid

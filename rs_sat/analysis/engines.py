@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import NamedTuple
 
+from rs_sat.analysis.tally import QUICK_UNITS, Tally
 from rs_sat.backends import counters
 from rs_sat.encode.cnf import FALSE, Cnf
 from rs_sat.encode.simplify import simplified
 from rs_sat.encode.system import encode, projection
 from rs_sat.errors import GaveUp
 from rs_sat.model.presolve import system_of
-from rs_sat.model.results import Explanation, Kind
+from rs_sat.model.results import Explanation
 from rs_sat.runtime.job import Job
 from rs_sat.structure.count import count_by_structure
 from rs_sat.symmetry.effort import Effort
@@ -20,15 +20,8 @@ from rs_sat.symmetry.solve import attempt
 from rs_sat.task.search import Search
 from rs_sat.task.space import Space, TaskSpace
 
-QUICK_UNITS = 100_000
+_MOST_UNITS = 1e9
 _MOST_CLAUSES_SIMPLIFIED = 200_000
-
-
-class Tally(NamedTuple):
-    valid: int
-    kind: Kind
-    method: str
-    explanation: Explanation | None = None
 
 
 def by_enumeration(space: Space, cap: int, job: Job) -> Tally:
@@ -46,14 +39,14 @@ def by_enumeration(space: Space, cap: int, job: Job) -> Tally:
     return Tally(valid, "exact", "enumerate", worlds_used(space))
 
 
-def by_structure(space: Space, job: Job, most_units: float = float("inf")) -> Tally:
+def by_structure(space: Space, job: Job) -> Tally:
     """Needs a complete space, as the counters below do."""
     system, units = system_of(space.problem), QUICK_UNITS
     while True:
         job.progress("counting by structure")
         with suppress(GaveUp):
             return Tally(count_by_structure(system, units), "exact", "structure", worlds_used(space))
-        if units >= min(most_units, 1e9):
+        if units >= _MOST_UNITS:
             raise GaveUp("the constraints have too little structure")
         units *= 10
 
@@ -64,7 +57,7 @@ def by_group(space: Space, job: Job) -> Tally:
     effort = Effort()
     while (symmetry := attempt(space, effort, job)) is None:
         effort = effort.raised()
-    return Tally(symmetry.count(), "exact", "group", explain(symmetry.with_worlds()))
+    return Tally(symmetry.count(), "exact", "group", explain(symmetry if space.whole else symmetry.with_worlds()))
 
 
 def by_ganak(space: Space, job: Job) -> Tally:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 from time import monotonic
 
 from rs_sat.analysis.subject import Model, scope_of, spaces_of, violation
+from rs_sat.errors import GaveUp
 from rs_sat.joint.window import Window
 from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Listing
@@ -15,11 +16,14 @@ from rs_sat.model.task import world_name
 from rs_sat.runtime.job import Job
 from rs_sat.symmetry.effort import Effort, Unsuitable
 from rs_sat.symmetry.solve import attempt
+from rs_sat.task.listing import valid_mappings
+from rs_sat.task.saturate import saturate
 from rs_sat.task.search import Search
 from rs_sat.task.space import Space, TaskSpace
 from rs_sat.task.worlds import listed_support
 
 _BATCH_SECONDS = 0.02
+_FIRST_ON_DEMAND, _SATURATION_SECONDS = 100, 5.0
 _BATCH_VALUES = 50_000
 _MOST_WORLDS_NAMED = 256
 
@@ -52,12 +56,32 @@ def enumerate_shortcuts(model: Model, job: Job, *, cap: int) -> Listing:
 
 
 def shortcuts_of(space: Space, job: Job) -> Iterator[Assignment]:
-    if isinstance(space, TaskSpace) and (not space.complete or space.task.support is None):
+    """From structure if a few worlds stand for the support, else from the group, else by SAT with worlds on demand."""
+    mappings = None
+    if isinstance(space, TaskSpace) and not space.complete:
         with suppress(Unsuitable):
             if symmetry := attempt(space, Effort(), job):
-                return filter(space.intended.__ne__, symmetry.mappings())
+                if (shown := symmetry.with_worlds()).suffice and not symmetry.points.merging:
+                    space.learn_all(shown.worlds, whole=False)
+                else:
+                    mappings = symmetry.mappings()
+    if mappings is None and not space.complete:
+        mappings = _on_demand(space, job)
+    return filter(space.intended.__ne__, mappings or valid_mappings(space))
+
+
+def _on_demand(space: Space, job: Job) -> Iterator[Assignment]:
+    """Each mapping costs a check of the whole support, so after the first few it pays to complete the space."""
+    first: set[Assignment] = set()
     search = Search(space)
-    return search.mappings([search.shortcut])
+    for mapping in search.mappings():
+        yield mapping
+        first.add(mapping)
+        if len(first) == _FIRST_ON_DEMAND and isinstance(space, TaskSpace):
+            with suppress(GaveUp):
+                saturate(space, job, monotonic() + _SATURATION_SECONDS)
+                yield from filterfalse(first.__contains__, valid_mappings(space))
+                return
 
 
 def _beyond(window: Window, before: Window | None) -> Iterator[Assignment]:

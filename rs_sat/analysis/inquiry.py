@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from rs_sat.analysis.counting import count
-from rs_sat.analysis.lower import finish, whole_space
-from rs_sat.analysis.subject import Model, violation
+from rs_sat.analysis.lower import finish
+from rs_sat.analysis.subject import Model, violation, whole_space
 from rs_sat.errors import GaveUp
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.model.expr import Value

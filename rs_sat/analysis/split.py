@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from rs_sat.analysis.lower import finish, whole_space
-from rs_sat.analysis.subject import Model, scope_of, violation
+from rs_sat.analysis.lower import finish
+from rs_sat.analysis.subject import Model, scope_of, violation, whole_space
 from rs_sat.model.expr import indices
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment, Problem

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rs_sat.joint.window import windows
-from rs_sat.language.unparse import spelt
+from rs_sat.errors import InputError, Location
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Problem
 from rs_sat.model.results import Scope
@@ -28,9 +27,28 @@ def spaces_of(model: Model) -> Iterator[Space]:
     if isinstance(model, Problem):
         yield Space(model)
     elif model.architecture == "joint":
+        from rs_sat.joint.window import windows
+
         yield from windows(model)
     else:
         yield TaskSpace(model)
+
+
+def whole_space(model: Model) -> Space:
+    """One space with all the outputs, which for `joint` has to be small."""
+    if isinstance(model, Problem):
+        return Space(model)
+    if not is_joint(model):
+        return TaskSpace(model)
+    from rs_sat.joint.window import MOST_PAIRS, whole_window
+
+    if (window := whole_window(model, MOST_PAIRS)) is None:
+        raise InputError(
+            f"this `joint` Task has over {MOST_PAIRS:,} pairs of a training world and a world, too many to treat one "
+            "by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` still work",
+            Location(model.source.name),
+        )
+    return window
 
 
 def scope_of(model: Model, job: Job) -> Scope:
@@ -44,6 +62,8 @@ def _support(task: Task) -> str:
     if task.rows is not None:
         words = f"{len(task.rows):,} listed world{'s' * (len(task.rows) != 1)}"
     elif task.condition is not None:
+        from rs_sat.language.unparse import spelt
+
         words = f"the worlds where {spelt(task.condition)}"
     else:
         words = f"all {readable(task.world_total)} worlds"
@@ -65,6 +85,8 @@ def violation(space: Space) -> str | None:
     if not base.hidden:
         if (broken := space.broken(base.intended)) is None:
             return None
+        from rs_sat.language.unparse import spelt
+
         return f"it breaks the constraint {spelt(broken)}" + (f" ({broken.location})" if broken.location else "")
     conditions = [*map(takes, base.outputs, base.intended), *[constraint.expr for constraint in base.constraints]]
     if find_world(base.variables, conditions) is None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
@@ -26,6 +25,8 @@ def library(engine: str) -> Any:
     try:
         return import_module(name)
     except ImportError as error:
+        import platform
+
         raise EngineError(
             f"the {engine} engine is missing ({error}): {name} has wheels only for {wheels}. This is Python "
             f"{platform.python_version()} on {platform.system()} {platform.machine()}; the other methods still work"

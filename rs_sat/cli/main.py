@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from rs_sat import __version__
 from rs_sat.cli.arguments import Parser
@@ -72,3 +74,14 @@ def _run(arguments: list[str]) -> int:
         parser.error(f"a command is needed: {', '.join(COMMANDS)}")
     write(f"rs-sat {__version__}\n")
     return Exit.ANSWERED
+
+
+def launch(*command: str) -> NoReturn:
+    """`main` as a whole process. Collecting garbage on the way in and freeing it on the way out would take a tenth of a
+    small count's time."""
+    gc.set_threshold(50_000)
+    try:
+        code = main([*command, *sys.argv[1:]])
+    finally:
+        gc.freeze()
+    sys.exit(code)

@@ -91,6 +91,8 @@ def linear(terms: Iterable[tuple[int, Expr]], offset: int = 0) -> Expr:
     args = sorted(merged, key=_RANK)
     if len(args) == 1 and merged[args[0]] == 1 and not offset:
         return args[0]
+    if len(args) == 1 and args[0].op is Op.TABLE:  # as `_make` would, but this is the inner loop of a diagram
+        return node(Op.TABLE, (), (args[0].data[0], tuple([value + offset for value in args[0].data[1]])))
     return _make(Op.SUM, args, (offset, tuple([merged[arg] for arg in args])))
 
 

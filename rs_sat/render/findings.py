@@ -85,8 +85,8 @@ def _fault(rules: int, data: int) -> str:
 
 
 def _bounds(bounds: tuple[int, int]) -> str:
-    least = amount(bounds[0], "concept label")
-    return f"any strategy may need {least}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
+    fewest = amount(bounds[0], "concept label")
+    return f"any strategy may need {fewest}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
 
 
 @summary.register

@@ -182,6 +182,7 @@ class _Step:
                 for i, arg in zip(changing, row, strict=True):
                     args[i] = arg
                 built[row] = REBUILD[node.op](args, node.data)
-            self._budget.spend(len(built) * (10 + len(args)))
+            tables = sum(len(new.data[1]) for new in built.values() if new.op is Op.TABLE)
+            self._budget.spend(len(built) * (10 + len(args)) + tables / 4)
             done[node] = [built[row] for row in rows]
         return done.get(root) or [root] * len(self._places)

@@ -53,6 +53,20 @@ def count_by_structure(system: System, units: float) -> int:
     return total
 
 
+def diagram_of(system: System, budget: Budget) -> Diagram:
+    """The diagrams of a system's independent parts, end to end. Its groups count as conditions."""
+    parts = (
+        []
+        if system.contradictory
+        else independent_parts(range(len(system.variables)), system.conditions, system.groups)
+    )
+    diagrams = [diagram for part in parts for diagram in diagrams_of(system, part, budget, part.groups)]
+    if system.contradictory or not all(diagram.leaves for diagram in diagrams):
+        return Diagram(system.variables[: system.counted], [[] for _ in range(system.counted)], [])
+    variables = [variable for diagram in diagrams for variable in diagram.variables]
+    return Diagram(variables, [layer for diagram in diagrams for layer in diagram.layers], [()])
+
+
 def diagrams_of(system: System, part: Part, budget: Budget, inlined: Sequence[Sequence[int]]) -> list[Diagram]:
     """Independent diagrams for a part's conditions and its `inlined` groups."""
     diagrams = []

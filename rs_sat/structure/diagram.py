@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product, repeat
+from operator import itemgetter
 
 from rs_sat.model.expr import Value, Variable, indices
 
 Edges = tuple[tuple[int, int], ...]
 """A node: pairs of a node of the next layer and the values that lead there, as a mask over the domain."""
+
+_MOST_ENDINGS = 2_000
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,47 @@ class Diagram:
         return sum(self.histogram().values())
 
     def solutions(self) -> Iterator[tuple[Value, ...]]:
-        """Each solution once, in the order of `variables`."""
-        if not self.layers:
-            yield from [()] * len(self.leaves)
-            return
+        """Each solution once, in the order of `variables`. The endings of the last layers are built only once."""
+        depth = len(self.layers)
+        endings: list[list[tuple[Value, ...]]] = [[()] for _ in self.leaves]
+        while depth:
+            layer = self.layers[depth - 1]
+            if sum(mask.bit_count() * len(endings[child]) for edges in layer for child, mask in edges) > _MOST_ENDINGS:
+                break
+            depth -= 1
+            endings = [
+                [
+                    (value, *end)
+                    for child, mask in edges
+                    for value in self._values(depth, mask)
+                    for end in endings[child]
+                ]
+                for edges in layer
+            ]
+        if not depth or not self.leaves:
+            return chain.from_iterable(endings)
+        return chain.from_iterable(map(start.__add__, endings[node]) for start, node in self._beginnings(depth))
+
+    def assignments(self) -> Iterator[tuple[Value, ...]]:
+        """Each solution once, in the order of the variables' indices."""
+        places = sorted(range(len(self.variables)), key=lambda place: self.variables[place].index)
+        return self.solutions() if places == sorted(places) else map(itemgetter(*places), self.solutions())
+
+    def _values(self, depth: int, mask: int) -> list[Value]:
+        return [self.variables[depth].domain[place] for place in indices(mask)]
+
+    def _beginnings(self, end: int) -> Iterator[tuple[tuple[Value, ...], int]]:
+        """The values along each path through the first layers, and the node that it reaches."""
         path: list[list[Value]] = []
-        stack = [iter(self.layers[0][0])] if self.leaves else []
+        stack = [iter(self.layers[0][0])]
         while stack:
             depth = len(stack) - 1
             for child, mask in stack[-1]:
-                path[depth:] = [[self.variables[depth].domain[place] for place in indices(mask)]]
-                if depth + 1 < len(self.layers):
+                path[depth:] = [self._values(depth, mask)]
+                if depth + 1 < end:
                     stack.append(iter(self.layers[depth + 1][child]))
                     break
-                yield from product(*path)
+                yield from zip(product(*path), repeat(child))
             else:
                 stack.pop()
 

@@ -14,10 +14,11 @@ from rs_sat.model import ops
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.structure.budget import Budget
-from rs_sat.symmetry.chain import Chain
+from rs_sat.symmetry.chain import Chain, compose
 from rs_sat.symmetry.colours import Colouring, Colours
 from rs_sat.symmetry.effort import Effort
 from rs_sat.symmetry.points import Permutation, Points
+from rs_sat.task.checker import Prover
 from rs_sat.task.search import Search
 from rs_sat.task.space import TaskSpace
 
@@ -36,8 +37,10 @@ class _Finder:
         self._position = {point: i for i, point in enumerate(chain.order)}
         self._space = TaskSpace(replace(task, mappings="all" if points.merging else "bijective"), small=0)
         self._colours, self._sharp = Colours(points, (), 0), False
+        self._space.checker = self._prover = Prover(self._space.knowledge, self._space.layout, ops.TRUE)
         self._budget = Budget(effort.search_units)
         self._fixed: dict[int, Colouring] = {}
+        self._failed: Permutation | None = None  # two swaps that fail alone often hold together, as in a parity
 
     def _with_fixed(self, depth: int) -> Colouring:
         if depth not in self._fixed:
@@ -64,6 +67,9 @@ class _Finder:
         swap = self._guess(self._colours.marked(self._order[: level + 1]), self._colours.marked(sources))
         if swap and self._valid(swap):
             return swap
+        if swap and self._failed and self._fits(both := compose(swap, self._failed), sources) and self._valid(both):
+            return both
+        self._failed = self._failed or swap
         self._sharpen()
         colours = self._with_fixed(level)
         if colours[source] != colours[self._order[level]] or (theirs := self._matching(sources)) is None:
@@ -72,8 +78,11 @@ class _Finder:
             return found
         return self._branch(sources, theirs) if self._colours.exact else self._solve(sources, theirs)
 
+    def _fits(self, permutation: Permutation, sources: list[int]) -> bool:
+        return all(permutation[point] == source for point, source in zip(self._order, sources, strict=False))
+
     def _valid(self, permutation: Permutation) -> bool:
-        return self._space.checker.mislabelled(self._points.mapping(permutation)) is None
+        return self._prover.any_mislabelled(self._points.mapping(permutation)) is None
 
     def _matching(self, sources: list[int]) -> Colouring | None:
         """The colouring with these sources for the first points, unless it shows that no automorphism has them."""

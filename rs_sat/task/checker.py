@@ -15,7 +15,7 @@ from rs_sat.task.knowledge import Demand, Knowledge
 from rs_sat.task.layout import Layout
 from rs_sat.task.worlds import find_world
 
-_RANDOM_PROBES = 16
+_FIRST_PROBES, _RANDOM_PROBES = 1, 16
 _MOST_PROBES = 64
 _PLAIN_STEPS = 20_000  # beyond this, loading NumPy pays
 
@@ -46,9 +46,9 @@ class Probes:
     def add(self, world: World) -> None:
         self._probes = [(world, self._knowledge.demand(world)), *self._probes[:_MOST_PROBES]]
 
-    def mislabelled(self, mapping: Assignment) -> World | None:
-        meets, apply = self._knowledge.meets, self._layout.apply
-        return next((world for world, demand in self._probes if not meets(demand, apply(mapping, world))), None)
+    def mislabelled(self, mapping: Assignment, most: int | None = None) -> World | None:
+        meets, apply, probes = self._knowledge.meets, self._layout.apply, self._probes[:most]
+        return next((world for world, demand in probes if not meets(demand, apply(mapping, world))), None)
 
 
 class Prover:
@@ -65,14 +65,18 @@ class Prover:
         return self._everywhere or self._knowledge.supports(world)
 
     def mislabelled(self, mapping: Assignment) -> World | None:
+        world = self.any_mislabelled(mapping)
+        return None if world is None else self.simplified(mapping, world)
+
+    def any_mislabelled(self, mapping: Assignment) -> World | None:
+        """Quicker, where the world need not be simple."""
+        if (world := self._probes.mislabelled(mapping, _FIRST_PROBES)) is not None:
+            return world
         mistakes = [m for m in self._knowledge.mistakes({}, self._layout.image(mapping)) if m is not ops.FALSE]
-        if not mistakes:
-            return None
-        if (world := self._probes.mislabelled(mapping)) is not None:
-            return self.simplified(mapping, world)
+        if mistakes and (world := self._probes.mislabelled(mapping)) is not None:
+            return world
         for mistake in mistakes:
             if (world := find_world(self._layout.slots, [self._condition, mistake])) is not None:
-                world = self.simplified(mapping, world)
                 self._probes.add(world)
                 return world
         return None

@@ -141,9 +141,10 @@ class TaskSpace(Space):
             if world not in self.worlds:
                 self.learn(world)
 
-    def learn_all(self, support: Iterable[World]) -> None:
-        self.learn_new(support)
-        self.complete = self.whole = True
+    def learn_all(self, worlds: Iterable[World], whole: bool = True) -> None:
+        """Completes the space with worlds that suffice: the `whole` support, or fewer."""
+        self.learn_new(worlds)
+        self.complete, self.whole = True, whole
 
     def lessons(self) -> Lessons:
         """What a complete space has learnt, to be sent to another process."""

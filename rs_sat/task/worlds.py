@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
-from math import prod
 
 from rs_sat.backends import counters
 from rs_sat.backends.sat import Sat
 from rs_sat.encode.system import encode, projection
 from rs_sat.errors import GaveUp
 from rs_sat.model.expr import Expr, Value, Variable
-from rs_sat.model.presolve import System, presolve
+from rs_sat.model.presolve import presolve
 from rs_sat.model.task import Task, World
 from rs_sat.structure.budget import Budget
-from rs_sat.structure.count import count_by_structure, diagrams_of, independent_parts
-from rs_sat.structure.diagram import Diagram
+from rs_sat.structure.count import count_by_structure, diagram_of
 from rs_sat.task.layout import Layout
 
 _UNITS_PER_CONFLICT = 50
@@ -33,10 +31,7 @@ def find_world(slots: Sequence[Variable], conditions: Sequence[Expr]) -> World |
         with suppress(GaveUp):
             return sat.values(range(len(slots))) if sat.solve(conflicts=conflicts) else None
         with suppress(GaveUp):
-            diagrams = _diagrams(system, Budget(conflicts * _UNITS_PER_CONFLICT))
-            if not all(diagram.leaves for diagram in diagrams):
-                return None
-            return _world(diagrams, [next(diagram.solutions()) for diagram in diagrams])
+            return next(diagram_of(system, Budget(conflicts * _UNITS_PER_CONFLICT)).assignments(), None)
         conflicts *= 3
 
 
@@ -56,16 +51,11 @@ def listed_support(task: Task, most: int, units: float = 300_000) -> Sequence[Wo
         return task.rows if len(task.rows) <= most else None
     if task.condition is None:
         return list(product(*[slot.domain for slot in task.slots])) if task.world_total <= most else None
-    system = presolve(task.slots, [task.condition.expr])
-    if system.contradictory:
-        return []
     try:
-        diagrams = _diagrams(system, Budget(units))
+        diagram = diagram_of(presolve(task.slots, [task.condition.expr]), Budget(units))
     except GaveUp:
         return None
-    if (size := prod(diagram.count() for diagram in diagrams)) > most:
-        return None
-    return [_world(diagrams, parts) for parts in product(*[d.solutions() for d in diagrams])] if size else []
+    return list(diagram.assignments()) if diagram.count() <= most else None
 
 
 def count_worlds(slots: Sequence[Variable], conditions: Sequence[Expr]) -> int:
@@ -107,15 +97,3 @@ def free_outputs(task: Task, layout: Layout) -> list[int]:
     tables = list(layout.tables.values())
     unseen = unseen_values(task, [layout.peers[users[0]] if layout.rewires else users for users in tables])
     return [layout.entries[users[0]][value] for users, values in zip(tables, unseen, strict=True) for value in values]
-
-
-def _diagrams(system: System, budget: Budget) -> list[Diagram]:
-    parts = independent_parts(range(len(system.variables)), system.conditions, system.groups)
-    return [diagram for part in parts for diagram in diagrams_of(system, part, budget, part.groups)]
-
-
-def _world(diagrams: Sequence[Diagram], parts: Sequence[Sequence[Value]]) -> World:
-    values = {
-        v.index: x for d, part in zip(diagrams, parts, strict=True) for v, x in zip(d.variables, part, strict=True)
-    }
-    return tuple([values[index] for index in range(len(values))])

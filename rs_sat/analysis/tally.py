@@ -1,0 +1,36 @@
+"""What a counting engine returns."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rs_sat.model.results import Count, Explanation, Kind, Scope
+from rs_sat.task.space import Space, TaskSpace
+
+QUICK_UNITS = 100_000
+
+
+class Tally(NamedTuple):
+    """`valid` includes the intended mapping."""
+
+    valid: int
+    kind: Kind
+    method: str
+    explanation: Explanation | None = None
+
+    def as_count(self, scope: Scope) -> Count:
+        bound = self.kind == "lower-bound"
+        return Count(
+            scope=scope,
+            status="shortcuts" if self.valid > 1 else "unknown" if bound else "shortcut-free",
+            valid=self.valid,
+            kind=self.kind,
+            method=self.method,
+            explanation=self.explanation,
+            stopped="cap" if bound else None,
+        )
+
+
+def group_first(space: Space) -> bool:
+    """The group is the quickest way on all worlds and on long supports, and it explains its count."""
+    return isinstance(space, TaskSpace) and (space.task.support is None or not space.complete)
