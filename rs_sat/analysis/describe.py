@@ -15,7 +15,7 @@ from rs_sat.joint.window import windows
 from rs_sat.language.unparse import spelt
 from rs_sat.model import ops
 from rs_sat.model.presolve import presolve
-from rs_sat.model.problem import Problem
+from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.results import Description, Kind, Scope
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -50,6 +50,7 @@ def _describe_problem(problem: Problem, scope: Scope) -> Description:
         types={"concepts": concepts} | {hidden.name: hidden.domain for hidden in problem.hidden},
         slots={},
         labels={},
+        defines=_defines(problem),
         constraints=tuple(map(spelt, problem.constraints)),
         intended=space.named(problem.intended),
         warnings=tuple(warnings),
@@ -75,6 +76,7 @@ def _describe_task(task: Task, scope: Scope, job: Job) -> Description:
         slots=dict(zip(slots, task.slot_types, strict=True)),
         labels={y.name: spelt(y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels},
         constraints=(*[f"{pin.text} is pinned" for pin in task.pins], *[text.text for text in task.constraints]),
+        defines=_defines(task),
         worlds=task.world_total,
         annotated=len({each.world for each in task.annotated}),
     )
@@ -92,6 +94,10 @@ def _describe_task(task: Task, scope: Scope, job: Job) -> Description:
     )
     job.known(known)
     return replace(known, warnings=(*warnings, *_warnings(knowledge, worlds)))
+
+
+def _defines(model: Model) -> tuple[tuple[str, str], ...]:
+    return tuple([(name, spelt(Formula(ops.TRUE, text))) for name, text in model.defines])
 
 
 def _sharing(space: TaskSpace) -> str:

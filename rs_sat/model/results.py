@@ -127,6 +127,7 @@ class Description(Result):
     types: dict[str, tuple[Value, ...]]  # for a Problem: "concepts", and each hidden variable
     slots: dict[str, str]  # slot to type
     labels: dict[str, str]  # name to rule
+    defines: tuple[tuple[str, str], ...] = ()  # name and rule
     constraints: tuple[str, ...] = ()
     intended: Mapping | None = None
     worlds: int | None = None

@@ -117,6 +117,7 @@ def _description(result: Description) -> dict[str, Any]:
         "sharing": result.sharing,
         "types": result.types,
         "slots": result.slots,
+        "defines": dict(result.defines),
         "labels": result.labels,
         "constraints": result.constraints,
         "intended": result.intended,

@@ -211,6 +211,7 @@ def _description(result: Description) -> tuple[str, list[Row]]:
     rows = under("types", some([f"{name}: {domain(values)}" for name, values in result.types.items()]))
     runs = groupby(result.slots, result.slots.__getitem__)
     rows += under("slots", some([f"{listed(list(names))}: {kind}" for kind, names in runs]))
+    rows += under("defines", some([f"{name}: {rule}" for name, rule in result.defines]))
     rows += under("labels", some([f"{name}: {rule}" for name, rule in result.labels.items()]))
     if result.sharing:
         rows.append(("sharing", result.sharing))
