@@ -47,7 +47,7 @@ def rs_sat_count(source: str | Callable[[Path], Path], *flags: str) -> Contender
 
     def read(stdout: str) -> Answer:
         result = json.loads(stdout)
-        return Answer(int(result["valid"]), result["kind"])
+        return Answer(int(result["valid"] or 1), result["kind"])
 
     def prepare(folder: Path) -> Command:
         name = source if isinstance(source, str) else str(source(folder))
@@ -67,17 +67,45 @@ def rs_sat_repair(instance: str, strategy: str, *flags: str) -> Contender:
     return lambda _: Command(argv, read)
 
 
-def clingo(task: listed.Listed, models: int = 0) -> Contender:
-    def read(stdout: str) -> Answer:
-        found = _search(r"(?s)^SATISFIABLE$.*^Models +: (\d+)(\+?)$", stdout)
-        return Answer(int(found[1]), "lower-bound" if found[2] else "exact")
+def rs_sat_list(source: str | Callable[[Path], Path], cap: int, *flags: str) -> Contender:
+    """The answer is the number of different lines written."""
 
     def prepare(folder: Path) -> Command:
-        path = folder / "task.lp"
-        path.write_text(listed.asp(task))
-        return Command([sys.executable, "-m", "clingo", str(path), "-q", f"--models={models}"], read, (0, 10, 30))
+        name = source if isinstance(source, str) else str(source(folder))
+        argv = [sys.executable, "-m", "rs_sat", "enumerate", name, "--cap", str(cap), *flags]
+        return Command(argv, lambda stdout: Answer(len(set(stdout.splitlines())), "exact"))
 
     return prepare
+
+
+def clingo(task: listed.Listed, models: int = 0) -> Contender:
+    return _clingo(lambda _: listed.asp(task), ["-q", f"--models={models}"], _models)
+
+
+def clingo_list(task: listed.Listed, models: int) -> Contender:
+    """The answer is the number of models printed."""
+    return _clingo(
+        lambda _: listed.asp(task), [f"--models={models}"], lambda out: Answer(out.count("Answer:"), "exact")
+    )
+
+
+def clingo_on(export: Callable[[Path], str]) -> Contender:
+    """On rs_sat's export, which excludes the intended mapping."""
+    return _clingo(export, ["-q", "--models=0"], lambda stdout: Answer(_models(stdout).value + 1, "exact"))
+
+
+def _clingo(program: Callable[[Path], str], flags: Sequence[str], read: Callable[[str], Answer]) -> Contender:
+    def prepare(folder: Path) -> Command:
+        path = folder / "task.lp"
+        path.write_text(program(folder))
+        return Command([sys.executable, "-m", "clingo", str(path), *flags], read, (0, 10, 20, 30))
+
+    return prepare
+
+
+def _models(stdout: str) -> Answer:
+    found = _search(r"(?s)^(?:UN)?SATISFIABLE$.*^Models +: (\d+)(\+?)$", stdout)
+    return Answer(int(found[1]), "lower-bound" if found[2] else "exact")
 
 
 def counter(engine: str, task: listed.Listed) -> Contender:

@@ -13,12 +13,12 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import rules
-from .contenders import peers, rs_sat_count, rs_sat_repair
+from . import hard, rules
+from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
 
-TAKEMURAS_CAP = 10_000
+TAKEMURAS_CAP, LISTED = 10_000, 100_000
 TABLE_1 = {
     "mnist-xor": rules.PARITY,
     "mnist-half": rules.SUM,
@@ -118,6 +118,19 @@ def past_the_cap() -> Iterator[Case]:
         yield _case(name, source, Listed(rules.sum_modulo(modulus), "shared", [10, 10]))
 
 
+def listing() -> Iterator[Case]:
+    parity = _file(slots={"x": "digit[2]"}, label="sum(x) % 2"), Listed(rules.sum_modulo(2), "shared", [10, 10])
+    inputs = {"sum-parity": parity} | {
+        name: (name, _sampled(name, TABLE_1[name])) for name in ("bdd-oia-21", "sdd-oia-21")
+    }
+    for (name, (source, task)), mappings in product(inputs.items(), ("all", "bijective")):
+        if (name, mappings) != ("sum-parity", "bijective"):  # it has too few
+            peer = clingo_list(replace(task, bijective=mappings == "bijective"), LISTED)
+            yield Case(
+                f"{name}, {mappings}", {"rs_sat": rs_sat_list(source, LISTED, "--mappings", mappings), "clingo": peer}
+            )
+
+
 def whole_domains() -> Iterator[Case]:
     yield _case("cle4evr", "cle4evr", Listed(rules.CLE4EVR, "shared", [2, 3, 2, 3] * 2, types=[0, 1, 2, 3] * 2))
     scenes = _scenes()
@@ -144,6 +157,9 @@ SUITES = {
     "table-1": Suite("Takemura's Table 1", table_1),
     "repair": Suite("Repair of Table 1 by pins", repair),
     "past-the-cap": Suite("Counting past the cap", past_the_cap, seconds=90),
+    "listing": Suite("Listing 100,000 shortcuts", listing),
+    "unstructured": Suite("Little structure", hard.unstructured, seconds=20),
+    "tenfold": Suite("Ten times the size", hard.tenfold, seconds=30),
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
     "parity-8": Suite("8-bit parity, permuted", lambda: [_parity(8)], seconds=300, by_default=False),
     "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),
