@@ -1,0 +1,173 @@
+"""Each way to solve an input, held against brute force."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import clingo
+import oracle
+
+from rs_sat.analysis import engines
+from rs_sat.analysis.enumeration import enumerate_shortcuts
+from rs_sat.analysis.lower import finish, lowered
+from rs_sat.analysis.subject import Model, is_joint, violation, whole_space
+from rs_sat.analysis.tally import Tally
+from rs_sat.analysis.verify import verify
+from rs_sat.formats import registry
+from rs_sat.joint.count import count_joint
+from rs_sat.model.results import Mapping
+from rs_sat.runtime.job import Job
+from rs_sat.task.space import Space
+
+Spec = dict[str, Any]
+EPSILON, DELTA, TINY_DELTA = 0.8, 0.2, 1e-6
+
+
+class Disagreement(Exception):
+    """An answer is not that of brute force."""
+
+
+class NotApplicable(Exception):
+    """The check is not for this kind of input."""
+
+
+class Case:
+    """An input and what brute force says of it."""
+
+    def __init__(self, spec: Spec, folder: Path) -> None:
+        self.spec, self._path = spec, folder / "input.json"
+        self.valid, self.intended = oracle.valid_mappings(spec), oracle.intended(spec)
+        self.shortcuts = [mapping for mapping in self.valid if mapping != self.intended]
+        self.status = oracle.status(spec, self.valid)
+
+    @cached_property
+    def model(self) -> Model:
+        self._path.write_text(json.dumps(self.spec))
+        return registry.load(str(self._path))
+
+    def space(self, complete: bool) -> Space:
+        """A new one each time, so that no engine profits from the worlds that another has found."""
+        if self.status == "intended-invalid":
+            raise NotApplicable("nothing is counted when the intended mapping is invalid")
+        space = whole_space(self.model)
+        expect("the intended mapping's violation", violation(space), None)
+        if complete:
+            finish(space, Job())
+        return space
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise Disagreement(f"{what} is {found}, and brute force says {wanted}")
+
+
+def _expect_shortcuts(case: Case, found: list[Mapping]) -> None:
+    ours, wanted = ({frozenset(mapping.items()) for mapping in side} for side in (found, case.shortcuts))
+    for mapping in ours ^ wanted:
+        raise Disagreement(f"{dict(sorted(mapping))} is {'no shortcut' if mapping in ours else 'missing'}")
+    expect("the number of rows", len(found), len(wanted))
+
+
+def _exact(engine: Callable[[Space, Job], Tally], complete: bool, case: Case) -> None:
+    tally = engine(case.space(complete), Job())
+    expect("the count", (tally.valid, tally.kind), (len(case.valid), "exact"))
+
+
+def _approxmc(case: Case) -> None:
+    """An estimate may miss with probability DELTA, so a miss counts only if it recurs when that is all but nil."""
+    wanted = len(case.valid)
+    for delta in (DELTA, TINY_DELTA):
+        found = engines.by_approxmc(case.space(True), EPSILON, delta, Job()).valid
+        expect("having shortcuts", found > 1, wanted > 1)
+        if wanted / (1 + EPSILON) <= found <= wanted * (1 + EPSILON):
+            return
+    expect("the estimate", found, wanted)
+
+
+def _closed_form(case: Case) -> None:
+    if not is_joint(case.model) or case.spec.get("constraints"):
+        raise NotApplicable("the closed form is for `joint` Tasks without constraints")
+    expect("the count", count_joint(case.model).expanded(), len(case.valid))
+
+
+def _listing(case: Case) -> None:
+    listing = enumerate_shortcuts(case.model, job := Job(), cap=0)
+    expect("the status", listing.status, case.status)
+    if case.status != "intended-invalid":
+        _expect_shortcuts(case, [dict(zip(names, row, strict=True)) for names, rows in job.emitted for row in rows])
+        expect("the number listed", listing.listed, len(case.shortcuts))
+
+
+def _verify(case: Case) -> None:
+    result = verify(case.model, Job())
+    expect("the verdict", result.status, case.status)
+    if case.status == "shortcuts":
+        expect(f"{result.witness} being a shortcut", True, result.witness in case.shortcuts)
+        if oracle.is_task(case.spec) and not is_joint(case.model):  # a joint mapping knows no unseen world
+            expect("mislabelling an unseen world", result.unseen, bool(oracle.mislabelled(case.spec, result.witness)))
+
+
+def _clingo(case: Case) -> None:
+    program, warnings = registry.dump(lowered(case.model, Job()), "asp"), []
+    flags = ["0", *re.findall("--project", program.partition("\n")[0])]
+    control = clingo.Control(flags, logger=lambda _, message: warnings.append(message))
+    control.add(program)
+    control.ground([("base", [])])
+    if warnings:
+        raise Disagreement(f"clingo warns: {warnings[0]}")
+    pairs: dict[clingo.Symbol, tuple[Any, ...]] = {}  # taking a symbol apart costs more than solving
+
+    def pair(atom: clingo.Symbol) -> tuple[Any, ...]:
+        return pairs.get(atom) or pairs.setdefault(atom, tuple(map(_plain, atom.arguments)))
+
+    with control.solve(yield_=True) as models:
+        _expect_shortcuts(case, [dict(map(pair, model.symbols(shown=True))) for model in models])
+
+
+def _plain(symbol: clingo.Symbol) -> int | str:
+    if symbol.type == clingo.SymbolType.Number:
+        return symbol.number
+    return symbol.string if symbol.type == clingo.SymbolType.String else str(symbol)
+
+
+@contextmanager
+def _huge_support() -> Iterator[None]:
+    """Sends a small support down the paths that a huge one takes."""
+    stand_ins = {
+        "rs_sat.task.space.listed_support": lambda *args: None,
+        "rs_sat.task.saturate.listed_support": lambda *args: None,
+        "rs_sat.task.checker._PLAIN_STEPS": 10,
+        "rs_sat.joint.window.SMALL_PAIRS": 0,
+    }
+    with ExitStack() as stack:
+        for name, value in stand_ins.items():
+            stack.enter_context(patch(name, value))
+        yield
+
+
+def _on_demand(check: Callable[[Case], None], case: Case) -> None:
+    if not oracle.is_task(case.spec):
+        raise NotApplicable("a Problem has no worlds")
+    with _huge_support():
+        check(case)
+
+
+CHECKS: dict[str, Callable[[Case], None]] = {
+    "structure": partial(_exact, engines.by_structure, True),
+    "group": partial(_exact, engines.by_group, False),
+    "enumerate": partial(_exact, lambda space, job: engines.by_enumeration(space, 0, job), False),
+    "ganak": partial(_exact, engines.by_ganak, True),
+    "approxmc": _approxmc,
+    "listing": _listing,
+    "verify": _verify,
+    "clingo": _clingo,
+}
+ON_DEMAND = {f"{name} on demand": partial(_on_demand, check) for name, check in CHECKS.items()}
+CHECKS |= {"closed form": _closed_form, **ON_DEMAND}
