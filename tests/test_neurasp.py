@@ -10,6 +10,7 @@ from asp_programs import answer_sets, random_rules
 from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import load
+from rs_sat.model import ops
 from rs_sat.task.knowledge import Knowledge
 
 
@@ -163,6 +164,35 @@ def test_random_programs_have_clingos_labels(saved, seeds):
                 assert knowledge.meets(knowledge.demand(g), p) == (expected[g] == expected[p]), rules
             compared += 1
     assert compared > 100
+
+
+def test_chains_of_functions_have_clingos_labels(saved, seeds):
+    terms = ["S+V", "2*S-V", "S*V", "(S+V)\\2", "(S+V)\\3", "S/V", "|S-V|", "(S+V)/2", "S", "(S;V)", "f(S,V)"]
+    for seed in seeds(60):
+        random = Random(seed)
+        rules = "s(0,V) :- n(0,x,V).\n"
+        for i in range(1, 5):
+            other = random.choice([f"n({i % 3},x,V)"] * 3 + [f"s({random.randrange(i)},V)", "V = 2"])
+            guard = random.choice(["", "", "", ", S != V", f", not s({random.randrange(i)},1)"])
+            rules += f"s({i},{random.choice(terms)}) :- s({i - 1},S), {other}{guard}.\n"
+        rules += "out(S) :- s(4,S).\n"
+        expected = {}
+        for model in answer_sets(rules + "1 { n(I,x,0..2) } 1 :- I = 0..2."):
+            world = tuple(atom.arguments[2].number for atom in sorted(model) if atom.name == "n")
+            expected[world] = frozenset(atom for atom in model if atom.name == "out")
+        if len(set(expected.values())) > 1:
+            task = load(saved("nn(n(3,x), [0,1,2]).\n" + rules), label=("out/1",))
+            assert labels_of(task).keys() == {g for g, y in expected.items() if y}, rules
+            pairs = {(Knowledge(task).label(g), y) for g, y in expected.items()}
+            assert len(pairs) == len(dict(pairs)) == len(set(expected.values())), rules
+
+
+def test_a_running_sum_is_read_as_a_sum(saved):
+    rules = "s(0,0). s(I+1,S+V) :- s(I,S), d(I,x,V). odd(S\\2) :- s(12,S)."
+    path = saved(f"nn(d(12,x), {list(range(10))}). {rules}")
+    task = load(path, label=("s(12,L)",))
+    assert task.labels[0].value.expr is ops.add(*map(ops.var, task.slots)) and task.support is None
+    assert count_solutions(path, label="odd/1").valid == 2 * 5**10
 
 
 def test_networks_are_types(saved):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import clingo
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.asp.grounding import Ground, values_of
+from rs_sat.formats.asp.quantities import Quantities
 from rs_sat.formats.asp.recover import tidied, tidied_truth
 from rs_sat.formats.asp.stable import StableModels
 from rs_sat.formats.asp.tables import compact, size
@@ -42,6 +43,7 @@ class Example:
         conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
         self._choosing = [condition for condition in conditions if condition.scope >> len(slots)]
         self._plain = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
+        self._quantities = Quantities(ground, models, len(slots))
         self._steps = 0
         self._solvable = self._possible(ops.TRUE)
 
@@ -54,32 +56,54 @@ class Example:
 
     def label(self, flag: str, positive_only: bool) -> Supervision:
         name, atoms, ground_goal = self._matching(flag)
-        truths = {symbol: self._determined(symbol, atom) for symbol, atom in atoms.items()}
-        derived = self._simplest(ops.and_(self._solvable, ops.or_(*truths.values())))
+        solvable = self._simplest(self._solvable)
+        if ground_goal or not atoms:
+            holds = self._derived(flag, [self._determined(*pair) for pair in atoms.items()])
+            if positive_only:
+                return Supervision([(name, holds)], holds)
+            return Supervision([(name, ops.ite(solvable, holds, ops.const(-1)))], solvable)
+        notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] * positive_only
+        if which := self._which(atoms, solvable):
+            return Supervision([(name, which[0])], self._derived(flag, [which[1]]), tuple(notes))
+        example = _template(max(atoms, key=lambda symbol: len(set(symbol.arguments[:-1]))))
+        notes.append(
+            f"Several atoms of {flag} hold at once, and the label is the whole set. "
+            f"If training sees only some, name them, as in --label '{example}'."
+        )
+        families: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, int]] = defaultdict(dict)
+        for symbol, atom in atoms.items():
+            families[tuple(symbol.arguments[:-1])][symbol] = atom
+        values, some = [], []
+        for key, family in families.items():
+            if len(families) > 1 and (which := self._which(family, solvable)):
+                values.append((identifier(name, *key), which[0]))
+                some.append(which[1])
+            else:
+                for symbol, atom in family.items():
+                    some.append(ops.and_(solvable, self._determined(symbol, atom)))
+                    values.append((identifier(symbol), some[-1]))
+        return Supervision(values, self._derived(flag, some), tuple(notes))
+
+    def _derived(self, flag: str, truths: Sequence[Expr]) -> Expr:
+        derived = self._simplest(ops.and_(self._solvable, ops.or_(*truths)))
         if derived is ops.FALSE:
             raise self._never(f"the program derives no {flag}")
-        solvable = self._simplest(self._solvable)
-        if ground_goal:
-            value = derived if positive_only else ops.ite(solvable, derived, ops.const(-1))
-            return Supervision([(name, value)], derived if positive_only else solvable)
-        notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] * positive_only
-        if self._exclusive(truths):
-            return Supervision([(name, _which(truths, derived))], derived, tuple(notes))
-        notes.append(
-            f"Several atoms of {flag} hold at once, and the label is the whole set. If training sees only some, "
-            f"name them, as in --label '{_template(max(truths, key=lambda atom: len(set(atom.arguments[:-1]))))}'."
-        )
-        groups: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, Expr]] = defaultdict(dict)
-        for symbol, truth in truths.items():
-            groups[tuple(symbol.arguments[:-1])][symbol] = truth
-        values = []
-        for key, group in groups.items():
-            if self._exclusive(group):
-                some = self._simplest(ops.and_(solvable, ops.or_(*group.values())))
-                values.append((identifier(name, *key), _which(group, some)))
-            else:
-                values += [(identifier(atom), ops.and_(solvable, truth)) for atom, truth in group.items()]
-        return Supervision(values, derived, tuple(notes))
+        return derived
+
+    def _which(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
+        """Which atom holds, and whether any does. None if several can."""
+        values, nothing = _values(list(atoms))
+        if found := self._quantities.function(dict(zip(atoms.values(), values, strict=True)), nothing):
+            value = found.expr
+            some = self._simplest(ops.ne(value, ops.const(nothing))) if nothing in found.values else ops.TRUE
+        else:
+            truths = [self._determined(*pair) for pair in atoms.items()]
+            several = ops.lt(ops.TRUE, compact(ops.add(*truths)))
+            if several is not ops.FALSE and find_world(self._slots, [solvable, several]) is not None:
+                return None
+            some = self._simplest(ops.or_(*truths))
+            value = compact(ops.ite(some, _pick(list(zip(values, truths, strict=True))), ops.const(nothing)))
+        return ops.ite(solvable, value, ops.const(nothing)), ops.and_(solvable, some)
 
     def _matching(self, flag: str) -> tuple[str, dict[clingo.Symbol, int], bool]:
         """The predicate's name, the atoms that the flag stands for, and whether it has no variable."""
@@ -121,10 +145,6 @@ class Example:
         if find_world(self._slots, [ops.not_(condition)]) is None:
             return ops.TRUE
         return ops.FALSE if find_world(self._slots, [condition]) is None else condition
-
-    def _exclusive(self, truths: Mapping[clingo.Symbol, Expr]) -> bool:
-        several = ops.lt(ops.TRUE, compact(ops.add(*truths.values())))
-        return several is ops.FALSE or find_world(self._slots, [self._solvable, several]) is None
 
     def _determined(self, symbol: clingo.Symbol, atom: int) -> Expr:
         """Whether the atom holds, on the worlds that have a stable model."""
@@ -182,20 +202,24 @@ def _fits(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
     return alike and all(map(_fits, symbol.arguments, pattern.arguments))
 
 
-def _which(truths: Mapping[clingo.Symbol, Expr], derived: Expr) -> Expr:
-    """The arguments that tell exclusive atoms apart, or a value that none of them has where none is derived."""
-    rows = [symbol.arguments for symbol in truths]
+def _values(atoms: Sequence[clingo.Symbol]) -> tuple[Sequence[Value], Value]:
+    """The arguments that tell the atoms apart, and a value that none of them has."""
+    rows = [symbol.arguments for symbol in atoms]
     varying = [i for i, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1] or [-1]
     values = values_of([clingo.Tuple_([row[i] for i in varying]) if varying[1:] else row[varying[0]] for row in rows])
     numbers = [value for value in values if isinstance(value, int)]
-    nothing: Value = min(0, *numbers) - 1 if len(numbers) == len(values) else "none"
-    while nothing in values:
-        nothing = f"{nothing}_"
+    return values, min(0, *numbers) - 1 if len(numbers) == len(values) else fresh("none", values)
 
-    def pick(options: Sequence[tuple[Value, Expr]]) -> Expr:
-        if len(options) == 1:
-            return ops.const(options[0][0])
-        left, right = options[: len(options) // 2], options[len(options) // 2 :]
-        return ops.ite(ops.or_(*[truth for _, truth in left]), pick(left), pick(right))
 
-    return compact(ops.ite(derived, pick(list(zip(values, truths.values(), strict=True))), ops.const(nothing)))
+def fresh(name: str, taken: Container[Value]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _pick(options: Sequence[tuple[Value, Expr]]) -> Expr:
+    """The value whose condition holds, given that exactly one does."""
+    if len(options) == 1:
+        return ops.const(options[0][0])
+    left, right = options[: len(options) // 2], options[len(options) // 2 :]
+    return ops.ite(ops.or_(*[truth for _, truth in left]), _pick(left), _pick(right))

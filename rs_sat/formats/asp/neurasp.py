@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import clingo
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
-from rs_sat.formats.asp.labels import Example, Supervision, identifier
+from rs_sat.formats.asp.labels import Example, Supervision, fresh, identifier
 from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
@@ -115,12 +115,6 @@ def _declarations(ground: Ground) -> list[_Declaration]:
     return sorted(found)
 
 
-def _fresh(name: str, taken: Container[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name
-
-
 def _slots(declarations: Sequence[_Declaration], place: Location) -> dict[_Declaration, list[Variable]]:
     declarations = sorted(set(declarations))
     if sum(each.total for each in declarations) > limits.VARIABLES:
@@ -134,7 +128,7 @@ def _slots(declarations: Sequence[_Declaration], place: Location) -> dict[_Decla
         if each.values != first.values or each[:2] == previous:
             cause = f"the network {each.network} is declared with different values or numbers of outputs"
             raise InputError(f"{cause}; give it one list of values, and declare each input once", place)
-        stems.add(stem := _fresh(identifier(each.network, *each.inputs), stems))
+        stems.add(stem := fresh(identifier(each.network, *each.inputs), stems))
         names = [f"{stem}[{i}]" for i in range(each.total)] if each.total > 1 else [stem]
         domain = values_of(each.values)
         slots[each] = [Variable(i, name, domain) for i, name in enumerate(names, index)]
@@ -168,7 +162,7 @@ def _labels(shown: Sequence[Supervision], assured: Expr, place: Location) -> Ite
     for number, each in enumerate(shown, 1):
         when = None if each.when in (ops.TRUE, assured) else Formula(each.when, location=place)
         for name, value in each.values:
-            names.add(name := _fresh(f"{name}_{number}" if len(shown) > 1 else name, names))
+            names.add(name := fresh(f"{name}_{number}" if len(shown) > 1 else name, names))
             yield Label(name, Formula(value, location=place), when)
 
 

@@ -32,13 +32,13 @@ class StableModels:
         self._ground, self._first_hidden, self._stem = ground, first_hidden, stem
         self._truth = dict(inputs)
         self._unrolled = 0
-        self._rules: dict[int, list[Rule]] = defaultdict(list)
+        self.rules: dict[int, list[Rule]] = defaultdict(list)
         for rule in ground.rules:
             for atom in rule.head:
-                self._rules[atom].append(rule)
-        loops = [part for part in _components(self._rules, self._positive) if self._is_loop(part)]
+                self.rules[atom].append(rule)
+        loops = [part for part in _components(self.rules, self._positive) if self._is_loop(part)]
         self._shift(loops)
-        for atom, rules in self._rules.items():
+        for atom, rules in self.rules.items():
             if atom not in inputs and any(rule.choice for rule in rules):
                 self._guess(atom)
         guessed = [*self._truth, *self._break_negation()]
@@ -55,22 +55,22 @@ class StableModels:
         return self._truth[literal]
 
     def _body_literals(self, atom: int) -> set[int]:
-        return {literal for rule in self._rules.get(atom, ()) for literal in rule.body}
+        return {literal for rule in self.rules.get(atom, ()) for literal in rule.body}
 
     def _positive(self, atom: int) -> list[int]:
-        return [literal for literal in self._body_literals(atom) if literal in self._rules]
+        return [literal for literal in self._body_literals(atom) if literal in self.rules]
 
     def _is_loop(self, part: Sequence[int]) -> bool:
-        return len(part) > 1 or any(part[0] in rule.body for rule in self._rules[part[0]])
+        return len(part) > 1 or any(part[0] in rule.body for rule in self.rules[part[0]])
 
     def _open_components(self) -> list[list[int]]:
-        atoms = dict.fromkeys(atom for atom in self._rules if atom not in self._truth)
+        atoms = dict.fromkeys(atom for atom in self.rules if atom not in self._truth)
         return _components(atoms, lambda atom: [a for a in map(abs, self._body_literals(atom)) if a in atoms])
 
     def _shift(self, loops: Sequence[Sequence[int]]) -> None:
         """`a; b :- body` is `a :- body, not b` and `b :- body, not a`, unless a and b share a positive loop."""
         loop_of = {atom: number for number, loop in enumerate(loops) for atom in loop}
-        for atom, rules in self._rules.items():
+        for atom, rules in self.rules.items():
             for i, rule in enumerate(rules):
                 if rule.choice or len(rule.head) == 1:
                     continue
@@ -114,12 +114,12 @@ class StableModels:
     def _least(self, part: Sequence[int], guesses: Mapping[int, Expr]) -> dict[int, Expr]:
         """Which of these atoms have a derivation. One with a guess is derived only where that is true."""
         if not self._is_loop(part):
-            return {part[0]: self._fires(self._rules[part[0]])}
+            return {part[0]: self._fires(self.rules[part[0]])}
         derived = dict.fromkeys(part, ops.FALSE)
         # A derivation repeats no atom along a branch, and needs a new round only where it uses an atom further on.
         position = {atom: i for i, atom in enumerate(part)}
         ahead = {used for atom in part for used in self._positive(atom) if position.get(used, -1) > position[atom]}
-        work = sum(len(rule.body) for atom in part for rule in self._rules[atom])
+        work = sum(len(rule.body) for atom in part for rule in self.rules[atom])
         for _ in range(len(ahead) + 1):
             self._unrolled += work
             if self._unrolled > MOST_UNROLLED:
@@ -128,7 +128,7 @@ class StableModels:
                 raise InputError(f"{cause}; use a smaller instance, or {remedy}", self._ground.place)
             before = dict(derived)
             for atom in part:
-                derived[atom] = ops.and_(guesses.get(atom, ops.TRUE), self._fires(self._rules[atom], derived))
+                derived[atom] = ops.and_(guesses.get(atom, ops.TRUE), self._fires(self.rules[atom], derived))
             if derived == before:
                 break
         return derived
@@ -140,7 +140,7 @@ class StableModels:
             if any(atom in guesses for atom in loop):
                 founded.update(self._least(loop, guesses))
         for atom, guess in guesses.items():
-            rules = self._rules.get(atom, [])
+            rules = self.rules.get(atom, [])
             yield ops.implies(self._fires(rule for rule in rules if not rule.choice), guess)
             yield ops.implies(guess, founded.get(atom) or self._fires(rules))
 

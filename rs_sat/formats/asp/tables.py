@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, product
 from math import prod
 from typing import Any
 
@@ -41,35 +41,41 @@ def any_of(bodies: Iterable[Sequence[Expr]]) -> Expr:
             alike[scope].append(body)
     for same in alike.values():
         variables = variables_of(same[0]) if len(same) > 1 else []
-        worlds = prod(len(variable.domain) for variable in variables)
-        if len(variables) > 1 and worlds <= min(_MOST_WORLDS, _WORLDS_PER_BODY * len(same), 4 * len(same) ** 4):
-            parts.append(_from_table(variables, _filled(variables, same)))
+        if len(variables) > 1 and worth_listing(variables, len(same)):
+            results = [0] * prod(len(variable.domain) for variable in variables)
+            for place in chain.from_iterable(places_of(variables, same)):
+                results[place] = 1
+            parts.append(from_table(variables, results))
         else:
             parts += [ops.and_(*body) for body in same]
     return ops.or_(*parts)
 
 
-def _filled(variables: Sequence[Variable], bodies: Iterable[Sequence[Expr]]) -> list[int]:
+def worth_listing(variables: Sequence[Variable], bodies: int) -> bool:
+    """Whether a table of all worlds is not much longer than the rules that it replaces."""
+    worlds = prod(len(variable.domain) for variable in variables)
+    return worlds <= min(_MOST_WORLDS, _WORLDS_PER_BODY * bodies, 4 * bodies**4)
+
+
+def places_of(variables: Sequence[Variable], bodies: Iterable[Sequence[Expr]]) -> Iterator[list[int]]:
+    """For each body, the worlds in which all its tests hold, as places in a table."""
     strides, worlds = {}, 1
     for variable in reversed(variables):
         strides[variable.index] = worlds
         worlds *= len(variable.domain)
-    results = [0] * worlds
+    every = {1 << v.index: [i * strides[v.index] for i in range(len(v.domain))] for v in variables}
     steps: dict[Expr, list[int]] = {}
     for body in bodies:
-        allowed: dict[int, list[int]] = {}
+        allowed = dict(every)
         for test in body:
             if test not in steps:
-                variable, truths = test.data
-                steps[test] = [i * strides[variable.index] for i in compress(range(len(truths)), truths)]
-            earlier = allowed.get(test.scope)
-            allowed[test.scope] = steps[test] if earlier is None else [x for x in steps[test] if x in earlier]
+                steps[test] = list(compress(every[test.scope], test.data[1]))
+            earlier = allowed[test.scope]
+            allowed[test.scope] = steps[test] if earlier is every[test.scope] else [*{*earlier} & {*steps[test]}]
         places = [0]
         for offsets in allowed.values():
             places = [place + offset for place in places for offset in offsets]
-        for place in places:
-            results[place] = 1
-    return results
+        yield places
 
 
 def compact(expr: Expr) -> Expr:
@@ -90,11 +96,11 @@ def compact(expr: Expr) -> Expr:
         rows = np.arange(start, min(start + step, worlds))
         places: Any = {v.index: column for v, column in zip(variables, np.unravel_index(rows, shape), strict=True)}
         results += evaluate_columns([expr], places, len(rows))[0].tolist()
-    rebuilt = _from_table(variables, results)
+    rebuilt = from_table(variables, results)
     return rebuilt if size([rebuilt]) < before else expr
 
 
-def _from_table(variables: Sequence[Variable], results: Sequence[Any]) -> Expr:
+def from_table(variables: Sequence[Variable], results: Sequence[Any]) -> Expr:
     """`results` has one entry for each world, with the last variable running fastest."""
     if len(variables) == 2:
         same = [int(x == y) for x in variables[0].domain for y in variables[1].domain]
@@ -102,6 +108,14 @@ def _from_table(variables: Sequence[Variable], results: Sequence[Any]) -> Expr:
             return ops.eq(*map(ops.var, variables))
         if results == [1 - truth for truth in same]:
             return ops.ne(*map(ops.var, variables))
+        if (
+            1
+            < results.count(1)
+            == sum(r == s == 1 for r, s in zip(results, same, strict=True))
+            == len(results) - results.count(0)
+        ):
+            pairs = compress(product(variables[0].domain, variables[1].domain), results)
+            return ops.and_(ops.eq(*map(ops.var, variables)), ops.member(ops.var(variables[0]), [x for x, _ in pairs]))
     kinds = set(results)
     if len(kinds) > 2 and str not in map(type, kinds) and (total := _as_sum(variables, results)):
         return total
