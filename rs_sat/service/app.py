@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import AsyncIterator
+from codecs import BOM_UTF8
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from pydantic_core import from_json
 
 import rs_sat
 from rs_sat.errors import InputError, suggestion
@@ -24,10 +28,32 @@ from rs_sat.service.settings import Settings
 from rs_sat.service.store import Store
 
 _PAGE = Path(__file__).with_name("page")
+_LONGEST_REFUSAL = 1000
 
 
 def _refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
-    return {code: {"model": Refusal} for code in (401, 403, *codes)}
+    # "4XX" keeps FastAPI from describing its own form of a 422, which this server never sends.
+    described: list[int | str] = [401, 403, *codes, "4XX"]
+    return {code: {"model": Refusal} for code in described}
+
+
+class _BoundedRequest(Request):
+    async def json(self) -> Any:
+        """Unlike Python's parser, this one limits nesting and the length of numbers, and refuses broken Unicode."""
+        try:
+            return from_json((await self.body()).removeprefix(BOM_UTF8))
+        except ValueError as error:
+            raise HTTPException(400, f"the body is not valid JSON in UTF-8: {error}") from None
+
+
+class _BoundedRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def bounded(request: Request) -> Response:
+            return await handle(_BoundedRequest(request.scope, request.receive))
+
+        return bounded
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -42,6 +68,9 @@ def create_app(settings: Settings) -> FastAPI:
 
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(title="rs_sat", version=rs_sat.__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.router.route_class = _BoundedRoute
+    if settings.token:  # this only describes the token; Guards checks it
+        app.router.dependencies.append(Depends(HTTPBearer(auto_error=False)))
     app.add_middleware(Guards, settings=settings)
     app.exception_handler(RequestValidationError)(_malformed)
     app.mount("/page", StaticFiles(directory=_PAGE))
@@ -50,7 +79,7 @@ def create_app(settings: Settings) -> FastAPI:
     def page() -> Response:
         return Response((_PAGE / "index.html").read_bytes(), media_type="text/html")
 
-    @app.post("/v1/jobs", status_code=202, responses=_refusals(413, 422, 429))
+    @app.post("/v1/jobs", status_code=202, responses=_refusals(400, 413, 415, 422, 429))
     def submit(job: Submission, response: Response) -> Accepted:
         """Queues a job. Once this has answered, the job survives a restart of the server."""
         try:
@@ -59,7 +88,7 @@ def create_app(settings: Settings) -> FastAPI:
                 raise InputError(f"input: {job.input!r} is neither one of `files` nor a shipped instance; {remedy}")
             options = accepted(job.command, job.options, settings.time_limit, settings.memory_limit)
         except InputError as error:
-            raise HTTPException(422, _encodable(error.message)) from None
+            raise HTTPException(422, error.message[:_LONGEST_REFUSAL]) from None
         added = store.add(job.command, json.dumps(job.model_dump() | {"options": options}), settings.max_queue)
         if added is None:
             message = f"the queue is at its limit of {settings.max_queue:,} jobs; try again later"
@@ -102,14 +131,10 @@ def create_app(settings: Settings) -> FastAPI:
 
 
 def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
-    if "json" not in request.headers.get("content-type", ""):
+    if not request.headers.get("content-type", "").lower().startswith("application/json"):
         return JSONResponse({"detail": "send a JSON object, with the header `Content-Type: application/json`"}, 415)
     causes = [
         f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
         for each in error.errors()[:5]
     ]
-    return JSONResponse({"detail": _encodable("; ".join(causes))}, 422)
-
-
-def _encodable(text: str) -> str:
-    return text[:1000].encode(errors="backslashreplace").decode()
+    return JSONResponse({"detail": "; ".join(causes)[:_LONGEST_REFUSAL]}, 422)

@@ -13,6 +13,7 @@ from rs_sat.render.json import FORMAT, document
 from rs_sat.render.text import text
 
 MOST_LISTED = 100_000
+MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
 
 Answer = tuple[dict[str, Any], str]
 """A command's JSON, and its text."""
@@ -32,8 +33,14 @@ def _plain(function: str) -> Callable[..., Answer]:
 
 
 def _enumerate(source: str, **given: Any) -> Answer:
+    shortcuts: list[Mapping[str, object]] = []
+    values = 0
     with rs_sat.enumerate_shortcuts(source, **given) as stream:
-        shortcuts = list(stream)
+        for shortcut in stream:
+            if (values := values + len(shortcut)) > MOST_LISTED_VALUES:
+                remedy = f"lower `cap` to {len(shortcuts)}, or use the command line"
+                raise InputError(f"the list would hold over {MOST_LISTED_VALUES:,} values; {remedy}")
+            shortcuts.append(shortcut)
     result = stream.result
     assert result is not None
     return {"format": FORMAT, "status": result.status, "shortcuts": shortcuts, "stopped": result.stopped}, text(result)
@@ -76,11 +83,11 @@ _SHARED = options.READING | {name: options.RUNNING[name] for name in ("time_limi
 
 def accepted(command: str, given: Mapping[str, object], most_seconds: float, most_megabytes: float) -> dict[str, Any]:
     """The options of a job as keywords of the API, within the server's limits. No option names a file to write."""
+    if not isinstance(given.get("support"), str | None):
+        raise InputError("support must be 'all' or the name of one of the job's files")
     found = options.checked(
         {name.replace("-", "_"): v for name, v in given.items()}, _SHARED | dict(COMMANDS[command].own)
     )
-    if not isinstance(found.get("support", ""), str):
-        raise InputError("support must be 'all' or the name of one of the job's files")
     if command == "diagnose" and "predictions" not in found:
         raise InputError("diagnose needs the option `predictions`: the name of one of the job's files")
     if command == "enumerate" and not 0 < found.get("cap", 1) <= MOST_LISTED:

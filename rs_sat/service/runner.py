@@ -9,6 +9,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from rs_sat.runtime.child import crash
 from rs_sat.service.store import Store
 
 _GRACE = 30.0  # seconds beyond a job's own time limit, for writing its answer
@@ -60,7 +61,7 @@ class Runner:
         except OSError as error:
             news, code = {"error": json.dumps({"message": f"the job's worker could not start: {error}"})}, 1
         if "result" not in news:
-            news.setdefault("error", json.dumps({"message": f"the job's worker ended without an answer (code {code})"}))
+            news.setdefault("error", json.dumps({"message": crash("the job's worker", code).message}))
         if not self._stopping or "result" in news:
             self._store.finish(job, news.get("result"), news.get("text"), news.get("error"))
 
@@ -73,7 +74,13 @@ class Runner:
         ) as process:
             assert process.stdin and process.stdout
             self._processes[job] = process
-            overdue = threading.Timer(json.loads(request)["options"]["time_limit"] + _GRACE, process.kill)
+
+            def end_overdue() -> None:
+                news["error"] = json.dumps({"message": "the job was stopped, as it ran well past its time limit"})
+                process.kill()
+
+            seconds = json.loads(request)["options"]["time_limit"] + _GRACE
+            overdue = threading.Timer(min(seconds, threading.TIMEOUT_MAX), end_overdue)
             overdue.daemon = True
             overdue.start()
             try:

@@ -30,14 +30,10 @@ class Submission(BaseModel):
     @field_validator("files")
     @classmethod
     def _plain(cls, files: dict[str, str]) -> dict[str, str]:
-        for name, text in files.items():
+        for name in files:
             parts = name.replace("\\", "/").split("/")
             if {"", ".", ".."} & set(parts) or name == "-" or ntpath.splitdrive(name)[0] or not name.isprintable():
                 raise ValueError(f"{name[:60]!a} is not a plain relative file name")
-            try:
-                text.encode()
-            except UnicodeEncodeError:
-                raise ValueError(f"the text of {name[:60]!a} is not valid Unicode") from None
         return files
 
 

@@ -18,7 +18,9 @@ _NICENESS = 10  # so that the server answers at once while every core is busy
 
 def main() -> None:
     sys.set_int_max_str_digits(0)
-    request = json.loads(sys.stdin.buffer.readline())
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return  # the server died while it wrote
+    request = json.loads(line)
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
