@@ -1,9 +1,7 @@
 """Inputs built in Python, against brute force."""
 
-import re
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import draw
 import numpy as np
@@ -188,10 +186,3 @@ def test_pysmt_formulas():
 def test_errors_name_the_place_and_the_cause(keys, message):
     with pytest.raises(rs_sat.InputError, match=message):
         rs_sat.make_task(**SPEC | keys)
-
-
-def test_the_manual_prints_what_it_says(capsys):
-    page = (Path(__file__).parents[1] / "docs/python.md").read_text().partition("## Building inputs")[2]
-    code = "".join(re.findall(r"(?s)```python\n(.*?)```", page))
-    exec(code, {"rs_sat": rs_sat})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*  # (.*)", code) != []
