@@ -28,7 +28,7 @@ from rs_sat.task.space import Space, TaskSpace
 from rs_sat.task.worlds import find_world, some_worlds
 
 _EXAMPLES = 5
-_UNITS = 1e6
+_UNITS = 3e5
 
 
 def diagnose(model: Model, job: Job, predictions: Predictions) -> Diagnosis:

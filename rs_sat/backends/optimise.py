@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import count
 from math import frexp, gcd, ldexp
 from typing import TypeVar
 
@@ -32,10 +33,17 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
     model.maximize(cp_model.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in terms], weights))
     solver = cp_model.CpSolver()
     options = solver.parameters
-    options.num_workers, options.random_seed, options.linearization_level = 1, seed, 2
-    options.catch_sigint_signal = False
-    if (status := solver.solve(model)) != cp_model.OPTIMAL:
-        raise EngineError(f"CP-SAT answered {solver.status_name(status)} on a formula that has a model")
+    options.num_workers, options.random_seed, options.catch_sigint_signal = 1, seed, False
+    # Cores suit tight logic and the relaxation suits matchings. Each takes ages on the other's, so they take turns.
+    for turn in count():
+        by_cores = turn % 2 == 0
+        options.optimize_with_core, options.cp_model_presolve = by_cores, not by_cores
+        options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0 if by_cores else 2
+        options.max_deterministic_time = (0.3 if by_cores else 0.1) * 3 ** (turn // 2)
+        if (status := solver.solve(model)) == cp_model.OPTIMAL:
+            break
+        if status not in (cp_model.FEASIBLE, cp_model.UNKNOWN):
+            raise EngineError(f"CP-SAT answered {solver.status_name(status)} on a formula that has a model")
     return {index if solver.value(variable) else -index for index, variable in enumerate(variables) if index}
 
 

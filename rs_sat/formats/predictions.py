@@ -23,7 +23,7 @@ Line = tuple[Location, Sequence[str]]
 _GIVEN = Location("predictions")
 _SIDES = ("true", "pred")
 _FORMS = "give a path, a data frame, a pair (true, predicted) of arrays, or a confusion matrix"
-_GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")  # a little over one, or over a thousand
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")  # a little over one, or over a thousand
 
 
 def plain(predictions: Any) -> Any:
@@ -86,7 +86,7 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
     names = [f"{side}_{slot.name}" for side in _SIDES for slot in slots] or list(_SIDES)
     lines: Iterable[Line]
     if isinstance(source, str):
-        table = Table(source, names)
+        table = Table(source, [*names, "pred", "count"])
         header, top, lines = (
             table.header,
             table.at(table.line),
@@ -105,16 +105,18 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
             raise InputError(f"two columns stand for {name!r}; rename or remove one", top)
     at = {name: found[0] for name, found in columns.items()}
     lines = _as_wide_as(lines, header, strict=not isinstance(source, str) or len(table.header) == 1)
+    amounts = _Amounts()
     by_slot = {name: column for name, column in at.items() if name not in (*_SIDES, "count")}
     if by_slot and not _is_corner(by_slot, header, slots):
         if missing := [name for name in names if name not in at]:
             raise InputError(f"no column is called {missing[0]!r}; every slot needs a true_ and a pred_ column", top)
-        found = Predictions(_worlds(lines, slots, [at[name] for name in names], at.get("count")), {})
+        found = Predictions(_worlds(lines, slots, [at[name] for name in names], at.get("count"), amounts), {})
     else:
-        reader = _Cells(model, top)
+        reader = _Cells(model, top, amounts)
         found = Predictions(
             {}, reader.listed(lines, at) if at.keys() >= set(_SIDES) else reader.matrix(header, list(lines))
         )
+    amounts.check()
     if not (found.worlds or found.cells):
         raise InputError("there are no predictions; add a row for each", top)
     return found
@@ -144,18 +146,37 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _amount(text: str, place: Location) -> float:
-    if _GROUPED.fullmatch(text := text.strip()):
-        readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
-        raise InputError(f"{text} could mean {readings}, so write one of those", place)
-    amount = _number(text)
-    if amount is None or amount < 0 or not isfinite(amount):
-        raise InputError(f"{text[:60]!r} is not a number of predictions; write a count or a share, from 0 on", place)
-    return amount
+class _Amounts:
+    """Reads the counts of one table. `1.200` is a decimal, unless the rest of the table suggests thousands."""
+
+    def __init__(self) -> None:
+        self._doubt: InputError | None = None
+        self._whole = self._decimal = False
+
+    def read(self, text: str, place: Location) -> float:
+        amount = _number(text := text.strip())
+        if amount is None or amount < 0 or not isfinite(amount):
+            raise InputError(
+                f"{text[:60]!r} is not a number of predictions; write a count or a share, from 0 on", place
+            )
+        if place.line and _GROUPED.fullmatch(text):
+            doubt = InputError(f"{text} could mean {amount:g} or {amount * 1000:.0f}, so write one of those", place)
+            if "," in text:
+                raise doubt
+            self._doubt = self._doubt or doubt
+        elif text.isdigit():
+            self._whole |= amount > 0
+        else:
+            self._decimal = True
+        return amount
+
+    def check(self) -> None:
+        if self._doubt and self._whole and not self._decimal:
+            raise self._doubt
 
 
 def _worlds(
-    lines: Iterable[Line], slots: Sequence[Variable], columns: Sequence[int], weight: int | None
+    lines: Iterable[Line], slots: Sequence[Variable], columns: Sequence[int], weight: int | None, amounts: _Amounts
 ) -> dict[tuple[World, World], float]:
     readers = [(Values(slot.domain), column, slot) for slot, column in zip([*slots, *slots], columns, strict=True)]
     pairs: dict[tuple[World, World], float] = defaultdict(float)
@@ -166,7 +187,7 @@ def _worlds(
             else values.read(cells[i], f"the slot {slot.name!r}", _cell(place, i))
             for values, i, slot in readers
         ]
-        if times := 1 if weight is None else _amount(cells[weight], _cell(place, weight)):
+        if times := 1 if weight is None else amounts.read(cells[weight], _cell(place, weight)):
             pairs[tuple(row[: len(slots)]), tuple(row[len(slots) :])] += times
     return dict(pairs)
 
@@ -174,12 +195,12 @@ def _worlds(
 class _Cells:
     """Reads a confusion matrix. A row is called by an output's name or, where that is clear, its intended concept."""
 
-    def __init__(self, model: Problem | Task, top: Location) -> None:
+    def __init__(self, model: Problem | Task, top: Location, amounts: _Amounts) -> None:
         if isinstance(model, Task) and model.architecture in ("joint", "permuted"):
             message = f"under `{model.architecture}` a confusion matrix does not show the mapping"
             raise InputError(f"{message}; give the columns true_SLOT and pred_SLOT", top)
         owner = model if isinstance(model, Problem) else Layout(model)
-        self._outputs, self._top = owner.outputs, top
+        self._outputs, self._top, self._amounts = owner.outputs, top, amounts
         self._rewired = isinstance(model, Task) and model.architecture == "rewired"
         self._named: dict[Value, Variable] = {output.name: output for output in owner.outputs}
         if len(set(owner.intended)) == len(owner.intended):
@@ -201,7 +222,7 @@ class _Cells:
         cells: dict[tuple[str, Value], float] = defaultdict(float)
         for place, row in lines:
             output = self._output(row[at["true"]], _cell(place, at["true"]))
-            times = _amount(row[at["count"]], _cell(place, at["count"])) if "count" in at else 1
+            times = self._amounts.read(row[at["count"]], _cell(place, at["count"])) if "count" in at else 1
             cells[self._key(output, row[at["pred"]], _cell(place, at["pred"]))] += times
         return {key: times for key, times in cells.items() if times}
 
@@ -210,10 +231,16 @@ class _Cells:
         if not lines and (header is None or len(self._outputs) > 1):
             return {}
         domain, rows = self._outputs[0].domain if self._outputs else (), len(self._outputs)
+        while header and header[1:] and lines and _number(header[0]) is None and not "".join(header[1:]).strip():
+            (self._top, header), *lines = lines  # a caption above the matrix
+        if header and not header[-1].strip() and not any("".join(row[len(header) - 1 :]).strip() for _, row in lines):
+            return self.matrix(header[:-1], [(place, row[: len(header) - 1]) for place, row in lines])
         numbers = bool(header and self._top.line and None not in map(_number, header))
         if header and numbers and len(lines) == rows - 1:
             lines, header = [(self._top, header), *lines], None
-        if header and not numbers and None in map(Values(domain).get, header):
+        words = [title.strip().casefold() for title in header or ()]
+        corner = words[:1] == ["true"] and words != ["true", "false"]  # elsewhere, `true` is the concept 1
+        if header and not numbers and (corner or None in map(Values(domain).get, header)):
             titled = [(self._output(cells[0], _cell(place, 0)), (place, cells)) for place, cells in lines]
             return self._filled(header, titled, 1)
         if self._rewired and (header is None or numbers):
@@ -231,7 +258,7 @@ class _Cells:
         cells: dict[tuple[str, Value], float] = {}
         for output, (place, row) in rows:
             for column in range(first, min(len(header), len(row))):
-                times = _amount(row[column].strip() or "0", _cell(place, column))
+                times = self._amounts.read(row[column].strip() or "0", _cell(place, column))
                 if times or self._concepts[output.domain].get(header[column]) is not None:
                     key = self._key(output, header[column], _cell(self._top, column))
                     if key in cells:
