@@ -39,7 +39,7 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
         by_cores = turn % 2 == 0
         options.optimize_with_core, options.cp_model_presolve = by_cores, not by_cores
         options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0 if by_cores else 2
-        options.max_deterministic_time = (0.3 if by_cores else 0.1) * 3 ** (turn // 2)
+        options.max_deterministic_time = (2 if by_cores else 0.2) * 3 ** (turn // 2)
         if (status := solver.solve(model)) == cp_model.OPTIMAL:
             break
         if status not in (cp_model.FEASIBLE, cp_model.UNKNOWN):
