@@ -8,12 +8,15 @@ from collections.abc import Callable
 import uvicorn
 
 from rs_sat.errors import InputError
+from rs_sat.runtime.child import CAN_FORK
 from rs_sat.service.app import create_app
 from rs_sat.service.settings import Settings
 
 
 def serve(settings: Settings, announce: Callable[[str], object]) -> None:
     """Runs until a signal stops it. `announce` gets the server's address."""
+    if not CAN_FORK:  # a spawned process would not inherit the confinement of its job
+        raise InputError("the service runs only on systems with fork, such as Linux and macOS")
     if not settings.local and not settings.token:
         raise InputError(
             f"on {settings.host} other machines can connect, so a token is needed; set RS_SAT_TOKEN or --token"
