@@ -2,16 +2,18 @@
 
 const $ = (id) => document.getElementById(id);
 const others = new Map(); // the files that are not in the editor, by name
-let job = null; // the id of the job whose answer is awaited
+let awaited = null; // the run whose answer is awaited; it has an `id` once the server has accepted it
 let place = null; // where the last error was
 
 async function call(path, method = "GET", body = undefined) {
   const headers = { "Content-Type": "application/json" };
-  if ($("token").value) headers.Authorization = `Bearer ${$("token").value}`;
+  const token = String.fromCharCode(...new TextEncoder().encode($("token").value.trim())); // a header holds bytes
+  if (token) headers.Authorization = `Bearer ${token}`;
   const response = await fetch(`v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
   if (response.status === 401) {
     $("token-form").hidden = false;
     $("token").focus();
+    throw new Error(token ? "That is not this server's token." : "Enter this server's token first.");
   }
   if (!response.ok) throw new Error((await response.json()).detail);
   return response;
@@ -22,6 +24,8 @@ function element(tag, text) {
 }
 
 // The input
+
+const isTable = (name) => /\.[ct]sv$/i.test(name);
 
 function numberLines() {
   const lines = $("text").value.split("\n").length;
@@ -34,19 +38,46 @@ function edit(name, text) {
   $("text").value = text;
   others.delete(name);
   numberLines();
+  changed();
+}
+
+function changed() {
   listOthers();
+  if (awaited) awaited.outdated = true;
+  $("outdated").hidden = $("verdict").hidden;
+}
+
+function useAsSupport(name) {
+  $("support").value = name;
+  $("support").closest("details").open = true;
+  $("support").focus();
+  changed();
+}
+
+function remove(name) {
+  others.delete(name);
+  if ($("support").value === name) $("support").value = "";
+  $("upload").focus();
+  changed();
 }
 
 function open(name) {
   others.set($("name").value, $("text").value);
   edit(name, others.get(name));
+  $("text").focus();
 }
 
 function listOthers() {
   const items = [...others.keys()].map((name) => {
     const item = element("li", name);
-    const remove = () => others.delete(name) && listOthers();
-    for (const [label, onclick] of [["Make it the input", () => open(name)], ["Remove", remove]]) {
+    const actions = isTable(name) ? [] : [["Make it the input", open]];
+    // A table that nothing names is not read, and the answer would be about other data than the user thinks.
+    if (isTable(name) && !$("text").value.includes(name) && $("support").value.trim() !== name) {
+      item.append(element("em", " is not used"));
+      actions.push(["Use as the support", useAsSupport]);
+    }
+    for (const [label, action] of [...actions, ["Remove", remove]]) {
+      const onclick = () => action(name);
       item.append(Object.assign(element("button", label), { onclick, ariaLabel: `${label}: ${name}` }));
     }
     return item;
@@ -68,9 +99,9 @@ async function upload() {
   const files = [...$("upload").files];
   const texts = await Promise.all(files.map(decoded));
   files.forEach((file, i) => others.set(file.name, texts[i]));
-  const input = files.find((file) => !/\.[ct]sv$/i.test(file.name));
+  const input = files.find((file) => !isTable(file.name));
   if (input) edit(input.name, others.get(input.name));
-  listOthers();
+  changed();
   $("upload").value = "";
 }
 
@@ -88,7 +119,7 @@ function options(command) {
 // The answer
 
 function clear() {
-  for (const id of ["error", "verdict", "download", "report"]) $(id).hidden = true;
+  for (const id of ["error", "verdict", "outdated", "download", "report"]) $(id).hidden = true;
   $("facts").replaceChildren();
   $("text").removeAttribute("aria-invalid");
 }
@@ -99,13 +130,15 @@ function working(on, text) {
   if ($("status").textContent !== text) $("status").textContent = text;
 }
 
-function showError({ message, file, line, column }) {
+function showError({ message, file: path, line, column }) {
+  const file = path?.replace(/(^|\/)(\.\/)+/g, "$1"); // a file that the input names comes back as ./train.csv
   const where = [file, line, column].filter(Boolean).join(":");
   $("message").textContent = where ? `${where}: ${message}` : message;
   const inEditor = file === $("name").value.trim();
   const source = line && (inEditor ? $("text").value : others.get(file))?.split("\n")[line - 1];
   $("excerpt").hidden = !source;
-  $("excerpt").textContent = source ? `${source}\n${" ".repeat((column ?? 1) - 1)}^` : "";
+  const caret = column && !isTable(file) ? `\n${" ".repeat(column - 1)}^` : ""; // a table's column is a field
+  $("excerpt").textContent = source ? source + caret : "";
   place = inEditor && line ? { line, column: column ?? 1 } : null;
   $("goto").hidden = !place;
   $("error").hidden = false;
@@ -142,38 +175,42 @@ function showResult({ result, text }) {
 }
 
 async function run(command) {
-  if (job) cancel();
+  if (awaited) cancel().catch(() => {}); // if the server is out of reach, the new job says so
+  const mine = (awaited = {});
   clear();
   working(true, "Sending…");
   $("answer").scrollIntoView({ block: "nearest" });
   const input = $("name").value.trim();
   const files = { ...Object.fromEntries(others), [input]: $("text").value };
   const { id } = await (await call("jobs", "POST", { command, input, files, options: options(command) })).json();
-  job = id;
+  mine.id = id;
+  if (awaited !== mine) return call(`jobs/${id}`, "DELETE"); // cancelled while it was being sent
   const start = Date.now();
-  for (let pause = 80; job === id; pause = Math.min(1.3 * pause, 700)) {
+  for (let pause = 80; awaited === mine; pause = Math.min(1.3 * pause, 700)) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     // An accepted job outlives a restart of the server, so a lost connection is only a delay.
     const status = await call(`jobs/${id}`).then(
       (response) => response.json(),
       (error) => (error instanceof TypeError ? { state: "running", progress: "waiting for the server" } : Promise.reject(error)),
     );
-    if (job !== id) return;
+    if (awaited !== mine) return;
     const seconds = Math.round((Date.now() - start) / 1000);
     if (status.state === "queued" || status.state === "running") {
       working(true, `${status.state === "queued" ? "Waiting in the queue" : status.progress ?? "Starting"} (${seconds} s)`);
       continue;
     }
-    job = null;
+    awaited = null;
     working(false, { done: "Done.", failed: "Failed.", cancelled: "Cancelled." }[status.state]);
     if (status.state === "done") showResult(status);
     if (status.error) showError(status.error);
+    if (mine.outdated) changed();
+    $("answer").scrollIntoView({ block: "nearest" });
   }
 }
 
-function cancel() {
-  const id = job;
-  job = null;
+async function cancel() {
+  const id = awaited?.id;
+  awaited = null;
   working(false, "Cancelled.");
   return id && call(`jobs/${id}`, "DELETE");
 }
@@ -184,7 +221,10 @@ async function listInstances() {
   const instances = await (await call("instances")).json();
   const choices = Object.entries(instances).map(([name, title]) => Object.assign(new Option(name, name), { title }));
   $("instance").replaceChildren($("instance").options[0], ...choices);
+  if ($("token-form").hidden) return;
   $("token-form").hidden = $("error").hidden = true;
+  $("instance").focus();
+  working(false, "The token was accepted.");
 }
 
 async function chooseInstance() {
@@ -199,8 +239,8 @@ const guarded = (action) => async (event) => {
   try {
     await action();
   } catch (error) {
-    job = null;
-    working(false, "Failed.");
+    awaited = null;
+    working(false, $("token-form").hidden ? "Failed." : "Waiting for the token.");
     showError({ message: error.message });
   }
 };
@@ -212,6 +252,7 @@ $("upload").onchange = guarded(upload);
 $("instance").onchange = guarded(chooseInstance);
 $("token-form").onsubmit = guarded(listInstances);
 $("text").oninput = numberLines;
+for (const field of document.querySelectorAll("#text, #name, [data-option]")) field.addEventListener("input", changed);
 $("text").onscroll = () => ($("lines").scrollTop = $("text").scrollTop);
 numberLines();
 guarded(listInstances)();
