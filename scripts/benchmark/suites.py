@@ -139,6 +139,11 @@ def whole_domains() -> Iterator[Case]:
         yield Case(name, {"rs_sat": rs_sat_count(name)})
 
 
+def parity_8() -> Iterator[Case]:
+    case = _parity(8)
+    yield replace(case, contenders={name: each for name, each in case.contenders.items() if name != "clingo"})
+
+
 def parity_bits() -> Iterator[Case]:
     return map(_parity, (3, 4, 5, 6, 7, 8, 12, 16, 32, 64))
 
@@ -161,7 +166,7 @@ SUITES = {
     "unstructured": Suite("Little structure", hard.unstructured, seconds=20),
     "tenfold": Suite("Ten times the size", hard.tenfold, seconds=30),
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
-    "parity-8": Suite("8-bit parity, permuted", lambda: [_parity(8)], seconds=300, by_default=False),
+    "parity-8": Suite("8-bit parity, permuted", parity_8, seconds=300, by_default=False),
     "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),
     "digits": Suite("Addition, all worlds", digits, axis="digits of each number"),
     "support-rows": Suite("Addition of 3-digit numbers", support_rows, axis="support rows"),
