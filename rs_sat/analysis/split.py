@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from rs_sat.analysis.counting import count
 from rs_sat.analysis.lower import finish
-from rs_sat.analysis.subject import Model, scope_of, violation, whole_space
+from rs_sat.analysis.subject import Model, is_joint, scope_of, violation, whole_space
 from rs_sat.model.expr import indices
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment, Problem
-from rs_sat.model.results import Result
+from rs_sat.model.results import Count, Result
 from rs_sat.runtime.job import Job
 from rs_sat.task.search import Search
 
@@ -19,18 +20,20 @@ from rs_sat.task.search import Search
 class Split(Result):
     """Each part is the valid mappings that agree with its `witness` on the `outputs`. Together they are all."""
 
-    problem: Problem | None = None
-    outputs: tuple[int, ...] = ()
-    witnesses: tuple[Assignment, ...] = ()
-    violation: str | None = None
+    problem: Problem
+    outputs: tuple[int, ...]
+    witnesses: tuple[Assignment, ...]
 
 
-def split(model: Model, job: Job, *, parts: int) -> Split:
-    """At least this many parts, if there are as many mappings. None is empty."""
-    job.known(result := Split(scope=scope_of(model, job)))
+def split(model: Model, job: Job, *, parts: int, method: str) -> Split | Count:
+    """At least this many parts, if there are as many mappings, and no empty one. Or the count, if that is at hand."""
+    if is_joint(model) and method in ("auto", "structure") and not model.constraints:
+        return count(model, job, method=method)
+    scope = scope_of(model, job)
+    job.known(bound := Count(scope=scope, status="unknown", valid=None, kind="lower-bound", method="split"))
     space = whole_space(model)
     if cause := violation(space):
-        return replace(result, violation=cause)
+        return replace(bound, status="intended-invalid", kind="exact", violation=cause)
     finish(space, job)
     job.progress("splitting the count")
     search, system = Search(space), system_of(space.problem)
@@ -40,13 +43,16 @@ def split(model: Model, job: Job, *, parts: int) -> Split:
     for output in sorted(range(len(space.outputs)), key=lambda index: -degree[index]):  # these simplify the most
         if len(witnesses) >= parts:
             break
-        finer = []
+        finer: list[Assignment] = []
+        found: Assignment | None
         for witness in witnesses:
             fixed, found = [search.takes(index, witness[index]) for index in chosen], witness
             while found is not None:
                 finer.append(found)
                 fixed.append(-search.takes(output, found[output]))
-                found = search.find(fixed)  # type: ignore[assignment]
+                found = search.find(fixed)
         chosen.append(output)
         witnesses = finer
-    return replace(result, problem=space.problem, outputs=tuple(chosen), witnesses=tuple(witnesses))
+        if len(witnesses) > 1:
+            job.known(replace(bound, status="shortcuts", valid=len(witnesses)))
+    return Split(scope=scope, problem=space.problem, outputs=tuple(chosen), witnesses=tuple(witnesses))

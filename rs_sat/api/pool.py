@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import pickle
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -23,6 +25,7 @@ Executor = tuple[Callable[[Any], Any], Callable[[Any], Any]]
 
 _CONNECT_SECONDS = 10
 _POLL = 0.1
+_MOST_PENDING = 4096  # a future for each of a million items would fill the memory before the first result
 _PRELOADED = ("numpy.random", "pysat.solvers", "rs_sat.formats.sampling")  # once, not in each of many children
 
 
@@ -30,36 +33,46 @@ def default_workers() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def each_result(
-    work: Work[R], shared: Any, items: Sequence[Any], workers: int | None, scheduler: str | None, cancel: Flag | None
-) -> Generator[tuple[int, R], None, None]:
-    """The position and the result of each item, as they finish. `cancel`, or closing the generator, stops the rest."""
+def check_choice(workers: int | None, scheduler: str | None) -> None:
     if scheduler is not None and workers is not None:
         raise InputError("the cluster decides how many workers there are; give workers or scheduler, not both")
+
+
+def each_result(
+    work: Work[R], shared: Any, items: Sequence[Any], workers: int | None, scheduler: str | None, cancel: Flag | None
+) -> Generator[tuple[int, R | EngineError], None, None]:
+    """The position and the result of each item, as they finish. `cancel`, or closing the generator, stops the rest.
+
+    An item that keeps crashing has the error as its result, so that it fails alone.
+    """
+    if not items:
+        return
     finished: SimpleQueue[Any] = SimpleQueue()
-    with (
-        _locally(work, shared, workers) if scheduler is None else _on_dask(work, shared, scheduler) as (
-            submit,
-            result_of,
-        )
-    ):
-        positions = {submit(item): position for position, item in enumerate(items)}
-        for future in positions:
-            future.add_done_callback(finished.put)
-        while positions and not (cancel and cancel.is_set()):
+    waiting = enumerate(items)
+    positions: dict[Any, int] = {}
+    executor = _locally(work, shared, workers) if scheduler is None else _on_dask(work, shared, scheduler)
+    with executor as (submit, result_of):
+        while not (cancel and cancel.is_set()):
+            for position, item in islice(waiting, _MOST_PENDING - len(positions)):
+                positions[future := submit(item)] = position
+                future.add_done_callback(finished.put)
+            if not positions:
+                return
             with suppress(Empty):
                 future = finished.get(timeout=_POLL)
                 yield positions.pop(future), result_of(future)
 
 
-def _twice(work: Work[R], shared: Any, item: Any, cancel: Flag) -> R:
+def _twice(work: Work[R], shared: Any, item: Any, cancel: Flag) -> R | EngineError:
     """A process can be killed from outside, so one crash is not yet the item's fault."""
     for module in _PRELOADED:
         import_module(module)
+    with suppress(EngineError):
+        return work(shared, item, cancel)
     try:
         return work(shared, item, cancel)
-    except EngineError:
-        return work(shared, item, cancel)
+    except EngineError as error:
+        return error
 
 
 @contextmanager
@@ -80,24 +93,48 @@ def _on_dask(work: Work[R], shared: Any, address: str) -> Iterator[Executor]:
     except ImportError:
         raise InputError("a scheduler needs Dask; install it with: pip install 'rs-sat[cluster]'") from None
 
+    lost = f"the Dask scheduler at {address} went away or dropped the work; check it, and run this again"
+
     def result_of(future: Any) -> Any:
         try:
             return future.result()
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
-            raise EngineError(f"the cluster lost a piece of work: {error}") from None
+        except distributed.KilledWorker:
+            return EngineError("each Dask worker that tried it died, perhaps for lack of memory")
+        except (distributed.CancelledError, OSError):
+            raise EngineError(lost) from None
+
+    def submit(item: Any) -> Any:
+        try:
+            return client.submit(_in_dask, work, held, pickle.dumps(item), pure=False)
+        except Exception:
+            if client.status == "running" and held.status != "cancelled":
+                raise
+            raise EngineError(lost) from None  # Dask has no one class for this
 
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}; check the address") from None
-    with client:
+    with _silenced("distributed.client"), client:
         # A task's result, unlike scattered data, is made again when the worker that held it dies. Bytes keep Dask
         # from looking inside.
         held = client.submit(bytes, pickle.dumps(shared), pure=False)
-        yield lambda item: client.submit(_in_dask, work, held, pickle.dumps(item), pure=False), result_of
+        yield submit, result_of
 
 
-def _in_dask(work: Work[R], shared: bytes, item: bytes) -> R:
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    """Dask logs tracebacks for what is either retried, or raised here in plain words."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _in_dask(work: Work[R], shared: bytes, item: bytes) -> R | EngineError:
     return _twice(work, pickle.loads(shared), pickle.loads(item), _Unwanted())
 
 

@@ -5,20 +5,24 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from typing import Any
 
 from rs_sat.analysis.split import Split
-from rs_sat.api.pool import each_result
+from rs_sat.api.pool import check_choice, each_result
 from rs_sat.dispatch import Call, Input, Interrupted
+from rs_sat.errors import EngineError
 from rs_sat.model.problem import Assignment, Formula
-from rs_sat.model.results import Count
+from rs_sat.model.results import Count, Stop
+from rs_sat.options import RUNNING, checked
 from rs_sat.runtime.supervise import Flag
 from rs_sat.task.restrictions import takes
 
 _UNKNOWN = partial(Count, status="unknown", valid=None, kind="lower-bound", method="split")
+_GRACE = 1.0  # for the parts that the time limit stops to send in their bounds
+_PATIENT = 1e6  # under a time limit a count waits for the exact answer, and an estimate is of no use in a sum
 
 
 def count_in_parts(
@@ -29,30 +33,40 @@ def count_in_parts(
     workers: int | None,
     scheduler: str | None,
 ) -> Count:
-    """The sum is exact only if every part is. Otherwise it is a lower bound, to which an estimate adds only what is sure."""
-    deadline = time.time() + (options.get("time_limit") or inf)  # the wall clock, which machines share
-    try:
-        split = Call("rs_sat.analysis.split:split", Split, source, options, parts=parts).wait()
-    except Interrupted as interrupt:
-        raise Interrupted(_UNKNOWN(scope=interrupt.result.scope, stopped="interrupt")) from None
-    if split.violation:
-        return _UNKNOWN(scope=split.scope, status="intended-invalid", kind="exact", violation=split.violation)
-    if split.problem is None:
-        return _UNKNOWN(scope=split.scope, stopped=split.stopped)
+    """The sum is exact only if every part is. Otherwise it is a lower bound, which counts only what is sure."""
+    check_choice(workers, scheduler)
+    running = checked({name: options.get(name) for name in RUNNING}, RUNNING)
+    deadline = time.time() + running.get("time_limit", inf)  # the wall clock, which machines share
+    split: Split | Count
+    split = Call("rs_sat.analysis.split:split", _UNKNOWN, source, options, parts=parts, method=own["method"]).wait()
+    if isinstance(split, Count):
+        return split
     counts: dict[int, Count] = {}
-    settings = {name: options.get(name) for name in ("memory_limit", "seed")}
-    progress, cancel = options.get("progress"), options.get("cancel")
+    shared = (split, own, {name: running.get(name) for name in ("memory_limit", "seed")}, deadline)
+    progress, cancel = running.get("progress"), running.get("cancel")
+    results = each_result(_count_part, shared, split.witnesses, workers, scheduler, _Over(cancel, deadline + _GRACE))
     try:
-        with closing(
-            each_result(_count_part, (split, own, settings, deadline), split.witnesses, workers, scheduler, cancel)
-        ) as results:
+        with closing(results):
             for position, count in results:
+                if isinstance(count, EngineError):
+                    raise count
                 counts[position] = count
                 if progress:
                     progress(f"{len(counts):,} of {len(split.witnesses):,} parts counted")
     except KeyboardInterrupt:
-        raise Interrupted(_sum(split, counts)) from None
-    return _sum(split, counts)
+        raise Interrupted(_sum(split, counts, "interrupt")) from None
+    return _sum(split, counts, "interrupt" if cancel and cancel.is_set() else "time")
+
+
+@dataclass(frozen=True)
+class _Over:
+    """The time limit has to hold even if no worker ever takes a part."""
+
+    cancel: Flag | None
+    deadline: float
+
+    def is_set(self) -> bool:
+        return time.time() > self.deadline or bool(self.cancel and self.cancel.is_set())
 
 
 def _count_part(
@@ -60,26 +74,30 @@ def _count_part(
 ) -> Count:
     split, own, settings, deadline = shared
     problem = split.problem
-    assert problem is not None
     if (seconds := deadline - time.time()) <= 0:
         return _UNKNOWN(scope=split.scope, stopped="time")
     pins = [Formula(takes(problem.outputs[index], witness[index])) for index in split.outputs]
     part = replace(problem, intended=witness, constraints=(*problem.constraints, *pins))
-    options = settings | {"cancel": cancel, "time_limit": None if seconds == inf else seconds}
-    return Call("rs_sat.analysis.counting:count", _UNKNOWN, part, options, **own).wait()
+    options = settings | {"cancel": cancel, "time_limit": min(seconds, _PATIENT)}
+    count = Call("rs_sat.analysis.counting:count", _UNKNOWN, part, options, **own).wait()
+    if count.stopped == "interrupt":  # Dask may want a task again after cancelling it, and then it is tried again
+        raise EngineError("a part was cancelled")
+    return count
 
 
-def _sum(split: Split, counts: Mapping[int, Count]) -> Count:
+def _sum(split: Split, counts: Mapping[int, Count], stop: Stop) -> Count:
+    """`stop` is why parts are missing, if any are. Each part holds its witness at least."""
     unfinished = len(split.witnesses) - len(counts)
     exact = not unfinished and all(count.kind == "exact" for count in counts.values())
     sure = [min(count.valid or 1, 2) if count.kind == "approximate" else count.valid or 1 for count in counts.values()]
     valid = sum(sure) + unfinished
     stops = [count.stopped for count in counts.values() if count.stopped]
+    methods = " and ".join(sorted({count.method for count in counts.values() if count.valid})) or "SAT"
     return Count(
         scope=split.scope,
         status="shortcuts" if valid > 1 else "shortcut-free" if exact else "unknown",
         valid=valid,
         kind="exact" if exact else "lower-bound",
-        method=f"{' and '.join(sorted({count.method for count in counts.values()})) or 'SAT'} on {len(split.witnesses):,} parts",
-        stopped=None if exact else "interrupt" if unfinished else stops[0] if stops else "time",
+        method=f"{methods} on {len(split.witnesses):,} part{'s' * (len(split.witnesses) > 1)}",
+        stopped=None if exact else stop if unfinished or not stops else stops[0],
     )

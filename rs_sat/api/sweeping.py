@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
-from math import log10
+from math import log10, prod
 from typing import Any, Literal, Unpack
 
 from rs_sat.api import solving
-from rs_sat.api.pool import each_result
+from rs_sat.api.pool import check_choice, each_result
 from rs_sat.api.stages import read
-from rs_sat.dispatch import Input, Interrupted
+from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.errors import EngineError, InputError, Location
 from rs_sat.formats.journal import Journal
 from rs_sat.model.digits import in_full
-from rs_sat.model.sweeps import ANSWERS, KEY, SETTING, Row, Sweep
+from rs_sat.model.results import Result
+from rs_sat.model.sweeps import ANSWERS, KEY, Row, Sweep
 from rs_sat.model.task import Task
-from rs_sat.options import OVERRIDES, READING, RUNNING, SWEEPING, WORKERS, CandidateKind, Options, Strategy, checked
+from rs_sat.options import OVERRIDES, RUNNING, SWEEPING, WORKERS, CandidateKind, Options, Strategy, checked
+from rs_sat.runtime.job import Job
 from rs_sat.runtime.supervise import Flag
 
 Cell = tuple[str, ...]
 Values = str | Sequence[int | float | str] | None
 _MOST_CELLS = 1_000_000
+_BAR = 30
+_WHOLE = re.compile(r"[0-9]{1,30}")
 
 
 def sweep(
@@ -52,71 +57,86 @@ def sweep(
         axes | {"run": run, "strategy": strategy, "by": by, "workers": workers, "scheduler": scheduler},
         SWEEPING | WORKERS,
     )
-    given = checked(options, READING | RUNNING)
+    given = checked({name: options.get(name) for name in RUNNING}, RUNNING)
+    check_choice(workers, scheduler)
     if run == "count" and (strategy or by):
         raise InputError("strategy and by apply to repairs; add --run repair")
-    loaded = read(source, options)
-    result, task = Sweep(scope=loaded.scope, run=run, stopped=loaded.stopped), loaded.model
-    if task is None:
-        return result
-    if not isinstance(task, Task):
-        raise InputError(
-            "a sweep varies the support and the architecture, which only a Task has", Location(task.source.name)
-        )
-    cells = _cells(own, task, given.get("seed", 0))
-    settings = {
-        name: value for name, value in (given | own).items() if name in ("time_limit", "memory_limit", "strategy", "by")
-    }
-    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run], *SETTING])
-    setting = {"mappings": task.mappings, "fingerprint": _fingerprint(task, run, strategy, by)}
-    if any(row[name] != value for row in journal.rows for name, value in setting.items()):
-        message = "this file holds a sweep of another input or with other flags; name another, or delete it"
-        raise InputError(message, Location(os.fspath(output)))
-    journal.rewrite(journal.rows)
-    done = {_key(row) for row in journal.rows}
-    waiting = [cell for cell in cells if cell not in done]
-    result = replace(
-        result, scope=replace(result.scope, architecture=None), planned=len(cells), resumed=len(cells) - len(waiting)
-    )
-
-    def finished() -> Sweep:
-        place = {cell: position for position, cell in enumerate(cells)}
-        journal.rewrite(sorted(journal.rows, key=lambda row: place.get(_key(row), len(place))))
-        rows = tuple([row for row in journal.rows if _key(row) in place])
-        return replace(result, rows=rows, stopped=None if len(rows) >= len(cells) else "interrupt")
-
     try:
-        with closing(
-            each_result(_answer, (task, run, settings), waiting, workers, scheduler, given.get("cancel"))
-        ) as answers:
+        loaded = read(source, options)
+        if (task := loaded.model) is None:
+            return Sweep(scope=loaded.scope, run=run, stopped=loaded.stopped)
+        if not isinstance(task, Task):
+            cause = "a sweep varies the support and the architecture, which a Problem does not have"
+            raise InputError(f"{cause}; give a Task", Location(task.source.name))
+        grid, flags = _axes(own, task, given.get("seed", 0)), (run, strategy or "minimum", by)
+        plan = Call(f"{__name__}:_plan", _Plan, task, given | {"time_limit": None}, axes=grid, flags=flags).wait()
+    except Interrupted as interrupt:
+        raise Interrupted(Sweep(scope=interrupt.result.scope, run=run, stopped="interrupt")) from None
+    result = Sweep(scope=replace(loaded.scope, architecture=None), run=run, stopped=plan.stopped)
+    if plan.stopped:
+        return result
+    stamp = {"mappings": task.mappings, "fingerprint": plan.fingerprint}
+    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp)
+    place = {cell: position for position, cell in enumerate(plan.cells)}
+    done = {_key(row) for row in journal.rows}
+    waiting = [cell for cell in place if cell not in done]
+    result = replace(result, planned=len(place), resumed=len(place) - len(waiting))
+
+    def tidied() -> Sweep:
+        """Each row once and in the grid's order, then those of earlier grids."""
+        once = {_key(row): row for row in journal.rows}
+        journal.rewrite(once[cell] for cell in sorted(once, key=lambda cell: place.get(cell, len(place))))
+        rows = tuple([once[cell] for cell in place if cell in once])
+        return replace(result, rows=rows, stopped=None if len(rows) == len(place) else "interrupt")
+
+    def show(number: int) -> None:
+        if progress := given.get("progress"):
+            progress(f"[{'#' * (_BAR * number // len(place)):{_BAR}}] {number:,} of {len(place):,} rows")
+
+    settings = {name: (given | own).get(name) for name in ("time_limit", "memory_limit")}
+    settings |= {name: own[name] for name in ("strategy", "by") if name in own}
+    answers = each_result(_answer, (task, run, settings), waiting, workers, scheduler, given.get("cancel"))
+    failures: dict[int, EngineError] = {}
+    try:
+        tidied()
+        show(result.resumed)
+        with closing(answers):
             for number, (position, answer) in enumerate(answers, result.resumed + 1):
-                journal.append(dict(zip(KEY, waiting[position], strict=True)) | answer | setting)
-                if progress := given.get("progress"):
-                    progress(f"[{'#' * (30 * number // len(cells)):30}] {number:,} of {len(cells):,} rows")
+                if isinstance(answer, EngineError):
+                    failures[position] = answer
+                else:
+                    journal.append(dict(zip(KEY, waiting[position], strict=True)) | answer)
+                show(number)
+        result = tidied()
     except KeyboardInterrupt:
-        raise Interrupted(finished()) from None
-    return finished()
+        raise Interrupted(tidied()) from None
+    if failures:
+        first = min(failures)
+        raise EngineError(
+            f"{len(failures):,} of {len(place):,} rows failed, and a new run tries only the missing ones again. "
+            f"The first has {_named(waiting[first])}: {failures[first]}"
+        )
+    return result
 
 
 def _key(row: Row) -> Cell:
     return tuple([row[name] for name in KEY])
 
 
-def _cells(own: dict[str, Any], task: Task, seed: int) -> list[Cell]:
+def _named(cell: Cell) -> str:
+    return ", ".join(f"{name} {value}" for name, value in zip(KEY, cell, strict=True))
+
+
+def _axes(own: dict[str, Any], task: Task, seed: int) -> list[list[str]]:
     defaults = {"architectures": task.architecture, "sizes": "all", "annotations": "0", "seeds": str(seed)}
     axes = [_expanded(name, own.get(name, default)) for name, default in defaults.items()]
     for architecture in axes[0]:
         checked({"architecture": architecture}, OVERRIDES)
-    if not all(each.isdecimal() and int(each) < 2**31 for each in axes[3]):
-        raise InputError("seeds must be whole numbers from 0 on, such as 0..9")
-    if len(axes[0]) * len(axes[1]) * len(axes[2]) * len(axes[3]) > _MOST_CELLS:
+    if not all(_WHOLE.fullmatch(each) and int(each) < 2**31 for each in axes[3]):
+        raise InputError(f"seeds must be whole numbers from 0 to {2**31 - 1:,}, such as 0..9")
+    if prod(map(len, axes)) > _MOST_CELLS:
         raise InputError(f"the grid has over {_MOST_CELLS:,} points; make it smaller")
-    # A support cannot have more annotated worlds than worlds.
-    return [
-        cell
-        for cell in product(*axes)
-        if not (cell[1].isdecimal() and cell[2].isdecimal() and int(cell[2]) > int(cell[1]))
-    ]
+    return axes
 
 
 def _expanded(name: str, text: str) -> list[str]:
@@ -124,27 +144,71 @@ def _expanded(name: str, text: str) -> list[str]:
     for word in map(str.strip, text.split(",")):
         first, dots, last = word.partition("..")
         if not word or (
-            dots and not (first.isdecimal() and last.isdecimal() and 0 <= int(last) - int(first) < _MOST_CELLS)
+            dots
+            and not (_WHOLE.fullmatch(first) and _WHOLE.fullmatch(last) and 0 <= int(last) - int(first) < _MOST_CELLS)
         ):
             raise InputError(f"{name} must be a list such as 1,2,4 or a range such as 0..9, not {text!r}")
-        values += map(str, range(int(first), int(last) + 1)) if dots else [word]
+        values += (
+            map(str, range(int(first), int(last) + 1)) if dots else [str(int(word)) if _WHOLE.fullmatch(word) else word]
+        )
     return list(dict.fromkeys(values))
 
 
-def _fingerprint(task: Task, *flags: object) -> str:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class _Plan(Result):
+    cells: tuple[Cell, ...] = ()
+    fingerprint: str = ""
+
+
+def _plan(task: Task, job: Job, *, axes: list[list[str]], flags: object) -> _Plan:
+    """Finds a bad size or budget before any row is computed, and leaves out budgets that a support is too small for."""
+    job.progress("checking the grid")
+    architectures, sizes, budgets, seeds = axes
+    for size in sizes:
+        if refusal := _refusal(task, size, "0"):
+            raise refusal
+    refusals = {(size, budget): _refusal(task, size, budget) for size in sizes for budget in budgets if budget != "0"}
+    for budget in budgets:
+        if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:
+            raise errors[-1]
+    cells = [cell for cell in product(architectures, sizes, budgets, seeds) if not refusals.get((cell[1], cell[2]))]
+    return _Plan(scope=job.best.scope, cells=tuple(cells), fingerprint=_fingerprint(task, flags))
+
+
+def _refusal(task: Task, size: str, budget: str) -> InputError | None:
+    from rs_sat.formats.sampling import sampled
+
+    if (size, budget) != ("all", "0"):
+        try:
+            sampled(task, seed=0, **_amounts(size, budget))
+        except InputError as error:
+            message = error.message.replace("--subsample", "--sizes").replace("--annotate", "--annotations")
+            return InputError(message, error.location)
+    return None
+
+
+def _amounts(size: str, budget: str) -> dict[str, Any]:
+    return {"subsample": None if size == "all" else size, "annotate": None if budget == "0" else budget}
+
+
+def _fingerprint(task: Task, flags: object) -> str:
     """Of the task as it was read, so that an edit of a comment does not spoil a sweep, and one of a support does."""
-    text = solving.export(replace(task, architecture="shared", source=task.source._replace(notes=())))
-    return (
-        "h" + hashlib.sha256(repr((text, flags)).encode()).hexdigest()[:12]
-    )  # the letter keeps it from being a number
+    from rs_sat.formats.registry import dump
+
+    text = dump(replace(task, architecture="shared", source=task.source._replace(notes=())), "yaml")
+    digest = hashlib.sha256(repr((text, flags)).encode()).hexdigest()
+    return "h" + digest[:12]  # the letter keeps a spreadsheet from reading it as a number
 
 
 def _answer(shared: tuple[Task, str, dict[str, Any]], cell: Cell, cancel: Flag) -> Row:
     task, run, settings = shared
-    architecture, size, annotated, seed = cell
-    options: dict[str, Any] = settings | {"architecture": architecture, "seed": int(seed), "cancel": cancel}
-    options |= {"subsample": None if size == "all" else size, "annotate": None if annotated == "0" else annotated}
-    result = solving.count_solutions(task, **options) if run == "count" else solving.find_repair(task, **options)
+    architecture, size, budget, seed = cell
+    options: dict[str, Any] = settings | _amounts(size, budget)
+    options.update(architecture=architecture, seed=int(seed), cancel=cancel)
+    try:
+        result = solving.count_solutions(task, **options) if run == "count" else solving.find_repair(task, **options)
+    except InputError as error:
+        raise InputError(f"in the row with {_named(cell)}: {error.message}", error.location) from None
     if result.stopped == "interrupt":
         raise EngineError("a row was cancelled")
     values = {name: getattr(result, name) for name in ANSWERS[run]}
@@ -156,12 +220,8 @@ def _answer(shared: tuple[Task, str, dict[str, Any]], cell: Cell, cancel: Flag) 
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return (
-        ""
-        if value is None
-        else in_full(value)
-        if isinstance(value, int)
-        else f"{value:.12g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, int):
+        return in_full(value)
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return "" if value is None else str(value)

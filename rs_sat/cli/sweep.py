@@ -23,15 +23,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Exit:
     from rs_sat.api.solving import output_file
-    from rs_sat.render.sweeps import PLOT_FORMATS, plot, unsettled
+    from rs_sat.render.sweeps import PLOT_FORMATS, plot
 
     picture = args.plot or os.path.splitext(args.output)[0] + ".png"
     form = picture.rpartition(".")[2].lower()
-    if picture != "none" and (form not in PLOT_FORMATS or picture == args.output):
+    if picture != "none" and (form not in PLOT_FORMATS or os.path.realpath(picture) == os.path.realpath(args.output)):
         raise InputError("the plot needs a name of its own that ends in .png, .svg or .pdf")
     save = None if picture == "none" else output_file(picture)
     result = answer(partial(rs_sat.sweep, output=args.output), args)
     if save and result.rows and not result.stopped:
         save(plot(result, form))
         tell(f"rs-sat: wrote {args.output} and {picture}")
-    return exit_code(result, Exit.STOPPED if any(row["stopped"] for row in filter(unsettled, result.rows)) else None)
+    if not result.stopped and any(row["status"] == "intended-invalid" for row in result.rows):
+        return Exit.INTENDED_INVALID
+    return exit_code(result, Exit.STOPPED if any(row["stopped"] for row in result.rows) else None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import files
@@ -14,10 +14,16 @@ Row = dict[str, str]
 
 
 class Journal:
-    def __init__(self, path: str, columns: Sequence[str]) -> None:
-        self._path, self._columns = path, list(columns)
+    """Every row ends in the cells of `stamp`, which tell this work's rows from another's, and whole from torn ones."""
+
+    def __init__(self, path: str, columns: Sequence[str], stamp: Mapping[str, str]) -> None:
+        self._path, self._columns, self._stamp = path, [*columns, *stamp], dict(stamp)
         files.check_writable(path)
-        self.rows = self._read() if os.path.isfile(path) and os.path.getsize(path) else []
+        if path == files.STDIN or (os.path.exists(path) and not os.path.isfile(path)):
+            raise InputError(
+                "a sweep reads its own rows again, so it cannot go to a stream; name a file", Location(path)
+            )
+        self.rows = self._read() if os.path.exists(path) and os.path.getsize(path) else []
 
     def _read(self) -> list[Row]:
         csv.field_size_limit(2**30)
@@ -25,13 +31,23 @@ class Journal:
         header, *lines = csv.reader(io.StringIO(text))
         if header != self._columns:
             raise InputError("this file holds something other than such a sweep; name another", Location(self._path, 1))
-        if not text.endswith("\n") and lines and len(lines[-1]) <= len(header):  # the last row may be torn
-            whole = len(lines[-1]) == len(header) and len(lines) > 1 and lines[-1][-1] == lines[0][-1]
-            lines = lines if whole else lines[:-1]
+        if lines and not text.endswith("\n") and self._is_torn(lines[-1]):
+            lines.pop()
+        rows = []
         for number, line in enumerate(lines, 2):
-            if line and len(line) != len(header):
+            if not "".join(line).strip():
+                continue
+            if len(line) != len(header):
                 raise InputError("this row has the wrong number of cells; delete it", Location(self._path, number))
-        return [dict(zip(header, line, strict=True)) for line in lines if line]
+            rows.append(dict(zip(header, line, strict=True)))
+            if not self._stamp.items() <= rows[-1].items():
+                message = "this file holds a sweep of another input or with other flags; name another, or delete it"
+                raise InputError(message, Location(self._path, number))
+        return rows
+
+    def _is_torn(self, line: Sequence[str]) -> bool:
+        stamp, written = ",".join(self._stamp.values()), ",".join(line[len(self._columns) - len(self._stamp) :])
+        return written != stamp and stamp.startswith(written)
 
     def _text(self, rows: Iterable[Row]) -> str:
         stream = io.StringIO()
@@ -44,5 +60,5 @@ class Journal:
 
     def append(self, row: Row) -> None:
         """After `rewrite`. The row is on the disk when this returns."""
-        self.rows.append(row)
+        self.rows.append(row := row | self._stamp)
         files.append(self._path, self._text([row]))

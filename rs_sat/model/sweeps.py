@@ -14,8 +14,7 @@ ANSWERS = {
     "count": ("status", "valid", "shortcuts", "log10", "kind", "stopped"),
     "repair": ("status", "cost", "optimal", "lower_bound", "stopped"),
 }
-SETTING = ("mappings", "fingerprint")
-"""The columns: what a row is for, its answer, and what all rows share. No time or engine, as those differ by the run."""
+"""The columns: what a row is for, and its answer. No time or engine, as those differ by the run."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from statistics import median
 from typing import Any
 
@@ -12,6 +13,7 @@ from rs_sat.render.json import answer
 from rs_sat.render.text import summary
 
 PLOT_FORMATS = ("png", "svg", "pdf")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 
 
 def unsettled(row: Row) -> bool:
@@ -21,12 +23,16 @@ def unsettled(row: Row) -> bool:
 
 @summary.register
 def _words(result: Sweep) -> tuple[str, list[words.Row]]:
-    rows = [("resumed", f"{words.amount(result.resumed, 'row')} were in the file already")] * bool(result.resumed)
+    rows = [("resumed", f"{words.amount(result.resumed, 'row')} from the file")] * bool(result.resumed)
     if bounds := sum(map(unsettled, result.rows)):
         rows.append(("not exact", f"{words.amount(bounds, 'row')}; see the columns `stopped` and `kind` or `optimal`"))
+    if invalid := sum(row["status"] == "intended-invalid" for row in result.rows):
+        rows.append(("no answer", f"{words.amount(invalid, 'row')}, where the intended mapping is invalid"))
+    if not result.planned:
+        return "The sweep stopped before its first row.", rows
     if len(result.rows) < result.planned:
         rows.append(("to go on", "run the same command again"))
-    return f"{len(result.rows):,} of {words.amount(result.planned, result.run)} are done.", rows
+    return f"{len(result.rows):,} of {words.amount(result.planned, result.run)} done.", rows
 
 
 @answer.register
@@ -45,7 +51,7 @@ def plot(result: Sweep, form: str) -> bytes:
     places = {value: place for place, value in enumerate(dict.fromkeys(row[across] for row in result.rows))}
     lines: dict[str, dict[int, list[Row]]] = {}
     for row in result.rows:
-        if row[measure]:
+        if _NUMBER.fullmatch(row[measure]):
             name = ", ".join(row[other] + " annotated" * (other == "annotated") for other in reversed(others))
             lines.setdefault(name, {}).setdefault(places[row[across]], []).append(row)
     figure = Figure(figsize=(8, 4.5), layout="constrained")
