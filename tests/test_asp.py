@@ -64,14 +64,15 @@ def test_random_programs_have_clingos_mappings(saved, seeds):
         columns = ["", "", ONTO, ONTO[2:]] if outputs <= concepts else [""]
         text = declared(outputs, concepts) + FUNCTION + random.choice(columns) + random_rules(random, inputs)
         text += f":- {random.choice(['', 'not '])}a(0), #true : concept(X); neural(N).\n"
+        intended = (0,) * outputs  # a random constraint may happen to name it as well, so it is not compared
         try:
-            problem = load(saved(text), intended=",".join("0" * outputs))
+            problem = load(saved(text + excluding(*intended)), intended=",".join("0" * outputs))
         except InputError as error:
             assert "head cycle" in error.message or "no rule maps" in error.message, text
             refused += 1
             continue
         expected = by_clingo(text)
-        assert valid_mappings(problem) == expected, text
+        assert valid_mappings(problem) - {intended} == expected - {intended}, text
         partial += 0 < len(expected) < concepts**outputs
     assert partial > 60 and refused < partial / 2
 
