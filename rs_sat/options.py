@@ -156,7 +156,10 @@ READING = OVERRIDES | {
     ),
     "query": _texts("DeepProbLog: a query whose constants are inputs and whose variables are the label", "GOAL"),
     "label_values": _values("DeepProbLog: the labels to try, where the program cannot compute a free one"),
-    "label": _texts("NeurASP: the predicate of the label (default: whether there is a stable model)", "NAME/ARITY"),
+    "label": _texts(
+        "NeurASP: the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: whether there is a stable model)",
+        "NAME/ARITY",
+    ),
     "facts": _texts("NeurASP: the side inputs of one kind of example", "FACTS"),
     "variable": _texts("NeurASP: the variable of a training script that holds the program", "NAME"),
     "positive_only": Option(

@@ -14,6 +14,8 @@ from rs_sat.task.knowledge import Knowledge
 from rs_sat.task.restrictions import takes
 from rs_sat.task.worlds import find_world
 
+_MOST_SLOTS_TRIED = 3  # of those that share a table; each failure is a proof, and in a Sudoku all fail
+
 
 def keep_apart(knowledge: Knowledge, points: Points, free: Collection[int]) -> bool:
     """Whether such pairs show, with no search among mappings, that valid ones read every slot that the labels read, and
@@ -33,7 +35,11 @@ def keep_apart(knowledge: Knowledge, points: Points, free: Collection[int]) -> b
     for users, pairs in zip(tables, open_pairs, strict=True):
         while pairs:
             pair = next(iter(pairs))
-            if (world := next(filter(None, (_contrast(knowledge, slot, pair) for slot in users)), None)) is None:
+            if (
+                world := next(
+                    filter(None, (_contrast(knowledge, slot, pair) for slot in users[:_MOST_SLOTS_TRIED])), None
+                )
+            ) is None:
                 return False
             for slots, others in zip(tables, open_pairs, strict=True):
                 for slot in slots:
