@@ -29,7 +29,7 @@ def count(
         return replace(unknown, status="intended-invalid", kind="exact", violation=cause)
     if method == "auto" and space.complete:
         with suppress(GaveUp):
-            units = QUICK_UNITS / 10 if group_first(space) else QUICK_UNITS
+            units = QUICK_UNITS / 10 if group_first(space) or job.hurried else QUICK_UNITS
             valid = count_by_structure(system_of(space.problem), units)
             if valid == 1 or not group_first(space):
                 return Tally(valid, "exact", "structure").as_count(scope)

@@ -26,7 +26,7 @@ _MOST_CLAUSES_SIMPLIFIED = 200_000
 
 def by_enumeration(space: Space, cap: int, job: Job) -> Tally:
     """Lists up to `cap` shortcuts, and tells of the lower bound as it grows."""
-    search = Search(space)
+    search = Search(space, near_intended=True)
     valid, news = 1, 2
     for _ in search.mappings([search.shortcut], checked=False):
         if cap and valid > cap:

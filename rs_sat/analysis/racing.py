@@ -100,7 +100,7 @@ class Counting:
 
     def _entrants(self) -> list[Entrant]:
         space, lead = self._space, _GROUP_LEAD * group_first(self._space)
-        entrants = [Entrant("enumerate", self._engine("enumerate"), lead)]
+        entrants = [Entrant("enumerate", self._engine("enumerate"), 0 if self._job.hurried else lead)]
         if isinstance(space, TaskSpace):
             entrants.insert(0, Entrant("group", self._engine("group"), _GROUP_LEAD - lead))
             if not space.complete:

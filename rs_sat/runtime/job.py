@@ -11,6 +11,7 @@ from rs_sat.errors import EngineError, GaveUp, RsSatError
 from rs_sat.runtime.channel import Channel, Message
 
 _PROGRESS_INTERVAL = 0.1
+_HURRY = 3.0
 _MAX_STAGES = 1000
 
 
@@ -29,6 +30,11 @@ class Job:
     def remaining(self) -> float | None:
         """Seconds to the time limit, if there is one."""
         return None if self.deadline is None else max(self.deadline - monotonic(), 0.0)
+
+    @property
+    def hurried(self) -> bool:
+        """Whether the time limit is so near that a verdict should come before anything better."""
+        return self.deadline is not None and self.deadline - monotonic() < _HURRY
 
     def silent(self) -> Job:
         """A job with the same seed and time, for a step whose results are not the caller's."""
