@@ -125,7 +125,13 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
 def _is_corner(by_slot: Mapping[str, int], header: Sequence[str], slots: Sequence[Variable]) -> bool:
     """Whether the header is a cross-table's: `true_SLOT`, and then values of that slot."""
     slot = next((slot for slot in slots if by_slot == {f"true_{slot.name}": 0}), None)
-    return slot is not None and len(header) > 1 and None not in map(Values(slot.domain).get, header[1:])
+    titles = header[1 : _width(header)]
+    return slot is not None and bool(titles) and None not in map(Values(slot.domain).get, titles)
+
+
+def _width(cells: Sequence[str]) -> int:
+    """Without the empty cells that a spreadsheet leaves at the end."""
+    return next((i + 1 for i in reversed(range(len(cells))) if cells[i].strip()), 0)
 
 
 def _as_wide_as(lines: Iterable[Line], header: Sequence[str] | None, strict: bool) -> Iterator[Line]:
@@ -233,8 +239,8 @@ class _Cells:
         domain, rows = self._outputs[0].domain if self._outputs else (), len(self._outputs)
         while header and header[1:] and lines and _number(header[0]) is None and not "".join(header[1:]).strip():
             (self._top, header), *lines = lines  # a caption above the matrix
-        if header and not header[-1].strip() and not any("".join(row[len(header) - 1 :]).strip() for _, row in lines):
-            return self.matrix(header[:-1], [(place, row[: len(header) - 1]) for place, row in lines])
+        if header and (width := max(map(_width, [header, *[row for _, row in lines]]))) < len(header):
+            header, lines = header[:width], [(place, row[:width]) for place, row in lines]
         numbers = bool(header and self._top.line and None not in map(_number, header))
         if header and numbers and len(lines) == rows - 1:
             lines, header = [(self._top, header), *lines], None
