@@ -1,0 +1,141 @@
+"""Break the encoder and the counters on purpose, in a copy of the checkout, and check that a test notices.
+
+    python scripts/mutate.py [WORD ...]
+
+Words pick the breaks whose module or name contains one. The run fails if a break survives or no longer applies.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+_SECONDS = 180
+
+
+class Break(NamedTuple):
+    """`old` stands once in rs_sat/MODULE.py, and tests/test_TESTS.py fails once it is `new`."""
+
+    module: str
+    name: str
+    tests: str
+    old: str
+    new: str
+
+
+BREAKS = [
+    Break("encode/cnf", "an and-gate is never forced true", "encoding",
+          "self.clauses.append([gate, *[-lit for lit in inputs]])", "pass"),
+    Break("encode/cnf", "at-most-one forgets the columns", "encoding",
+          "self.at_most_one([self.or_(lits[i::width]) for i in range(width)])", "pass"),
+    Break("encode/unary", "a sum has no upper bound", "encoding",
+          "cnf.add(passes_x, passes_y, -above[x + y])", "pass"),
+    Break("encode/unary", "distinct must use every value", "encoding",
+          "if len(columns) == len(args):  #", "if len(columns) >= len(args):  #"),
+    Break("encode/binary", "the top carry is lost", "encoding",
+          "if place + 1 < width:", "if place + 2 < width:"),
+    Break("encode/encoder", "a remainder loses its sign", "encoding",
+          "Binary(0, remainder).terms(sign)", "Binary(0, remainder).terms(1)"),
+    Break("encode/encoder", "a residue loses its offset", "breaks",
+          "lambda x: (x + offset) % modulus", "lambda x: x % modulus"),
+    Break("encode/simplify", "forced literals become free", "breaks",
+          "result.clauses += [[lit] for lit in true if lit != TRUE]", "pass"),
+    Break("encode/simplify", "a probe is never undone", "breaks",
+          "if not (keep and consistent):", "if not consistent:"),
+    Break("backends/counters", "Ganak counts the auxiliaries", "breaks",
+          "counter.set_sampling_set(list(projection))", "counter.set_sampling_set(list(range(1, cnf.top + 1)))"),
+    Break("backends/counters", "ApproxMC's hashes add instead of doubling", "breaks",
+          "int(cells) << int(hashes)", "int(cells) * (1 + int(hashes))"),
+    Break("model/equations", "a row without a pivot is dropped", "breaks",
+          "self._stuck += [(modulus, row)] * bool(row)", "pass"),
+    Break("model/equations", "a domain is taken to start at 0", "breaks",
+          "results[0] - slope * first", "results[0]"),
+    Break("model/equations", "a negated parity is read as true", "breaks",
+          "left, value = condition.args[0], 0", "left, value = condition.args[0], 1"),
+    Break("structure/count", "small groups are ignored beside a large one", "breaks",
+          "[group for group in part.groups if group not in large]", "[]"),
+    Break("structure/classes", "classes are never split", "structure",
+          "for part in (old & mask, old & ~mask) if part", "for part in (old,) if part"),
+    Break("structure/frontier", "exclusion adds", "structure",
+          "sign * free * ways", "free * ways"),
+    Break("structure/sieve", "counts wrap at 64 bits", "structure",
+          "while prod(moduli) <= bound:", "while False:"),
+    Break("symmetry/solve", "only the first coset is counted", "group",
+          "budget) for leader in self.leaders)", "budget) for leader in self.leaders[:1])"),
+    Break("symmetry/solve", "merges are overlooked", "group",
+          "if not lawful:", "if False:"),
+    Break("symmetry/chain", "permutations compose backwards", "group",
+          "[first[point] for point in second]", "[second[point] for point in first]"),
+    Break("joint/count", "annotated worlds stay available", "joint",
+          "sizes.subtract(map(Evaluator(observed), fixed))", "pass"),
+    Break("joint/count", "nested sets take no room", "joint",
+          " - sum(sets[mask] for mask in part)", ""),
+    Break("joint/count", "placements lose their order", "breaks",
+          "perm(sizes[cell], sum(taken))", "comb(sizes[cell], sum(taken))"),
+]  # fmt: skip
+
+
+def _pytest(copy: Path, target: str) -> subprocess.CompletedProcess[str]:
+    # The copy comes before the installed package. Cached bytecode could outlive a break.
+    env = os.environ | {"PYTHONPATH": str(copy), "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-m", "pytest", "-xq", "-rf", "--tb=no", "-p", "no:cacheprovider", target]
+    return subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True, timeout=_SECONDS)
+
+
+@cache
+def _passes(copy: Path, test: str) -> bool:
+    return _pytest(copy, test).returncode == 0
+
+
+def trial(copy: Path, change: Break) -> tuple[bool, str]:
+    """Whether a test fails with the break and passes without it, and which test or why not."""
+    path = copy / "rs_sat" / f"{change.module}.py"
+    text = path.read_text() if path.exists() else ""
+    if text.count(change.old) != 1:
+        return False, f"its text stands {text.count(change.old)} times in the module; update the break"
+    path.write_text(text.replace(change.old, change.new))
+    try:
+        run = _pytest(copy, f"tests/test_{change.tests}.py")
+    except subprocess.TimeoutExpired:
+        return False, f"the tests took over {_SECONDS} s"
+    finally:
+        path.write_text(text)
+    if run.returncode == 0:
+        return False, "it survives; add a test"
+    if not (failed := re.search(r"(?m)^FAILED ([^\s\[]+)", run.stdout)):
+        return False, f"the tests did not run: {(run.stdout + run.stderr)[-300:]}"
+    return (True, failed[1]) if _passes(copy, failed[1]) else (False, f"{failed[1]} fails without the break too")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    words = parser.parse_args().words or [""]
+    chosen = [change for change in BREAKS if any(word in f"{change.module} {change.name}" for word in words)]
+    if not chosen:
+        parser.error("no break has one of these words in its module or name")
+    missed = 0
+    with tempfile.TemporaryDirectory(prefix="rs-sat-mutate-") as folder:
+        copy = Path(folder)
+        for name in ("rs_sat", "reductions", "instances", "scripts", "tests"):
+            shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copy(ROOT / "pyproject.toml", copy)
+        for change in chosen:
+            caught, detail = trial(copy, change)
+            missed += not caught
+            print(f"{'caught' if caught else 'MISSED'}  {change.module}, {change.name}: {detail}", flush=True)
+    print(f"{len(chosen) - missed} of {len(chosen)} breaks were caught")
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
