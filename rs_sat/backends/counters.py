@@ -17,12 +17,22 @@ _LIBRARIES = {
 
 
 def installed(engine: str) -> bool:
-    return find_spec(_LIBRARIES[engine][0]) is not None
+    name = _LIBRARIES[engine][0]
+    return find_spec(name) is not None and _has_own_package(name)
+
+
+def _has_own_package(name: str) -> bool:
+    """The wheel of pyganak holds a module pyapproxmc too, from a release that counts wrongly."""
+    from importlib.metadata import distributions
+
+    return any(True for _ in distributions(name=name))
 
 
 def library(engine: str) -> Any:
     name, wheels = _LIBRARIES[engine]
     try:
+        if not _has_own_package(name):
+            raise ImportError(f"the package {name} is not installed")
         return import_module(name)
     except ImportError as error:
         import platform
@@ -47,7 +57,7 @@ def approxmc(cnf: Cnf, projection: Sequence[int], epsilon: float, delta: float, 
     if found != 6:
         raise EngineError(
             f"this build of pyapproxmc fails its self-check: it counts {found} where there are 6. "
-            "Install the release that counts correctly: pip install pyapproxmc==4.1.24"
+            "Install the release that counts correctly: pip install --force-reinstall pyapproxmc==4.1.24"
         )
     return _estimate(cnf.clauses, cnf.top, projection or [1], epsilon, delta, seed)
 
