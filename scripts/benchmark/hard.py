@@ -69,7 +69,7 @@ def _sparse_requirements() -> Writer:
 def unstructured() -> Iterator[Case]:
     inputs = {
         "11 queens": _queens(11),
-        "3-SAT, 100 variables, 370 clauses": _reduced_3sat(100, 370, 1),
+        "3-SAT, 100 variables, 400 clauses": _reduced_3sat(100, 400, 2),
         "40 concepts, 250 clauses, positive only": _sparse_requirements(),
     }
     for name, write in inputs.items():
