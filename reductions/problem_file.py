@@ -5,16 +5,16 @@ from __future__ import annotations
 from math import isqrt
 
 from rs_sat.errors import InputError
-from rs_sat.formats import yaml_reader
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
+from rs_sat.formats.yaml import reader
 from rs_sat.language import limits
 from rs_sat.model.problem import Problem
 
 
 def load(text: str) -> Problem:
     """The Problem that the commands would read from this text."""
-    problem = yaml_reader.read(File("<reduction>", text), Options())
+    problem = reader.read(File("<reduction>", text), Options())
     assert isinstance(problem, Problem)
     return problem
 

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reductions.problem_file import check_size
-from rs_sat.formats import yaml_spelling as spell
+from rs_sat.formats.yaml import spelling as spell
 
 
 class SetCover(NamedTuple):

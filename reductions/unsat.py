@@ -13,8 +13,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from reductions.problem_file import check_size
-from rs_sat.formats import yaml_spelling as spell
 from rs_sat.formats.dimacs_syntax import Dimacs
+from rs_sat.formats.yaml import spelling as spell
 from rs_sat.model.expr import Value
 
 

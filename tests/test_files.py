@@ -8,11 +8,11 @@ import pytest
 from ruamel.yaml import YAML
 
 from rs_sat.errors import InputError
-from rs_sat.formats import yaml_quick
 from rs_sat.formats.files import File
 from rs_sat.formats.registry import load
-from rs_sat.formats.yaml_full import FullParser
-from rs_sat.formats.yaml_nodes import Map, Places, Scalar
+from rs_sat.formats.yaml import quick
+from rs_sat.formats.yaml.full import FullParser
+from rs_sat.formats.yaml.nodes import Map, Places, Scalar
 from rs_sat.model.evaluate import evaluate
 
 PROBLEM = "outputs: [a, b]\nconcepts: 0..2\n"
@@ -185,11 +185,11 @@ def test_the_quick_parser_agrees_with_ruamel():
     for _ in range(400):
         text = random_yaml(rng)
         expected = parsed(lambda places: FullParser(places).parse(places.file.text), text)
-        assert parsed(yaml_quick.parse, text) == expected, text
+        assert parsed(quick.parse, text) == expected, text
 
 
 def test_an_everyday_file_needs_no_library():
     code = "import sys; from rs_sat.formats.registry import load; load('bdd-oia-21'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "rs_sat.formats.yaml_task" in modules
+    assert "rs_sat.formats.yaml.task" in modules
     assert not {"ruamel.yaml", "numpy", "pysat"} & set(modules)

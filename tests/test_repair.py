@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from rs_sat.analysis.repair import repair
 from rs_sat.errors import InputError
 from rs_sat.formats import registry
-from rs_sat.formats.yaml_writer import dump
+from rs_sat.formats.yaml.writer import dump
 from rs_sat.runtime.job import Job
 
 TASK_CASES = [(kind, by) for kind in draw.ARCHITECTURES for by in ("pins", "library", "annotations", "examples")]

@@ -6,7 +6,7 @@ import pytest
 
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import instances, load
-from rs_sat.formats.yaml_writer import dump
+from rs_sat.formats.yaml.writer import dump
 from rs_sat.model import ops
 from rs_sat.model.evaluate import evaluate
 from rs_sat.model.expr import Variable

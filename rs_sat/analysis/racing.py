@@ -11,7 +11,7 @@ from rs_sat.analysis import engines
 from rs_sat.analysis.lower import finish
 from rs_sat.analysis.tally import Tally, group_first
 from rs_sat.backends import counters
-from rs_sat.errors import EngineError
+from rs_sat.errors import EngineError, GaveUp
 from rs_sat.model.results import Count, Scope
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
@@ -111,8 +111,7 @@ class Counting:
     def _counters(self, after: float = 0) -> list[Entrant]:
         """The engines that need a complete space. The delays keep two cores for the likeliest ones."""
         delays = {"structure": 0.0, "ganak": 0.3, "approxmc": 2.0}
-        usable = [method for method in delays if method == "structure" or counters.installed(method)]
-        return [Entrant(method, self._engine(method), after + delays[method]) for method in usable]
+        return [Entrant(m, partial(_if_installed, m, self._engine(m)), after + delay) for m, delay in delays.items()]
 
     def _wait(self, start: float) -> float | None:
         """How much longer to wait for an exact count."""
@@ -125,6 +124,13 @@ class Counting:
 def _completed(space: Space, method: str, engine: Callable[[Job], Tally], job: Job) -> Tally:
     if method not in ("enumerate", "group"):
         finish(space, job)
+    return engine(job)
+
+
+def _if_installed(method: str, engine: Callable[[Job], Tally], job: Job) -> Tally:
+    """Asked only once the entrant starts, since finding out takes longer than many counts."""
+    if method != "structure" and not counters.installed(method):
+        raise GaveUp(f"{method} is not installed")
     return engine(job)
 
 

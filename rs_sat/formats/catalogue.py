@@ -18,7 +18,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "yaml": Format("a Problem or Task file", "yaml_reader"),
+    "yaml": Format("a Problem or Task file", "yaml.reader"),
     "rssgen": Format("an rssgen file", "rssgen"),
     "asp": Format("ASP in Takemura's convention", "asp.takemura", ("intended",)),
     "neurasp": Format("a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only")),
@@ -27,15 +27,16 @@ FORMATS = {
     "dimacs": Format("DIMACS", "dimacs", ("positive_only",)),
 }
 
-WRITERS = {"yaml": "yaml_writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}
+WRITERS = {"yaml": "yaml.writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}
 """Modules of this package, whose `dump` gives a file's text. All but the first take only a Problem."""
 
 _BY_SUFFIX = {".py": "neurasp", ".smt2": "smtlib", ".smt": "smtlib", ".cnf": "dimacs", ".dimacs": "dimacs"}
 _LOGIC_SUFFIXES = {".pl": "deepproblog", ".pro": "deepproblog", ".problog": "deepproblog", ".lp": "asp", ".asp": "asp"}
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
+_KEY = r"""(?m)(^|[{,])\s*["']?(%s)["']?\s*:(?![-:])"""
 _SIGNS = {
-    "yaml": r"""(?m)(^|[{,])\s*["']?(outputs|slots)["']?\s*:(?![-:])""",
-    "rssgen": r"""(?m)(^|[{,])\s*["']?(symbols|logic|xor_rule|combinations_in_distribution|n_digits)["']?\s*:(?![-:])""",
+    "yaml": _KEY % "outputs|slots",
+    "rssgen": _KEY % "symbols|logic|xor_rule|combinations_in_distribution|n_digits",
     "dimacs": r"(?mi)^\s*p\s+w?cnf\s",
     "smtlib": r"(?m)^[^;\n]*\(\s*(set-logic|declare-const|declare-fun|assert)\s",
     "deepproblog": r"\bnn\s*\([^.]*\)\s*::",

@@ -54,7 +54,7 @@ def dump(model: Problem | Task, target: str) -> str:
 
 def instances() -> list[tuple[str, str]]:
     """The name of each shipped instance, and what it is."""
-    from rs_sat.formats.yaml_reader import description
+    from rs_sat.formats.yaml.reader import description
 
     return [(name, description(files.read(path, name))) for name, path in shipped.paths().items()]
 

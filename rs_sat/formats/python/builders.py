@@ -9,12 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from rs_sat.errors import InputError, Location
-from rs_sat.formats import registry, yaml_problem, yaml_task
+from rs_sat.formats import registry
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import Options
 from rs_sat.formats.python.document import Arguments, is_pysmt
 from rs_sat.formats.python.functions import labelled, tabulate
 from rs_sat.formats.python.rows import copied
+from rs_sat.formats.yaml import problem as yaml_problem
+from rs_sat.formats.yaml import task as yaml_task
 from rs_sat.language import limits
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops

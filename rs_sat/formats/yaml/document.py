@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats import yaml_quick
 from rs_sat.formats.files import File
-from rs_sat.formats.yaml_nodes import List, Map, Node, Places, Row, Scalar
+from rs_sat.formats.yaml import quick
+from rs_sat.formats.yaml.nodes import List, Map, Node, Places, Row, Scalar
 from rs_sat.language import limits
 from rs_sat.language.syntax import Excerpt
 from rs_sat.model.expr import Value
@@ -40,7 +40,7 @@ class Document:
     def __init__(self, file: File) -> None:
         self.file = file
         self._places = Places(file)
-        self.root = yaml_quick.parse(self._places)
+        self.root = quick.parse(self._places)
 
     def location(self, node: Node) -> Location:
         return self._places.at(node.start)

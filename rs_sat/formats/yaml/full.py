@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rs_sat.errors import InputError
-from rs_sat.formats.yaml_nodes import List, Map, Node, Places, Scalar
+from rs_sat.formats.yaml.nodes import List, Map, Node, Places, Scalar
 from rs_sat.language import limits
 
 _QUOTE = "put quotes around an expression or name that starts with a symbol, holds `: `, or has brackets inside [...]"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rs_sat.errors import InputError
-from rs_sat.formats import yaml_spelling as spell
 from rs_sat.formats.one_table import as_one_table
-from rs_sat.formats.yaml_common import BOOL
+from rs_sat.formats.yaml import spelling as spell
+from rs_sat.formats.yaml.common import BOOL
 from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
 from rs_sat.model.expr import Variable

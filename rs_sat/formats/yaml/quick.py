@@ -10,8 +10,8 @@ from __future__ import annotations
 import re
 
 from rs_sat.errors import InputError
-from rs_sat.formats.yaml_full import SECOND_DOCUMENT, FullParser
-from rs_sat.formats.yaml_nodes import ROW_ITEM, List, Map, Node, Places, Row, Scalar
+from rs_sat.formats.yaml.full import SECOND_DOCUMENT, FullParser
+from rs_sat.formats.yaml.nodes import ROW_ITEM, List, Map, Node, Places, Row, Scalar
 
 _DEPTH = 10
 _SHORT_FILE = 50_000  # characters that ruamel reads within a second

@@ -10,11 +10,11 @@ from operator import getitem
 
 from rs_sat.errors import suggestion
 from rs_sat.formats import files
-from rs_sat.formats import yaml_common as common
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
-from rs_sat.formats.yaml_document import Document, is_null
-from rs_sat.formats.yaml_nodes import List, Map, Node, Row, Scalar
+from rs_sat.formats.yaml import common
+from rs_sat.formats.yaml.document import Document, is_null
+from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
 from rs_sat.language import limits
 from rs_sat.language.names import Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas

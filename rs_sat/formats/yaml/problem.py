@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rs_sat.errors import InputError, suggestion
-from rs_sat.formats import yaml_common as common
 from rs_sat.formats.checks import check_bijective
 from rs_sat.formats.options import MAPPINGS, Options
-from rs_sat.formats.yaml_document import Document
-from rs_sat.formats.yaml_nodes import Map, Node
+from rs_sat.formats.yaml import common
+from rs_sat.formats.yaml.document import Document
+from rs_sat.formats.yaml.nodes import Map, Node
 from rs_sat.language.names import Names
 from rs_sat.language.parse import parse_condition
 from rs_sat.model.expr import Value
