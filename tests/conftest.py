@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
 
 import pytest
 
 from rs_sat.formats import registry
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
