@@ -40,7 +40,9 @@ class Listed:
             yield world, self.rule.labels(lambda function, a, b: int(function(a, b)), world)
 
 
-_REWIRING = "neural(0..slots-1). concept(0..slots-1).\n1 { maps_to(N,C) : concept(C) } 1 :- neural(N).\n#show maps_to/2.\n"
+_REWIRING = (
+    "neural(0..slots-1). concept(0..slots-1).\n1 { maps_to(N,C) : concept(C) } 1 :- neural(N).\n#show maps_to/2.\n"
+)
 _ONE_TO_ONE = ":- concept(C), 2 { maps_to(N,C) : neural(N) }.\n"
 _TABLES = "1 { entry(T,N,C) : domain(T,C) } 1 :- domain(T,N).\n#show entry/3.\n"
 _ONE_TO_ONE_TABLES = ":- domain(T,C), 2 { entry(T,N,C) : domain(T,N) }.\n"

@@ -48,7 +48,8 @@ def _table(seeds: int, board: int) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for title, work, size in (
-            (f"A sweep of {counts} counts", _sweep, seeds),
+            (f"A sweep of {counts} counts of sdd-oia-21", _driving_sweep, seeds),
+            (f"A sweep of {counts} tiny counts", _tiny_sweep, seeds),
             (f"One split count, {board} semi-queens", _count, board),
         ):
             answers = set()
@@ -82,13 +83,23 @@ def _dask(workers: int) -> Iterator[list[str]]:
         yield ["--scheduler", cluster.scheduler_address]
 
 
-def _sweep(folder: Path, seeds: int, flags: list[str]) -> tuple[float, str]:
-    """The supports are so small that `auto` counts each row by structure, before it would start a race."""
-    task, rows = folder / "addition.json", folder / "sweep.csv"
+def _driving_sweep(folder: Path, seeds: int, flags: list[str]) -> tuple[float, str]:
+    grid = ["--mappings", "bijective", "--sizes", "4..8", "--seeds", f"0..{2 * seeds - 1}"]
+    return _sweep(folder, "sdd-oia-21", *grid, *flags)
+
+
+def _tiny_sweep(folder: Path, seeds: int, flags: list[str]) -> tuple[float, str]:
+    """Starting a row's processes takes longer than its count."""
+    task = folder / "addition.json"
     task.write_text(json.dumps(ADDITION))
-    rows.unlink(missing_ok=True)
     grid = ["--sizes", ",".join(SIZES), "--architectures", ",".join(ARCHITECTURES), "--seeds", f"0..{seeds - 1}"]
-    seconds, _ = _timed("sweep", str(task), "-o", str(rows), "--plot", "none", *grid, *flags)
+    return _sweep(folder, str(task), *grid, *flags)
+
+
+def _sweep(folder: Path, *words: str) -> tuple[float, str]:
+    rows = folder / "sweep.csv"
+    rows.unlink(missing_ok=True)
+    seconds, _ = _timed("sweep", *words, "-o", str(rows), "--plot", "none")
     return seconds, rows.read_text()
 
 
