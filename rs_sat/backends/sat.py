@@ -56,10 +56,6 @@ class Sat:
             self._readers[variables] = _Reader([self.encoder.one_hot[index].equal for index in variables])
         return self._readers[variables](self._model)
 
-    def core(self) -> list[int]:
-        """Assumptions that suffice for the last refutation."""
-        return list(self._solver.get_core() or ())
-
 
 class _Reader:
     """Decodes models in one pass, since enumeration does little else."""
