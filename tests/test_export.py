@@ -103,7 +103,7 @@ def test_random_tasks(load, seeds, architecture):
 
 
 def test_the_outputs_determine_every_bit_of_a_circuit(load, seeds, monkeypatch):
-    monkeypatch.setattr("rs_sat.formats.asp.writer._Rules.require", lambda *_: False)
+    monkeypatch.setattr("rs_sat.formats.asp.rules.Rules.require", lambda *_: False)
     programs = [check_spec(load, draw.problem(seed, limit=300)) for seed in seeds(40)]
     assert any("bit(" in program for program in programs)
 
