@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rs_sat.errors import EngineError
 from rs_sat.model.results import Count, Explanation, Kind, Scope
 from rs_sat.task.space import Space, TaskSpace
 
@@ -19,6 +20,9 @@ class Tally(NamedTuple):
     explanation: Explanation | None = None
 
     def as_count(self, scope: Scope) -> Count:
+        """Callers have checked that the intended mapping is valid, so a count of 0 can only be a fault of ours."""
+        if self.valid < 1:
+            raise EngineError(f"{self.method} counts no valid mapping, though the intended one is; please report this")
         bound = self.kind == "lower-bound"
         return Count(
             scope=scope,

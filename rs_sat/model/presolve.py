@@ -53,6 +53,7 @@ def presolve(
 ) -> System:
     """A system with exactly the solutions of these conditions. Variable i has index i."""
     counted = len(variables) if counted is None else counted
+    variables, conditions = _with_common_domains(variables, conditions, groups)
     everything = tuple((1 << len(variable.domain)) - 1 for variable in variables)
     pending, groups = _with_declared_groups(conjuncts(eliminated(conjuncts(conditions))), groups, counted)
     mates = {member: group for group in groups for member in group}
@@ -84,6 +85,29 @@ def presolve(
         kept = [c for c in kept if not c.scope & scope]
     parts = [part for group in groups for part in overlapping(group, allowed.__getitem__) if len(part) > 1]
     return System(tuple(variables), counted, tuple(allowed), tuple(dict.fromkeys(kept)), tuple(map(tuple, parts)))
+
+
+def _with_common_domains(
+    variables: Sequence[Variable], conditions: Iterable[Expr], groups: Sequence[Sequence[int]]
+) -> tuple[Sequence[Variable], Iterable[Expr]]:
+    """Gives the members of each group one domain, so that equal positions in it mean equal values.
+
+    A member whose own domain is smaller gets a condition that keeps it there.
+    """
+    widened = list(variables)
+    renamed: dict[int, Expr] = {}
+    bounds: list[Expr] = []
+    for group in groups:
+        domains = {id(variables[member].domain): variables[member].domain for member in group}
+        common = tuple(dict.fromkeys(value for domain in domains.values() for value in domain))
+        if all(domain == common for domain in domains.values()):
+            continue
+        for member in group:
+            old, own = variables[member], set(variables[member].domain)
+            widened[member] = new = Variable(member, old.name, common)
+            renamed[member] = ops.table(new, [value if value in own else old.domain[0] for value in common])
+            bounds.append(ops.member(ops.var(new), own))
+    return (widened, [*bounds, *substitute(list(conditions), renamed)]) if renamed else (variables, conditions)
 
 
 def _with_declared_groups(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from math import log10
 from typing import Literal
 
 from rs_sat.model.digits import READABLE_BELOW, readable
@@ -103,6 +104,10 @@ class Count(Result):
     log10: float | None = None
     explanation: Explanation | None = None
     violation: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.valid:
+            object.__setattr__(self, "log10", log10(self.valid))
 
     @property
     def shortcuts(self) -> int | None:

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from functools import singledispatch
 from importlib import import_module
 from itertools import chain
-from math import log10
 from typing import Any
 
 from rs_sat import __version__
@@ -84,7 +83,7 @@ def _count(result: Count) -> dict[str, Any]:
         "epsilon": result.epsilon,
         "delta": result.delta,
         "formula": result.formula,
-        "log10": log10(result.valid) if result.valid else result.log10,
+        "log10": result.log10,
         "explanation": result.explanation and asdict(result.explanation),
         "violation": result.violation,
     }

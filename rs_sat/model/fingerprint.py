@@ -1,0 +1,62 @@
+"""A hash of what an input means, which says whether two answers are about the same thing."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from hashlib import sha256
+
+from rs_sat.errors import Location
+from rs_sat.model.expr import Expr, Op, Variable, postorder
+from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.task import Task
+
+_WORDING = ("source", "defines")
+
+
+def fingerprint(model: Problem | Task) -> str:
+    """Covers the rules, the data and every setting. File names, comments, layout and the order of rows play no part.
+
+    A field that has its default is left out, so that adding one to the model changes no earlier fingerprint.
+    """
+    spelling = _Spelling()
+    parts = [type(model).__name__]
+    for field in fields(model):
+        value = getattr(model, field.name)
+        if field.name == "support" and isinstance(model, Task) and model.rows is not None:
+            parts += [field.name, *sorted(map(repr, model.rows))]
+        elif field.name not in _WORDING and value != field.default:
+            parts += [field.name, spelling.of(value)]
+    return sha256("\n".join([*parts, *spelling.lines]).encode(errors="backslashreplace")).hexdigest()
+
+
+class _Spelling:
+    """Writes parts of a model as text. Each domain and each node is written once, in `lines`, and then numbered."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._numbers: dict[object, int] = {}
+
+    def of(self, value: object) -> str:
+        if isinstance(value, Formula):
+            return self._expression(value.expr)
+        if isinstance(value, Variable):
+            if value.domain not in self._numbers:
+                self._number(value.domain, repr(value.domain))
+            return f"{value.name!r}:#{self._numbers[value.domain]}"
+        if isinstance(value, tuple):
+            return "(" + ",".join([self.of(part) for part in value if not _is_place(part)]) + ")"
+        return repr(value)
+
+    def _expression(self, root: Expr) -> str:
+        for node in postorder([root], self._numbers):
+            data = (node.data[0].index, node.data[1]) if node.op is Op.TABLE else node.data
+            self._number(node, repr((int(node.op), [self._numbers[arg] for arg in node.args], data)))
+        return f"#{self._numbers[root]}"
+
+    def _number(self, key: object, line: str) -> None:
+        self._numbers[key] = len(self.lines)
+        self.lines.append(line)
+
+
+def _is_place(part: object) -> bool:
+    return isinstance(part, Location)
