@@ -9,24 +9,14 @@ from collections.abc import Sequence
 
 from reductions import or_library, set_cover, unsat
 from rs_sat.cli.arguments import Parser
+from rs_sat.cli.failures import guarded
 from rs_sat.cli.streams import Exit, tell, write
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import dimacs_syntax, files
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    try:
-        _run(_parser().parse_args(arguments))
-    except KeyboardInterrupt:
-        tell("reductions: interrupted")
-        return Exit.INTERRUPTED
-    except InputError as error:
-        tell(str(error) if error.location else f"reductions: {error}")
-        return Exit.BAD_INPUT
-    except MemoryError:
-        tell("reductions: out of memory")
-        return Exit.STOPPED
-    return Exit.ANSWERED
+    return guarded("reductions", lambda: _run(_parser().parse_args(arguments)))
 
 
 def _parser() -> Parser:
@@ -43,7 +33,7 @@ def _parser() -> Parser:
     return parser
 
 
-def _run(args: Namespace) -> None:
+def _run(args: Namespace) -> Exit:
     file = files.read(args.input)
     paths = (args.input, args.output)
     if "-" not in paths and os.path.isfile(args.output) and os.path.samefile(*paths):
@@ -63,6 +53,7 @@ def _run(args: Namespace) -> None:
         write(text)
     else:
         files.write(args.output, text)
+    return Exit.ANSWERED
 
 
 if __name__ == "__main__":

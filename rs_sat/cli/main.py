@@ -1,4 +1,4 @@
-"""Parses the command line, runs one command, and turns whatever goes wrong into a message and an exit code."""
+"""Parses the command line and runs one command."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from typing import NoReturn
 
 from rs_sat import __version__
 from rs_sat.cli.arguments import Parser
-from rs_sat.cli.streams import Exit, tell, write
-from rs_sat.errors import InputError, RsSatError, suggestion
+from rs_sat.cli.failures import guarded
+from rs_sat.cli.streams import Exit, write
+from rs_sat.errors import suggestion
 
 COMMANDS = {
     "verify": "decide whether there is a shortcut, and show one",
@@ -39,22 +40,7 @@ exit codes: 0 answered, 1 verify found a shortcut or no repair exists, 2 bad usa
 
 def main(arguments: Sequence[str] | None = None) -> int:
     sys.set_int_max_str_digits(0)  # concepts are unbounded integers
-    try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
-    except KeyboardInterrupt:
-        tell("rs-sat: interrupted")
-        return Exit.INTERRUPTED
-    except RsSatError as error:
-        tell(str(error) if error.location else f"rs-sat: {error}")
-        return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED
-    except MemoryError:
-        tell("rs-sat: out of memory")
-        return Exit.STOPPED
-    except Exception as error:  # Python's own exit code, 1, would read as "there is a shortcut"
-        from rs_sat.runtime.job import unexpected
-
-        tell(f"rs-sat: {unexpected(error)}")
-        return Exit.FAILED
+    return guarded("rs-sat", lambda: _run(list(sys.argv[1:] if arguments is None else arguments)))
 
 
 def _run(arguments: list[str]) -> int:

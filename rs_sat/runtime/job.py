@@ -95,7 +95,7 @@ def _failure(error: BaseException) -> Message:
         return "error", error
     if isinstance(error, GaveUp):
         return "gave-up", error
-    if isinstance(error, MemoryError) or "bad_alloc" in str(error):
+    if isinstance(error, MemoryError) or "bad_alloc" in _said(error):
         return "memory", None
     return "error", unexpected(error)
 
@@ -106,4 +106,11 @@ def unexpected(error: BaseException) -> EngineError:
         from traceback import format_exception
 
         return EngineError("internal error\n" + "".join(format_exception(error)).rstrip())
-    return EngineError(f"internal error: {type(error).__name__}: {error} (set RS_SAT_DEBUG=1 for a traceback)")
+    return EngineError(f"internal error: {_said(error)} (set RS_SAT_DEBUG=1 for a traceback)")
+
+
+def _said(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:  # an exception's own text can fail
+        return type(error).__name__
