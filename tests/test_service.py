@@ -1,11 +1,14 @@
 """The service, as real processes on loopback."""
 
 import asyncio
+import base64
+import hashlib
 import json
 import re
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -24,6 +27,7 @@ from rs_sat.service.commands import COMMANDS
 from rs_sat.service.guards import Guards
 from rs_sat.service.schema import Status
 from rs_sat.service.settings import Settings
+from rs_sat.service.store import Store
 
 SUM = "types: {digit: 0..2}\nslots: {a: digit, b: digit}\nlabel: (a + b) % 2\n"
 WORLDS = "a,b\n0,1\n1,1\n"
@@ -219,6 +223,43 @@ def test_a_stopped_server_loses_no_job_and_leaves_no_worker(tmp_path, stop):
         results = [ended(second, job)["result"] for job in waiting]
         assert [(result["valid"], result["seed"]) for result in results] == [("3", 0), ("3", 1)]
         at_work(second, endless)
+
+
+def test_threads_that_come_and_go_leave_no_connection_open(tmp_path):
+    store = Store(str(tmp_path))
+    job = store.add("count", "{}", 1)
+    store.get(job)
+    before = psutil.Process().num_fds()
+    together = threading.Barrier(40)
+
+    def look(_):
+        together.wait()
+        return store.get(job).state
+
+    with ThreadPoolExecutor(40) as pool:
+        assert set(pool.map(look, range(40))) == {"queued"}
+        assert psutil.Process().num_fds() <= before
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_upload_is_hashed_as_its_own_bytes(shared, encoding):
+    data = SUM.replace("\n", "\r\n").encode(encoding)
+    job = {"command": "count", "input": "t.yaml", "files_base64": {"t.yaml": base64.encodebytes(data).decode()}}
+    assert hashlib.sha256(data).hexdigest() in json.dumps(ended(shared, submit(shared, job))["result"])
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"files_base64": {"t.yaml": SUM}}, "not Base64"),
+        ({"files_base64": {"../t.yaml": ""}}, "not a plain relative file name"),
+        ({"files_base64": {"t.yaml": ""}, "files": {"t.yaml": SUM}}, "send it once"),
+    ],
+)
+def test_bad_uploads_are_refused(shared, files, cause):
+    code, answer = call(shared, "POST", "/v1/jobs", QUICK | files)
+    assert code == 422
+    assert cause in answer["detail"]
 
 
 def test_a_killed_worker_fails_its_job_alone(shared):

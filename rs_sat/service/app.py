@@ -83,8 +83,8 @@ def create_app(settings: Settings) -> FastAPI:
     def submit(job: Submission, response: Response) -> Accepted:
         """Queues a job. Once this has answered, the job survives a restart of the server."""
         try:
-            if job.input not in job.files and job.input not in instances:
-                remedy = suggestion(job.input, [*job.files, *instances])
+            if job.input not in (names := [*job.files, *job.files_base64, *instances]):
+                remedy = suggestion(job.input, names)
                 raise InputError(f"input: {job.input!r} is neither one of `files` nor a shipped instance; {remedy}")
             options = accepted(job.command, job.options, settings.time_limit, settings.memory_limit)
         except InputError as error:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ntpath
-from typing import Any
+from base64 import b64decode
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from rs_sat.errors import suggestion
 from rs_sat.service.commands import COMMANDS
@@ -17,7 +18,8 @@ class Submission(BaseModel):
 
     command: str = Field(json_schema_extra={"enum": list(COMMANDS)})
     input: str = Field(max_length=255, description="The name of one of `files`, or of a shipped instance.")
-    files: dict[str, str] = Field({}, description="Name to text. The job can read nothing else.")
+    files: dict[str, str] = Field({}, description="Name to text. The job can read only the files sent with it.")
+    files_base64: dict[str, str] = Field({}, description="Further files: name to the file's own bytes, in Base64.")
     options: dict[str, Any] = Field({}, description="The command's flags, without the dashes.")
 
     @field_validator("command")
@@ -27,7 +29,7 @@ class Submission(BaseModel):
             raise ValueError(f"unknown command {command[:60]!r}; {suggestion(command, COMMANDS)}")
         return command
 
-    @field_validator("files")
+    @field_validator("files", "files_base64")
     @classmethod
     def _plain(cls, files: dict[str, str]) -> dict[str, str]:
         for name in files:
@@ -35,6 +37,17 @@ class Submission(BaseModel):
             if {"", ".", ".."} & set(parts) or name == "-" or ntpath.splitdrive(name)[0] or not name.isprintable():
                 raise ValueError(f"{name[:60]!a} is not a plain relative file name")
         return files
+
+    @model_validator(mode="after")
+    def _decodable(self) -> Self:
+        for name, encoded in self.files_base64.items():
+            if name in self.files:
+                raise ValueError(f"{name[:60]!a} is in both `files` and `files_base64`; send it once")
+            try:
+                b64decode("".join(encoded.split()), validate=True)
+            except ValueError:
+                raise ValueError(f"{name[:60]!a} in `files_base64` is not Base64; send text in `files`") from None
+        return self
 
 
 class Accepted(BaseModel):

@@ -45,29 +45,24 @@ class Record(NamedTuple):
 
 
 class Store:
-    """Any thread may call it. Only one server at a time can have a folder."""
+    """Any thread may call it. Only one server at a time can have a folder.
+
+    The server's threads come and go, so they share two connections: one that writes and one that reads.
+    """
 
     def __init__(self, folder: str) -> None:
-        self._path, self._local, self._writing = (
-            os.path.join(folder, "jobs.sqlite"),
-            threading.local(),
-            threading.Lock(),
-        )
+        self._path = os.path.join(folder, "jobs.sqlite")
+        self._writing, self._reading = threading.Lock(), threading.Lock()
         try:
             os.makedirs(folder, exist_ok=True)
             self._claim = _claimed(folder)
+            self._db = _connect(self._path, timeout=30)
             self._migrate()
+            self._reader = _connect(self._path, timeout=30)
         except (OSError, sqlite3.Error) as error:
             message = f"cannot keep jobs here: {getattr(error, 'strerror', None) or error}; name another --data folder"
             raise InputError(message, Location(folder)) from None
         self._write("UPDATE jobs SET state = 'queued' WHERE state = 'running'")  # the last server died on these
-
-    @property
-    def _db(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "db"):
-            self._local.db = sqlite3.connect(self._path, timeout=30, isolation_level=None)
-        connection: sqlite3.Connection = self._local.db
-        return connection
 
     def _migrate(self) -> None:
         [(version,)] = self._db.execute("PRAGMA user_version")
@@ -93,8 +88,9 @@ class Store:
         return job if self._write(statement, job, command, time.time(), request, most_queued) else None
 
     def get(self, job: str) -> Record | None:
-        row = self._db.execute(f"SELECT {', '.join(Record._fields)} FROM jobs WHERE id = ?", (job,)).fetchone()
-        return None if row is None else Record(*row)
+        with self._reading:
+            rows = self._reader.execute(f"SELECT {', '.join(Record._fields)} FROM jobs WHERE id = ?", (job,)).fetchall()
+        return Record(*rows[0]) if rows else None
 
     def start_next(self) -> tuple[str, str] | None:
         """The id and the request of the oldest queued job, which is now running."""
@@ -116,11 +112,13 @@ class Store:
         self._write("UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('queued', 'running')", job)
 
 
+def _connect(path: str, timeout: float) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
+
+
 def _claimed(folder: str) -> sqlite3.Connection:
     """A lock that ends with the process, however that ends, on every platform."""
-    lock = sqlite3.connect(
-        os.path.join(folder, "server.lock"), timeout=2, isolation_level=None, check_same_thread=False
-    )
+    lock = _connect(os.path.join(folder, "server.lock"), timeout=2)
     try:
         lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError:

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import threading
+from base64 import b64decode
 from typing import Any
 
 from rs_sat.errors import RsSatError
@@ -24,7 +25,9 @@ def main() -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    files.confine({name: text.encode() for name, text in request["files"].items()})
+    sent = {name: text.encode() for name, text in request["files"].items()}
+    sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
+    files.confine(sent)
     try:
         run = COMMANDS[request["command"]].run
         result, text = run(request["input"], progress=lambda text: _say("progress", text), **request["options"])

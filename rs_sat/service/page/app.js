@@ -2,6 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 const others = new Map(); // the files that are not in the editor, by name
+const uploads = new Map(); // the text and the bytes of each file as it was uploaded, by name
 let awaited = null; // the run whose answer is awaited; it has an `id` once the server has accepted it
 let place = null; // where the last error was
 
@@ -95,10 +96,34 @@ async function decoded(file) {
   }
 }
 
+function base64(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+// A file that was not edited is sent as its own bytes, so that the hash in the answer is that of the user's file.
+function filesToSend(input) {
+  const texts = [...new Map([...others, [input, $("text").value]])];
+  const unedited = ([name, text]) => uploads.get(name)?.text === text;
+  return {
+    files: Object.fromEntries(texts.filter((file) => !unedited(file))),
+    files_base64: Object.fromEntries(texts.filter(unedited).map(([name]) => [name, uploads.get(name).bytes])),
+  };
+}
+
 async function upload() {
   const files = [...$("upload").files];
   const texts = await Promise.all(files.map(decoded));
-  files.forEach((file, i) => others.set(file.name, texts[i]));
+  const bytes = await Promise.all(files.map(base64));
+  files.forEach((file, i) => {
+    const text = texts[i].replace(/\r\n?/g, "\n"); // as the editor will hold it
+    others.set(file.name, text);
+    uploads.set(file.name, { text, bytes: bytes[i] });
+  });
   const input = files.find((file) => !isTable(file.name));
   if (input) edit(input.name, others.get(input.name));
   changed();
@@ -181,8 +206,8 @@ async function run(command) {
   working(true, "Sending…");
   $("answer").scrollIntoView({ block: "nearest" });
   const input = $("name").value.trim();
-  const files = { ...Object.fromEntries(others), [input]: $("text").value };
-  const { id } = await (await call("jobs", "POST", { command, input, files, options: options(command) })).json();
+  const job = { command, input, ...filesToSend(input), options: options(command) };
+  const { id } = await (await call("jobs", "POST", job)).json();
   mine.id = id;
   if (awaited !== mine) return call(`jobs/${id}`, "DELETE"); // cancelled while it was being sent
   const start = Date.now();
