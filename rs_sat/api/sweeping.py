@@ -50,7 +50,8 @@ def sweep(
 ) -> Sweep:
     """Writes one row of the CSV file `output` for each point of the grid, and leaves alone those that it has.
 
-    `time_limit` and `memory_limit` hold for each row. A seed draws the row's support and its annotations.
+    `time_limit` and `memory_limit` hold for reading the input, for planning the grid, and for each row. A seed draws
+    the row's support and its annotations.
     """
     axes = {"sizes": sizes, "annotations": annotations, "architectures": architectures, "seeds": seeds}
     own = checked(
@@ -69,7 +70,7 @@ def sweep(
             cause = "a sweep varies the support and the architecture, which a Problem does not have"
             raise InputError(f"{cause}; give a Task", Location(task.source.name))
         grid, flags = _axes(own, task, given.get("seed", 0)), (run, strategy or "minimum", by)
-        plan = Call(f"{__name__}:_plan", _Plan, task, given | {"time_limit": None}, axes=grid, flags=flags).wait()
+        plan = Call(f"{__name__}:_plan", _Plan, task, given, axes=grid, flags=flags).wait()
     except Interrupted as interrupt:
         raise Interrupted(Sweep(scope=interrupt.result.scope, run=run, stopped="interrupt")) from None
     result = Sweep(scope=replace(loaded.scope, architecture=None), run=run, stopped=plan.stopped)
@@ -164,10 +165,7 @@ def _plan(task: Task, job: Job, *, axes: list[list[str]], flags: object) -> _Pla
     """Finds a bad size or budget before any row is computed, and leaves out budgets that a support is too small for."""
     job.progress("checking the grid")
     architectures, sizes, budgets, seeds = axes
-    for size in sizes:
-        if refusal := _refusal(task, size, "0"):
-            raise refusal
-    refusals = {(size, budget): _refusal(task, size, budget) for size in sizes for budget in budgets if budget != "0"}
+    refusals = _refusals(task, sizes, budgets)
     for budget in budgets:
         if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:
             raise errors[-1]
@@ -175,16 +173,23 @@ def _plan(task: Task, job: Job, *, axes: list[list[str]], flags: object) -> _Pla
     return _Plan(scope=job.best.scope, cells=tuple(cells), fingerprint=_fingerprint(task, flags))
 
 
-def _refusal(task: Task, size: str, budget: str) -> InputError | None:
-    from rs_sat.formats.sampling import sampled
+def _refusals(task: Task, sizes: list[str], budgets: list[str]) -> dict[tuple[str, str], InputError]:
+    """Why each pair of a size and a budget cannot be drawn, if it cannot. A size that is itself at fault raises."""
+    from rs_sat.formats.sampling import sample_sizes, support_size
 
-    if (size, budget) != ("all", "0"):
+    if (sizes, budgets) == (["all"], ["0"]):
+        return {}  # nothing is drawn, so even a support that cannot be sampled will do
+    total, place = support_size(task), Location(task.source.name)
+    refusals = {}
+    for budget, size in product(["0", *budgets], sizes):
         try:
-            sampled(task, seed=0, **_amounts(size, budget))
+            sample_sizes(total, place=place, **_amounts(size, budget))
         except InputError as error:
             message = error.message.replace("--subsample", "--sizes").replace("--annotate", "--annotations")
-            return InputError(message, error.location)
-    return None
+            refusals[size, budget] = InputError(message, place)
+            if budget == "0":
+                raise refusals[size, budget] from None
+    return refusals
 
 
 def _amounts(size: str, budget: str) -> dict[str, Any]:

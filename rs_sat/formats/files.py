@@ -155,7 +155,9 @@ def _opened(path: str, name: str) -> Iterator[BinaryIO]:
     if _sent is not None and not isinstance(path, shipped.Shipped):
         if not exists(path):
             raise InputError("no such file was sent with the job; add it to `files`", Location(name))
-        yield io.BytesIO(_sent[os.path.normpath(path)])
+        data = _sent[os.path.normpath(path)]
+        _check_size(len(data), name)
+        yield io.BytesIO(data)
         return
     if os.path.isdir(path):
         raise InputError("this is a folder; name a file in it", Location(name))
@@ -164,12 +166,18 @@ def _opened(path: str, name: str) -> Iterator[BinaryIO]:
             yield sys.stdin.buffer
         else:
             with open(path, "rb") as stream:
+                _check_size(os.fstat(stream.fileno()).st_size, name)
                 yield stream
     except FileNotFoundError:
         raise InputError("no such file; check the path", Location(name)) from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read the file: {cause}; check the path and its permissions", Location(name)) from None
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > limits.FILE_BYTES:
+        raise InputError(f"the file is over {limits.FILE_BYTES:,} bytes; give a smaller one", Location(name))
 
 
 def _blocks(path: str, name: str, digest: hashlib._Hash, table: bool = False) -> Iterator[str]:
@@ -182,8 +190,7 @@ def _blocks(path: str, name: str, digest: hashlib._Hash, table: bool = False) ->
         size, line = 0, 1
         while True:
             size += len(data)
-            if size > limits.FILE_BYTES:
-                raise InputError(f"the file is over {limits.FILE_BYTES:,} bytes; give a smaller one", Location(name))
+            _check_size(size, name)  # the size of a pipe shows only as it is read
             digest.update(data)
             text = decoder.decode(data, final=not data)
             if may_be_windows and not text.isascii():

@@ -14,6 +14,7 @@ from random import Random
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.model.expr import Value, indices
 from rs_sat.model.presolve import presolve
+from rs_sat.model.problem import Formula
 from rs_sat.model.task import Annotation, Task, World
 from rs_sat.structure.budget import Budget
 from rs_sat.structure.compile import whole_diagram
@@ -33,13 +34,9 @@ def sampled(task: Task, subsample: str | None, annotate: str | None, seed: int) 
     place = Location(task.source.name)
     if not 0 <= seed < 1 << 32:
         raise InputError(f"--seed is {seed}; to draw a sample, give one from 0 to {(1 << 32) - 1}", place)
-    total, world = _numbered(task, place)
-    kept = total if subsample is None else _size("--subsample", subsample, total, 1, place)
-    marked = 0 if annotate is None else _size("--annotate", annotate, kept, 0, place)
-    needed = max(kept if kept < total else 0, marked)
-    if needed > _MOST_DRAWN:
-        raise InputError(f"a sample can hold {_MOST_DRAWN:,} worlds, not {needed:,}; ask for fewer", place)
-    drawn = tuple(map(world, _order(total, needed, seed)))
+    total, world = _numbered(task)
+    kept, marked = sample_sizes(total, subsample, annotate, place)
+    drawn = tuple(map(world, _order(total, kept if kept < total else marked, seed)))
     notes, annotated = list(task.source.notes), task.annotated
     if subsample is not None:
         notes.append(f"The support is a sample of {kept:,} of {total:,} worlds, drawn with seed {seed}.")
@@ -54,6 +51,23 @@ def sampled(task: Task, subsample: str | None, annotate: str | None, seed: int) 
         annotated = (*[a for a in annotated if a.world not in chosen], *[Annotation(w, every) for w in drawn[:marked]])
         notes.append(f"All slots are annotated in {marked:,} of {kept:,} worlds, drawn with seed {seed}.")
     return replace(task, annotated=annotated, source=task.source._replace(notes=tuple(notes)))
+
+
+def support_size(task: Task) -> int:
+    """How many worlds there are to draw from. None of them is listed or sorted for this."""
+    if task.condition is not None:
+        return _paths(_diagram(task, task.condition))[0]
+    return task.world_total if task.rows is None else len(task.rows)
+
+
+def sample_sizes(total: int, subsample: str | None, annotate: str | None, place: Location) -> tuple[int, int]:
+    """How many of `total` worlds are kept, and how many of those are annotated. Refuses what cannot be drawn."""
+    kept = total if subsample is None else _size("--subsample", subsample, total, 1, place)
+    marked = 0 if annotate is None else _size("--annotate", annotate, kept, 0, place)
+    needed = kept if kept < total else marked
+    if needed > _MOST_DRAWN:
+        raise InputError(f"a sample can hold {_MOST_DRAWN:,} worlds, not {needed:,}; ask for fewer", place)
+    return kept, marked
 
 
 def _size(flag: str, text: str, total: int, least: int, place: Location) -> int:
@@ -83,24 +97,28 @@ def _order(total: int, size: int, seed: int) -> list[int]:
     return list(drawn)
 
 
-def _numbered(task: Task, place: Location) -> _Numbered:
+def _numbered(task: Task) -> _Numbered:
     """In lexicographic order, except under a condition that has too many worlds to list."""
     if task.support is None:
         return task.world_total, lambda number: _nth_world(task, number)
     rows = list(task.rows or ())
     if task.condition is not None:
-        try:
-            diagram = whole_diagram(presolve(task.slots, [task.condition.expr]), Budget(6e7))
-        except GaveUp:
-            cause = "the support's condition is too intricate to sample uniformly"
-            raise InputError(f"{cause}; list the worlds in a CSV file and give it with --support", place) from None
-        total, world = _paths(diagram)
+        total, world = _paths(_diagram(task, task.condition))
         if total > _MOST_SORTED:
             return total, world
         rows = [world(number) for number in range(total)]
     ranks = [{value: rank for rank, value in enumerate(slot.domain)} for slot in task.slots]
     rows.sort(key=lambda row: [rank[value] for rank, value in zip(ranks, row, strict=True)])
     return len(rows), rows.__getitem__
+
+
+def _diagram(task: Task, condition: Formula) -> Diagram:
+    try:
+        return whole_diagram(presolve(task.slots, [condition.expr]), Budget(6e7))
+    except GaveUp:
+        cause = "the support's condition is too intricate to sample uniformly"
+        remedy = "list the worlds in a CSV file and give it with --support"
+        raise InputError(f"{cause}; {remedy}", Location(task.source.name)) from None
 
 
 def _nth_world(task: Task, number: int) -> World:
