@@ -10,9 +10,18 @@ from typing import Any
 from rs_sat.encode.cnf import Cnf
 from rs_sat.errors import EngineError
 
+_RESTORE_APPROXMC = "pip install --force-reinstall pyapproxmc==4.1.24"
 _LIBRARIES = {
-    "ganak": ("pyganak", "Linux with glibc 2.34 or later and for macOS on Arm, up to Python 3.13"),
-    "approxmc": ("pyapproxmc", "x86-64 up to Python 3.12, and later releases than 4.1.24 count wrongly"),
+    "ganak": (
+        "pyganak",
+        "Ganak is the extra `ganak`. Install it with `pip install 'pyganak>=2.9'`. That overwrites ApproxMC, so if you "
+        f"have ApproxMC, then run `{_RESTORE_APPROXMC}`. "
+        "pyganak has wheels only for Linux with glibc 2.34 or later and for macOS on Arm, up to Python 3.13",
+    ),
+    "approxmc": (
+        "pyapproxmc",
+        "pyapproxmc has wheels only for x86-64 up to Python 3.12, and later releases than 4.1.24 count wrongly",
+    ),
 }
 
 
@@ -29,7 +38,7 @@ def _has_own_package(name: str) -> bool:
 
 
 def library(engine: str) -> Any:
-    name, wheels = _LIBRARIES[engine]
+    name, advice = _LIBRARIES[engine]
     try:
         if not _has_own_package(name):
             raise ImportError(f"the package {name} is not installed")
@@ -38,7 +47,7 @@ def library(engine: str) -> Any:
         import platform
 
         raise EngineError(
-            f"the {engine} engine is missing ({error}): {name} has wheels only for {wheels}. This is Python "
+            f"the {engine} engine is missing ({error}). {advice}. This is Python "
             f"{platform.python_version()} on {platform.system()} {platform.machine()}; the other methods still work"
         ) from error
 
@@ -57,7 +66,7 @@ def approxmc(cnf: Cnf, projection: Sequence[int], epsilon: float, delta: float, 
     if found != 6:
         raise EngineError(
             f"this build of pyapproxmc fails its self-check: it counts {found} where there are 6. "
-            "Install the release that counts correctly: pip install --force-reinstall pyapproxmc==4.1.24"
+            f"Install the release that counts correctly: {_RESTORE_APPROXMC}"
         )
     return _estimate(cnf.clauses, cnf.top, projection or [1], epsilon, delta, seed)
 
