@@ -1,0 +1,98 @@
+"""Programs written against release 0.1.0 keep working, and what it stored still opens."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+import released_surface as surface
+from released_surface import HERE, STORED, command, job
+from serving import server
+
+import rs_sat
+
+
+def assert_kept(name, facts, prefix=""):
+    released = {line for line in (HERE / "facts" / f"{name}.txt").read_text().splitlines() if line.startswith(prefix)}
+    assert released
+    lost = sorted(released - set(facts))
+    assert not lost, "These no longer hold:\n" + "\n".join(lost)
+
+
+def test_the_public_names_keep_their_signatures_and_fields():
+    assert_kept("python", surface.python_facts())
+
+
+def test_the_commands_keep_their_flags():
+    assert_kept("flags", surface.flag_facts())
+
+
+@pytest.mark.parametrize("run", surface.RUNS)
+def test_a_command_keeps_its_exit_code_and_json_keys(run, tmp_path):
+    assert_kept("answers", surface.answer_facts(run, tmp_path), prefix=f"{run}: ")
+
+
+def test_a_missing_engine_exits_with_5(tmp_path):
+    (tmp_path / "pyganak.py").write_text("raise ImportError('it is not installed')")
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    ended = command("count", "four-node", "--method", "ganak", PYTHONPATH=path)
+    assert ended.returncode == 5 and "pyganak" in ended.stderr
+
+
+def test_ctrl_c_exits_with_130(tmp_path):
+    (tmp_path / "endless.yaml").write_text("outputs: [a, b, c, d, e, f, g, h, i, j, k, l]\nconcepts: 0..11\n")
+    line = [sys.executable, "-m", "rs_sat", "enumerate", "endless.yaml", "--cap", "0", "--time-limit", "60"]
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == 130
+
+
+def test_the_service_keeps_its_routes_and_json_keys(tmp_path):
+    with server(tmp_path) as running:
+        assert_kept("service", surface.service_facts(running.url))
+
+
+@pytest.mark.parametrize("line", ["--help", "count --help", "count mnist-half"])
+def test_a_quick_command_imports_no_heavy_library(line):
+    ended = command(*line.split(), PYTHONPROFILEIMPORTTIME="1")
+    imported = set(re.findall(r"^import time:.*\| +(\w+)", ended.stderr, re.M))
+    assert ended.returncode == 0 and "rs_sat" in imported
+    assert not imported & {"ortools", "numpy", "matplotlib", "clingo"}
+
+
+@pytest.mark.parametrize(("name", "valid"), json.loads((STORED / "valid.json").read_text()).items())
+def test_a_written_task_keeps_its_count(name, valid, tmp_path):
+    assert rs_sat.count_solutions(STORED / name).valid == int(valid)
+    command("export", STORED / name, "--to", "yaml", "-o", tmp_path / name).check_returncode()
+    assert rs_sat.count_solutions(tmp_path / name).valid == int(valid)
+
+
+@pytest.mark.parametrize("name", ["repaired.yaml", "repaired-by-annotations.yaml"])
+def test_a_repaired_task_stays_shortcut_free(name):
+    assert rs_sat.verify(STORED / name).status == "shortcut-free"
+
+
+@pytest.mark.parametrize("name", surface.SWEEPS)
+def test_a_half_finished_sweep_resumes(name, tmp_path):
+    shutil.copy(STORED / name, tmp_path)
+    ended = surface.sweep(name, tmp_path / name)
+    assert ended.returncode == 0, ended.stderr
+    assert json.loads(ended.stdout)["resumed"] == (STORED / name).read_text().count("\n") - 1
+    assert (tmp_path / name).read_text() == (STORED / f"finished-{name}").read_text()
+
+
+def test_a_database_of_schema_1_keeps_its_ended_jobs_and_runs_the_others(tmp_path):
+    shutil.copy(STORED / "jobs.sqlite", tmp_path)
+    before = json.loads((STORED / "jobs.json").read_text())
+    with server(tmp_path) as running:
+        after = {state: job(running.url, status["id"]) for state, status in before.items()}
+    for state in ("done", "failed", "cancelled"):
+        assert {key: after[state][key] for key in before[state]} == before[state]
+    assert after["running"]["state"] == after["queued"]["state"] == "done"
+    assert after["queued"]["result"]["valid"] == "2"  # the digits 0 and 2 may swap
