@@ -16,7 +16,7 @@ def test_a_table_over_the_size_limit_is_refused_before_its_first_row(tmp_path):
         stream.write(b"wrong,header\n" + b"1,2\n" * 1_000_000)
         stream.truncate(limits.FILE_BYTES + 1)
     with pytest.raises(rs_sat.InputError, match="the file is over"):
-        rs_sat.load("mnist-half", support=path)
+        rs_sat.load("mnist-evenodd", support=path)
 
 
 @pytest.mark.parametrize(("support", "size"), [("all", 9), ([[0, 1], [2, 2]], 2), ({"where": "a < b"}, 3)])
@@ -41,6 +41,6 @@ def test_the_time_limit_stops_planning(tmp_path, monkeypatch):
 
     real = sweeping.Call
     monkeypatch.setattr(sweeping, "Call", call)
-    result = rs_sat.sweep("mnist-half", tmp_path / "sweep.csv", time_limit=2)
+    result = rs_sat.sweep("mnist-evenodd", tmp_path / "sweep.csv", time_limit=2)
     assert result.stopped and not result.rows
     assert not (tmp_path / "sweep.csv").exists()

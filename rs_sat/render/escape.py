@@ -53,7 +53,8 @@ def _latex_character(character: str) -> str:
     match unicodedata.decomposition(character).split():
         case [tag, base] if tag in _SCRIPTS:
             return rf"\{_SCRIPTS[tag]}{{{_latex_character(chr(int(base, 16)))}}}"
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and accent in _ACCENTS:
+        return rf"\{_ACCENTS[accent]}{{{letter}}}"
     return f"{{[U+{ord(character):04X}]}}"

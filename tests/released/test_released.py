@@ -58,12 +58,19 @@ def test_the_service_keeps_its_routes_and_json_keys(tmp_path):
         assert_kept("service", surface.service_facts(running.url))
 
 
-@pytest.mark.parametrize("line", ["--help", "count --help", "count mnist-half"])
-def test_a_quick_command_imports_no_heavy_library(line):
+def heavy_imports(line):
     ended = command(*line.split(), PYTHONPROFILEIMPORTTIME="1")
-    imported = set(re.findall(r"^import time:.*\| +(\w+)", ended.stderr, re.M))
-    assert ended.returncode == 0 and "rs_sat" in imported
-    assert not imported & {"ortools", "numpy", "matplotlib", "clingo"}
+    assert ended.returncode == 0
+    return set(re.findall(r"^import time:.*\| +(ortools|numpy|matplotlib|clingo)\b", ended.stderr, re.M))
+
+
+@pytest.mark.parametrize("line", ["--help", "count --help", "count mnist-half", "count stored/task.yaml"])
+def test_a_quick_command_imports_no_heavy_library(line):
+    assert not heavy_imports(line)
+
+
+def test_the_imports_of_a_worker_would_be_seen():
+    assert "clingo" in heavy_imports("show stored/unlabelled.lp --label gap/1")
 
 
 @pytest.mark.parametrize(("name", "valid"), json.loads((STORED / "valid.json").read_text()).items())
