@@ -22,12 +22,12 @@ def cluster(workers):
 
 
 def kill_a_busy_worker(started):
-    """Sends SIGKILL to a worker while it has a child, which it has only in the middle of a piece of work."""
+    """Sends SIGKILL to a worker while its fork server has a child, as it has only in the middle of some work."""
     workers = [psutil.Process(nanny.pid) for nanny in started.workers.values()]
     deadline = time.monotonic() + 30
     while time.monotonic() < deadline:
         for worker in workers:
-            if worker.children():
+            if len(worker.children(recursive=True)) > 1:
                 worker.kill()
                 return worker.pid
     raise AssertionError("no worker was ever busy")

@@ -3,13 +3,24 @@
 import json
 import os
 import signal
+import threading
 
 import pytest
 
 from rs_sat.formats import registry
+from rs_sat.runtime import child
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def forks_from_the_main_thread(monkeypatch):
+    """Only a fork of the test's process has what the test patched, so idle threads of pytest or NumPy do not count.
+
+    Calls from other threads use the fork server. test_threads.py runs programs that decide for themselves.
+    """
+    monkeypatch.setattr(child, "alone", lambda: threading.current_thread() is threading.main_thread())
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import rs_sat
+from rs_sat.runtime import forkserver
 
 LAMPS = "outputs: [a, b, c]\nconcepts: [red, amber, green]\nconstraints: ['a != green']\n"
 ENDLESS = f"outputs: [{', '.join(f'n{i}' for i in range(21))}]\nconcepts: 0..20\nconstraints: []\n"
@@ -30,6 +31,7 @@ def file(tmp_path):
 def no_process_is_left():
     before = set(psutil.Process().children(recursive=True))
     yield
+    forkserver.stop()
     assert set(psutil.Process().children(recursive=True)) <= before
 
 

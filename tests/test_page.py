@@ -1,5 +1,6 @@
 """The web page in Chromium, against a real server on loopback. Each test also checks requests and the console."""
 
+import base64
 import itertools
 import json
 import os
@@ -154,6 +155,19 @@ def test_an_uploaded_task_is_counted_on_its_table_and_repaired(page):
     upload(page, {name: repaired})
     expect(page.get_by_label("File name")).to_have_value("repaired.yaml")
     assert "shortcut-free" in verdict(page, "Verify")
+
+
+def test_an_upload_is_sent_as_its_own_bytes_until_it_is_edited(page):
+    data = SUM.replace("\n", "\r\n").encode("utf-16")
+    upload(page, {"sum.yaml": data})
+    expect(page.get_by_label("File name")).to_have_value("sum.yaml")
+    with page.expect_request("**/v1/jobs") as sent:
+        verdict(page, "Count")
+    assert base64.b64decode(sent.value.post_data_json["files_base64"]["sum.yaml"]) == data
+    page.locator("#text").fill(SUM + "# edited\n")
+    with page.expect_request("**/v1/jobs") as sent:
+        verdict(page, "Count")
+    assert sent.value.post_data_json["files"] == {"sum.yaml": SUM + "# edited\n"}
 
 
 def test_a_table_that_nothing_names_is_flagged_and_can_become_the_support(page):

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from rs_sat.errors import EngineError, GaveUp, InputError, Location
-from rs_sat.runtime import child
+from rs_sat.runtime import child, forkserver
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Event, Race
 from rs_sat.runtime.supervise import Limits, Run
@@ -30,13 +30,20 @@ def nothing_is_left():
     me = psutil.Process()
     before = set(me.children(recursive=True)), me.num_fds()
     yield
+    forkserver.stop()
     assert set(me.children(recursive=True)) <= before[0]
     assert me.num_fds() <= before[1]
 
 
-@pytest.fixture(params=["fork", "spawn"])
+@pytest.fixture(params=["fork", "server", "spawn"])
 def either_start(request, monkeypatch):
-    monkeypatch.setattr(child, "CAN_FORK", request.param == "fork")
+    monkeypatch.setattr(child, "CAN_FORK", request.param != "spawn")
+    monkeypatch.setattr(child, "alone", lambda: request.param == "fork")
+
+
+@pytest.fixture(params=["fork", "server"])
+def either_fork(request, monkeypatch):
+    monkeypatch.setattr(child, "alone", lambda: request.param == "fork")
 
 
 def eventually(condition):
@@ -207,12 +214,12 @@ def test_a_bug_shows_its_traceback_only_on_request(debug, monkeypatch):
         (partial(fail, error=GaveUp("too big")), "no engine could answer: too big"),
     ],
 )
-def test_a_worker_that_gives_no_answer_is_an_engine_error(function, message):
+def test_a_worker_that_gives_no_answer_is_an_engine_error(function, message, either_fork):
     with pytest.raises(EngineError, match=message):
         Run(function).wait()
 
 
-def test_a_crashed_worker_takes_its_children_along():
+def test_a_crashed_worker_takes_its_children_along(either_fork):
     with Run(hang_with_children) as run:
         pids = next(iter(run))
         os.kill(pids[0], signal.SIGKILL)
@@ -233,7 +240,7 @@ def test_the_time_limit_stops_native_code(either_start):
     assert run.stopped == "time"
 
 
-def test_the_memory_limit_covers_grandchildren():
+def test_the_memory_limit_covers_grandchildren(either_fork):
     run = Run(hog_in_a_child, limits=Limits(megabytes=100))
     assert (run.wait(), run.stopped) == ("so far", "memory")
 
@@ -244,7 +251,7 @@ def test_the_callers_own_memory_does_not_count():
     assert (run.wait(), run.stopped) == (200 << 20, None)
 
 
-def test_another_thread_can_cancel_and_even_zombies_are_gone():
+def test_another_thread_can_cancel_and_even_zombies_are_gone(either_fork):
     cancel = threading.Event()
     with Run(hang_with_children, limits=Limits(cancel=cancel)) as run:
         for _ in run:
@@ -254,7 +261,7 @@ def test_another_thread_can_cancel_and_even_zombies_are_gone():
     assert not any(map(psutil.pid_exists, run.value))
 
 
-def test_ctrl_c_ends_the_tree_and_keeps_what_is_known():
+def test_ctrl_c_ends_the_tree_and_keeps_what_is_known(either_fork):
     with pytest.raises(KeyboardInterrupt), Run(hang_with_children) as run:
         for _ in run:
             signal.default_int_handler(signal.SIGINT, None)

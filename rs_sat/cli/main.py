@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -66,6 +67,7 @@ def launch(*command: str) -> NoReturn:
     """`main` as a whole process. Collecting garbage on the way in and freeing it on the way out would take a tenth of a
     small count's time."""
     gc.set_threshold(50_000)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or NumPy's threads would send every call through the fork server
     try:
         code = main([*command, *sys.argv[1:]])
     finally:

@@ -16,40 +16,46 @@ _DELAY, _INTERVAL = 1.0, 0.2
 
 
 class Progress:
-    """A thread draws the line, so that the clock runs on while a solver says nothing."""
+    """A thread draws the line, so that the clock runs on while a solver says nothing.
+
+    It starts with the first news, when the worker is there already: a process with a thread cannot simply fork.
+    """
 
     def __init__(self) -> None:
         self._text = "working"
+        self._wanted = False
+        self._start = monotonic()
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._draw, daemon=True)
 
     def __call__(self, text: str) -> None:
         self._text = text
+        if self._wanted:
+            self._wanted = False
+            self._thread.start()
 
     def __enter__(self) -> Self:
-        if os.isatty(2) and os.environ.get("TERM") != "dumb":
-            self._thread.start()
+        self._wanted = os.isatty(2) and os.environ.get("TERM") != "dumb"
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
+        self._wanted = False
         self._done.set()
         if self._thread.is_alive():
             self._thread.join()
 
     def _draw(self) -> None:
-        start = monotonic()
-        if self._done.wait(_DELAY):
+        if self._done.wait(self._start + _DELAY - monotonic()):
             return
         with suppress(OSError):
             while not self._done.is_set():
-                _replace_line(printable(f"{monotonic() - start:.0f} s: {self._text}")[: columns(2) - 1])
+                _replace_line(printable(f"{monotonic() - self._start:.0f} s: {self._text}")[: columns(2) - 1])
                 self._done.wait(_INTERVAL)
             _replace_line("")
 
 
 def _replace_line(line: str) -> None:
-    # Not through sys.stderr, whose lock a fork could copy while it is held.
     os.write(2, f"\r{line}\x1b[K".encode(sys.stderr.encoding, "replace"))

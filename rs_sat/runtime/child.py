@@ -1,4 +1,7 @@
-"""One child process with a channel to its parent: forked where that is possible, else spawned.
+"""One child process with a channel to its parent: forked where that is safe, else spawned.
+
+A process that has other threads is never forked. The child would inherit the locks that they hold, such as that of a
+module being imported, and wait for them for ever.
 
 `multiprocessing` is not used: it refuses to start children from a daemonic process, and is slow to import.
 """
@@ -7,25 +10,31 @@ from __future__ import annotations
 
 import gc
 import os
+import pickle
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NoReturn
 from weakref import WeakSet
 
 from rs_sat.errors import EngineError
 from rs_sat.runtime.channel import Channel
-from rs_sat.runtime.job import debugging
+from rs_sat.runtime.job import debugging, failure
 
 CAN_FORK = hasattr(os, "fork")
 RECURSION_LIMIT = 20_000  # recursion through C functions overflows an 8 MB stack not far beyond
+SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+"""The environment in which importing NumPy starts no threads."""
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 _HANDLED = [getattr(signal, f"SIG{name}", signal.SIGTERM) for name in ("TERM", "INT", "HUP", "CHLD", "ALRM")]
 
 Target = Callable[[Channel], object]
+
+_setups: list[Callable[[], object]] = []
 
 # A process's death shows as the end of its channel, so no other process may keep a copy of that socket.
 _channels: WeakSet[Channel] = WeakSet()
@@ -41,6 +50,48 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_renew_lock)
 
 
+def alone() -> bool:
+    """Whether this process has no other thread, be it Python's or a native library's."""
+    try:
+        return len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        import psutil
+
+        return bool(psutil.Process().num_threads() == 1)
+
+
+def set_up_everywhere(setup: Callable[[], object]) -> None:
+    """Calls `setup` now, and again in each descendant that is no fork of this process and so lacks its effect."""
+    setup()
+    _setups.append(setup)
+
+
+def pack(target: Target) -> bytes:
+    """For a process that is no fork of this one. It cannot import the user's script, so what that defines is copied."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps((_setups, target)))
+
+
+def run_packed(packed: bytes, channel: Channel) -> None:
+    try:
+        setups, target = pickle.loads(packed)
+        for setup in setups:
+            set_up_everywhere(setup)
+    except Exception as error:
+        channel.send(*failure(error))
+    else:
+        target(channel)
+
+
+def adopt(descriptor: int) -> Channel:
+    """The channel on a socket that another process handed over."""
+    channel = Channel(socket.socket(fileno=descriptor))
+    channel.end.set_inheritable(False)
+    _channels.add(channel)
+    return channel
+
+
 def channel_pair() -> tuple[Channel, Channel]:
     """Two connected ends, which `fork` closes in the child unless told to keep them."""
     with _forking:
@@ -51,6 +102,7 @@ def channel_pair() -> tuple[Channel, Channel]:
 
 def fork(main: Callable[[], object], *keep: Channel) -> int:
     """Runs `main` in a forked child that takes over the channels `keep`, and returns its process id."""
+    _libc()  # loaded once, and not in each child
     # Until the child has dropped the caller's handlers, a signal would run the caller's code in it.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
     try:
@@ -74,7 +126,7 @@ def _live(main: Callable[[], object], keep: tuple[Channel, ...]) -> NoReturn:
         signal.set_wakeup_fd(-1)
         for number in _HANDLED:
             signal.signal(number, signal.SIG_DFL)
-        _prepare()
+        prepare()
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         main()
         os._exit(0)  # no exit handlers, no flushing of the parent's buffers, no time spent freeing
@@ -82,22 +134,32 @@ def _live(main: Callable[[], object], keep: tuple[Channel, ...]) -> NoReturn:
         os._exit(1)
 
 
-def _prepare() -> None:
+def prepare() -> None:
+    """Sets a new process up for solving."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
     sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     os.dup2(2 if debugging() else sys.stdout.fileno(), 1)  # Ganak prints from C++
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(SINGLE_THREADED)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     sys.set_int_max_str_digits(0)
 
 
-def prctl(option: int, value: int) -> None:
-    """Sets an option of this process on Linux, and does nothing elsewhere."""
+@cache
+def _libc() -> Any:
     if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):
+        with suppress(ImportError, OSError):
             import ctypes
 
-            ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+            libc = ctypes.CDLL(None)
+            libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+            return libc
+    return None
+
+
+def prctl(option: int, value: int) -> None:
+    """Sets an option of this process on Linux, and does nothing elsewhere."""
+    if libc := _libc():
+        libc.prctl(option, value, 0, 0, 0)
 
 
 def die_with(parent: int) -> None:
@@ -116,14 +178,15 @@ def reap(pid: int) -> int | None:
 
 
 class Child:
-    """Runs `target(channel)` in the caller's process group. Without fork, `target` has to be picklable."""
+    """Runs `target(channel)` in the caller's process group. `target` has to be picklable."""
 
     def __init__(self, target: Target) -> None:
+        packed = None if CAN_FORK and alone() else pack(target)
         self.channel, far = channel_pair()
-        self._spawned = None if CAN_FORK else _spawn(far)
+        self._spawned = None if packed is None else spawn(_spawned, far, own_session=not CAN_FORK)
         if self._spawned:
             self.pid: int = self._spawned.pid
-            self.channel.send("target", target)
+            self.channel.send("target", (sys.path, packed))
             return
         parent = os.getpid()
 
@@ -146,27 +209,36 @@ class Child:
             self.channel.close()
 
 
-def _spawn(far: Channel) -> Any:
+def spawn(main: Callable[[Channel, int], object], far: Channel, own_session: bool) -> Any:
+    """Starts a fresh interpreter that calls `main(far, parent's id)`, and returns its Popen.
+
+    It runs this copy of rs_sat, even if the search path or the current folder has changed since the import.
+    """
     import subprocess
 
+    home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    path = [entry for entry in sys.path if isinstance(entry, str) and os.path.isabs(entry)]
     with far.end as end:
-        code = f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as child; child._spawned({end.fileno()})"
-        command = [sys.executable, "-c", code]
+        code = (
+            f"import sys; sys.path.insert(0, {home!a}); import rs_sat; sys.path[:] = {path!a}; "
+            f"from {__name__} import adopt, prepare; from {main.__module__} import {main.__name__} as main; "
+            f"prepare(); main(adopt({end.fileno()}), {os.getpid()})"
+        )
+        command = [sys.executable, "-P", "-c", code]
         if sys.platform == "win32":
             end.set_inheritable(True)
             inherit = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [end.fileno()]})
             return subprocess.Popen(command, startupinfo=inherit, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP)
-        return subprocess.Popen(command, pass_fds=[end.fileno()], start_new_session=True)
+        return subprocess.Popen(command, pass_fds=[end.fileno()], start_new_session=own_session)
 
 
-def _spawned(descriptor: int) -> NoReturn:
-    _prepare()
-    channel = Channel(socket.socket(fileno=descriptor))
-    channel.end.set_inheritable(False)
-    _channels.add(channel)
-    kind, target = channel.receive()
+def _spawned(channel: Channel, parent: int) -> NoReturn:
+    if CAN_FORK:  # elsewhere a keeper tracks the tree, and has to outlive its parent
+        die_with(parent)
+    kind, message = channel.receive()
     if kind == "target":
-        target(channel)
+        sys.path[:], packed = message
+        run_packed(packed, channel)
     os._exit(0)
 
 
@@ -176,5 +248,7 @@ def crash(who: str, code: int | None) -> EngineError:
         return EngineError(f"{who} ended without an answer" + (f" (exit status {code})" if code else ""))
     name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
     if name in ("SIGKILL", "SIGTERM"):
-        return EngineError(f"{who} was killed by {name}" + ", perhaps for lack of memory" * (name == "SIGKILL"))
+        return EngineError(
+            f"{who} was killed by {name}" + (", perhaps for lack of memory" if name == "SIGKILL" else "")
+        )
     return EngineError(f"{who} crashed with {name}")

@@ -27,6 +27,10 @@ class Job:
         self._quiet_until = 0.0
         self._stages: set[bytes] = set()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in another process is silent, as one in a fork is: the channel stays with its own process."""
+        return Job, (self.seed, self.deadline), {"best": self.best}
+
     def remaining(self) -> float | None:
         """Seconds to the time limit, if there is one."""
         return None if self.deadline is None else max(self.deadline - monotonic(), 0.0)
@@ -86,11 +90,12 @@ def serve(function: Callable[[Job], object], seed: int, deadline: float | None, 
         channel.send("result", function(Job(seed, deadline, channel)))
         return
     except BaseException as error:
-        last = _failure(error)
+        last = failure(error)
     channel.send(*last)  # only now has the traceback let go of the memory that the work held
 
 
-def _failure(error: BaseException) -> Message:
+def failure(error: BaseException) -> Message:
+    """The last message of a child whose work raised this."""
     if isinstance(error, RsSatError):
         return "error", error
     if isinstance(error, GaveUp):

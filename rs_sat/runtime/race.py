@@ -16,7 +16,7 @@ _LONGEST_WAIT = 3600.0  # poll() takes no arbitrarily long timeout
 
 
 class Entrant(NamedTuple):
-    """Starts `delay` seconds after it joins, or as soon as no other runs. Without fork, `run` has to be picklable."""
+    """Starts `delay` seconds after it joins, or as soon as no other runs. `run` has to be picklable."""
 
     name: str
     run: Callable[[Job], Any]

@@ -10,9 +10,9 @@ from time import monotonic
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from rs_sat.errors import EngineError
-from rs_sat.runtime import tree
+from rs_sat.runtime import stdin, tree
 from rs_sat.runtime.channel import ready
-from rs_sat.runtime.child import crash
+from rs_sat.runtime.child import Target, crash
 from rs_sat.runtime.job import Job, serve
 
 Stop = Literal["time", "memory", "interrupt"]
@@ -52,8 +52,14 @@ class Run:
         self._progress, self._answer = progress, answer
         self._limit_hit: Stop | None = None
         self._closed = threading.Event()
-        deadline = None if limits.seconds is None else monotonic() + limits.seconds
-        self._tree = tree.start(partial(serve, partial(_call, function, args), seed, deadline))
+        deadline: float | None = None
+
+        def work() -> Target:
+            nonlocal deadline
+            deadline = None if limits.seconds is None else monotonic() + limits.seconds
+            return partial(serve, partial(_call, function, args), seed, deadline)
+
+        self._tree = tree.start(work)
         # A thread, so that limits also hold while the caller is busy with an item or blocked on its output.
         self._watcher = threading.Thread(target=self._watch, args=(deadline, limits), daemon=True)
         if limits != Limits():
@@ -80,6 +86,8 @@ class Run:
                     self._progress(value)
             elif kind == "ask":
                 channel.send(*(("answer", self._answer(value)) if self._answer else ("nobody", None)))
+            elif kind == "stdin":
+                channel.send("stdin", stdin.read_ahead())
             else:
                 self._finish(kind, value)
 

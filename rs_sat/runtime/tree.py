@@ -1,21 +1,14 @@
-"""A worker with all its descendants, and the keeper that sees to it that none of them outlives the caller.
-
-A worker inside native code cannot notice that its caller was killed. The keeper is a process that only waits for
-that, or for the word to stop; then it kills the whole tree and reaps it.
-"""
+"""A worker with all its descendants, started in whichever way is safe for the caller."""
 
 from __future__ import annotations
 
-import os
-import signal
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
-from rs_sat.runtime import child
+from rs_sat.runtime import child, keeper
 from rs_sat.runtime.channel import Channel, ready
-
-_POLL = 0.1
 
 
 class Tree(Protocol):
@@ -31,17 +24,39 @@ class Tree(Protocol):
         """Resident bytes, without what was inherited from the caller."""
 
 
-def start(target: child.Target) -> Tree:
-    return _Forked(target) if child.CAN_FORK else _Spawned(target)
+def start(work: Callable[[], child.Target]) -> Tree:
+    """Runs what `work` returns. It is asked only once the fork server is up, so that a time limit can begin then."""
+    if not child.CAN_FORK:
+        return _Spawned(work())
+    tree = _Forked()
+    try:
+        tree.start(work)
+    except BaseException:
+        tree.release()
+        raise
+    return tree
 
 
 class _Forked:
-    """The keeper is the caller's child, and the worker is the keeper's child and leads a process group."""
+    """The keeper is a fork of the caller or, if that has other threads, of the fork server."""
 
-    def __init__(self, target: child.Target) -> None:
-        self.channel, far = child.channel_pair()
-        self._leash, far_leash = child.channel_pair()
-        self._keeper = child.fork(partial(_keep, target, far, far_leash, os.getpid()), far, far_leash)
+    def __init__(self) -> None:
+        self.channel, self._far = child.channel_pair()
+        self._leash, self._far_leash = child.channel_pair()
+        self._own_child: int | None = None
+
+    def start(self, work: Callable[[], child.Target]) -> None:
+        if child.alone():
+            self._own_child = self._keeper = keeper.start(work(), self._far, self._far_leash)
+            self._leash.receive()
+            return
+        from rs_sat.runtime import forkserver
+
+        forkserver.request(self._far, self._far_leash, self._leash)
+        kind, self._keeper = self._leash.receive()
+        if kind != "keeper":
+            raise child.crash("the process that starts the workers", None)
+        forkserver.hand_over(work(), self.channel)
 
     def halt(self) -> None:
         self._leash.send("halt")
@@ -49,42 +64,22 @@ class _Forked:
     def close(self) -> int | None:
         self.halt()
         code: int | None = self._leash.receive()[1]
-        child.reap(self._keeper)
-        self._leash.close()
-        self.channel.close()
+        self.release()
         return code
+
+    def release(self) -> None:
+        """Closes the sockets, which also tells a keeper that is still there to end the tree."""
+        for channel in (self.channel, self._far, self._leash, self._far_leash):
+            channel.close()
+        if self._own_child:
+            child.reap(self._own_child)
 
     def memory(self) -> int:
         import psutil
 
-        keeper = psutil.Process(self._keeper)
-        workers = keeper.children(recursive=True)
-        # The keeper is an idle copy of the caller, so its size is what the worker inherited.
-        return _resident(workers) - int(keeper.memory_info().rss)
-
-
-def _keep(target: child.Target, channel: Channel, leash: Channel, caller: int) -> None:
-    os.setsid()  # unlike a background group, a new session may still read the terminal
-    child.prctl(child.PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us: in a container, init may never reap them
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    keeper = os.getpid()
-
-    def work() -> None:
-        os.setpgid(0, 0)
-        child.die_with(keeper)
-        target(channel)
-
-    worker = child.fork(work, channel)
-    with suppress(OSError):
-        os.setpgid(worker, worker)  # here too, since either process may run first
-    while os.getppid() == caller and not ready([leash], _POLL):  # a fork of the caller may hold the leash open
-        pass
-    with suppress(OSError):
-        os.killpg(worker, signal.SIGKILL)
-    code = child.reap(worker)
-    while child.reap(-worker) is not None:
-        pass
-    leash.send("exit", code)
+        idle = psutil.Process(self._keeper)
+        # The keeper is an idle copy of its parent, so its size is what the worker inherited.
+        return _resident(idle.children(recursive=True)) - int(idle.memory_info().rss)
 
 
 class _Spawned:
@@ -118,7 +113,7 @@ def _track(pid: int, leash: Channel) -> None:
     seen = {worker}
     halted = False
     while not halted:
-        halted = bool(ready([leash], _POLL))
+        halted = bool(ready([leash], keeper.POLL))
         with suppress(psutil.Error):
             seen.update(worker.children(recursive=True))
     for process in seen:

@@ -15,7 +15,7 @@ from rs_sat.service.settings import Settings
 
 def serve(settings: Settings, announce: Callable[[str], object]) -> None:
     """Runs until a signal stops it. `announce` gets the server's address."""
-    if not CAN_FORK:  # a spawned process would not inherit the confinement of its job
+    if not CAN_FORK:  # a job's process watches a pipe, which Windows cannot poll
         raise InputError("the service runs only on systems with fork, such as Linux and macOS")
     if not settings.local and not settings.token:
         raise InputError(

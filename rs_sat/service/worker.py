@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import select
 import sys
-import threading
 from base64 import b64decode
+from functools import partial
 from typing import Any
 
 from rs_sat.errors import RsSatError
 from rs_sat.formats import files
+from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
 from rs_sat.service.commands import COMMANDS
 
@@ -22,15 +24,16 @@ def main() -> None:
     if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
         return  # the server died while it wrote
     request = json.loads(line)
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    os.environ.update(child.SINGLE_THREADED)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     sent = {name: text.encode() for name, text in request["files"].items()}
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
-    files.confine(sent)
+    child.set_up_everywhere(partial(files.confine, sent))
     try:
         run = COMMANDS[request["command"]].run
-        result, text = run(request["input"], progress=lambda text: _say("progress", text), **request["options"])
+        options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
+        result, text = run(request["input"], **options)
     except Exception as error:
         _say("error", _described(error))
     else:
@@ -38,9 +41,13 @@ def main() -> None:
         _say("result", result)
 
 
-def _end_with_server() -> None:
-    os.read(0, 1)
-    os._exit(1)  # the analysis's own processes end with this one
+class _EndWithServer:
+    """A call looks at its `cancel` flag all the while, so this needs no thread, which would rule out a plain fork."""
+
+    def is_set(self) -> bool:
+        if select.select([0], [], [], 0)[0]:
+            os._exit(1)  # the analysis's own processes end with this one
+        return False
 
 
 def _say(kind: str, value: object) -> None:
