@@ -142,7 +142,36 @@ SEEDS = {
         partial(load, format="neurasp"),
         "head = '''nn(d(2, i), [0,1]).'''\nrules = r':- d(0,i,X), d(1,i,X).'\nhead += '\\n'\n"
         "model = NeurASP(head + rules, nets, None)\n",
+        "import torch\nparts = {'nn': 'nn(d(2, i), [0,1]).', 'rule': ':- d(0,i,1).'}\n"
+        "def train(nets):\n    return NeurASP(f'{program}', nets, lambda x: x)\nclass Net(torch.Module):\n    pass\n"
+        "program = ' '.join([parts['nn'], parts['rule']])\nif __name__ == '__main__':\n    train([])\nprogram = ''\n",
         suffix=".py",
+    ),
+    "asp": _seeds(
+        partial(load, format="asp"),
+        "neural(left; right). concept(0..2).\n1 { maps_to(N,S) : concept(S) } 1 :- neural(N).\n"
+        "{ maps_to(N,S) : neural(N) } 1 :- concept(S). % one-to-one\n"
+        ":- maps_to(left,U), maps_to(right,V), U + V != 2.\n:- maps_to(left,0), maps_to(right,2).\n",
+        '#const k = 1.\nneural(n(1..2)). concept(red; "grün").\nwanted(n(1),red; n(2),"grün").\n'
+        "1 { maps_to(N,S) : concept(S) } 1 :- neural(N).\n#external e. [free]\np :- not q. q :- not p, e.\n"
+        "r(N) :- maps_to(N,red). r(N) :- r(M), neural(N), M < N, p.\n:- #sum { 2,N : r(N); -1 : q } > k + 2.\n"
+        ":- maps_to(N,S) : wanted(N,S).\n:~ p. [1]\n#show maps_to/2.\n",
+    )
+    + _seeds(
+        partial(load, format="asp", intended="0,1"),
+        "neural(a;b). concept(0;1).\nmaps_to(N,0) ; maps_to(N,1) :- neural(N).\n:- maps_to(N,0) : neural(N).\n",
+    ),
+    "deepproblog": _seeds(
+        partial(load, format="deepproblog", query=("total(x,y,L)",)),
+        "% two digits\nnn(net, [X], Y, [0,1,2]) :: digit(X,Y).\ntotal(X,Y,Z) :- digit(X,A), digit(Y,B), Z is A+B*2.\n",
+        ":- use_module(library(lists)).\nnn(net,[X],Y,[red,'Green']) :: hue(X,Y).\n/* a block */\n"
+        "total(X,Y,same) :- hue(X,A), hue(Y,B), A == B.\n"
+        "total(X,Y,L) :- hue(X,A), hue(Y,B), A \\= B, append([A],[B],L).\n",
+    )
+    + _seeds(
+        partial(load, format="deepproblog"),
+        "nn(net,[X]) :: on(X).\n1.0::fine.\nany([H|T]) :- on(H) ; any(T).\n"
+        "safe :- fine, any([a,b]), \\+ on(c).\nquery(safe).\n",
     ),
     "smtlib": _seeds(
         partial(load, format="smtlib"),

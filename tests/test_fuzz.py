@@ -10,7 +10,8 @@ import pytest
 from rs_sat.formats.predictions import read_predictions
 
 ROOT = Path(__file__).parents[1]
-PARSERS = ["expressions", "yaml", "dimacs", "or-library", "supports", "predictions", "neurasp", "smtlib", "rssgen"]
+PARSERS = ["expressions", "yaml", "dimacs", "or-library", "supports", "predictions", "neurasp", "asp"]
+PARSERS += ["deepproblog", "smtlib", "rssgen"]
 
 
 def python(*args):

@@ -38,27 +38,32 @@ class Constraint(NamedTuple):
     location: Location
 
 
+class _TooManyRules(Exception):
+    """clingo raises a callback's error anew as `type(error)(error)`, which an InputError does not survive."""
+
+
 class _Recorder:
     """A clingo observer. Subclassing clingo's would make it report the events that we ignore, too."""
 
-    def __init__(self, place: Location) -> None:
+    def __init__(self) -> None:
         self.rules: list[Rule] = []
         self.externals: dict[int, clingo.TruthValue] = {}
-        self._place = place
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
-        self.rules.append(Rule(choice, head, body))
-        if len(self.rules) > MOST_RULES:
-            cause = f"the program grounds to over {MOST_RULES:,} rules"
-            raise InputError(f"{cause}; split rules with many variables, or write a YAML file", self._place)
+        self._add(Rule(choice, head, body))
 
     def weight_rule(self, choice: bool, head: Sequence[int], bound: int, body: Sequence[tuple[int, int]]) -> None:
         literals = [literal if weight >= 0 else -literal for literal, weight in body]
         bound -= sum(weight for _, weight in body if weight < 0)
-        self.rules.append(Rule(choice, head, literals, [abs(weight) for _, weight in body], bound))
+        self._add(Rule(choice, head, literals, [abs(weight) for _, weight in body], bound))
 
     def external(self, atom: int, value: clingo.TruthValue) -> None:
         self.externals[atom] = value
+
+    def _add(self, rule: Rule) -> None:
+        self.rules.append(rule)
+        if len(self.rules) > MOST_RULES:
+            raise _TooManyRules
 
 
 class Ground:
@@ -71,7 +76,7 @@ class Ground:
         self._whole = Listing("\n".join(each.text for each in listings), sum((each.starts for each in listings), ()))
         self._messages: list[tuple[clingo.MessageCode, str]] = []
         self._written: list[ast.AST] = []
-        messages, recorder = self._messages, _Recorder(self.place)
+        messages, recorder = self._messages, _Recorder()
         self.control = clingo.Control(["--opt-mode=ignore"], lambda *message: messages.append(message), 1000)
         self.control.register_observer(recorder, replace=not solvable)  # type: ignore[arg-type]
         try:
@@ -79,6 +84,9 @@ class Ground:
                 for statement in self._statements(listings):
                     builder.add(statement)
             self.control.ground([("base", [])])
+        except _TooManyRules:
+            cause = f"the program grounds to over {MOST_RULES:,} rules"
+            raise InputError(f"{cause}; split rules with many variables, or write a YAML file", self.place) from None
         except RuntimeError as error:
             raise self._rejection(str(error)) from None
         self.rules = recorder.rules + list(_external_rules(recorder))

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.formats.asp.flow import Function, Timeline, changed_by_functions, changes, executed
 from rs_sat.formats.asp.listing import Listing
 from rs_sat.formats.files import File
 from rs_sat.language import limits
@@ -21,7 +22,7 @@ def program_of(file: File, variables: Sequence[str]) -> Listing:
     try:
         with warnings.catch_warnings(action="ignore"):  # `X\9` is an invalid escape, and usual here
             tree = ast.parse(file.text)
-        script = _Script(file.name)
+        script = _Script(file.name, tree)
         script.run(tree.body, {})
     except SyntaxError as error:
         place = Location(file.name, error.lineno, error.offset)
@@ -52,59 +53,91 @@ def program_of(file: File, variables: Sequence[str]) -> Listing:
 class _Script:
     """Follows assignments in the order written. What a branch or a loop assigns is unknown after it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, tree: ast.Module) -> None:
         self._name = name
         self.programs: list[Listing | Location] = []
         self.last: _Scope = {}  # over all functions
-        self._global: set[str] = set()
+        self._unsettled = set(changed_by_functions(tree))
+        self._callees = {"NeurASP", *[node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]}
+        self._handed: list[_Scope] = []  # the strings that go to NeurASP or to the script's own functions
+        self._at_calls: list[_Scope] = []  # all strings, each time that NeurASP is called
 
     def named(self, variable: str, strings: Sequence[str]) -> Listing | Location:
+        """The variable's text when it is used, which need not be its last."""
         key = variable.replace('"', "'")
         key = key if key in self.last else key.replace("[", "['").replace("]", "']")
         if key not in self.last:
             cause = f"the script has no string {variable!r}"
             raise InputError(f"{cause}; {suggestion(variable, strings)}", Location(self._name))
-        return self.last[key]
+        texts = _texts(key, self._handed)
+        if not texts and isinstance(self.last[key], Listing):
+            texts = _texts(key, [*self._at_calls, self.last])
+        if len(texts) > 1:
+            cause = f"the script gives {variable!r} several texts"
+            raise InputError(f"{cause}; give each its own name, or save the program as a .lp file", texts[1].starts[-1])
+        return texts[0] if texts else self.last[key]
 
     def run(self, body: Sequence[ast.AST], scope: _Scope) -> None:
-        functions: list[ast.FunctionDef | ast.AsyncFunctionDef] = []
-        for statement in body:
-            self._global.update(name for n in ast.walk(statement) if isinstance(n, ast.Global) for name in n.names)
-        self._block(body, scope, functions)
-        for function in functions:  # they run later, and see the module's final values
-            inner = dict(scope)
+        timeline = Timeline[_Scope]()
+        self._block(body, scope, timeline)
+        for function, scopes in timeline.runs(scope):
+            inner = self._agreed(function, scopes)
             for parameter in ast.walk(function.args):
                 if isinstance(parameter, ast.arg):
                     _bind(inner, parameter.arg, self._at(parameter))
-            self.run(function.body, inner)
+            self.run([function.body] if isinstance(function, ast.Lambda) else function.body, inner)
 
-    def _block(
-        self, body: Sequence[ast.AST], scope: _Scope, functions: list[ast.FunctionDef | ast.AsyncFunctionDef]
-    ) -> None:
+    def _agreed(self, function: Function, scopes: Sequence[_Scope]) -> _Scope:
+        """What the function sees whenever it runs. A name whose text differs between those times is unknown."""
+        agreed: _Scope = {}
+        for scope in scopes:
+            for key, value in scope.items():
+                earlier = agreed.setdefault(key, value)
+                if isinstance(earlier, Listing) and isinstance(value, Location):
+                    agreed[key] = value
+                elif isinstance(earlier, Listing) and isinstance(value, Listing) and value.text != earlier.text:
+                    agreed[key] = value.starts[-1]
+        if any(_callee(node) == "NeurASP" for node in ast.walk(function)):
+            read = _read_in(function)
+            self._at_calls += [{key: scope[key] for key in read & scope.keys()} for scope in scopes]
+        return agreed
+
+    def _block(self, body: Sequence[ast.AST], scope: _Scope, timeline: Timeline[_Scope]) -> None:
         for node in body:
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                functions.append(node)
+                timeline.define(node)
             elif isinstance(node, ast.ClassDef):
-                self._block(node.body, dict(scope), functions)
+                timeline.define_class(node)
+                self._block(node.body, dict(scope), timeline)
             elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
-                self._block(node.body, scope, functions)
+                self._block(node.body, scope, timeline)
             elif isinstance(node, _BLOCKS):
-                if not isinstance(node, ast.If):
-                    self._forget(node, scope)
+                self._forget(node.test if isinstance(node, ast.If) else node, scope)
                 for _, branch in ast.iter_fields(node):
                     if branch is not None:
-                        self._block(branch if isinstance(branch, list) else [branch], dict(scope), functions)
+                        self._block(branch if isinstance(branch, list) else [branch], dict(scope), timeline)
                 self._forget(node, scope)
-            elif isinstance(node, ast.With | ast.ExceptHandler | ast.match_case):
-                self._block(list(ast.iter_child_nodes(node)), scope, functions)
+            elif isinstance(node, ast.With | ast.AsyncWith | ast.ExceptHandler | ast.match_case):
+                self._block(list(ast.iter_child_nodes(node)), scope, timeline)
             else:
+                timeline.reach(node, dict(scope))
                 self._statement(node, scope)
 
+    def _calls(self, node: ast.AST, scope: _Scope) -> None:
+        scope = dict(scope)
+        for part in executed(node):
+            if isinstance(part, ast.comprehension | ast.NamedExpr):  # these bind a name within the statement
+                self._forget(part.target, scope)
+        for call in executed(node):
+            if isinstance(call, ast.Call) and _callee(call) in self._callees:
+                self._handed.append({key: scope[key] for key in _read_in(call) & scope.keys()})
+                if _callee(call) == "NeurASP":
+                    given = [*call.args, *[word.value for word in call.keywords if word.arg == "dprogram"], call]
+                    self.programs.append(self._value(given[0], scope))
+                    self._at_calls.append(scope)
+
     def _statement(self, node: ast.AST, scope: _Scope) -> None:
-        for call in ast.walk(node):
-            if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "NeurASP":
-                given = [*call.args, *[word.value for word in call.keywords if word.arg == "dprogram"], call]
-                self.programs.append(self._value(given[0], scope))
+        self._calls(node, scope)
         values: _Scope = {}
         if isinstance(node, ast.AugAssign):
             total = ast.copy_location(ast.BinOp(node.target, node.op, node.value), node)
@@ -121,18 +154,11 @@ class _Script:
         self.last.update(values)
 
     def _forget(self, node: ast.AST, scope: _Scope) -> None:
-        for part in ast.walk(node):
-            if isinstance(part, ast.Name | ast.Subscript | ast.Attribute) and not isinstance(part.ctx, ast.Load):
-                computed = isinstance(part, ast.Subscript) and not isinstance(part.slice, ast.Constant)
-                name = ast.unparse(part.value if computed else part)  # type: ignore[union-attr]
-            elif isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute) and part.func.attr == "update":
-                name = ast.unparse(part.func.value)
-            else:
-                continue
+        for name, part in changes(node):
             _bind(scope, name, self._at(part))
             _bind(self.last, name, self._at(part))
 
-    def _at(self, node: ast.expr | ast.arg) -> Location:
+    def _at(self, node: ast.expr | ast.arg | ast.alias) -> Location:
         return Location(self._name, node.lineno, node.col_offset + 1)
 
     def _value(self, node: ast.expr, scope: _Scope) -> Listing | Location:
@@ -140,8 +166,11 @@ class _Script:
             last = node.end_lineno or node.lineno
             lines = range(node.lineno, node.lineno + node.value.count("\n") + 1)
             return Listing(node.value, tuple(Location(self._name, min(line, last)) for line in lines))
-        if isinstance(node, ast.Name | ast.Subscript | ast.Attribute) and ast.unparse(node) not in self._global:
-            return scope.get(ast.unparse(node), self._at(node))
+        if isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
+            name = ast.unparse(node)
+            if any(name == other or name.startswith((f"{other}[", f"{other}.")) for other in self._unsettled):
+                return self._at(node)
+            return scope.get(name, self._at(node))
         if isinstance(node, ast.FormattedValue) and node.conversion == -1 and not node.format_spec:
             return self._value(node.value, scope)
         if (parts := _parts(node)) is None:
@@ -157,6 +186,19 @@ class _Script:
             if len(text) > limits.EXPRESSION_CHARACTERS:
                 raise InputError("this string is too long; save the program as a .lp file", self._at(node))
         return Listing(text, tuple(starts))
+
+
+def _callee(node: ast.AST) -> str | None:
+    return ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else None
+
+
+def _read_in(node: ast.AST) -> set[str]:
+    return {ast.unparse(part) for part in ast.walk(node) if isinstance(part, ast.Name | ast.Subscript | ast.Attribute)}
+
+
+def _texts(key: str, scopes: Sequence[_Scope]) -> list[Listing]:
+    """The different known texts of one name."""
+    return list({value.text: value for scope in scopes if isinstance(value := scope.get(key), Listing)}.values())
 
 
 def _bind(scope: _Scope, name: str, unknown: Location) -> None:

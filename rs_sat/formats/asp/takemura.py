@@ -37,13 +37,13 @@ def read(file: File, options: Options) -> Problem:
     inputs = {atom: takes(output, value) for output in outputs for value, atom in atoms[output].items()}
     models = StableModels(ground, inputs, len(outputs), stem)
     written = ground.constraints()
-    intended, exclusions, notes = _intended(written, models, outputs, options.intended, ground.place)
+    intended, exclusions, notes = _intended(written, models, atoms, options.intended, ground.place)
     written = [constraint for constraint in written if constraint.atom not in exclusions]
     _check_function(ground, atoms, written)
 
     places = {ops.not_(models.truth(constraint.atom)): constraint.location for constraint in written}
     domains = [ops.member(ops.var(output), atoms[output]) for output in outputs]
-    conditions, bijective = _without_bijection([*models.conditions, *places], atoms, options.mappings == "all")
+    conditions, bijective = _without_bijection([*models.conditions, *places], atoms)
     places = {part: place for whole, place in places.items() for part in conjuncts([whole])}
     parts = tidied([*domains, *conditions])
     return Problem(
@@ -108,7 +108,7 @@ def _check_function(ground: Ground, atoms: Atoms, constraints: Sequence[Constrai
             raise InputError(f"{cause}, so maps_to/2 is no mapping; add `{_CHOICE_RULE}`", ground.place)
 
 
-def _without_bijection(conditions: list[Expr], atoms: Atoms, overridden: bool) -> tuple[list[Expr], bool]:
+def _without_bijection(conditions: list[Expr], atoms: Atoms) -> tuple[list[Expr], bool]:
     """Takes out the cardinality rule that gives each concept at most one output, and says whether it was there."""
     outputs = list(atoms)
     domain = outputs[0].domain
@@ -120,21 +120,32 @@ def _without_bijection(conditions: list[Expr], atoms: Atoms, overridden: bool) -
         return conditions, False
     kept = []
     for parts in split:
-        # A bijection meets every demand. If it is overridden, a demand that was made on its own still stands.
-        dropped = limits if overridden and limits.isdisjoint(parts) else limits | demands
+        # A demand that was made on its own stays, since --mappings all may take the bijection away at any later time.
+        dropped = limits if limits.isdisjoint(parts) else limits | demands
         kept += [part for part in parts if part not in dropped]
     return kept, True
 
 
-def _excluded(broken: Expr, outputs: Sequence[Variable]) -> Assignment | None:
-    """The mapping for which alone this holds, if it plainly is of that kind."""
+def _excluded(constraint: Constraint, broken: Expr, atoms: Atoms) -> Assignment | None:
+    """The mapping that alone breaks the constraint, if it plainly is of that kind."""
+    outputs = list(atoms)
     tests = conjuncts([broken])
     if any(test.op is not Op.TABLE or sum(test.data[1]) != 1 for test in tests):
         return None
     values = {test.data[0].index: test.data[0].domain[test.data[1].index(1)] for test in tests}
-    if len(values) != len(tests) or values.keys() != set(range(len(outputs))):
+    if len(values) != len(tests):
+        return None
+    if _is_list(constraint.statement) and len(constraint.statement.body) == len(outputs):
+        # An atom that always holds leaves no test behind.
+        values = {output.index: next(iter(row)) for output, row in atoms.items() if len(row) == 1} | values
+    if values.keys() != set(range(len(outputs))):
         return None
     return tuple(values[output.index] for output in outputs)
+
+
+def _is_list(statement: ast.AST) -> bool:
+    """Whether the body is plain `maps_to` atoms. A conditional literal begins alike, and is none."""
+    return all(part.ast_type is ast.ASTType.Literal and str(part).startswith("maps_to(") for part in statement.body)
 
 
 def _has_variables(statement: ast.AST) -> bool:
@@ -147,15 +158,16 @@ def _has_variables(statement: ast.AST) -> bool:
 def _intended(
     constraints: Sequence[Constraint],
     models: StableModels,
-    outputs: Sequence[Variable],
+    atoms: Atoms,
     flag: str | None,
     place: Location,
 ) -> tuple[Assignment, set[int], list[str]]:
     """The intended mapping, the atoms of the constraints that only name it, and notes."""
-    found = [(c, mapping) for c in constraints if (mapping := _excluded(models.truth(c.atom), outputs))]
+    outputs = list(atoms)
+    found = [(c, mapping) for c in constraints if (mapping := _excluded(c, models.truth(c.atom), atoms))]
     found = [(c, mapping) for c, mapping in found if not _has_variables(c.statement)]
     # One that lists the mapping outranks one that reaches it through helpers.
-    listed = [(c, m) for c, m in found if all(str(part).startswith("maps_to(") for part in c.statement.body)]
+    listed = [(c, m) for c, m in found if _is_list(c.statement)]
     named = {mapping: constraint.location for constraint, mapping in listed or found}
     if flag is None:
         if not named:
@@ -168,7 +180,7 @@ def _intended(
     naming = next(iter(named)) if listed and len(named) == 1 else intended
     exclusions = [constraint for constraint, mapping in listed or found if mapping == naming]
     pairs = [f"{output.name}={value}" for output, value in zip(outputs, intended, strict=True)]
-    notes = [f"Intended: {', '.join(pairs[:24])}{', ...' * (len(pairs) > 24)}."]
+    notes = [f"Intended: {', '.join(pairs[:24])}{', ...' if len(pairs) > 24 else ''}."]
     if exclusions:
         role = "names the intended mapping" if naming == intended else "is replaced by --intended"
         notes.append(f"The constraint on line {exclusions[0].location.line} {role}, and is not part of the problem.")
@@ -181,7 +193,7 @@ def _given(flag: str, outputs: Sequence[Variable]) -> Assignment:
     if ends := re.fullmatch(r"\s*(-?\d{1,10})\s*\.\.\s*(-?\d{1,10})\s*", flag):
         words = list(map(str, range(int(ends[1]), int(ends[2]) + 1)[: len(outputs) + 1]))
     if len(words) != len(outputs):
-        order = ", ".join(output.name for output in outputs[:24]) + ", ..." * (len(outputs) > 24)
+        order = ", ".join(output.name for output in outputs[:24]) + (", ..." if len(outputs) > 24 else "")
         raise InputError(f"give one concept for each of the {len(outputs)} outputs, in the order {order}", place)
     words = [word if word in concepts else word.strip('"') for word in words]
     for word in words:

@@ -68,7 +68,7 @@ def _mappings(problem: Problem) -> Iterator[str]:
             yield from spell.facts("offers", [f"{kind},{run}" for run in spell.runs(domain)])
         yield "1 { maps_to(N,S) : offers(K,S) } 1 :- neural(N), kind(N,K)."
     groups = [group for group in problem.one_to_one if len(group) > 1]
-    if groups and len(groups[0]) == len(names):
+    if groups and len(groups[0]) == len(names) and len(sharing) < 2:  # this choice offers every concept to all
         yield f"{'1 ' if len(names) == len(concepts) else ''}{{ maps_to(N,S) : neural(N) }} 1 :- concept(S)."
     elif groups:
         for number, group in enumerate(groups, 1):
@@ -97,6 +97,3 @@ def _circuit(problem: Problem, conditions: Sequence[Expr]) -> Iterator[str]:
 def _read(problem: Problem, conditions: Iterable[Expr]) -> list[Variable]:
     variables = problem.variables
     return [variables[i] for i in indices(reduce(int.__or__, [condition.scope for condition in conditions], 0))]
-
-
-# Expressions
