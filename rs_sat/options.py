@@ -46,6 +46,7 @@ class Options(TypedDict, total=False):
     facts: str | Sequence[str] | None
     variable: str | Sequence[str] | None
     positive_only: bool | None
+    with_negatives: bool | None
     intended: str | Sequence[int | str] | None
     concepts: str | Sequence[int | str] | None
     time_limit: float | None
@@ -87,6 +88,10 @@ def _positive(help: str, most: int) -> Option:
 
 def _word(help: str, metavar: str) -> Option:
     return Option(help, metavar, "some text", lambda value: isinstance(value, str) and value != "")
+
+
+def _switch(help: str) -> Option:
+    return Option(help, "", "True or False", lambda value: isinstance(value, bool), action="store_true")
 
 
 def _support(help: str) -> Option:
@@ -157,18 +162,13 @@ READING = OVERRIDES | {
     "query": _texts("DeepProbLog: a query whose constants are inputs and whose variables are the label", "GOAL"),
     "label_values": _values("DeepProbLog: the labels to try, where the program cannot compute a free one"),
     "label": _texts(
-        "NeurASP: the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: whether there is a stable model)",
+        "NeurASP: the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: that there is a stable model)",
         "NAME/ARITY",
     ),
     "facts": _texts("NeurASP: the side inputs of one kind of example", "FACTS"),
     "variable": _texts("NeurASP: the variable of a training script that holds the program", "NAME"),
-    "positive_only": Option(
-        "DIMACS, DeepProbLog, NeurASP: train only on worlds where the label is true",
-        "",
-        "True or False",
-        lambda value: isinstance(value, bool),
-        action="store_true",
-    ),
+    "positive_only": _switch("DIMACS, DeepProbLog, NeurASP: train only on worlds where the label is true"),
+    "with_negatives": _switch("NeurASP with no --label: also train on the worlds that have no stable model"),
     "intended": _values("ASP, SMT-LIB: the intended concept of each output"),
     "concepts": _values("SMT-LIB: the concepts that an integer constant ranges over"),
 }

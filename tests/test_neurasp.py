@@ -71,7 +71,8 @@ def brute_force(functions, values, slots):
             {"label": "big/0", "positive_only": True},
             [lambda a, b: a + b > 3 or None],
         ),
-        ("ab", SUM + ":- total(2).", {}, [lambda a, b: int(a + b != 2)]),
+        ("ab", SUM + ":- total(2).", {}, [lambda a, b: a + b != 2 or None]),
+        ("ab", SUM + ":- total(2).", {"with_negatives": True}, [lambda a, b: int(a + b != 2)]),
         ("ab", SUM + ":- total(2).", {"label": "total/1"}, [lambda a, b: None if a + b == 2 else a + b]),
         ("ab", "q(U/V) :- digit(0,a,U), digit(0,b,V).", {"label": "q/1"}, [lambda a, b: a // b if b else None]),
         ("ab", "s(A,B,(U+V)\\2) :- digit(0,A,U), digit(0,B,V).", {"label": "s(a,b,L)"}, [lambda a, b: (a + b) % 2]),
@@ -149,7 +150,7 @@ def test_random_programs_have_clingos_labels(saved, seeds):
         undetermined = any(len(found) > 1 for found in sets.values())
         for label, expected in [((), {g: bool(y) for g, y in sets.items()}), (("a/1",), sets)]:
             try:
-                task = load(path, label=label)
+                task = load(path, label=label, with_negatives=not label)
             except InputError as error:
                 if "do not determine" in error.message:
                     assert undetermined, rules

@@ -80,14 +80,16 @@ def _counts(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
     disagreeing = sum(len(each) > 1 for each in inquiry.possible)
     yield {"valid": valid, "kind": kind, "query_bounds": query_bounds(valid, kind, concepts, disagreeing)}
     if isinstance(model, Task) and model.architecture == "joint":
-        # More worlds are more outputs, and remove nothing, unless an unlabelled world can take a place that they need.
-        crowded = model.mappings == "bijective" and model.support is not None and any(y.when for y in model.labels)
+        # More worlds are more outputs, and remove nothing, unless a world with no supervision can take their place.
+        crowded = (
+            model.mappings == "bijective" and model.support != model.labelled and any(y.when for y in model.labels)
+        )
         if kind == "exact" and (valid == 1 or not crowded):
             yield {"from_rules": valid - 1, "from_data": 0}
     elif isinstance(model, Task):
         everywhere = valid
-        if model.support is not None and valid > 1:
-            found = count(replace(model, support=None), job.silent())
+        if model.support != model.labelled and valid > 1:
+            found = count(model.widened(), job.silent())
             everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
         if kind == "exact":
             yield {"from_rules": everywhere - 1, "from_data": valid - everywhere}

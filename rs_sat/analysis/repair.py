@@ -45,7 +45,7 @@ def repair(
     if cause := violation(space):
         return replace(blank, status="intended-invalid", violation=cause, lower_bound=None)
     if by == "examples" and isinstance(model, Task):
-        everywhere = TaskSpace(replace(model, support=None))
+        everywhere = TaskSpace(model.widened())
         if (survivor := _some_shortcut(everywhere, job)) is not None:
             return _impossible(blank, everywhere, survivor)
     return _Repairing(_menu(model, space, by, job), blank).run(max_iterations)

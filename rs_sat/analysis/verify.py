@@ -73,7 +73,7 @@ def _found(scope: Scope, space: Space, mapping: Assignment) -> Verification:
 
 def mislabelled(space: TaskSpace, mapping: Assignment) -> Mislabelled | None:
     """Any world whose label the mapping changes. For a valid mapping that is one outside the support."""
-    world = Prover(space.knowledge, space.layout, ops.TRUE).mislabelled(mapping)
+    world = Prover(space.knowledge, space.layout, space.task.has_label).mislabelled(mapping)
     return None if world is None else mistake_on(space, mapping, world)
 
 

@@ -21,7 +21,9 @@ FORMATS = {
     "yaml": Format("a Problem or Task file", "yaml.reader"),
     "rssgen": Format("an rssgen file", "rssgen"),
     "asp": Format("ASP in Takemura's convention", "asp.takemura", ("intended",)),
-    "neurasp": Format("a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only")),
+    "neurasp": Format(
+        "a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only", "with_negatives")
+    ),
     "deepproblog": Format("a DeepProbLog program", "deepproblog.reader", ("query", "label_values", "positive_only")),
     "smtlib": Format("SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "dimacs", ("positive_only",)),

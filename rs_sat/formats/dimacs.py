@@ -33,16 +33,21 @@ def read(file: File, options: Options) -> Task:
         notes.append("Only projected variables are concepts: false means that no values of the rest fit the clauses.")
     holds = Formula(ops.and_(*_conditions(clauses, slots)), location=place)
     variables = tuple(slots.values())
-    if options.positive_only and options.support is None and find_world(variables, [holds.expr]) is None:
+    if options.positive_only and find_world(variables, [holds.expr]) is None:
         raise InputError("no world satisfies the clauses, so --positive-only leaves no data; correct them", place)
+    if not options.positive_only:
+        notes.append(
+            "Training is taken to see both the worlds that satisfy the clauses and those that do not. "
+            "A semantic loss sees only the former, and may have more shortcuts: read it with --positive-only."
+        )
     return Task(
         variables,
         ("bit",) * len(slots),
         (Label("holds", holds),),
-        support=holds if options.positive_only else None,
         architecture="per-slot",
         source=Source(notes=tuple(notes)),
-    )
+        labelled=holds if options.positive_only else None,
+    ).widened()
 
 
 def _trivial(clause: Clause) -> bool:

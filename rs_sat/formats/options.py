@@ -14,8 +14,18 @@ MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
 
 
+class SupportNote(str):
+    """A note about the support, which is dropped when the support is replaced."""
+
+
+class ArchitectureNote(str):
+    """A note about the architecture, which is dropped when the architecture is replaced."""
+
+
 class Options(NamedTuple):
-    """The registry applies the first five after reading. A reader sees them so that it can skip what they replace."""
+    """The registry applies the first five after reading. A reader may skip what they replace, but nothing else that it
+    gives may depend on them, since they can also be applied to a model that is already loaded.
+    """
 
     mappings: Mappings | None = None
     architecture: Architecture | None = None
@@ -29,5 +39,6 @@ class Options(NamedTuple):
     facts: tuple[str, ...] = ()
     variable: tuple[str, ...] = ()
     positive_only: bool = False
+    with_negatives: bool = False
     intended: str | None = None
     concepts: str | None = None

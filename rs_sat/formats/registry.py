@@ -14,11 +14,10 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
-from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
-from rs_sat.model.evaluate import Evaluator
-from rs_sat.model.ops import TRUE
-from rs_sat.model.problem import Formula, Problem, Source
-from rs_sat.model.task import Task, World, world_name
+from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, ArchitectureNote, Options, SupportNote
+from rs_sat.formats.support import checkable_labels, with_support
+from rs_sat.model.problem import Problem, Source
+from rs_sat.model.task import Task, World
 
 if TYPE_CHECKING:
     from rs_sat.formats.python.rows import Rows
@@ -104,9 +103,9 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         check_bijective(model, location)
         return model
     if options.architecture is not None:
-        model = replace(model, architecture=options.architecture)
+        model = replace(_without_notes(model, ArchitectureNote), architecture=options.architecture)
     if options.support is not None:
-        model = replace(model, support=_support(model, options.support))
+        model = with_support(_without_notes(model, SupportNote), _worlds(model, options.support), location)
         check_annotated(model, [location] * len(model.annotated))
     if options.subsample is not None or options.annotate is not None:
         from rs_sat.formats.sampling import sampled
@@ -115,23 +114,18 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     return model
 
 
-def _support(task: Task, given: str | Rows) -> tuple[World, ...] | Formula | None:
-    """A world for which a label function gave None is in no support."""
-    from rs_sat.formats.python.functions import labelled
+def _without_notes(task: Task, kind: type[str]) -> Task:
+    notes = tuple(note for note in task.source.notes if not isinstance(note, kind))
+    return replace(task, source=task.source._replace(notes=notes))
 
+
+def _worlds(task: Task, given: str | Rows) -> tuple[World, ...] | None:
+    if given == "all":
+        return None
     if not isinstance(given, str):
         from rs_sat.formats.python.rows import read_rows
 
-        return read_rows(given, task.slots, task.labels)
-    condition = labelled(task.labels)
-    if given == "all":
-        return None if condition is TRUE else Formula(condition)
+        return read_rows(given, task.slots, checkable_labels(task))
     from rs_sat.formats.csv_support import read_support
 
-    worlds = read_support(given, task.slots, task.labels)
-    holds = Evaluator([condition])
-    for world in () if condition is TRUE else worlds:
-        if not holds(world)[0]:
-            cause = f"the label function gives None for the world {world_name(world)}"
-            raise InputError(f"{cause}; drop its rows", Location(files.display_name(given)))
-    return worlds
+    return read_support(given, task.slots, checkable_labels(task))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal, NamedTuple
 
-from rs_sat.model.expr import Value, Variable
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
 
 Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
@@ -27,6 +28,9 @@ class Task:
 
     `support` is distinct worlds, a condition whose value is 0 or 1, or None for all worlds.
     `pins` and `constraints` speak of outputs, such as `digit(3)`.
+
+    `labelled` is the condition that a world has a label, or None if all have one. The support always lies within it.
+    Outside it the labels take values that no training example shows, so predicting such a world is a mistake.
     """
 
     slots: tuple[Variable, ...]
@@ -41,6 +45,7 @@ class Task:
     candidates: tuple[Candidate, ...] = ()
     defines: tuple[tuple[str, str], ...] = ()  # name and text, kept so that the file can be written again
     source: Source = Source()
+    labelled: Formula | None = None
 
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:
@@ -58,6 +63,15 @@ class Task:
         return self.support if isinstance(self.support, Formula) else None
 
     @property
+    def has_label(self) -> Expr:
+        """The condition that a world has a label, and so could be a training example."""
+        return ops.TRUE if self.labelled is None else self.labelled.expr
+
+    def widened(self) -> Task:
+        """The same Task on the widest support that it can have: every world that has a label."""
+        return replace(self, support=self.labelled)
+
+    @property
     def world_total(self) -> int:
         return prod(len(slot.domain) for slot in self.slots)
 
@@ -67,4 +81,10 @@ class Task:
 
 def world_name(world: World) -> str:
     """How a world is written, and what it is called as an output or a concept under `joint`."""
-    return "(" + ", ".join(map(str, world)) + ")"
+    return "(" + ", ".join(map(value_name, world)) + ")"
+
+
+def value_name(value: Value) -> str:
+    """A value within a world's name. It is quoted where two worlds could otherwise share a name."""
+    text = str(value)
+    return "'" + text.replace("'", "''") + "'" if ", " in text or text.startswith("'") else text

@@ -130,9 +130,9 @@ class Examples(Worlds):
     """A shortcut mislabels no world of the support, so no such world is ever chosen."""
 
     def __init__(self, space: TaskSpace, job: Job) -> None:
-        listed = listed_support(replace(space.task, support=None), MOST_LISTED)
+        listed = listed_support(space.task.widened(), MOST_LISTED)
         unseen = None if listed is None else [world for world in listed if not space.knowledge.supports(world)]
-        super().__init__(space, job, unseen, ops.TRUE)
+        super().__init__(space, job, unseen, space.task.has_label)
 
     def advice(self, candidate: World) -> str:
         values = zip(self.task.labels, self.space.knowledge.demand(candidate), strict=True)

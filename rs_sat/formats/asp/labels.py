@@ -47,12 +47,12 @@ class Example:
         self._steps = 0
         self._solvable = self._possible(ops.TRUE)
 
-    def stable(self, positive_only: bool) -> Supervision:
+    def stable(self, with_negatives: bool) -> Supervision:
         """The label "has a stable model"."""
         holds = self._simplest(self._solvable)
         if holds is ops.FALSE:
             raise self._never("the program has no stable model")
-        return Supervision([("stable", holds)], holds if positive_only else ops.TRUE)
+        return Supervision([("stable", holds)], ops.TRUE if with_negatives else holds)
 
     def label(self, flag: str, positive_only: bool) -> Supervision:
         name, atoms, ground_goal = self._matching(flag)

@@ -40,6 +40,8 @@ class _Declaration(NamedTuple):
 
 def read(file: File, options: Options) -> Task:
     place, program = Location(file.name), _program(file, options.variable)
+    if options.with_negatives and options.positive_only:
+        raise InputError("--with-negatives and --positive-only contradict each other; leave one out", place)
     kinds = [part.strip() for facts in options.facts for part in facts.split("#evidence") if part.strip()]
     listings = {facts: [program, _side_inputs(facts)] for facts in kinds or [""]}
     declared = {facts: _declarations(Ground(parts)) for facts, parts in listings.items()}
@@ -51,7 +53,7 @@ def read(file: File, options: Options) -> Task:
         ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
         example = Example(ground, slots, inputs, facts)
         flags, positive = options.label, options.positive_only
-        shown += [example.label(flag, positive) for flag in flags] or [example.stable(positive)]
+        shown += [example.label(flag, positive) for flag in flags] or [example.stable(options.with_negatives)]
         notes += [*ground.notes, *undefined_note(ground.undefined)]
     read_scope = 0
     for value in (value for each in shown for _, value in each.values):
@@ -65,17 +67,29 @@ def read(file: File, options: Options) -> Task:
     for network in sorted({each.network for each in slots_of} - used):
         notes.append(f"No label depends on the network {network}, so each of its maps multiplies the count.")
     notes += [note for each in shown for note in each.notes]
-    if not options.label:
-        notes.append("The label is whether the program has a stable model.")
-    elif any(each.when is not ops.TRUE for each in shown):
-        notes.append("Worlds for which the program derives no label are not trained on, and predicting one is invalid.")
+    notes += _training_notes(options, partial=any(each.when is not ops.TRUE for each in shown))
     return Task(
         slots,
         tuple(each.network for each, row in slots_of.items() for _ in row),
-        tuple(_labels(shown, support if options.support is None else ops.TRUE, place)),
-        None if support is ops.TRUE else Formula(support, location=place),
+        tuple(_labels(shown, support, place)),
         source=Source(notes=tuple(dict.fromkeys(notes))),
-    )
+        labelled=None if support is ops.TRUE else Formula(support, location=place),
+    ).widened()
+
+
+def _training_notes(options: Options, partial: bool) -> Iterator[str]:
+    if options.label:
+        if partial:
+            yield "Worlds for which the program derives no label are not trained on, and predicting one is invalid."
+        if options.with_negatives:
+            yield "--with-negatives changes nothing when --label is given."
+    elif options.with_negatives:
+        yield "The label is whether the program has a stable model, and training sees worlds of both kinds."
+    else:
+        yield (
+            "Training sees only the worlds that have a stable model, since NeurASP cannot train towards having none. "
+            "--with-negatives adds the others."
+        )
 
 
 def _program(file: File, variables: Sequence[str]) -> Listing:
@@ -157,7 +171,7 @@ def _with_networks(
 
 
 def _labels(shown: Sequence[Supervision], assured: Expr, place: Location) -> Iterator[Label]:
-    """`assured` holds on the whole support, so no label needs it as a condition."""
+    """`assured` holds on every support that the Task can have, so no label needs it as a condition."""
     names: set[str] = set()
     for number, each in enumerate(shown, 1):
         when = None if each.when in (ops.TRUE, assured) else Formula(each.when, location=place)

@@ -18,6 +18,7 @@ from rs_sat.formats.deepproblog.program import Program, Query, value_of
 from rs_sat.formats.deepproblog.slots import Slots
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value
+from rs_sat.model.task import world_name
 from rs_sat.task.worlds import find_world
 
 _SAMPLE = 16  # labels that are grounded again, where the program itself provides for a free label
@@ -144,7 +145,7 @@ class Grounder:
 
 
 def _value(label: tuple[Term, ...]) -> Value:
-    return value_of(label[0]) if len(label) == 1 else "(" + ", ".join(str(value_of(term)) for term in label) + ")"
+    return value_of(label[0]) if len(label) == 1 else world_name(tuple(map(value_of, label)))
 
 
 def _line(place: Location) -> str:

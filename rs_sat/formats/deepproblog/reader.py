@@ -39,7 +39,8 @@ def read(file: File, options: Options) -> Task:
     if len(labels) > 1 and any(label.when for label in labels.values()):
         notes.append("Each query is a kind of example of its own, supervised wherever it has an answer.")
     source = Source(notes=tuple(dict.fromkeys(notes)))
-    return Task(slots, grounder.slots.types, tuple(labels.values()), None if total else Formula(support), source=source)
+    labelled = None if total else Formula(support)
+    return Task(slots, grounder.slots.types, tuple(labels.values()), source=source, labelled=labelled).widened()
 
 
 def _label(
@@ -77,13 +78,19 @@ def _label(
 
 
 def _respelt(query: Query, cases: dict[Value, Expr], notes: list[str]) -> dict[Value, Expr]:
-    """A whole float is shown as an integer, unless that integer is a label too."""
+    """A whole float is shown as an integer, unless two labels would then look alike."""
     floats = {value: number(value) for value in cases if isinstance(value, str) and value.endswith(".0")}
     whole: dict[Value, int] = {value: int(n) for value, n in floats.items() if n is not None}
     if twin := next((value for value, n in whole.items() if n in cases), None):
         notes.append(
             f"Warning: {query.text} has both {whole[twin]} and {twin} as labels, and in ProbLog they differ. "
             "If they should agree, compute every label with float(...)."
+        )
+        return cases
+    if "0.0" in cases and "-0.0" in cases:
+        notes.append(
+            f"Warning: {query.text} has both 0.0 and -0.0 as labels, and in ProbLog they differ. "
+            "If they should agree, add 0.0 to every label."
         )
         return cases
     return {whole.get(value, value): holds for value, holds in cases.items()}

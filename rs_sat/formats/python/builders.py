@@ -13,8 +13,10 @@ from rs_sat.formats import registry
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import Options
 from rs_sat.formats.python.document import Arguments, is_pysmt
-from rs_sat.formats.python.functions import labelled, tabulate
+from rs_sat.formats.python.functions import tabulate
 from rs_sat.formats.python.rows import copied
+from rs_sat.formats.support import with_support
+from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import problem as yaml_problem
 from rs_sat.formats.yaml import task as yaml_task
 from rs_sat.language import limits
@@ -24,7 +26,7 @@ from rs_sat.model.expr import Variable
 from rs_sat.model.problem import Formula, Label, Problem, Source, Text
 from rs_sat.model.task import Task
 
-_NO_LABEL = "worlds for which the label function gives None are outside the support, and predicting one is a mistake"
+_NO_LABEL = "worlds that have no label are outside the support, and predicting one is a mistake"
 
 
 def problem(keys: Mapping[str, object]) -> Problem:
@@ -46,7 +48,7 @@ def task(keys: Mapping[str, object]) -> Task:
     support = keys.get("support")
     conditional = isinstance(support, Mapping) and support.keys() == {"where"}
     doc = Arguments("make_task", {**keys, "support": support if conditional else None})
-    read = yaml_task.read_task(doc, Options())
+    read, _ = yaml_task.as_written(doc, Options())
 
     def filled(text: Any) -> Any:
         if text is None or not is_pysmt(doc.objects.get(text.location)):
@@ -56,6 +58,7 @@ def task(keys: Mapping[str, object]) -> Task:
     built = replace(
         read,
         labels=_labels(doc, read.labels, read.slots),
+        labelled=_condition(doc, read.labelled, read.slots),
         support=_condition(doc, read.condition, read.slots),
         constraints=tuple(map(filled, read.constraints)),
         candidates=tuple(
@@ -65,9 +68,9 @@ def task(keys: Mapping[str, object]) -> Task:
         source=Source("<task>"),
     )
     _check_used(doc)
-    if (defined := labelled(built.labels)) is not ops.TRUE:
-        where = ops.and_(defined, built.condition.expr) if built.condition else defined
-        built = replace(built, support=Formula(where), source=built.source._replace(notes=(_NO_LABEL,)))
+    built = with_support(with_labelled(built), built.support, Location("support"))
+    if built.labelled is not None:
+        built = replace(built, source=built.source._replace(notes=(_NO_LABEL,)))
     if support is not None and not conditional:
         given = os.fspath(support) if isinstance(support, str | os.PathLike) else copied(support)
         built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)

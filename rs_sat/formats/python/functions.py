@@ -11,15 +11,14 @@ from typing import Any
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import flattened, label_value
+from rs_sat.formats.unlabelled import NO_LABEL
 from rs_sat.language.names import array_shapes, split_name
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
 
 WORLDS = 2**20
-NO_LABEL = "<no label>"
-"""The value of a label where its function gives None. It equals no other, so predicting such a world is a mistake."""
 
 
 def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str, at: Location) -> list[Label]:
@@ -55,16 +54,6 @@ def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str,
 
     when = formula(row is not None for row in kinds) if None in kinds else None
     return [Label(key, formula(row[i] if row else NO_LABEL for row in kinds), when) for i, key in enumerate(names)]
-
-
-def labelled(labels: Iterable[Label]) -> Expr:
-    """The condition that no label function gave None."""
-
-    def partial(label: Label) -> bool:
-        leaves = (node for node in postorder([label.value.expr]) if node.named and not node.args)
-        return any(NO_LABEL in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data]) for leaf in leaves)
-
-    return ops.and_(*[label.when.expr for label in labels if label.when and partial(label)])
 
 
 def _parts(result: Any, name: str, expected: list[str] | None) -> dict[str, Value]:

@@ -8,7 +8,6 @@ from operator import getitem
 from typing import Any, NamedTuple
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.python.functions import labelled
 from rs_sat.formats.python.values import flattened, label_value, native, value
 from rs_sat.language import limits
 from rs_sat.language.names import split_name
@@ -169,16 +168,12 @@ class _Check:
     """Compares a row's label, if it has one, with the knowledge."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
-        condition = labelled(labels)
-        self._labelled = None if condition is TRUE else Evaluator([condition])
         labels = [label for label in labels if label.name == "label"] or labels
         self._names = [label.name for label in labels]
         self._values = Evaluator([label.value.expr for label in labels])
         self._supervised = Evaluator([label.when.expr if label.when else TRUE for label in labels])
 
     def __call__(self, world: World, label: Any) -> None:
-        if self._labelled and not self._labelled(world)[0]:
-            raise InputError(f"the label function gives None for the world {world_name(world)}; drop the row")
         if label is None or _missing(label):
             return
         values, parts = self._values(world), flattened(label, "label")

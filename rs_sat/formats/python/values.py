@@ -59,8 +59,19 @@ def label_value(item: Any) -> Value | None:
     if found is None and (isinstance(item, Fraction) or (isinstance(item, Decimal) and item.is_finite())):
         return str(Fraction(item))
     if found is None and isinstance(item, Set):
-        members = [[label_value(part) for part in flattened(member, "").values()] for member in item]
-        if not any(None in member for member in members):
-            spelt = {repr(member[0] if len(member) == 1 else tuple(member)) for member in members}
-            return "{" + ", ".join(sorted(spelt)) + "}"
+        return _spelt(item)
     return found
+
+
+def _spelt(member: Any) -> str | None:
+    """A set or one of its members as text. Members that differ, such as 1, "1" and (1,), are spelt differently."""
+    member = native(member)
+    if not isinstance(member, Set | tuple | list):
+        found = label_value(member)
+        return None if found is None else repr(found) if isinstance(member, str) else str(found)
+    parts = [text for text in map(_spelt, member) if text is not None]
+    if len(parts) < len(member):
+        return None
+    if isinstance(member, Set):
+        return "{" + ", ".join(sorted(set(parts))) + "}"
+    return f"({parts[0]},)" if len(parts) == 1 else "(" + ", ".join(parts) + ")"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rs_sat.errors import suggestion
 from rs_sat.formats.files import File
-from rs_sat.formats.options import Options
+from rs_sat.formats.options import ArchitectureNote, Options, SupportNote
 from rs_sat.formats.rssgen.logic import Logic
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import Node, Scalar
@@ -118,15 +118,14 @@ def read(file: File, options: Options) -> Task:
         raise config.error(f"the keys do not tell which rssgen generator this is for; {remedy}", config.root)
     generator = (kinds[keys[0]] if keys else _clevr)(config)
     support, notes = _support(config, generator) if options.support is None else (None, [])
-    if options.architecture is None:
-        notes.append("The file does not describe the networks: slots of one type are assumed to share one.")
+    sharing = ArchitectureNote("The file does not describe the networks: slots of one type are assumed to share one.")
     names = ["y"] if len(generator.labels) == 1 else [f"y{i + 1}" for i in range(len(generator.labels))]
     return Task(
         tuple(generator.slots),
         tuple(generator.types),
         tuple(Label(name, Formula(label)) for name, label in zip(names, generator.labels, strict=True)),
         support,
-        source=Source(notes=(generator.note, *notes)),
+        source=Source(notes=(generator.note, *map(SupportNote, notes), sharing)),
     )
 
 

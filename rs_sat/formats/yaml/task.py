@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 from operator import getitem
 
-from rs_sat.errors import suggestion
+from rs_sat.errors import Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
+from rs_sat.formats.support import checkable_labels, with_support
+from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
@@ -22,11 +25,19 @@ from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label
 from rs_sat.model.task import Annotation, Task, World
 
-KEYS = ("types", "slots", "label", "support", "annotated", "architecture", "pins", *common.COMMON_KEYS)
+KEYS = ("types", "slots", "label", "labelled", "support", "annotated", "architecture", "pins", *common.COMMON_KEYS)
 _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 
 
 def read_task(doc: Document, options: Options) -> Task:
+    task, annotations = as_written(doc, options)
+    task = with_support(with_labelled(task), task.support, Location(doc.file.name))
+    check_annotated(task, annotations)
+    return task
+
+
+def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
+    """The Task, whose support may still hold worlds with no label, and the place of each annotation."""
     fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", "label"])
     slots, slot_types = _slots(doc, fields["slots"], _types(doc, fields.get("types")))
     names, defines = common.scope(doc, fields.get("define"), slots)
@@ -37,7 +48,6 @@ def read_task(doc: Document, options: Options) -> Task:
         slots=slots,
         slot_types=slot_types,
         labels=labels,
-        support=_support(doc, fields.get("support"), worlds, names, labels) if options.support is None else None,
         annotated=tuple(map(worlds.annotation, annotated)),
         architecture=doc.word(fields.get("architecture"), ARCHITECTURES, "architecture"),
         mappings=doc.word(fields.get("mappings"), MAPPINGS, "kind of mappings"),
@@ -45,9 +55,11 @@ def read_task(doc: Document, options: Options) -> Task:
         constraints=doc.texts(fields.get("constraints"), "constraints"),
         candidates=tuple(_candidates(doc, fields.get("candidates"), names)),
         defines=defines,
+        labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
     )
-    check_annotated(task, [doc.location(node) for node in annotated])
-    return task
+    if options.support is None:
+        task = replace(task, support=_support(doc, fields.get("support"), worlds, names, checkable_labels(task)))
+    return task, [doc.location(node) for node in annotated]
 
 
 def _types(doc: Document, node: Node | None) -> dict[str, tuple[Value, ...]]:
@@ -120,7 +132,7 @@ def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple
 
 
 def _support(
-    doc: Document, node: Node | None, worlds: _Worlds, names: Names, labels: tuple[Label, ...]
+    doc: Document, node: Node | None, worlds: _Worlds, names: Names, labels: list[Label]
 ) -> tuple[World, ...] | Formula | None:
     if node is None or (isinstance(node, Scalar) and node.text == "all"):
         return None

@@ -58,7 +58,8 @@ def _problem(problem: Problem) -> Iterator[str]:
 
 def _task(task: Task) -> Iterator[str]:
     labels = [*task.labels, *(label for candidate in task.candidates for label in candidate.labels)]
-    texts = _Texts(task, task.slots, [*(f for label in labels for f in (label.value, label.when)), task.condition])
+    formulas = [formula for label in labels for formula in (label.value, label.when)]
+    texts = _Texts(task, task.slots, [*formulas, task.condition, task.labelled])
     types = task.types
     if types.pop("bool", BOOL) != BOOL:
         raise InputError("in a YAML file the type `bool` is 0 and 1; give this type another name")
@@ -66,6 +67,8 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("slots", _slots(task)) or ["slots: {}"]
     yield from texts.defines
     yield from _labels(task.labels, "label", texts)
+    if task.labelled is not None:
+        yield f"labelled: {texts(task.labelled)}"
     yield f"architecture: {task.architecture}"
     yield f"mappings: {task.mappings}"
     if task.pins:
@@ -73,7 +76,7 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
     yield from spell.section("candidates", _candidates(task.candidates, texts))
     yield from spell.section("annotated", (f"- {_annotation(entry, task.slots)}" for entry in task.annotated))
-    if task.condition is not None:
+    if task.condition is not None and task.condition.expr is not task.has_label:
         yield from spell.section("support", [f"where: {texts(task.condition)}"])
     elif task.rows is not None:
         yield from spell.section("support", (f"- {spell.row(world)}" for world in task.rows)) or ["support: []"]

@@ -1,0 +1,49 @@
+"""Which worlds have a label, for a Task from a file or from `make_task`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from rs_sat.errors import InputError
+from rs_sat.model import ops
+from rs_sat.model.expr import Op, postorder
+from rs_sat.model.problem import Formula, Label
+from rs_sat.model.rewrite import substitute
+from rs_sat.model.task import Task, world_name
+
+NO_LABEL = "<no label>"
+"""The value of a label where its function gives None. It equals no other, so predicting such a world is a mistake."""
+
+
+def with_labelled(task: Task) -> Task:
+    """Checks the `labelled` that the user gave, and adds to it that no label is NO_LABEL."""
+    marked = ops.and_(*[label.when.expr for label in task.labels if label.when and _may_be_missing(label)])
+    if task.labelled is not None and task.has_label is not marked:
+        _check_told_apart(task, task.labelled)
+    both = ops.and_(task.has_label, marked)
+    return task if both is task.has_label else replace(task, labelled=Formula(both))
+
+
+def _may_be_missing(label: Label) -> bool:
+    leaves = (node for node in postorder([label.value.expr]) if node.named and not node.args)
+    return any(NO_LABEL in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data]) for leaf in leaves)
+
+
+def _check_told_apart(task: Task, labelled: Formula) -> None:
+    """The engines only compare labels, so those must show that predicting a world with no label is a mistake."""
+    if any(
+        label.value.expr is labelled.expr and (label.when or labelled).expr is labelled.expr for label in task.labels
+    ):
+        return
+    from rs_sat.task.knowledge import Knowledge
+    from rs_sat.task.layout import shifted
+    from rs_sat.task.worlds import find_world
+
+    size = len(task.slots)
+    others = shifted(task.slots, size)
+    predicted = dict(enumerate(map(ops.var, others)))
+    wrong = [*substitute([labelled.expr], predicted), *Knowledge(task).mistakes({}, predicted)]
+    if (pair := find_world([*task.slots, *others], [labelled.expr, *map(ops.not_, wrong)])) is not None:
+        cause = f"the world {world_name(pair[size:])} is not `labelled`, yet has the label of {world_name(pair[:size])}"
+        remedy = "give such worlds a value of their own, as in `a // b if b > 0 else -1`"
+        raise InputError(f"{cause}; {remedy}", labelled.location)
