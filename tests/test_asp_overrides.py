@@ -75,3 +75,9 @@ def test_too_many_rules_are_refused_with_the_file_named(saved, monkeypatch):
         load(path := saved(THREE + "p(1..200)."))
     assert refusal.value.message.startswith("the program grounds to over 100 rules")
     assert refusal.value.location.file.endswith(path.name)
+
+
+def test_exported_constraints_do_not_turn_into_a_setting(saved):
+    limits = [f"(p == {v}) + (q == {v}) + (r == {v}) <= 1" for v in range(3)]
+    problem = load(saved(f"outputs: [p, q, r]\nconcepts: 0..2\nintended: [0, 1, 2]\nconstraints: {limits}\n", "p.yaml"))
+    assert valid(load(saved(dump(problem, "asp")), mappings="all")) == 6

@@ -43,9 +43,11 @@ def read(file: File, options: Options) -> Problem:
 
     places = {ops.not_(models.truth(constraint.atom)): constraint.location for constraint in written}
     domains = [ops.member(ops.var(output), atoms[output]) for output in outputs]
-    conditions, bijective = _without_bijection([*models.conditions, *places], atoms)
+    # A sum is no cardinality rule, even where it says the same: an export writes ordinary constraints that way.
+    sums = dict.fromkeys(ops.not_(models.truth(c.atom)) for c in written if "#sum" in str(c.statement))
+    conditions, bijective = _without_bijection([*models.conditions, *[c for c in places if c not in sums]], atoms)
     places = {part: place for whole, place in places.items() for part in conjuncts([whole])}
-    parts = tidied([*domains, *conditions])
+    parts = tidied([*domains, *conditions, *sums])
     return Problem(
         outputs,
         intended,
