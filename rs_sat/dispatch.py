@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from rs_sat.errors import InputError
+from rs_sat.model.fingerprint import fingerprint
 from rs_sat.model.problem import Problem
 from rs_sat.model.results import Result, Scope
 from rs_sat.model.task import Task
@@ -105,6 +106,7 @@ def _work(
         model = registry.override(source, seed=job.seed, **reading)
     else:
         model = registry.load(source, seed=job.seed, **reading)
+    model = replace(model, source=model.source._replace(fingerprint=fingerprint(model)))
     job.known(unknown(scope=_scope(model, {}, job.seed)))
     job.progress("analysing")
     return analysis(model, job, **arguments)
@@ -114,6 +116,15 @@ def _scope(source: Input, reading: Mapping[str, Any], seed: int) -> Scope:
     """What can be said of an input without analysing it."""
     if not isinstance(source, Problem | Task):
         return Scope(os.fspath(source), "", reading.get("mappings", "unknown"), reading.get("architecture"), seed=seed)
-    name, digest, notes = source.source
+    name, digest, notes, data, stamp = source.source
     architecture = reading.get("architecture", source.architecture) if isinstance(source, Task) else None
-    return Scope(name, digest, reading.get("mappings", source.mappings), architecture, notes=notes, seed=seed)
+    return Scope(
+        name,
+        digest,
+        reading.get("mappings", source.mappings),
+        architecture,
+        notes=notes,
+        seed=seed,
+        data=data,
+        fingerprint=stamp,
+    )

@@ -52,10 +52,12 @@ def whole_space(model: Model) -> Space:
 
 
 def scope_of(model: Model, job: Job) -> Scope:
-    name, digest, notes = model.source
+    name, digest, notes, data, stamp = model.source
     if isinstance(model, Problem):
-        return Scope(name, digest, model.mappings, notes=notes, seed=job.seed)
-    return Scope(name, digest, model.mappings, model.architecture, _support(model), _free(model), notes, job.seed)
+        return Scope(name, digest, model.mappings, notes=notes, seed=job.seed, fingerprint=stamp)
+    return Scope(
+        name, digest, model.mappings, model.architecture, _support(model), _free(model), notes, job.seed, data, stamp
+    )
 
 
 def _support(task: Task) -> str:

@@ -16,7 +16,7 @@ from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, ArchitectureNote, Options, SupportNote
 from rs_sat.formats.support import checkable_labels, with_support
-from rs_sat.model.problem import Problem, Source
+from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
             raise InputError(f"{message}; leave it out, or name the format with --format", Location(file.name))
     with _rare_collection():
         model: Problem | Task = import_module(f"rs_sat.formats.{known.reader}").read(file, options)
-    return _apply(replace(model, source=Source(file.name, file.sha256, model.source.notes)), options)
+    return _apply(replace(model, source=model.source._replace(name=file.name, sha256=file.sha256)), options)
 
 
 def override(model: Model, **flags: Any) -> Model:
@@ -106,6 +106,8 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         model = replace(_without_notes(model, ArchitectureNote), architecture=options.architecture)
     if options.support is not None:
         model = with_support(_without_notes(model, SupportNote), _worlds(model, options.support), location)
+        data = files.display_name(options.support) if isinstance(options.support, str) else None
+        model = replace(model, source=model.source._replace(data=None if data == "all" else data))
         check_annotated(model, [location] * len(model.annotated))
     if options.subsample is not None or options.annotate is not None:
         from rs_sat.formats.sampling import sampled

@@ -34,29 +34,26 @@ class _Spelling:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self._numbers: dict[object, int] = {}
+        self._nodes: dict[Expr, int] = {}
+        self._domains: dict[object, int] = {}
 
     def of(self, value: object) -> str:
         if isinstance(value, Formula):
             return self._expression(value.expr)
         if isinstance(value, Variable):
-            if value.domain not in self._numbers:
-                self._number(value.domain, repr(value.domain))
-            return f"{value.name!r}:#{self._numbers[value.domain]}"
+            if value.domain not in self._domains:
+                self._domains[value.domain] = self._line(value.domain)
+            return f"{value.name!r}:#{self._domains[value.domain]}"
         if isinstance(value, tuple):
-            return "(" + ",".join([self.of(part) for part in value if not _is_place(part)]) + ")"
+            return "(" + ",".join([self.of(part) for part in value if not isinstance(part, Location)]) + ")"
         return repr(value)
 
     def _expression(self, root: Expr) -> str:
-        for node in postorder([root], self._numbers):
+        for node in postorder([root], self._nodes):
             data = (node.data[0].index, node.data[1]) if node.op is Op.TABLE else node.data
-            self._number(node, repr((int(node.op), [self._numbers[arg] for arg in node.args], data)))
-        return f"#{self._numbers[root]}"
+            self._nodes[node] = self._line((int(node.op), [self._nodes[arg] for arg in node.args], data))
+        return f"#{self._nodes[root]}"
 
-    def _number(self, key: object, line: str) -> None:
-        self._numbers[key] = len(self.lines)
-        self.lines.append(line)
-
-
-def _is_place(part: object) -> bool:
-    return isinstance(part, Location)
+    def _line(self, value: object) -> int:
+        self.lines.append(repr(value))
+        return len(self.lines)

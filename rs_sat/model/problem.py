@@ -57,6 +57,8 @@ class Source(NamedTuple):
     name: str = "<input>"
     sha256: str = ""
     notes: tuple[str, ...] = ()
+    data: str | None = None  # the file that a Task's support was read from
+    fingerprint: str | None = None  # set for each call, once the overriding options are applied
 
 
 @dataclass(frozen=True, repr=False)

@@ -32,6 +32,8 @@ class Scope:
     free_outputs: tuple[str, ...] = ()  # table entries of values that the support never shows
     notes: tuple[str, ...] = ()
     seed: int = 0
+    data: str | None = None  # the file that the support was read from
+    fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -85,6 +85,7 @@ def methods(count: Count) -> str:
     scope = count.scope
     setting = [f"architecture: {scope.architecture}"] if scope.architecture else []
     setting += [f"support: {scope.support}"] if scope.support else []
+    setting += [f"data: {scope.data}"] if scope.data else []
     setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":
@@ -100,7 +101,8 @@ def methods(count: Count) -> str:
     engine = ENGINES.get(count.method, count.method).partition(" (")[0]
     accuracy = f", epsilon {count.epsilon:g}, delta {count.delta:g}" if count.epsilon and count.delta else ""
     return (
-        f"We analysed {scope.source} (SHA-256 {scope.input_hash or 'not recorded'}) with rs_sat {__version__} "
+        f"We analysed {scope.source} (SHA-256 {scope.input_hash or 'not recorded'}; fingerprint "
+        f"{scope.fingerprint}, which covers the data and the settings too) with rs_sat {__version__} "
         f"({'; '.join(setting)}) and found {found} (engine: {engine}"
         f"{accuracy}; seed {scope.seed})."
     )

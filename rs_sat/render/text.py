@@ -66,7 +66,7 @@ def about(scope: Scope) -> list[Row]:
     if scope.mappings in _MAPPINGS:
         rows.append(("mappings", _MAPPINGS[scope.mappings]))
     if scope.support:
-        rows.append(("support", scope.support))
+        rows.append(("support", f"{scope.support}, from {scope.data}" if scope.data else scope.support))
     if scope.free_outputs:
         rows.append(("free outputs", f"{listed(scope.free_outputs)} (the support never shows these values)"))
     return rows + under("notes", scope.notes)

@@ -22,7 +22,7 @@ from rs_sat.language import limits
 from rs_sat.language.names import Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.expr import Value, Variable
-from rs_sat.model.problem import Candidate, Formula, Label
+from rs_sat.model.problem import Candidate, Formula, Label, Source
 from rs_sat.model.task import Annotation, Task, World
 
 KEYS = ("types", "slots", "label", "labelled", "support", "annotated", "architecture", "pins", *common.COMMON_KEYS)
@@ -58,7 +58,11 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
     )
     if options.support is None:
-        task = replace(task, support=_support(doc, fields.get("support"), worlds, names, checkable_labels(task)))
+        node = fields.get("support")
+        data = node.text if isinstance(node, Scalar) and node.text != "all" else None
+        task = replace(
+            task, support=_support(doc, node, worlds, names, checkable_labels(task)), source=Source(data=data)
+        )
     return task, [doc.location(node) for node in annotated]
 
 
