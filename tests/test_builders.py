@@ -67,10 +67,9 @@ def test_a_world_without_a_label_is_neither_trained_on_nor_predicted(architectur
     assert count(task, support=[(0, 1)]) == expected(spec | {"support": [[0, 1]]})
     narrowed = rs_sat.make_task(**keys, support={"where": lambda a, b: a == 1})
     assert count(narrowed) == expected(spec | {"support": [[1, 1], [1, 2]]})
-    with pytest.raises(rs_sat.InputError, match=r"row 1: .* None for the world \(1, 0\)"):
-        count(task, support=[(0, 1), (1, 0)])
+    assert count(task, support=[(0, 1), (1, 0)]) == count(task, support=[(0, 1)])
     (tmp_path / "seen.csv").write_text("a,b\n1,0\n")
-    with pytest.raises(rs_sat.InputError, match=r"None for the world \(1, 0\)"):
+    with pytest.raises(rs_sat.InputError, match="no world of this support has a label"):
         count(task, support=tmp_path / "seen.csv")
 
 

@@ -76,7 +76,7 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
     yield from spell.section("candidates", _candidates(task.candidates, texts))
     yield from spell.section("annotated", (f"- {_annotation(entry, task.slots)}" for entry in task.annotated))
-    if task.condition is not None and task.condition.expr is not task.has_label:
+    if task.condition is not None and (task.labelled is None or task.condition.expr is not task.has_label):
         yield from spell.section("support", [f"where: {texts(task.condition)}"])
     elif task.rows is not None:
         yield from spell.section("support", (f"- {spell.row(world)}" for world in task.rows)) or ["support: []"]
