@@ -200,7 +200,8 @@ def _fingerprint(task: Task, flags: object) -> str:
     """Of the task as it was read, so that an edit of a comment does not spoil a sweep, and one of a support does."""
     from rs_sat.formats.registry import dump
 
-    text = dump(replace(task, architecture="shared", source=task.source._replace(notes=())), "yaml")
+    # `labelled` is left out, since the support shows its effect and stored sweeps were hashed without it.
+    text = dump(replace(task, architecture="shared", labelled=None, source=task.source._replace(notes=())), "yaml")
     digest = hashlib.sha256(repr((text, flags)).encode()).hexdigest()
     return "h" + digest[:12]  # the letter keeps a spreadsheet from reading it as a number
 

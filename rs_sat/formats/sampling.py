@@ -12,6 +12,7 @@ from fractions import Fraction
 from random import Random
 
 from rs_sat.errors import GaveUp, InputError, Location
+from rs_sat.formats.options import SupportNote
 from rs_sat.model.expr import Value, indices
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Formula
@@ -39,7 +40,7 @@ def sampled(task: Task, subsample: str | None, annotate: str | None, seed: int) 
     drawn = tuple(map(world, _order(total, kept if kept < total else marked, seed)))
     notes, annotated = list(task.source.notes), task.annotated
     if subsample is not None:
-        notes.append(f"The support is a sample of {kept:,} of {total:,} worlds, drawn with seed {seed}.")
+        notes.append(SupportNote(f"The support is a sample of {kept:,} of {total:,} worlds, drawn with seed {seed}."))
     if kept < total:
         inside = set(drawn)
         annotated = tuple(annotation for annotation in annotated if annotation.world in inside)
