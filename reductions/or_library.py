@@ -11,9 +11,9 @@ import re
 from typing import Literal
 
 from reductions.set_cover import SetCover
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
-from rs_sat.language import limits
 
 Layout = Literal["scp", "rail"]
 

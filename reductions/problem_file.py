@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from math import isqrt
 
+from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.formats.yaml import reader
-from rs_sat.language import limits
 from rs_sat.model.problem import Problem
 
 

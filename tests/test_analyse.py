@@ -9,10 +9,10 @@ import draw
 import oracle
 import pytest
 
+from rs_sat.analyses.measures.graph import constraint_graph
 from rs_sat.analysis.analyse import analyse, shares
 from rs_sat.analysis.inquiry import Inquiry, query_bounds
 from rs_sat.analysis.lower import whole_space
-from rs_sat.measures.graph import constraint_graph
 from rs_sat.runtime.job import Job
 
 KINDS = list(product(draw.ARCHITECTURES, draw.MAPPINGS))
@@ -251,7 +251,7 @@ def test_the_graph_of_a_task_has_a_constraint_for_each_world_and_label(architect
         components, edges = graph_of(oracle.outputs(spec), scopes)
         assert found_graph(model := load(spec)) == (components, edges)
         with monkeypatch.context() as patch:
-            patch.setattr("rs_sat.measures.graph.MOST_NODES_WITH_EDGES", 0)
+            patch.setattr("rs_sat.analyses.measures.graph.MOST_NODES_WITH_EDGES", 0)
             assert found_graph(model) == (components, None)
 
 

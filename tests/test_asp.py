@@ -10,10 +10,10 @@ from asp_programs import answer_sets, random_rules
 from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import load
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Op
-from rs_sat.task.worlds import find_world
 
 FUNCTION = "1 { maps_to(N,S) : concept(S) } 1 :- neural(N).\n"
 ONTO = "1 { maps_to(N,S) : neural(N) } 1 :- concept(S).\n"

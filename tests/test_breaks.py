@@ -8,18 +8,18 @@ from random import Random
 
 import pytest
 
-from rs_sat.backends import counters
-from rs_sat.backends.sat import Sat
-from rs_sat.encode.cnf import TRUE, Cnf
-from rs_sat.encode.encoder import Encoder
-from rs_sat.encode.simplify import simplified
-from rs_sat.joint.count import count_joint
+from rs_sat.diagrams.count import count_by_structure
+from rs_sat.engines.joint.count import count_joint
 from rs_sat.model import ops
 from rs_sat.model.equations import eliminated
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Variable
 from rs_sat.model.presolve import presolve
-from rs_sat.structure.count import count_by_structure
+from rs_sat.sat import counters
+from rs_sat.sat.cnf import TRUE, Cnf
+from rs_sat.sat.encoder import Encoder
+from rs_sat.sat.simplify import simplified
+from rs_sat.sat.solver import Sat
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))  # the scripts are not installed

@@ -243,7 +243,7 @@ def test_a_split_in_one_output_of_many_is_not_noise(load):
 
 
 def test_a_mixture_past_the_limit_is_unknown(load, monkeypatch):
-    monkeypatch.setattr("rs_sat.diagnosis.mixture._MOST_COMPONENTS", 1)
+    monkeypatch.setattr("rs_sat.analyses.diagnose.mixture._MOST_COMPONENTS", 1)
     spec = {"outputs": ["p"], "concepts": "0..2"}
     result = run(load(spec), spec, Counter({("p", 0): 400, ("p", 1): 300, ("p", 2): 300}))
     assert result.mixture is None

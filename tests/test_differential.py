@@ -8,8 +8,8 @@ import oracle
 import pytest
 
 from rs_sat.analysis import engines
-from rs_sat.backends import counters
 from rs_sat.errors import GaveUp
+from rs_sat.sat import counters
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # the scripts are not installed
 

@@ -9,7 +9,7 @@ import pytest
 from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import load
-from rs_sat.task.worlds import listed_support
+from rs_sat.lowering.worlds import listed_support
 
 
 def parity(n):

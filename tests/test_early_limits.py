@@ -5,9 +5,9 @@ import time
 import pytest
 
 import rs_sat
+from rs_sat import limits
 from rs_sat.api import sweeping
-from rs_sat.formats import sampling
-from rs_sat.language import limits
+from rs_sat.lowering import subsample as sampling
 from rs_sat.runtime.job import Job
 
 

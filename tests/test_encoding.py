@@ -6,13 +6,13 @@ import draw
 import oracle
 import pytest
 
-from rs_sat.backends.sat import Sat
-from rs_sat.encode import encoder as encoder_module
-from rs_sat.encode.cnf import Cnf
-from rs_sat.encode.encoder import Encoder
-from rs_sat.encode.system import encode
 from rs_sat.model import ops
 from rs_sat.model.presolve import system_of
+from rs_sat.sat import encoder as encoder_module
+from rs_sat.sat.cnf import Cnf
+from rs_sat.sat.encoder import Encoder
+from rs_sat.sat.solver import Sat
+from rs_sat.sat.system import encode
 
 
 def solutions(encoder, counted):

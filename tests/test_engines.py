@@ -7,9 +7,9 @@ import oracle
 import pytest
 
 from rs_sat.analysis.counting import count
-from rs_sat.backends import counters
 from rs_sat.errors import EngineError
 from rs_sat.runtime.job import Job
+from rs_sat.sat import counters
 
 EXACT = ("auto", "structure", "enumerate", "ganak")
 EPSILON = 0.8

@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 from rs_sat.analysis import engines
+from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.equations import eliminated
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Variable
 from rs_sat.runtime.job import Job
-from rs_sat.task.space import TaskSpace
 
 
 def number(start, digits, base=10):
@@ -62,13 +62,13 @@ FAMILIES = {
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_group_gives_the_closed_form(name, load):
     spec, expected = FAMILIES[name]
-    assert engines.by_group(TaskSpace(load(spec)), Job()).valid == expected
+    assert engines.by_group(TaskLowering(load(spec)), Job()).valid == expected
 
 
 def test_random_rows_of_a_parity_leave_the_even_flips(load):
     random = Random(0)
     rows = [[random.randrange(2) for _ in range(40)] for _ in range(500)]
-    space = TaskSpace(load(family(40, 2, "xor(x)", "per-slot", support=rows)))
+    space = TaskLowering(load(family(40, 2, "xor(x)", "per-slot", support=rows)))
     assert engines.by_group(space, Job()).valid == 2**39
 
 

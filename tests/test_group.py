@@ -8,21 +8,21 @@ import oracle
 import pytest
 
 from rs_sat.analysis.counting import count
+from rs_sat.engines.group.budget import GroupBudget
+from rs_sat.engines.group.explain import explain
+from rs_sat.engines.group.solve import Unsuitable, attempt
 from rs_sat.errors import EngineError
+from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.effort import Effort
-from rs_sat.symmetry.explain import explain
-from rs_sat.symmetry.solve import Unsuitable, attempt
-from rs_sat.task.space import TaskSpace
 
-AMPLE = Effort(search_units=1e9, conflicts=10**6, worlds=10**4, cosets=10**4)
+AMPLE = GroupBudget(search_units=1e9, conflicts=10**6, worlds=10**4, cosets=10**4)
 
 
 @pytest.fixture(params=["colours", "solver", "branching"])
 def effort(request, monkeypatch):
     """The three ways to find an automorphism. Small Tasks would only ever need the first."""
     if request.param == "branching":
-        monkeypatch.setattr("rs_sat.symmetry.automorphisms._Finder._dive", lambda *args: None)
+        monkeypatch.setattr("rs_sat.engines.group.automorphisms._Finder._dive", lambda *args: None)
     return AMPLE._replace(diagram_units=0) if request.param == "solver" else AMPLE
 
 
@@ -38,7 +38,7 @@ def must_answer(spec):
 
 def check(task, spec, effort):
     """Whether the group answered."""
-    space = TaskSpace(task, small=0)
+    space = TaskLowering(task, small=0)
     try:
         symmetry = attempt(space, effort, Job())
     except Unsuitable:

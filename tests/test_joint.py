@@ -9,9 +9,9 @@ import pytest
 
 import rs_sat
 from rs_sat.analysis.counting import count
+from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.joint.product import Product
 from rs_sat.errors import GaveUp
-from rs_sat.joint.count import count_joint
-from rs_sat.joint.product import Product
 from rs_sat.runtime.job import Job
 
 each_kind = pytest.mark.parametrize("mappings", draw.MAPPINGS)
@@ -31,7 +31,7 @@ def value_of(formula):
 @pytest.mark.parametrize("diagrams", [True, False])
 def test_closed_forms(load, seeds, monkeypatch, mappings, diagrams):
     if not diagrams:
-        monkeypatch.setattr("rs_sat.joint.count._by_diagram", refuse)
+        monkeypatch.setattr("rs_sat.engines.joint.count._by_diagram", refuse)
     for seed in seeds(25):
         spec = draw.symmetric_task(seed, "joint", mappings, limit=7000) | {"constraints": []}
         product, valid = count_joint(load(spec)), len(oracle.valid_mappings(spec))

@@ -8,7 +8,7 @@ import pytest
 
 import rs_sat
 from rs_sat.analysis.inquiry import Inquiry
-from rs_sat.analysis.tally import Tally
+from rs_sat.analysis.tally import EngineCount
 from rs_sat.model.results import Scope
 from rs_sat.runtime.job import Job
 
@@ -63,4 +63,4 @@ def test_two_enumerations_share_no_concept(tmp_path):
 
 def test_a_count_of_zero_is_an_internal_error():
     with pytest.raises(rs_sat.EngineError, match="no valid mapping"):
-        Tally(0, "exact", "structure").as_count(Scope("input", "", "all"))
+        EngineCount(0, "exact", "structure").as_count(Scope("input", "", "all"))

@@ -10,8 +10,8 @@ from asp_programs import answer_sets, random_rules
 from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import load
+from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.model import ops
-from rs_sat.task.knowledge import Knowledge
 
 
 def network(images, values):

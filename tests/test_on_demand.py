@@ -8,11 +8,11 @@ import pytest
 
 from rs_sat.analysis.enumeration import shortcuts_of
 from rs_sat.analysis.verify import find_shortcut
+from rs_sat.lowering.lowering import TaskLowering
+from rs_sat.lowering.rows import Rows
+from rs_sat.lowering.saturate import saturate
+from rs_sat.lowering.search import Search
 from rs_sat.runtime.job import Job
-from rs_sat.task.rows import Rows
-from rs_sat.task.saturate import saturate
-from rs_sat.task.search import Search
-from rs_sat.task.space import TaskSpace
 
 pytestmark = [
     pytest.mark.parametrize("mappings", draw.MAPPINGS),
@@ -32,7 +32,7 @@ def rows_of(space, mappings):
 
 def test_saturation(load, specs):
     for spec in specs:
-        space, valid = TaskSpace(load(spec), small=0), oracle.valid_mappings(spec)
+        space, valid = TaskLowering(load(spec), small=0), oracle.valid_mappings(spec)
         saturate(space, Job())
         assert set(space.worlds) <= set(oracle.support(spec))
         assert sorted(Search(space).mappings(checked=False)) == rows_of(space, valid)
@@ -43,16 +43,16 @@ def test_saturation(load, specs):
 def test_verdicts_and_listings(load, specs):
     for spec in specs:
         task = load(spec)
-        space = TaskSpace(task, small=0)
+        space = TaskLowering(task, small=0)
         shortcuts = rows_of(space, oracle.shortcuts(spec))
         assert sorted(shortcuts_of(space, Job())) == shortcuts
-        assert find_shortcut(Search(TaskSpace(task, small=0)), Job()) in (shortcuts or [None])
+        assert find_shortcut(Search(TaskLowering(task, small=0)), Job()) in (shortcuts or [None])
 
 
 def test_checkers(load, specs, monkeypatch):
-    monkeypatch.setattr("rs_sat.task.rows._FIRST_BLOCK", 1)
+    monkeypatch.setattr("rs_sat.tuning.FIRST_BLOCK_ROWS", 1)
     for spec in specs:
-        space, support, every = TaskSpace(load(spec), small=0), set(oracle.support(spec)), oracle.all_mappings(spec)
+        space, support, every = TaskLowering(load(spec), small=0), set(oracle.support(spec)), oracle.all_mappings(spec)
         checkers = [space.checker] + ([Rows(space.knowledge, space.layout)] if space.task.rows else [])
         for mapping in Random(0).choices(every, k=8):
             wrong = support.intersection(oracle.mislabelled(spec, mapping))

@@ -18,8 +18,8 @@ from rs_sat.errors import InputError
 from rs_sat.formats import dimacs_syntax
 from rs_sat.formats.dimacs_syntax import Dimacs
 from rs_sat.formats.files import File
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.runtime.job import Job
-from rs_sat.task.space import Space
 
 
 def random_formula(seed):
@@ -63,7 +63,7 @@ def test_shortcut_free_exactly_if_unsatisfiable(formula):
 @pytest.mark.parametrize("mappings", ["bijective", "all"])
 @pytest.mark.parametrize("formula", FORMULAS.values(), ids=FORMULAS)
 def test_shortcuts_and_models_correspond(formula, mappings):
-    models, space = models_of(formula), Space(replace(load(sharp_sat.construct(formula)), mappings=mappings))
+    models, space = models_of(formula), Lowering(replace(load(sharp_sat.construct(formula)), mappings=mappings))
     shortcuts = [space.named(mapping) for mapping in shortcuts_of(space, Job())]
     assert sorted(tuple(sharp_sat.to_model(formula, s).items()) for s in shortcuts) == sorted(models)
     assert all(sharp_sat.to_shortcut(formula, dict(model)) in shortcuts for model in models)
@@ -72,7 +72,9 @@ def test_shortcuts_and_models_correspond(formula, mappings):
 
 def test_the_count_is_exact_past_the_cap():
     formula = Dimacs(60, tuple((v, -v - 1, v + 2) for v in range(1, 60, 3)))
-    assert engines.by_ganak(Space(load(sharp_sat.construct(formula))), Job()).valid == sharp_sat.to_valid_count(7**20)
+    assert engines.by_ganak(Lowering(load(sharp_sat.construct(formula))), Job()).valid == sharp_sat.to_valid_count(
+        7**20
+    )
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

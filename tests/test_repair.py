@@ -88,7 +88,7 @@ def test_a_task_gets_its_minimum_repair(kind, by, load, seeds, lowering):
 @pytest.mark.parametrize("by", ["annotations", "examples"])
 @pytest.mark.parametrize("kind", ["shared", "per-slot", "rewired", "permuted"])
 def test_worlds_that_are_not_listed_give_the_same_minimum(kind, by, load, seeds, monkeypatch):
-    monkeypatch.setattr("rs_sat.repair.worlds.MOST_LISTED", 0)
+    monkeypatch.setattr("rs_sat.tuning.LISTED_CANDIDATE_WORLDS", 0)
     for seed in seeds(6):
         check_minimum(drawn(seed + 6, kind, by), by, load)
 

@@ -110,8 +110,8 @@ def test_the_grid_has_the_shares_of_brute_force(load, seeds):
 def test_the_grid_is_the_same_from_the_worlds_that_suffice(load, monkeypatch):
     spec = {"types": {"d": "0..3"}, "slots": {"x": "d[3]"}, "label": "sum(x) % 2", "support": {"where": "x[0] < x[1]"}}
     task, valid = load(spec), oracle.valid_mappings(spec)
-    monkeypatch.setattr("rs_sat.task.space.listed_support", lambda *args: None)
-    monkeypatch.setattr("rs_sat.task.saturate.listed_support", lambda *args: None)
+    monkeypatch.setattr("rs_sat.lowering.lowering.listed_support", lambda *args: None)
+    monkeypatch.setattr("rs_sat.lowering.saturate.listed_support", lambda *args: None)
     monkeypatch.setattr("rs_sat.api.solving.count_solutions", partial(rs_sat.count_solutions, method="structure"))
     page = Page(rs_sat.report(task).html)
     assert "these allow the same mappings" in page.text

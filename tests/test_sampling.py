@@ -8,7 +8,7 @@ from rs_sat.errors import InputError
 from rs_sat.formats import dimacs
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
-from rs_sat.formats.sampling import sampled
+from rs_sat.lowering.subsample import sampled
 
 
 def task(n, positive_only=False):

@@ -9,15 +9,15 @@ import draw
 import oracle
 import pytest
 
+from rs_sat.diagrams.budget import Budget
+from rs_sat.diagrams.classes import classes_of
+from rs_sat.diagrams.count import Part, count_by_structure, diagrams_of
+from rs_sat.diagrams.frontier import count_by_frontier
+from rs_sat.diagrams.sieve import count_by_sieve
 from rs_sat.errors import GaveUp
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable
 from rs_sat.model.presolve import presolve, system_of
-from rs_sat.structure.budget import Budget
-from rs_sat.structure.classes import classes_of
-from rs_sat.structure.count import Part, count_by_structure, diagrams_of
-from rs_sat.structure.frontier import count_by_frontier
-from rs_sat.structure.sieve import count_by_sieve
 
 UNITS = 20_000_000
 

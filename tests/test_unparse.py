@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from rs_sat.language import limits
+from rs_sat import limits
 from rs_sat.language.names import Names
 from rs_sat.language.parse import parse_formula
 from rs_sat.language.unparse import brief, unparse

@@ -8,21 +8,21 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from rs_sat.analyses.measures import pairs, renamings
+from rs_sat.analyses.measures.graph import Graph, constraint_graph
 from rs_sat.analysis.counting import count
 from rs_sat.analysis.inquiry import Inquiry, count_problem, query_bounds
 from rs_sat.analysis.subject import Model, scope_of, violation
+from rs_sat.engines.group import marginals
+from rs_sat.engines.group.closure import on_all_worlds
 from rs_sat.errors import EngineError
-from rs_sat.measures import pairs, renamings
-from rs_sat.measures.graph import Graph, constraint_graph
+from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.model.findings import Analysis, Mechanism, Shares, Transposition
 from rs_sat.model.presolve import overlapping
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
-from rs_sat.symmetry import marginals
-from rs_sat.symmetry.closure import on_all_worlds
-from rs_sat.task.space import TaskSpace
 
 Fields = dict[str, Any]
 """Some fields of an Analysis. "bound" tells whether the first of them is only a lower bound."""
@@ -31,10 +31,10 @@ Fields = dict[str, Any]
 def analyse(model: Model, job: Job) -> Analysis:
     job.known(result := Analysis(scope=scope_of(model, job), status="unknown"))
     inquiry = Inquiry(model, job)
-    if cause := violation(inquiry.space):
+    if cause := violation(inquiry.lowering):
         return replace(result, status="intended-invalid", violation=cause)
-    names = [output.name for output in inquiry.space.outputs]
-    graph = constraint_graph(inquiry.space)
+    names = [output.name for output in inquiry.lowering.outputs]
+    graph = constraint_graph(inquiry.lowering)
     result = replace(
         result,
         components=tuple([tuple([names[output] for output in part]) for part in graph.components]),
@@ -76,7 +76,7 @@ def _relay(measure: Callable[[], Iterator[Fields]], job: Job) -> None:
 
 def _counts(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
     valid, kind = inquiry.count
-    concepts = max((len(output.domain) for output in inquiry.space.outputs), default=0)
+    concepts = max((len(output.domain) for output in inquiry.lowering.outputs), default=0)
     disagreeing = sum(len(each) > 1 for each in inquiry.possible)
     yield {"valid": valid, "kind": kind, "query_bounds": query_bounds(valid, kind, concepts, disagreeing)}
     if isinstance(model, Task) and model.architecture == "joint":
@@ -105,19 +105,19 @@ def _ambiguity(inquiry: Inquiry, graph: Graph, seed: int) -> Iterator[Fields]:
             break
     if best < len(varying):
         # What propagation has fixed ties nothing together, but the plain graph is a safe partition.
-        masks = [sum(1 << output for output in part) for part in (*graph.components, *inquiry.space.base.one_to_one)]
+        masks = [sum(1 << output for output in part) for part in (*graph.components, *inquiry.lowering.base.one_to_one)]
         parts = [[o for o in varying if any(mask >> o & 1 for mask in linked)] for linked in overlapping(masks, int)]
-        for distance in pairs.distances(inquiry.space, list(filter(None, parts))):
+        for distance in pairs.distances(inquiry.lowering, list(filter(None, parts))):
             yield {"ambiguity": (best := max(best, distance)), "bound": True}
     yield {"ambiguity": best}
 
 
 def _discrimination(inquiry: Inquiry) -> Iterator[Fields]:
-    space = inquiry.space
-    if (found := pairs.transposition(space)) is None:
+    lowering = inquiry.lowering
+    if (found := pairs.transposition(lowering)) is None:
         yield {"discriminative": True}
     else:
-        yield {"discriminative": False, "transposition": Transposition(found[:2], *map(space.named, found[2:]))}
+        yield {"discriminative": False, "transposition": Transposition(found[:2], *map(lowering.named, found[2:]))}
 
 
 def _automorphisms(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]:
@@ -135,16 +135,16 @@ def _automorphisms(inquiry: Inquiry, model: Model, job: Job) -> Iterator[Fields]
             raise EngineError("the automorphisms need an exact count that no engine finished")
         return valid
 
-    job, space = job.silent(), inquiry.space
-    if isinstance(space, TaskSpace) and inquiry.symmetry and not space.base.constraints:
-        everywhere = on_all_worlds(space.task)
+    job, lowering = job.silent(), inquiry.lowering
+    if isinstance(lowering, TaskLowering) and inquiry.symmetry and not lowering.base.constraints:
+        everywhere = on_all_worlds(lowering.task)
         # What is valid on all worlds is valid here, so equal counts mean equal sets.
-        if everywhere == space.task or Inquiry(everywhere, job).count == (inquiry.count[0], "exact"):
+        if everywhere == lowering.task or Inquiry(everywhere, job).count == (inquiry.count[0], "exact"):
             yield fields(group := renamings.of_all_worlds(everywhere, job))
             if group.exact:
                 return
     _ = inquiry.problem
-    yield fields(renamings.of_space(space, inquiry.possible, exact_count))
+    yield fields(renamings.of_lowering(lowering, inquiry.possible, exact_count))
 
 
 def _mechanism(result: Analysis, orbit: int | None) -> Fields:
@@ -163,12 +163,14 @@ def shares(model: Model, job: Job) -> Shares:
     """The cells of a true-against-predicted grid."""
     job.known(result := Shares(scope=scope_of(model, job)))
     inquiry = Inquiry(model, job)
-    space = inquiry.space
-    if violation(space):
+    lowering = inquiry.lowering
+    if violation(lowering):
         return result
-    concepts = {output.name: output.domain for output in space.outputs}
+    concepts = {output.name: output.domain for output in lowering.outputs}
     possible = dict(zip(concepts, inquiry.possible, strict=True))
-    job.known(result := replace(result, intended=space.named(space.intended), concepts=concepts, possible=possible))
+    job.known(
+        result := replace(result, intended=lowering.named(lowering.intended), concepts=concepts, possible=possible)
+    )
     valid, kind = inquiry.count
     if kind != "exact":
         return result

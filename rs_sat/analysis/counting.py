@@ -5,14 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from rs_sat import tuning
 from rs_sat.analysis.subject import Model, is_joint, scope_of, violation, whole_space
-from rs_sat.analysis.tally import QUICK_UNITS, Tally, group_first
+from rs_sat.analysis.tally import EngineCount, group_first
+from rs_sat.diagrams.count import count_by_structure
 from rs_sat.errors import GaveUp
 from rs_sat.model.presolve import system_of
 from rs_sat.model.results import Count
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-from rs_sat.structure.count import count_by_structure
 
 
 def count(
@@ -24,16 +25,16 @@ def count(
         from rs_sat.analysis.joint_counting import count_by_closed_form
 
         return count_by_closed_form(model, scope, job)
-    space = whole_space(model)
-    if cause := violation(space):
+    lowering = whole_space(model)
+    if cause := violation(lowering):
         return replace(unknown, status="intended-invalid", kind="exact", violation=cause)
-    if method == "auto" and space.complete:
+    if method == "auto" and lowering.complete:
         with suppress(GaveUp):
-            units = QUICK_UNITS / 10 if group_first(space) or job.hurried else QUICK_UNITS
-            valid = count_by_structure(system_of(space.problem), units)
-            if valid == 1 or not group_first(space):
-                return Tally(valid, "exact", "structure").as_count(scope)
+            units = tuning.QUICK_UNITS / 10 if group_first(lowering) or job.hurried else tuning.QUICK_UNITS
+            valid = count_by_structure(system_of(lowering.problem), units)
+            if valid == 1 or not group_first(lowering):
+                return EngineCount(valid, "exact", "structure").as_count(scope)
     from rs_sat.analysis.racing import Counting
 
-    counting = Counting(space, scope, job, cap, epsilon, delta)
+    counting = Counting(lowering, scope, job, cap, epsilon, delta)
     return counting.result(counting.auto() if method == "auto" else counting.forced(method))

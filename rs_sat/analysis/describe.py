@@ -8,24 +8,24 @@ from dataclasses import replace
 from itertools import islice
 from random import Random
 
+from rs_sat import tuning
 from rs_sat.analysis.subject import Model, scope_of, violation
+from rs_sat.diagrams.count import count_by_structure
 from rs_sat.errors import GaveUp
-from rs_sat.joint.annotations import cubes_of
-from rs_sat.joint.window import windows
 from rs_sat.language.unparse import spelt
+from rs_sat.lowering.cubes import cubes_of
+from rs_sat.lowering.joint import windows
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.worlds import find_world, listed_support, some_worlds, unseen_values
 from rs_sat.model import ops
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.results import Description, Kind, Scope
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
-from rs_sat.structure.count import count_by_structure
-from rs_sat.task.knowledge import Knowledge
-from rs_sat.task.space import Space, TaskSpace
-from rs_sat.task.worlds import find_world, listed_support, some_worlds, unseen_values
 
 _EXAMPLES = 5
-_SIZE_UNITS = 1e6
 _MOST_NAMED = 12
 
 
@@ -35,10 +35,10 @@ def describe(model: Model, job: Job) -> Description:
 
 
 def _describe_problem(problem: Problem, scope: Scope) -> Description:
-    space, read = Space(problem), 0
+    lowering, read = Lowering(problem), 0
     for constraint in problem.constraints:
         read |= constraint.expr.scope
-    warnings = [f"the intended mapping is invalid: {cause}" for cause in [violation(space)] if cause]
+    warnings = [f"the intended mapping is invalid: {cause}" for cause in [violation(lowering)] if cause]
     if free := [output.name for output in problem.outputs if not read >> output.index & 1]:
         warnings.append(f"no constraint restricts {_few(free)}")
     warnings += [f"the constraint {spelt(c)} always holds" for c in problem.constraints if c.expr is ops.TRUE]
@@ -52,7 +52,7 @@ def _describe_problem(problem: Problem, scope: Scope) -> Description:
         labels={},
         defines=_defines(problem),
         constraints=tuple(map(spelt, problem.constraints)),
-        intended=space.named(problem.intended),
+        intended=lowering.named(problem.intended),
         warnings=tuple(warnings),
     )
 
@@ -64,9 +64,9 @@ def _describe_task(task: Task, scope: Scope, job: Job) -> Description:
         cause = violation(next(windows(task))) if task.constraints else None
         outputs, sharing = None, "none: each world of the support is mapped on its own"
     else:
-        space = TaskSpace(task, small=0)
-        outputs, sharing = len(space.outputs), _sharing(space)
-        cause = violation(space)
+        lowering = TaskLowering(task, small=0)
+        outputs, sharing = len(lowering.outputs), _sharing(lowering)
+        cause = violation(lowering)
     warnings = [f"the intended mapping is invalid: {cause}"] if cause else []
     known = Description(
         scope=scope,
@@ -100,8 +100,8 @@ def _defines(model: Model) -> tuple[tuple[str, str], ...]:
     return tuple([(name, spelt(Formula(ops.TRUE, text))) for name, text in model.defines])
 
 
-def _sharing(space: TaskSpace) -> str:
-    task, layout = space.task, space.layout
+def _sharing(lowering: TaskLowering) -> str:
+    task, layout = lowering.task, lowering.layout
     if task.architecture == "shared":
         return "; ".join(
             f"the table {name} serves {_few([task.slots[slot].name for slot in users])}"
@@ -129,7 +129,7 @@ def _support_size(task: Task, found: int) -> tuple[int, Kind]:
     if task.condition is None:
         return task.world_total if task.rows is None else len(task.rows), "exact"
     with suppress(GaveUp):
-        return count_by_structure(presolve(task.slots, [task.condition.expr]), _SIZE_UNITS), "exact"
+        return count_by_structure(presolve(task.slots, [task.condition.expr]), tuning.SUPPORT_SIZE_UNITS), "exact"
     return found, "exact" if found < _EXAMPLES else "lower-bound"
 
 

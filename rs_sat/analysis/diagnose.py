@@ -7,65 +7,67 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from rs_sat import limits, tuning
+from rs_sat.analyses.diagnose.evidence import Evidence
+from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
+from rs_sat.analyses.diagnose.mixture import mixture
+from rs_sat.analyses.repair.pins import label_advice
 from rs_sat.analysis.subject import Model, is_joint, scope_of, violation, whole_space
 from rs_sat.analysis.verify import mistake_on
-from rs_sat.diagnosis.evidence import Evidence
-from rs_sat.diagnosis.fitting import majority, nearest_valid
-from rs_sat.diagnosis.mixture import mixture
+from rs_sat.diagrams.count import count_by_structure
 from rs_sat.errors import GaveUp, InputError, Location
-from rs_sat.joint.window import MOST_PAIRS, Window
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.search import Search
+from rs_sat.lowering.worlds import find_world, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.findings import Diagnosis, Predictions
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
 from rs_sat.model.results import Mislabelled
 from rs_sat.model.task import Task
-from rs_sat.repair.pins import label_advice
 from rs_sat.runtime.job import Job
-from rs_sat.structure.count import count_by_structure
-from rs_sat.task.search import Search
-from rs_sat.task.space import Space, TaskSpace
-from rs_sat.task.worlds import find_world, some_worlds
 
 _EXAMPLES = 5
-_UNITS = 3e5
 
 
 def diagnose(model: Model, job: Job, predictions: Predictions) -> Diagnosis:
     job.known(result := Diagnosis(scope=scope_of(model, job), status="unknown"))
-    space = _space(model, predictions)
-    if cause := violation(space):
+    lowering = _lowering(model, predictions)
+    if cause := violation(lowering):
         return replace(result, status="intended-invalid", violation=cause)
-    evidence, search = Evidence(space, predictions), Search(space, near_intended=True)
+    evidence, search = Evidence(lowering, predictions), Search(lowering, near_intended=True)
     if not any(evidence.votes):
         raise InputError(
             "under `joint` a mapping covers only the support, and no prediction is for a world of it; add some",
             Location(model.source.name),
         )
     learnt, valid = majority(search, evidence)
-    leaders = [evidence.leaders(output.index) for output in space.outputs]
+    leaders = [evidence.leaders(output.index) for output in lowering.outputs]
     seen = [output for output, concepts in enumerate(leaders) if concepts]
-    wrong = sorted([i for i in seen if learnt[i] != space.intended[i]], key=lambda i: -max(evidence.votes[i].values()))
+    wrong = sorted(
+        [i for i in seen if learnt[i] != lowering.intended[i]], key=lambda i: -max(evidence.votes[i].values())
+    )
     unsure = [i for i, concepts in enumerate(leaders) if len(concepts) != 1 and i not in wrong]
     result = replace(
         result,
         scope=replace(result.scope, notes=(*result.scope.notes, *_notes(evidence, predictions))),
-        status="invalid" if not valid else "shortcut" if learnt != space.intended else "intended",
-        mapping=space.named(learnt),
-        changes=space.changes(learnt),
+        status="invalid" if not valid else "shortcut" if learnt != lowering.intended else "intended",
+        mapping=lowering.named(learnt),
+        changes=lowering.changes(learnt),
         unexplained=evidence.unexplained(learnt),
-        ties={space.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
-        unseen=tuple([output.name for output in space.outputs if not leaders[output.index]]),
+        ties={lowering.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
+        unseen=tuple([output.name for output in lowering.outputs if not leaders[output.index]]),
     )
-    job.known(result := _with_advice(result, space, wrong + unsure))
+    job.known(result := _with_advice(result, lowering, wrong + unsure))
     job.progress("finding the worlds that the model will mislabel")
-    if isinstance(space, Window):
-        job.known(result := _with_joint_mistakes(result, space, learnt))
-    elif isinstance(space, TaskSpace):
-        job.known(result := _with_mistakes(result, space, learnt, valid))
+    if isinstance(lowering, JointLowering):
+        job.known(result := _with_joint_mistakes(result, lowering, learnt))
+    elif isinstance(lowering, TaskLowering):
+        job.known(result := _with_mistakes(result, lowering, learnt, valid))
     job.progress("finding the nearest valid mapping")
     nearest = learnt if valid else nearest_valid(search, evidence, job.seed)
-    result = replace(result, nearest=space.named(nearest), nearest_changes=space.changes(nearest))
+    result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
     job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
     job.progress("looking for a mixture of valid mappings")
     try:
@@ -73,41 +75,41 @@ def diagnose(model: Model, job: Job, predictions: Predictions) -> Diagnosis:
     except GaveUp:
         note = "whether the predictions are a mixture of valid mappings is unknown: it would take very many"
         return replace(result, scope=replace(result.scope, notes=(*result.scope.notes, note)))
-    strayed = [i for i in seen if any(mapping[i] != space.intended[i] for _, mapping in parts)]
-    result = _with_advice(result, space, list(dict.fromkeys(wrong + strayed + unsure)))
-    return replace(result, mixture=tuple([(weight, space.named(mapping)) for weight, mapping in parts]))
+    strayed = [i for i in seen if any(mapping[i] != lowering.intended[i] for _, mapping in parts)]
+    result = _with_advice(result, lowering, list(dict.fromkeys(wrong + strayed + unsure)))
+    return replace(result, mixture=tuple([(weight, lowering.named(mapping)) for weight, mapping in parts]))
 
 
-def _with_advice(result: Diagnosis, space: Space, outputs: list[int]) -> Diagnosis:
-    names = tuple([space.outputs[i].name for i in outputs])
-    return replace(result, label_next=names, advice=tuple([label_advice(space, i) for i in outputs]))
+def _with_advice(result: Diagnosis, lowering: Lowering, outputs: list[int]) -> Diagnosis:
+    names = tuple([lowering.outputs[i].name for i in outputs])
+    return replace(result, label_next=names, advice=tuple([label_advice(lowering, i) for i in outputs]))
 
 
 def _notes(evidence: Evidence, predictions: Predictions) -> Iterator[str]:
     if len(evidence.pairs) < len(predictions.worlds):
         share = 1 - sum(evidence.pairs.values()) / sum(predictions.worlds.values())
         yield f"{share:.1%} of the predictions are left out: under `joint` a mapping covers only the support"
-    if isinstance(evidence.space, Window) and not evidence.space.exhaustive:
+    if isinstance(evidence.lowering, JointLowering) and not evidence.lowering.exhaustive:
         yield "the diagnosis covers only the worlds that the predictions name; any others are unseen"
 
 
-def _space(model: Model, predictions: Predictions) -> Space:
+def _lowering(model: Model, predictions: Predictions) -> Lowering:
     """Under `joint`, the worlds that the predictions name are enough, and all worlds may be too many."""
     if (
         isinstance(model, Task)
         and is_joint(model)
         and not model.constraints
-        and model.world_total**2 > MOST_PAIRS // 64
+        and model.world_total**2 > limits.JOINT_PAIRS // 64
     ):
         worlds = list(dict.fromkeys(world for pair in predictions.worlds for world in pair))
-        if 0 < len(worlds) ** 2 <= MOST_PAIRS:
-            return Window(model, worlds, exhaustive=False)
+        if 0 < len(worlds) ** 2 <= limits.JOINT_PAIRS:
+            return JointLowering(model, worlds, exhaustive=False)
     return whole_space(model)
 
 
-def _with_joint_mistakes(result: Diagnosis, space: Window, mapping: Assignment) -> Diagnosis:
-    knowledge, task = space.knowledge, space.task
-    pairs = zip(space.moving, [space.world_named[str(name)] for name in mapping], strict=True)
+def _with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Assignment) -> Diagnosis:
+    knowledge, task = lowering.knowledge, lowering.task
+    pairs = zip(lowering.moving, [lowering.world_named[str(name)] for name in mapping], strict=True)
     wrong = [(true, predicted) for true, predicted in pairs if not knowledge.meets(knowledge.demand(true), predicted)]
     slots, labels = [slot.name for slot in task.slots], [label.name for label in task.labels]
     examples = [
@@ -118,17 +120,19 @@ def _with_joint_mistakes(result: Diagnosis, space: Window, mapping: Assignment) 
         for pair in wrong[:_EXAMPLES]
     ]
     # A `joint` mapping says nothing of other worlds, so finding no mistake does not show that it makes none.
-    if not wrong and len(space.moving) < task.world_total:
+    if not wrong and len(lowering.moving) < task.world_total:
         return result
     return replace(result, mislabelled=tuple(examples), mislabelled_worlds=len(wrong))
 
 
-def _with_mistakes(result: Diagnosis, space: TaskSpace, mapping: Assignment, valid: bool) -> Diagnosis:
-    slots, total = space.task.slots, None
-    mistake = ops.or_(*space.knowledge.mistakes({}, space.layout.image(mapping)))
-    if (valid and space.task.support is None) or find_world(slots, [mistake]) is None:
+def _with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
+    slots, total = lowering.task.slots, None
+    mistake = ops.or_(*lowering.knowledge.mistakes({}, lowering.layout.image(mapping)))
+    if (valid and lowering.task.support is None) or find_world(slots, [mistake]) is None:
         return replace(result, mislabelled=(), mislabelled_worlds=0)
     with suppress(GaveUp):
-        total = count_by_structure(presolve(slots, [mistake]), _UNITS)
+        total = count_by_structure(presolve(slots, [mistake]), tuning.MISLABELLED_UNITS)
     worlds = islice(some_worlds(slots, [mistake]), _EXAMPLES)
-    return replace(result, mislabelled=tuple([mistake_on(space, mapping, w) for w in worlds]), mislabelled_worlds=total)
+    return replace(
+        result, mislabelled=tuple([mistake_on(lowering, mapping, w) for w in worlds]), mislabelled_worlds=total
+    )

@@ -7,48 +7,47 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from rs_sat import tuning
 from rs_sat.analysis.counting import count
 from rs_sat.analysis.lower import finish
 from rs_sat.analysis.subject import Model, violation, whole_space
+from rs_sat.diagrams import marginals as structural
+from rs_sat.diagrams.count import count_by_structure
+from rs_sat.engines.group import marginals as symmetric
+from rs_sat.engines.group.budget import GroupBudget, Unsuitable
+from rs_sat.engines.group.solve import Symmetry, attempt
 from rs_sat.errors import GaveUp
 from rs_sat.language.phrases import identifier, literal
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.search import Search
+from rs_sat.lowering.supervision import takes
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Formula, Problem, Text
 from rs_sat.model.results import Kind
 from rs_sat.runtime.job import Job
-from rs_sat.structure import marginals as structural
-from rs_sat.structure.count import count_by_structure
-from rs_sat.symmetry import marginals as symmetric
-from rs_sat.symmetry.effort import Effort, Unsuitable
-from rs_sat.symmetry.solve import Symmetry, attempt
-from rs_sat.task.restrictions import takes
-from rs_sat.task.search import Search
-from rs_sat.task.space import Space, TaskSpace
-
-_CONFLICTS = 5_000
-_UNITS = 3e7
-_FEW = 20_000
 
 
 class Inquiry:
     """The intended mapping need not be valid, since a user's answers may rule it out. Some mapping has to be."""
 
     def __init__(self, model: Model, job: Job) -> None:
-        self.space, self._job = whole_space(model), job
+        self.lowering, self._job = whole_space(model), job
 
     @cached_property
     def symmetry(self) -> Symmetry | None:
-        space = self.space
-        if isinstance(space, TaskSpace) and (space.task.support is None or not space.complete):
+        lowering = self.lowering
+        if isinstance(lowering, TaskLowering) and (lowering.task.support is None or not lowering.complete):
             with suppress(Unsuitable):
-                return attempt(space, Effort(), self._job) or attempt(space, Effort().raised(), self._job)
+                return attempt(lowering, GroupBudget(), self._job) or attempt(
+                    lowering, GroupBudget().raised(), self._job
+                )
         return None
 
     @cached_property
     def problem(self) -> Problem:
-        finish(self.space, self._job)
-        return self.space.problem
+        finish(self.lowering, self._job)
+        return self.lowering.problem
 
     @cached_property
     def count(self) -> tuple[int, Kind]:
@@ -68,20 +67,22 @@ class Inquiry:
         """The concepts that each output takes in some valid mapping."""
         self._job.progress("finding the concepts that each output can take")
         found = self._group_marginals or self._witnessed()
-        return [tuple([c for c in output.domain if found[output.index][c]]) for output in self.space.outputs]
+        return [tuple([c for c in output.domain if found[output.index][c]]) for output in self.lowering.outputs]
 
     def _witnessed(self) -> list[Counter[Value]]:
-        search = Search(Space(self.problem))
-        seen: list[Counter[Value]] = [Counter() for _ in self.space.outputs]
+        search = Search(Lowering(self.problem))
+        seen: list[Counter[Value]] = [Counter() for _ in self.lowering.outputs]
 
         def unseen(output: int) -> dict[Value, int]:
             return {c: lit for c, lit in search.encoder.one_hot[output].equal.items() if c not in seen[output]}
 
-        for output in self.space.outputs:
+        for output in self.lowering.outputs:
             try:
                 while wanted := unseen(output.index):
                     search.prefer([next(iter(rest.values())) for rest in map(unseen, range(len(seen))) if rest])
-                    if (mapping := search.candidate([search.cnf.or_(wanted.values())], _CONFLICTS)) is None:
+                    if (
+                        mapping := search.candidate([search.cnf.or_(wanted.values())], tuning.PIGEONHOLE_CONFLICTS)
+                    ) is None:
                         break
                     for counts, concept in zip(seen, mapping, strict=False):
                         counts[concept] += 1
@@ -97,32 +98,32 @@ class Inquiry:
         if self._group_marginals:
             return self._group_marginals
         with suppress(GaveUp):
-            return structural.marginals(system_of(self.problem), _UNITS)
-        if self.count[0] <= _FEW:
-            return list(map(Counter, zip(*Search(Space(self.problem)).mappings(checked=False), strict=True)))
+            return structural.marginals(system_of(self.problem), tuning.FOLLOW_UP_UNITS)
+        if self.count[0] <= tuning.MARGINALS_BY_LISTING:
+            return list(map(Counter, zip(*Search(Lowering(self.problem)).mappings(checked=False), strict=True)))
         return [
             Counter({concept: count_problem(self._pinned(output, concept), self._job)[0] for concept in concepts})
             for output, concepts in enumerate(self.possible)
         ]
 
     def _pinned(self, output: int, concept: Value) -> Problem:
-        pin = Formula(takes(self.space.outputs[output], concept))
+        pin = Formula(takes(self.lowering.outputs[output], concept))
         return replace(self.problem, constraints=(*self.problem.constraints, pin))
 
     def given(self, output: int, concept: Value) -> Inquiry:
         """The inquiry into those of the mappings that give this output this concept."""
-        if self._group_marginals and isinstance(self.space, TaskSpace):
-            task, pin = self.space.task, f"{identifier(self.space.outputs[output].name)} == {literal(concept)}"
+        if self._group_marginals and isinstance(self.lowering, TaskLowering):
+            task, pin = self.lowering.task, f"{identifier(self.lowering.outputs[output].name)} == {literal(concept)}"
             return Inquiry(replace(task, constraints=(*task.constraints, Text(pin))), self._job)
         return Inquiry(self._pinned(output, concept), self._job)
 
 
 def count_problem(problem: Problem, job: Job) -> tuple[int, Kind]:
     """The number of valid mappings, whether or not the intended one is among them."""
-    if violation(space := Space(problem)):
+    if violation(lowering := Lowering(problem)):
         with suppress(GaveUp):
-            return count_by_structure(system_of(problem), _UNITS), "exact"
-        if (other := Search(space).find()) is None:
+            return count_by_structure(system_of(problem), tuning.FOLLOW_UP_UNITS), "exact"
+        if (other := Search(lowering).find()) is None:
             return 0, "exact"
         problem = replace(problem, intended=other)
     found = count(problem, job.silent())

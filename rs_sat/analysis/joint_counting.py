@@ -7,12 +7,12 @@ from functools import partial
 from math import isfinite
 
 from rs_sat.analysis.subject import spaces_of
-from rs_sat.joint.count import count_joint
+from rs_sat.engines.joint.count import count_joint
+from rs_sat.lowering.search import Search
 from rs_sat.model.results import MAX_EXPANDED_DIGITS, Count, Scope
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
-from rs_sat.task.search import Search
 
 
 def count_by_closed_form(task: Task, scope: Scope, job: Job) -> Count:

@@ -8,13 +8,13 @@ from random import Random
 
 from rs_sat.analysis.inquiry import Inquiry, query_bounds
 from rs_sat.analysis.subject import Model, scope_of, violation
-from rs_sat.joint.window import Window
 from rs_sat.language.unparse import spelt
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.supervision import loosely
 from rs_sat.model.expr import Value
 from rs_sat.model.findings import LabelPlan, Query, Question
 from rs_sat.runtime.job import Job
-from rs_sat.task.restrictions import loosely
-from rs_sat.task.space import Space, TaskSpace
 
 _MOST_CONSTRAINTS_NAMED = 3
 
@@ -23,27 +23,27 @@ def plan_labels(model: Model, job: Job, *, strategy: str = "uncertainty", intera
     """The intended mapping answers, unless the caller does. An answer of None ends the questions."""
     job.known(plan := LabelPlan(scope=scope_of(model, job), status="unknown", strategy=strategy))
     inquiry = Inquiry(model, job)
-    space = inquiry.space
-    if cause := violation(space):
+    lowering = inquiry.lowering
+    if cause := violation(lowering):
         return replace(plan, status="intended-invalid", violation=cause)
     valid, kind = inquiry.count
-    concepts = max((len(output.domain) for output in space.outputs), default=0)
+    concepts = max((len(output.domain) for output in lowering.outputs), default=0)
     bounds = query_bounds(valid, kind, concepts, sum(len(each) > 1 for each in inquiry.possible))
     plan = replace(
         plan, status="shortcuts" if bounds[1] else "shortcut-free", valid=valid, kind=kind, query_bounds=bounds
     )
-    unasked = Random(job.seed).sample(range(len(space.outputs)), len(space.outputs))
+    unasked = Random(job.seed).sample(range(len(lowering.outputs)), len(lowering.outputs))
     history = [inquiry.possible]
     while any(len(each) > 1 for each in inquiry.possible):
         job.known(plan)
         job.progress(f"choosing query {len(plan.queries) + 1}")
         output = unasked.pop() if strategy == "random" else _most_telling(inquiry, strategy)
-        concept: Value | None = space.intended[output]
+        concept: Value | None = lowering.intended[output]
         if interactive:
             concept = _ask(
-                space,
+                lowering,
                 output,
-                Question(space.outputs[output].name, history[-1][output], *inquiry.count),
+                Question(lowering.outputs[output].name, history[-1][output], *inquiry.count),
                 history,
                 plan.queries,
                 job,
@@ -53,8 +53,8 @@ def plan_labels(model: Model, job: Job, *, strategy: str = "uncertainty", intera
         if len(inquiry.possible[output]) > 1:
             inquiry = inquiry.given(output, concept)
         history.append(inquiry.possible)
-        plan = replace(plan, queries=(*plan.queries, Query(space.outputs[output].name, concept, *inquiry.count)))
-    return replace(plan, mapping=space.named(tuple([each[0] for each in inquiry.possible])))
+        plan = replace(plan, queries=(*plan.queries, Query(lowering.outputs[output].name, concept, *inquiry.count)))
+    return replace(plan, mapping=lowering.named(tuple([each[0] for each in inquiry.possible])))
 
 
 def _most_telling(inquiry: Inquiry, strategy: str) -> int:
@@ -66,7 +66,7 @@ def _most_telling(inquiry: Inquiry, strategy: str) -> int:
 
 
 def _ask(
-    space: Space,
+    lowering: Lowering,
     output: int,
     question: Question,
     history: Sequence[Sequence[Sequence[Value]]],
@@ -75,7 +75,7 @@ def _ask(
 ) -> Value | None:
     """`history` holds the possible concepts before any query and after each."""
     spellings = {
-        spell(str(c)): c for spell in (lambda text: loosely(text).lower(), str) for c in space.outputs[output].domain
+        spell(str(c)): c for spell in (lambda text: loosely(text).lower(), str) for c in lowering.outputs[output].domain
     }
     while (answer := job.ask(question)) is not None:
         concept = spellings.get(str(answer), spellings.get(loosely(str(answer).strip()).lower()))
@@ -87,19 +87,19 @@ def _ask(
         elif step := next(i for i, possible in enumerate(history) if concept not in possible[output]):
             complaint = f"{refusal} after the answer {queries[step - 1].output} -> {queries[step - 1].concept}"
         else:
-            complaint = f"{refusal}, whatever the other answers: {_cause(space, output)}"
+            complaint = f"{refusal}, whatever the other answers: {_cause(lowering, output)}"
         question = replace(question, complaint=complaint)
     return None
 
 
-def _cause(space: Space, output: int) -> str:
+def _cause(lowering: Lowering, output: int) -> str:
     """Everything that could be to blame. No single constraint need be."""
-    written, causes = space.base.constraints, ["the constraints"]
-    if isinstance(space, TaskSpace | Window):
-        task = space.task
+    written, causes = lowering.base.constraints, ["the constraints"]
+    if isinstance(lowering, TaskLowering | JointLowering):
+        task = lowering.task
         written = tuple([constraint for constraint in written if constraint.text])
         causes = ["the training labels"] + ["the annotations"] * bool(task.annotated)
         causes += ["the pins"] * bool(task.pins) + ["the constraints"] * bool(task.constraints)
-    causes += ["being one-to-one"] * any(output in group for group in space.base.one_to_one)
+    causes += ["being one-to-one"] * any(output in group for group in lowering.base.one_to_one)
     involved = [spelt(c, 80) for c in written if c.expr.scope >> output & 1][:_MOST_CONSTRAINTS_NAMED]
     return f"{' and '.join(causes)} rule it out" + (f" (see {'; '.join(involved)})" if involved else "")

@@ -5,25 +5,27 @@ from __future__ import annotations
 from contextlib import suppress
 
 from rs_sat.analysis.subject import Model, whole_space
+from rs_sat.engines.group.budget import GroupBudget, Unsuitable
+from rs_sat.engines.group.solve import attempt
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.saturate import complete
 from rs_sat.model.problem import Problem
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.effort import Effort, Unsuitable
-from rs_sat.symmetry.solve import attempt
-from rs_sat.task.saturate import complete
-from rs_sat.task.space import Space, TaskSpace
 
 
-def finish(space: Space, job: Job) -> None:
-    """Completes a space. Where there is a group, it proves at once that a few worlds suffice."""
-    if isinstance(space, TaskSpace) and not space.complete:
+def finish(lowering: Lowering, job: Job) -> None:
+    """Completes a lowering. Where there is a group, it proves at once that a few worlds suffice."""
+    if isinstance(lowering, TaskLowering) and not lowering.complete:
         with suppress(Unsuitable):
-            if (symmetry := attempt(space, Effort(), job)) and (shown := symmetry.with_worlds(Effort())).suffice:
-                space.learn_all(shown.worlds, whole=False)
-    complete(space, job)
+            if (symmetry := attempt(lowering, GroupBudget(), job)) and (
+                shown := symmetry.with_worlds(GroupBudget())
+            ).suffice:
+                lowering.learn_all(shown.worlds, whole=False)
+    complete(lowering, job)
 
 
 def lowered(model: Model, job: Job) -> Problem:
     """A large support is stood for by the few worlds that matter."""
-    space = whole_space(model)
-    finish(space, job)
-    return space.problem
+    lowering = whole_space(model)
+    finish(lowering, job)
+    return lowering.problem

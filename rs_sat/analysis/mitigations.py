@@ -9,23 +9,22 @@ from itertools import combinations
 from math import comb
 from typing import NamedTuple
 
+from rs_sat import tuning
+from rs_sat.analyses.repair.library import with_candidates
 from rs_sat.analysis.counting import count
 from rs_sat.analysis.lower import finish
 from rs_sat.analysis.subject import Model
+from rs_sat.engines.group.closure import sees_everything
+from rs_sat.lowering.layout import shifted
+from rs_sat.lowering.lowering import TaskLowering
+from rs_sat.lowering.search import Search
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.results import Count
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, World
-from rs_sat.repair.library import with_candidates
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.closure import sees_everything
-from rs_sat.task.layout import shifted
-from rs_sat.task.search import Search
-from rs_sat.task.space import TaskSpace
-
-_MOST_STEPS = 1_000_000
 
 
 class Mitigation(NamedTuple):
@@ -69,10 +68,10 @@ def _count_reconstructing(task: Task, job: Job) -> Count:
     """The mappings that keep the worlds of the support apart: all bijective ones, and perhaps some others."""
     if task.architecture == "joint":
         return count(replace(task, mappings="bijective"), job)
-    space = TaskSpace(task)
+    lowering = TaskLowering(task)
     # Nothing is lost when a slot with a single value goes unread, so that needs no bijection.
-    lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in space.layout.slots)
-    if sees_everything(space.knowledge) and not lossless:
+    lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in lowering.layout.slots)
+    if sees_everything(lowering.knowledge) and not lossless:
         return count(replace(task, mappings="bijective"), job)
     least = count(replace(task, mappings="bijective"), job.silent())
     if least.status == "intended-invalid":
@@ -89,37 +88,37 @@ def _count_reconstructing(task: Task, job: Job) -> Count:
     most = count(task, job.silent())
     if (most.kind, least.kind, most.valid) == ("exact", "exact", least.valid):
         return most
-    finish(space, job)
+    finish(lowering, job)
     if task.rows is None:
-        apart = list(_apart_on_demand(space, job))
+        apart = list(_apart_on_demand(lowering, job))
     else:
         alike = defaultdict(list)
         for row in task.rows:  # worlds with different labels are apart already
-            alike[None if space.knowledge.conditional else space.knowledge.label(row)].append(row)
-        if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > _MOST_STEPS:
+            alike[None if lowering.knowledge.conditional else lowering.knowledge.label(row)].append(row)
+        if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > tuning.RECONSTRUCTION_STEPS:
             return replace(bound, stopped="cap")
-        apart = [_apart(space, *pair) for rows in alike.values() for pair in combinations(rows, 2)]
-    problem = space.problem
+        apart = [_apart(lowering, *pair) for rows in alike.values() for pair in combinations(rows, 2)]
+    problem = lowering.problem
     found = count(
         replace(problem, constraints=(*problem.constraints, *map(Formula, dict.fromkeys(apart)))), job.silent()
     )
     return replace(found, scope=most.scope)
 
 
-def _apart(space: TaskSpace, one: World, other: World) -> Expr:
-    predict = space.layout.predict
+def _apart(lowering: TaskLowering, one: World, other: World) -> Expr:
+    predict = lowering.layout.predict
     return ops.or_(*[ops.ne(predict(one, slot), predict(other, slot)) for slot in range(len(one))])
 
 
-def _apart_on_demand(space: TaskSpace, job: Job) -> Iterator[Expr]:
+def _apart_on_demand(lowering: TaskLowering, job: Job) -> Iterator[Expr]:
     """Asks for a valid mapping with two worlds of the support that it confuses, until there is none."""
-    layout, search, size = space.layout, Search(space), len(space.task.slots)
-    starts = len(space.outputs), len(space.outputs) + size
+    layout, search, size = lowering.layout, Search(lowering), len(lowering.task.slots)
+    starts = len(lowering.outputs), len(lowering.outputs) + size
     unknowns = [shifted(layout.slots, start) for start in starts]
     for unknown in unknowns:
         for variable in unknown:
             search.encoder.declare(variable)
-        search.encoder.require(substitute([space.knowledge.condition], dict(enumerate(map(ops.var, unknown)))))
+        search.encoder.require(substitute([lowering.knowledge.condition], dict(enumerate(map(ops.var, unknown)))))
     differ = ops.or_(*[ops.ne(ops.var(a), ops.var(b)) for a, b in zip(*unknowns, strict=True)])
     confused = [ops.eq(*[layout.predict_any(unknown, slot) for unknown in unknowns]) for slot in range(size)]
     search.encoder.require([differ, *confused])
@@ -130,9 +129,9 @@ def _apart_on_demand(space: TaskSpace, job: Job) -> Iterator[Expr]:
             closer = (*other[:slot], one[slot], *other[slot + 1 :])
             if (
                 closer != one
-                and space.knowledge.supports(closer)
+                and lowering.knowledge.supports(closer)
                 and layout.apply(mapping, closer) == layout.apply(mapping, one)
             ):
                 other = closer
-        search.encoder.require([condition := _apart(space, one, other)])
+        search.encoder.require([condition := _apart(lowering, one, other)])
         yield condition

@@ -8,25 +8,26 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
+from rs_sat import limits, tuning
+from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.library import Library
+from rs_sat.analyses.repair.pins import Pins, pinned
+from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.worlds import Annotations, Examples, Worlds, annotated
 from rs_sat.analysis.subject import Model, is_joint, scope_of, spaces_of, violation
+from rs_sat.engines.group.shortcut import find_shortcut
+from rs_sat.engines.joint import pins as joint_pins
+from rs_sat.engines.joint.count import count_joint
 from rs_sat.errors import EngineError, InputError, Location
-from rs_sat.joint import pins as joint_pins
-from rs_sat.joint.count import count_joint
-from rs_sat.joint.window import MOST_PAIRS, SMALL_PAIRS, whole_window
+from rs_sat.lowering.joint import whole_window
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.search import Search
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Assignment, Problem, Text
 from rs_sat.model.results import Repair, RepairStep
 from rs_sat.model.task import Task, world_name
-from rs_sat.repair.library import Library
-from rs_sat.repair.menu import Menu
-from rs_sat.repair.pins import Pins, pinned
-from rs_sat.repair.strategies import Outcome, minimum, one_by_one
-from rs_sat.repair.worlds import Annotations, Examples, Worlds, annotated
 from rs_sat.runtime.job import Job
-from rs_sat.symmetry.shortcut import find_shortcut
-from rs_sat.task.knowledge import Knowledge
-from rs_sat.task.search import Search
-from rs_sat.task.space import Space, TaskSpace
 
 
 def repair(
@@ -41,24 +42,24 @@ def repair(
     job.known(blank := Repair(scope=scope_of(model, job), status="timeout", strategy=strategy, by=by, lower_bound=0))
     if isinstance(model, Task) and is_joint(model):
         return _repair_joint(model, blank, max_iterations, job)
-    space = next(spaces_of(model))
-    if cause := violation(space):
+    lowering = next(spaces_of(model))
+    if cause := violation(lowering):
         return replace(blank, status="intended-invalid", violation=cause, lower_bound=None)
     if by == "examples" and isinstance(model, Task):
-        everywhere = TaskSpace(model.widened())
+        everywhere = TaskLowering(model.widened())
         if (survivor := _some_shortcut(everywhere, job)) is not None:
             return _impossible(blank, everywhere, survivor)
-    return _Repairing(_menu(model, space, by, job), blank).run(max_iterations)
+    return _Repairing(_menu(model, lowering, by, job), blank).run(max_iterations)
 
 
-def _menu(model: Model, space: Space, by: str, job: Job) -> Menu[Any]:
-    if isinstance(space, TaskSpace) and by in ("annotations", "examples"):
-        return Annotations(space, job) if by == "annotations" else Examples(space, job)
-    return Library(model, space, job) if by == "library" else Pins(model, space, job)
+def _menu(model: Model, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
+    if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
+        return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
+    return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
 
 
 class _Repairing:
-    def __init__(self, menu: Menu[Any], blank: Repair) -> None:
+    def __init__(self, menu: Candidates[Any], blank: Repair) -> None:
         self._menu, self._blank, self._job = menu, blank, menu.job
         self._verified: tuple[Sequence[Any], Model] | None = None
 
@@ -74,12 +75,12 @@ class _Repairing:
     def _result(self, outcome: Outcome[Any]) -> Repair:
         menu = self._menu
         trace = [
-            RepairStep({name: now for name, (_, now) in menu.space.changes(shortcut).items()}, menu.name(added))
+            RepairStep({name: now for name, (_, now) in menu.lowering.changes(shortcut).items()}, menu.name(added))
             for shortcut, added in outcome.trace
         ]
         result = replace(self._blank, trace=tuple(trace), lower_bound=_number(outcome.bound))
         if outcome.survivor is not None:
-            return _impossible(result, menu.space, outcome.survivor)
+            return _impossible(result, menu.lowering, outcome.survivor)
         result = replace(result, stopped="cap" if outcome.capped else None)
         if outcome.repair is None:
             return result
@@ -102,24 +103,26 @@ def _number(cost: Fraction) -> int | float:
     return int(cost) if cost.denominator == 1 else float(cost)
 
 
-def _some_shortcut(space: Space, job: Job) -> Assignment | None:
-    return find_shortcut(Search(space, near_intended=True), job)
+def _some_shortcut(lowering: Lowering, job: Job) -> Assignment | None:
+    return find_shortcut(Search(lowering, near_intended=True), job)
 
 
 def _verified(model: Model, job: Job) -> Model:
     if isinstance(model, Task) and is_joint(model) and not model.constraints:
         sound = count_joint(model).log10 == 0
     else:
-        sound = not any(violation(space) or _some_shortcut(space, job) is not None for space in spaces_of(model))
+        sound = not any(
+            violation(lowering) or _some_shortcut(lowering, job) is not None for lowering in spaces_of(model)
+        )
     if not sound:
         raise EngineError("a repair failed its own verification; please report this input")
     return model
 
 
-def _impossible(result: Repair, space: Space, survivor: Assignment) -> Repair:
-    named = space.named(survivor[: len(space.outputs)])
+def _impossible(result: Repair, lowering: Lowering, survivor: Assignment) -> Repair:
+    named = lowering.named(survivor[: len(lowering.outputs)])
     return replace(
-        result, status="impossible", lower_bound=None, survivor=named, survivor_changes=space.changes(survivor)
+        result, status="impossible", lower_bound=None, survivor=named, survivor_changes=lowering.changes(survivor)
     )
 
 
@@ -129,14 +132,14 @@ def _repair_joint(task: Task, blank: Repair, most: int | None, job: Job) -> Repa
     if blank.by == "examples":
         if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
             raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
-        for space in spaces_of(task):
-            if cause := violation(space):
+        for lowering in spaces_of(task):
+            if cause := violation(lowering):
                 return replace(blank, status="intended-invalid", violation=cause, lower_bound=None)
-            if (survivor := _some_shortcut(space, job)) is not None:
-                return _impossible(blank, space, survivor)
+            if (survivor := _some_shortcut(lowering, job)) is not None:
+                return _impossible(blank, lowering, survivor)
         return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
     closed = blank.by != "library" and joint_pins.has_closed_form(task)
-    if window := whole_window(task, SMALL_PAIRS // 4 if closed else MOST_PAIRS):
+    if window := whole_window(task, tuning.SMALL_JOINT_PAIRS // 4 if closed else limits.JOINT_PAIRS):
         if cause := violation(window):
             return replace(blank, status="intended-invalid", violation=cause, lower_bound=None)
         result = _Repairing(_menu(task, window, blank.by or "", job), blank).run(most)
@@ -146,7 +149,7 @@ def _repair_joint(task: Task, blank: Repair, most: int | None, job: Job) -> Repa
         return result
     if not closed:
         raise InputError(
-            f"this `joint` Task has over {MOST_PAIRS:,} pairs of a training world and a world; at that size, repair "
+            f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world; at that size, repair "
             "takes only pins or annotations, and no partial annotations, `when` or `constraints`",
             place,
         )

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from rs_sat.analysis.counting import count
 from rs_sat.analysis.lower import finish
 from rs_sat.analysis.subject import Model, is_joint, scope_of, violation, whole_space
+from rs_sat.lowering.search import Search
 from rs_sat.model.expr import indices
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.results import Count, Result
 from rs_sat.runtime.job import Job
-from rs_sat.task.search import Search
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -31,16 +31,16 @@ def split(model: Model, job: Job, *, parts: int, method: str) -> Split | Count:
         return count(model, job, method=method)
     scope = scope_of(model, job)
     job.known(bound := Count(scope=scope, status="unknown", valid=None, kind="lower-bound", method="split"))
-    space = whole_space(model)
-    if cause := violation(space):
+    lowering = whole_space(model)
+    if cause := violation(lowering):
         return replace(bound, status="intended-invalid", kind="exact", violation=cause)
-    finish(space, job)
+    finish(lowering, job)
     job.progress("splitting the count")
-    search, system = Search(space), system_of(space.problem)
+    search, system = Search(lowering), system_of(lowering.problem)
     degree = Counter(index for condition in system.conditions for index in indices(condition.scope))
     chosen: list[int] = []
-    witnesses = [space.intended]
-    for output in sorted(range(len(space.outputs)), key=lambda index: -degree[index]):  # these simplify the most
+    witnesses = [lowering.intended]
+    for output in sorted(range(len(lowering.outputs)), key=lambda index: -degree[index]):  # these simplify the most
         if len(witnesses) >= parts:
             break
         finer: list[Assignment] = []
@@ -55,4 +55,4 @@ def split(model: Model, job: Job, *, parts: int, method: str) -> Split | Count:
         witnesses = finer
         if len(witnesses) > 1:
             job.known(replace(bound, status="shortcuts", valid=len(witnesses)))
-    return Split(scope=scope, problem=space.problem, outputs=tuple(chosen), witnesses=tuple(witnesses))
+    return Split(scope=scope, problem=lowering.problem, outputs=tuple(chosen), witnesses=tuple(witnesses))

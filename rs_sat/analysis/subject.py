@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rs_sat.errors import InputError, Location
+from rs_sat.lowering.layout import Layout
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.worlds import find_world, free_outputs
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Problem
 from rs_sat.model.results import Scope
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-from rs_sat.task.layout import Layout
-from rs_sat.task.restrictions import takes
-from rs_sat.task.space import Space, TaskSpace
-from rs_sat.task.worlds import find_world, free_outputs
 
 Model = Problem | Task
 
@@ -22,25 +22,25 @@ def is_joint(model: Model) -> bool:
     return isinstance(model, Task) and model.architecture == "joint"
 
 
-def spaces_of(model: Model) -> Iterator[Space]:
-    """The space of the valid mappings; for `joint`, ever larger parts of it."""
+def spaces_of(model: Model) -> Iterator[Lowering]:
+    """The lowering of the valid mappings; for `joint`, ever larger parts of it."""
     if isinstance(model, Problem):
-        yield Space(model)
+        yield Lowering(model)
     elif model.architecture == "joint":
-        from rs_sat.joint.window import windows
+        from rs_sat.lowering.joint import windows
 
         yield from windows(model)
     else:
-        yield TaskSpace(model)
+        yield TaskLowering(model)
 
 
-def whole_space(model: Model) -> Space:
-    """One space with all the outputs, which for `joint` has to be small."""
+def whole_space(model: Model) -> Lowering:
+    """One lowering with all the outputs, which for `joint` has to be small."""
     if isinstance(model, Problem):
-        return Space(model)
+        return Lowering(model)
     if not is_joint(model):
-        return TaskSpace(model)
-    from rs_sat.joint.window import MOST_PAIRS, whole_window
+        return TaskLowering(model)
+    from rs_sat.lowering.joint import MOST_PAIRS, whole_window
 
     if (window := whole_window(model, MOST_PAIRS)) is None:
         raise InputError(
@@ -79,13 +79,13 @@ def _free(task: Task) -> tuple[str, ...]:
     return tuple([layout.outputs[index].name for index in free_outputs(task, layout)])
 
 
-def violation(space: Space) -> str | None:
+def violation(lowering: Lowering) -> str | None:
     """Why the intended mapping is invalid, if it is. It keeps every label, so only `base` can be at fault."""
-    base = space.base
-    if not space.one_to_one(base.intended):
+    base = lowering.base
+    if not lowering.one_to_one(base.intended):
         return "it gives two outputs the same concept, and the mappings are bijective"
     if not base.hidden:
-        if (broken := space.broken(base.intended)) is None:
+        if (broken := lowering.broken(base.intended)) is None:
             return None
         from rs_sat.language.unparse import spelt
 

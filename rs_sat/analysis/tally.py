@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rs_sat.errors import EngineError
+from rs_sat.lowering.lowering import Lowering, TaskLowering
 from rs_sat.model.results import Count, Explanation, Kind, Scope
-from rs_sat.task.space import Space, TaskSpace
-
-QUICK_UNITS = 100_000
 
 
-class Tally(NamedTuple):
+class EngineCount(NamedTuple):
     """`valid` includes the intended mapping."""
 
     valid: int
@@ -35,6 +33,6 @@ class Tally(NamedTuple):
         )
 
 
-def group_first(space: Space) -> bool:
+def group_first(lowering: Lowering) -> bool:
     """The group is the quickest way on all worlds and on long supports, and it explains its count."""
-    return isinstance(space, TaskSpace) and (space.task.support is None or not space.complete)
+    return isinstance(lowering, TaskLowering) and (lowering.task.support is None or not lowering.complete)

@@ -8,6 +8,7 @@ from itertools import islice
 from time import monotonic
 from typing import Any, Unpack
 
+from rs_sat import tuning
 from rs_sat.api import explaining, solving
 from rs_sat.api.stages import Stages
 from rs_sat.dispatch import Call, Input, Interrupted
@@ -18,7 +19,6 @@ from rs_sat.model.results import Count, Mapping, Result
 from rs_sat.model.task import Task
 from rs_sat.options import Options
 
-_DEFAULT_SECONDS = 26.0
 _EXAMPLES = 4
 _OF_VALID_MAPPINGS_ALONE = ("examples", "grid", "labels")
 
@@ -30,7 +30,7 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
     stages = Stages(source, options)
     if (model := stages.model) is None:
         return Report(scope=stages.scope, status="unknown", stopped=stages.stopped)
-    deadline = monotonic() + (stages.remaining() if options.get("time_limit") else _DEFAULT_SECONDS)
+    deadline = monotonic() + (stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS)
     sections: dict[str, Callable[..., Any]] = {
         "task": solving.describe,
         "verdict": solving.verify,

@@ -10,18 +10,18 @@ from functools import partial
 from math import inf
 from typing import Any
 
+from rs_sat import tuning
 from rs_sat.analysis.split import Split
-from rs_sat.api.pool import check_choice, each_result
 from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.errors import EngineError
+from rs_sat.lowering.supervision import takes
 from rs_sat.model.problem import Assignment, Formula
 from rs_sat.model.results import Count, Stop
 from rs_sat.options import RUNNING, checked
+from rs_sat.runtime.pool import check_choice, each_result
 from rs_sat.runtime.supervise import Flag
-from rs_sat.task.restrictions import takes
 
 _UNKNOWN = partial(Count, status="unknown", valid=None, kind="lower-bound", method="split")
-_GRACE = 1.0  # for the parts that the time limit stops to send in their bounds
 _PATIENT = 1e6  # under a time limit a count waits for the exact answer, and an estimate is of no use in a sum
 
 
@@ -44,7 +44,9 @@ def count_in_parts(
     counts: dict[int, Count] = {}
     shared = (split, own, {name: running.get(name) for name in ("memory_limit", "seed")}, deadline)
     progress, cancel = running.get("progress"), running.get("cancel")
-    results = each_result(_count_part, shared, split.witnesses, workers, scheduler, _Over(cancel, deadline + _GRACE))
+    results = each_result(
+        _count_part, shared, split.witnesses, workers, scheduler, _Over(cancel, deadline + tuning.SPLIT_GRACE_SECONDS)
+    )
     try:
         with closing(results):
             for position, count in results:

@@ -12,8 +12,8 @@ from itertools import product
 from math import log10, prod
 from typing import Any, Literal, Unpack
 
+from rs_sat import limits
 from rs_sat.api import solving
-from rs_sat.api.pool import check_choice, each_result
 from rs_sat.api.stages import read
 from rs_sat.dispatch import Call, Input, Interrupted
 from rs_sat.errors import EngineError, InputError, Location
@@ -24,11 +24,11 @@ from rs_sat.model.sweeps import ANSWERS, KEY, Row, Sweep
 from rs_sat.model.task import Task
 from rs_sat.options import OVERRIDES, RUNNING, SWEEPING, WORKERS, CandidateKind, Options, Strategy, checked
 from rs_sat.runtime.job import Job
+from rs_sat.runtime.pool import check_choice, each_result
 from rs_sat.runtime.supervise import Flag
 
 Cell = tuple[str, ...]
 Values = str | Sequence[int | float | str] | None
-_MOST_CELLS = 1_000_000
 _BAR = 30
 _WHOLE = re.compile(r"[0-9]{1,30}")
 
@@ -135,8 +135,8 @@ def _axes(own: dict[str, Any], task: Task, seed: int) -> list[list[str]]:
         checked({"architecture": architecture}, OVERRIDES)
     if not all(_WHOLE.fullmatch(each) and int(each) < 2**31 for each in axes[3]):
         raise InputError(f"seeds must be whole numbers from 0 to {2**31 - 1:,}, such as 0..9")
-    if prod(map(len, axes)) > _MOST_CELLS:
-        raise InputError(f"the grid has over {_MOST_CELLS:,} points; make it smaller")
+    if prod(map(len, axes)) > limits.SWEEP_ROWS:
+        raise InputError(f"the grid has over {limits.SWEEP_ROWS:,} points; make it smaller")
     return axes
 
 
@@ -146,7 +146,9 @@ def _expanded(name: str, text: str) -> list[str]:
         first, dots, last = word.partition("..")
         if not word or (
             dots
-            and not (_WHOLE.fullmatch(first) and _WHOLE.fullmatch(last) and 0 <= int(last) - int(first) < _MOST_CELLS)
+            and not (
+                _WHOLE.fullmatch(first) and _WHOLE.fullmatch(last) and 0 <= int(last) - int(first) < limits.SWEEP_ROWS
+            )
         ):
             raise InputError(f"{name} must be a list such as 1,2,4 or a range such as 0..9, not {text!r}")
         values += (
@@ -175,7 +177,7 @@ def _plan(task: Task, job: Job, *, axes: list[list[str]], flags: object) -> _Pla
 
 def _refusals(task: Task, sizes: list[str], budgets: list[str]) -> dict[tuple[str, str], InputError]:
     """Why each pair of a size and a budget cannot be drawn, if it cannot. A size that is itself at fault raises."""
-    from rs_sat.formats.sampling import sample_sizes, support_size
+    from rs_sat.lowering.subsample import sample_sizes, support_size
 
     if (sizes, budgets) == (["all"], ["0"]):
         return {}  # nothing is drawn, so even a support that cannot be sampled will do

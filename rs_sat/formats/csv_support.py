@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.table import Row, Table, Values, ambiguity, meaning
-from rs_sat.language import limits
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label

@@ -9,11 +9,11 @@ from rs_sat.errors import InputError, Location
 from rs_sat.formats.dimacs_syntax import parse
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
-from rs_sat.task.worlds import find_world
 
 Clause = frozenset[int]
 _MOST_SLOTS = 100_000

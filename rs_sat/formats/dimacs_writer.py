@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-from rs_sat.encode.cnf import FALSE, TRUE
-from rs_sat.encode.system import encode, projection
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Problem
+from rs_sat.sat.cnf import FALSE, TRUE
+from rs_sat.sat.system import encode, projection
 
 
 def dump(problem: Problem) -> str:

@@ -13,9 +13,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import shipped
-from rs_sat.language import limits
 
 STDIN = "-"
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")

@@ -13,11 +13,11 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.python.rows import Rows, copied
 from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.table import Table, Values, matches
+from rs_sat.lowering.layout import Layout
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.findings import Predictions
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
-from rs_sat.task.layout import Layout
 
 Line = tuple[Location, Sequence[str]]
 _GIVEN = Location("predictions")

@@ -110,7 +110,7 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         model = replace(model, source=model.source._replace(data=None if data == "all" else data))
         check_annotated(model, [location] * len(model.annotated))
     if options.subsample is not None or options.annotate is not None:
-        from rs_sat.formats.sampling import sampled
+        from rs_sat.lowering.subsample import sampled
 
         model = sampled(model, options.subsample, options.annotate, options.seed)
     return model

@@ -35,9 +35,9 @@ def _check_told_apart(task: Task, labelled: Formula) -> None:
         label.value.expr is labelled.expr and (label.when or labelled).expr is labelled.expr for label in task.labels
     ):
         return
-    from rs_sat.task.knowledge import Knowledge
-    from rs_sat.task.layout import shifted
-    from rs_sat.task.worlds import find_world
+    from rs_sat.lowering.knowledge import Knowledge
+    from rs_sat.lowering.layout import shifted
+    from rs_sat.lowering.worlds import find_world
 
     size = len(task.slots)
     others = shifted(task.slots, size)

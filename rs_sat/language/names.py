@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
+from rs_sat import limits
 from rs_sat.errors import Location
-from rs_sat.language import limits
 from rs_sat.language.values import Item, Kinds, Term
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable, indices

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import log2, prod
 
+from rs_sat import limits
 from rs_sat.errors import suggestion
-from rs_sat.language import limits
 from rs_sat.language.names import Names
 from rs_sat.language.values import NUMBERS, Item, Kinds, Refusal, Term, constant, number, scalar, sequence
 from rs_sat.model import ops

@@ -7,8 +7,8 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.language import limits
 from rs_sat.language.names import Names
 from rs_sat.language.operations import FUNCTIONS, Operations
 from rs_sat.language.syntax import TOO_DEEP, Syntax

@@ -8,8 +8,8 @@ from bisect import bisect_right
 from contextlib import nullcontext
 from warnings import catch_warnings
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.language import limits
 
 TOO_DEEP = f"the expression is nested over {limits.EXPRESSION_DEPTH} levels deep; move parts of it to `define`"
 

@@ -9,14 +9,12 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from math import gcd
 
+from rs_sat import tuning
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op
 
 Row = dict[Expr, int]
 """The terms of a sum that is 0, modulo something or outright. The constant is the weight of TRUE."""
-
-_SHORT = 3  # variables; solvers need no help with these
-_MOST_WORK = 20_000_000
 
 
 class Equations:
@@ -30,7 +28,7 @@ class Equations:
 
     def add(self, condition: Expr) -> list[Expr] | None:
         """Conditions that, with those added before, say the same as this one. None if it is no long equation."""
-        if self._work > _MOST_WORK or (parsed := equation(condition)) is None:
+        if self._work > tuning.ELIMINATION_TERMS or (parsed := equation(condition)) is None:
             return None
         modulus, row = parsed
         rows, size = self._rows.setdefault(modulus, {}), _size(row)
@@ -46,9 +44,9 @@ class Equations:
         pivot = max(usable, key=self._age.__getitem__)  # a newcomer is in no other row, so nothing fills in
         self._work += len(rows)
         for other in [other for other in rows if pivot in rows[other]]:
-            was_long = len(rows[other]) > _SHORT
+            was_long = len(rows[other]) > tuning.SHORT_EQUATION_VARIABLES
             rows[other] = self._cancel(rows[other], row, pivot, modulus)
-            if was_long and len(rows[other]) <= _SHORT:
+            if was_long and len(rows[other]) <= tuning.SHORT_EQUATION_VARIABLES:
                 news.append(_condition(modulus, rows[other]))
         rows[pivot] = row
         return news
@@ -91,7 +89,7 @@ def _echelon(conditions: tuple[Expr, ...]) -> tuple[Expr, ...]:
 
 def _linear(condition: Expr) -> tuple[int, Expr, int] | None:
     """A modulus, a sum or a parity, and the value that it has."""
-    if condition.scope.bit_count() <= _SHORT:
+    if condition.scope.bit_count() <= tuning.SHORT_EQUATION_VARIABLES:
         return None
     left, value = condition, 1
     if condition.op is Op.NOT:

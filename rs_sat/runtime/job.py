@@ -7,11 +7,11 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from rs_sat import tuning
 from rs_sat.errors import EngineError, GaveUp, RsSatError
 from rs_sat.runtime.channel import Channel, Message
 
 _PROGRESS_INTERVAL = 0.1
-_HURRY = 3.0
 _MAX_STAGES = 1000
 
 
@@ -38,7 +38,7 @@ class Job:
     @property
     def hurried(self) -> bool:
         """Whether the time limit is so near that a verdict should come before anything better."""
-        return self.deadline is not None and self.deadline - monotonic() < _HURRY
+        return self.deadline is not None and self.deadline - monotonic() < tuning.HURRY_SECONDS
 
     def silent(self) -> Job:
         """A job with the same seed and time, for a step whose results are not the caller's."""

@@ -18,13 +18,13 @@ from rs_sat.analysis import engines
 from rs_sat.analysis.enumeration import enumerate_shortcuts
 from rs_sat.analysis.lower import finish, lowered
 from rs_sat.analysis.subject import Model, is_joint, violation, whole_space
-from rs_sat.analysis.tally import Tally
+from rs_sat.analysis.tally import EngineCount
 from rs_sat.analysis.verify import verify
+from rs_sat.engines.joint.count import count_joint
 from rs_sat.formats import registry
-from rs_sat.joint.count import count_joint
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.results import Mapping
 from rs_sat.runtime.job import Job
-from rs_sat.task.space import Space
 
 Spec = dict[str, Any]
 EPSILON, DELTA, TINY_DELTA = 0.8, 0.2, 1e-6
@@ -52,15 +52,15 @@ class Case:
         self._path.write_text(json.dumps(self.spec))
         return registry.load(str(self._path))
 
-    def space(self, complete: bool) -> Space:
+    def lowering(self, complete: bool) -> Lowering:
         """A new one each time, so that no engine profits from the worlds that another has found."""
         if self.status == "intended-invalid":
             raise NotApplicable("nothing is counted when the intended mapping is invalid")
-        space = whole_space(self.model)
-        expect("the intended mapping's violation", violation(space), None)
+        lowering = whole_space(self.model)
+        expect("the intended mapping's violation", violation(lowering), None)
         if complete:
-            finish(space, Job())
-        return space
+            finish(lowering, Job())
+        return lowering
 
 
 def expect(what: str, found: object, wanted: object) -> None:
@@ -75,8 +75,8 @@ def _expect_shortcuts(case: Case, found: list[Mapping]) -> None:
     expect("the number of rows", len(found), len(wanted))
 
 
-def _exact(engine: Callable[[Space, Job], Tally], complete: bool, case: Case) -> None:
-    tally = engine(case.space(complete), Job())
+def _exact(engine: Callable[[Lowering, Job], EngineCount], complete: bool, case: Case) -> None:
+    tally = engine(case.lowering(complete), Job())
     expect("the count", (tally.valid, tally.kind), (len(case.valid), "exact"))
 
 
@@ -84,7 +84,7 @@ def _approxmc(case: Case) -> None:
     """An estimate may miss with probability DELTA, so a miss counts only if it recurs when that is all but nil."""
     wanted = len(case.valid)
     for delta in (DELTA, TINY_DELTA):
-        found = engines.by_approxmc(case.space(True), EPSILON, delta, Job()).valid
+        found = engines.by_approxmc(case.lowering(True), EPSILON, delta, Job()).valid
         expect("having shortcuts", found > 1, wanted > 1)
         if wanted / (1 + EPSILON) <= found <= wanted * (1 + EPSILON):
             return
@@ -141,10 +141,10 @@ def _plain(symbol: clingo.Symbol) -> int | str:
 def _huge_support() -> Iterator[None]:
     """Sends a small support down the paths that a huge one takes."""
     stand_ins = {
-        "rs_sat.task.space.listed_support": lambda *args: None,
-        "rs_sat.task.saturate.listed_support": lambda *args: None,
-        "rs_sat.task.checker._PLAIN_STEPS": 10,
-        "rs_sat.joint.window.SMALL_PAIRS": 0,
+        "rs_sat.lowering.lowering.listed_support": lambda *args: None,
+        "rs_sat.lowering.saturate.listed_support": lambda *args: None,
+        "rs_sat.tuning.PLAIN_CHECK_STEPS": 10,
+        "rs_sat.tuning.SMALL_JOINT_PAIRS": 0,
     }
     with ExitStack() as stack:
         for name, value in stand_ins.items():
@@ -162,7 +162,7 @@ def _on_demand(check: Callable[[Case], None], case: Case) -> None:
 CHECKS: dict[str, Callable[[Case], None]] = {
     "structure": partial(_exact, engines.by_structure, True),
     "group": partial(_exact, engines.by_group, False),
-    "enumerate": partial(_exact, lambda space, job: engines.by_enumeration(space, 0, job), False),
+    "enumerate": partial(_exact, lambda lowering, job: engines.by_enumeration(lowering, 0, job), False),
     "ganak": partial(_exact, engines.by_ganak, True),
     "approxmc": _approxmc,
     "listing": _listing,

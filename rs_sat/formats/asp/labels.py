@@ -15,10 +15,10 @@ from rs_sat.formats.asp.quantities import Quantities
 from rs_sat.formats.asp.recover import tidied, tidied_truth
 from rs_sat.formats.asp.stable import StableModels
 from rs_sat.formats.asp.tables import compact, size
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable, indices
 from rs_sat.model.rewrite import conjuncts, substitute
-from rs_sat.task.worlds import find_world
 
 MOST_STEPS = 1_000_000  # nodes and arguments visited to eliminate the program's own choices
 _FLAG = Location("--label")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import clingo
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
 from rs_sat.formats.asp.labels import Example, Supervision, fresh, identifier
@@ -16,12 +17,11 @@ from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
-from rs_sat.language import limits
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
-from rs_sat.task.worlds import find_world
 
 _FORM = "nn(digit(1,img), [0,1,2])"
 

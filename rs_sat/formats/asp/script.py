@@ -6,11 +6,11 @@ import ast
 import warnings
 from collections.abc import Sequence
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.asp.flow import Function, Timeline, changed_by_functions, changes, executed
 from rs_sat.formats.asp.listing import Listing
 from rs_sat.formats.files import File
-from rs_sat.language import limits
 
 _Scope = dict[str, "Listing | Location"]
 """Each name's text, or the place where it gets a value that only running the script would tell."""

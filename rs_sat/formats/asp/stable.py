@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.asp.grounding import Ground, Rule
 from rs_sat.formats.asp.tables import any_of
-from rs_sat.language import limits
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
 

@@ -10,12 +10,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
-from rs_sat.encode.encoder import Encoder
 from rs_sat.formats.asp import spelling as spell
 from rs_sat.formats.asp.rules import Rules
 from rs_sat.model.expr import Expr, Value, Variable, indices
 from rs_sat.model.problem import Problem
 from rs_sat.model.rewrite import conjuncts
+from rs_sat.sat.encoder import Encoder
 
 
 def dump(problem: Problem) -> str:

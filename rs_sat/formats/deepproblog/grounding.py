@@ -16,10 +16,10 @@ from rs_sat.formats.deepproblog.engine import Choice, Doubt, Engine
 from rs_sat.formats.deepproblog.graph import Conditions
 from rs_sat.formats.deepproblog.program import Program, Query, value_of
 from rs_sat.formats.deepproblog.slots import Slots
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.task import world_name
-from rs_sat.task.worlds import find_world
 
 _SAMPLE = 16  # labels that are grounded again, where the program itself provides for a free label
 _CLOSE = Fraction(1, 1000)  # numbers this near may be one label to a program's tolerance test

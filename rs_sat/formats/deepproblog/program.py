@@ -11,9 +11,9 @@ from problog.errors import ProbLogError
 from problog.logic import And, AnnotatedDisjunction, Clause, Constant, Or, Term, Var, term2list
 from problog.program import PrologString, SimpleProgram
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
-from rs_sat.language import limits
 from rs_sat.model.expr import Value
 
 SLOT, EMBEDDING = "$slot", "$embedding"

@@ -11,12 +11,12 @@ from rs_sat.formats.deepproblog.shape import Overlap, label_and_guard
 from rs_sat.formats.deepproblog.slots import unused, word
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
-from rs_sat.task.worlds import find_world
 
 
 def read(file: File, options: Options) -> Task:

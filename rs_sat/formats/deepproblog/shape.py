@@ -13,11 +13,11 @@ from operator import add, and_, or_, xor
 from typing import Any
 
 from rs_sat.errors import GaveUp
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 from rs_sat.model.task import World
-from rs_sat.task.worlds import find_world
 
 _STEPS, _STEPS_PER_GATE = 200_000, 200
 _GROWTH = 4  # how much larger than the gates a diagram may be, and still be preferred

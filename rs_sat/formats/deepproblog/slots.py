@@ -7,10 +7,10 @@ from collections.abc import Container, Mapping
 
 from problog.logic import Constant, Term, term2list
 
+from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.deepproblog.engine import Slot
 from rs_sat.formats.deepproblog.program import Program, spelling, subterms, value_of
-from rs_sat.language import limits
 from rs_sat.model.expr import Variable
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import registry
 from rs_sat.formats.checks import check_annotated
@@ -19,7 +20,6 @@ from rs_sat.formats.support import with_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import problem as yaml_problem
 from rs_sat.formats.yaml import task as yaml_task
-from rs_sat.language import limits
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable

@@ -7,12 +7,12 @@ from itertools import islice
 from math import isfinite
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
 from rs_sat.formats.python.values import native, value
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Scalar
-from rs_sat.language import limits
 from rs_sat.model.problem import Formula, Text
 
 

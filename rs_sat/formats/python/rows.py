@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import getitem
 from typing import Any, NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.python.values import flattened, label_value, native, value
-from rs_sat.language import limits
 from rs_sat.language.names import split_name
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Value, Variable

@@ -8,8 +8,8 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError
-from rs_sat.language import limits
 from rs_sat.model.expr import Value
 
 

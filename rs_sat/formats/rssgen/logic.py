@@ -10,12 +10,12 @@ from fractions import Fraction
 from math import isfinite
 from typing import NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError, suggestion
-from rs_sat.language import limits
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
 from rs_sat.model.problem import Text
-from rs_sat.task.worlds import find_world
 
 _ONE = ops.const(1)
 _CONNECTIVES: dict[str, Callable[..., Expr]] = {"And": ops.and_, "Or": ops.or_, "Xor": ops.xor}

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
@@ -16,7 +17,6 @@ from rs_sat.formats.smtlib.operators import BOOL, INT
 from rs_sat.formats.smtlib.script import Entries, Script
 from rs_sat.formats.smtlib.syntax import integer
 from rs_sat.formats.smtlib.terms import translate
-from rs_sat.language import limits
 from rs_sat.model import ops
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Assignment, Formula, Problem, Source

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
-from rs_sat.language import limits
 
 _TOKEN = re.compile(r'\n|;[^\n]*|\|[^|]*\||"[^"]*"(?:"[^"]*")*|[^\s()|";]+|\S')
 _INTEGER = re.compile(r"[-+]?[0-9]+")

@@ -7,8 +7,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.language import limits
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Op, Variable, postorder

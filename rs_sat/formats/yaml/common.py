@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 
+from rs_sat import limits
 from rs_sat.errors import suggestion
 from rs_sat.formats.yaml.document import Document
 from rs_sat.formats.yaml.nodes import List, Node, Row, Scalar
-from rs_sat.language import limits
 from rs_sat.language.names import Names
 from rs_sat.language.parse import read_defines
 from rs_sat.model.expr import Value, Variable

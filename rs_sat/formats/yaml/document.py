@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.yaml import quick
 from rs_sat.formats.yaml.nodes import List, Map, Node, Places, Row, Scalar
-from rs_sat.language import limits
 from rs_sat.language.syntax import Excerpt
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Text

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.yaml.nodes import List, Map, Node, Places, Scalar
-from rs_sat.language import limits
 
 _QUOTE = "put quotes around an expression or name that starts with a symbol, holds `: `, or has brackets inside [...]"
 SECOND_DOCUMENT = "a second document starts here; keep one in each file"

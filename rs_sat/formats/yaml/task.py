@@ -9,6 +9,7 @@ from dataclasses import replace
 from math import prod
 from operator import getitem
 
+from rs_sat import limits
 from rs_sat.errors import Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
@@ -18,7 +19,6 @@ from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
-from rs_sat.language import limits
 from rs_sat.language.names import Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.expr import Value, Variable

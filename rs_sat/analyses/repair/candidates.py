@@ -1,0 +1,83 @@
+"""What a repair may choose from, and the shortcuts that survive a choice."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Generic, TypeVar
+
+from rs_sat import tuning
+from rs_sat.engines.group.shortcut import find_shortcut
+from rs_sat.errors import GaveUp
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.search import Search
+from rs_sat.model.problem import Assignment, Problem
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+C = TypeVar("C")
+
+
+class Candidates(ABC, Generic[C]):
+    """Candidates of one kind. A shortcut here is followed by the values of the hidden variables that it needs."""
+
+    candidates: Sequence[C] | None = None  # None if there are too many to list
+
+    def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
+        self.model, self.lowering, self.job = model, lowering, job
+        self.search = Search(lowering, near_intended=True)
+
+    def cost(self, candidate: C) -> Fraction:
+        return Fraction(1)
+
+    def total(self, chosen: Sequence[C]) -> Fraction:
+        return sum(map(self.cost, chosen), Fraction(0))
+
+    @abstractmethod
+    def name(self, candidate: C) -> str: ...
+
+    @abstractmethod
+    def advice(self, candidate: C) -> str:
+        """What the user should do, in their terms."""
+
+    @abstractmethod
+    def applied(self, chosen: Sequence[C]) -> Problem | Task:
+        """The input with these candidates added."""
+
+    @abstractmethod
+    def literal(self, candidate: C) -> int:
+        """Assuming it makes the search respect the candidate."""
+
+    @abstractmethod
+    def excluders(self, shortcut: Assignment) -> list[C]:
+        """The candidates that rule this shortcut out; if they cannot be listed, some of them."""
+
+    def surviving(self, chosen: Sequence[C]) -> Assignment | None:
+        """A shortcut that none of these rules out, and that few others do."""
+
+        def narrowed() -> Lowering:
+            model = self.applied(chosen)
+            return TaskLowering(model) if isinstance(model, Task) else Lowering(model)
+
+        conditions = list(map(self.literal, chosen))
+        found = find_shortcut(self.search, self.job, conditions, narrowed)
+        if found is None:
+            return None
+        self.search.allow(worlds=30, clauses=50_000)
+        try:
+            return self._shrunk(found + self.search.hidden, conditions)
+        finally:
+            self.search.allow()
+
+    def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
+        search = self.search
+        with suppress(GaveUp):
+            while len(against := set(self.excluders(shortcut))) > 1:
+                passed = [self.literal(candidate) for candidate in self.candidates or () if candidate not in against]
+                one_more = search.cnf.or_(map(self.literal, against))
+                if (found := search.find([search.shortcut, *passed, one_more], tuning.SHRINK_CONFLICTS)) is None:
+                    break
+                shortcut = found + search.hidden
+        return shortcut

@@ -1,0 +1,116 @@
+"""The file's own candidates: several pins at once, a constraint or an auxiliary label, each with a cost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.pins import label_advice, pinned
+from rs_sat.errors import InputError
+from rs_sat.language.unparse import spelt
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.supervision import Outputs, takes
+from rs_sat.lowering.worlds import find_world
+from rs_sat.model import ops
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.expr import Expr
+from rs_sat.model.problem import Assignment, Candidate, Formula, Label, Problem, Text
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+
+class Library(Candidates[int]):
+    def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
+        super().__init__(model, lowering, job)
+        self._entries, self._words = model.candidates, Outputs(lowering.outputs, lowering.intended)
+        self.candidates = range(len(self._entries))
+        conditions = [self._condition(entry) for entry in self._entries]
+        self._check_intended(conditions)
+        self._holds = Evaluator(conditions)
+        self._literals = list(map(self.search.literal, conditions))
+        self._auxiliary: dict[int, TaskLowering] = {}
+        for i, entry in enumerate(self._entries):
+            if entry.labels and isinstance(lowering, TaskLowering):
+                self._auxiliary[i] = TaskLowering(replace(lowering.task, labels=entry.labels), small=0)
+                self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
+
+    def _condition(self, entry: Candidate) -> Expr:
+        """All that the entry says, but for labels whose worlds are found on demand."""
+        formulas = self._words.pins(entry.pins)
+        formulas += [self._words.constraint(entry.constraint)] if entry.constraint else []
+        if entry.labels and isinstance(window := self.lowering, JointLowering):
+            worlds = list(window.world_named.values())
+            formulas += JointLowering(
+                replace(window.task, labels=entry.labels), worlds, window.exhaustive
+            ).base.constraints
+        return ops.and_(*[formula.expr for formula in formulas])
+
+    def _check_intended(self, conditions: Sequence[Expr]) -> None:
+        base = self.lowering.base
+        if base.hidden:
+            known = [*map(takes, base.outputs, base.intended), *[constraint.expr for constraint in base.constraints]]
+            if find_world(base.variables, [*known, *conditions]) is not None:
+                return
+            passes = [find_world(base.variables, [*known, condition]) is not None for condition in conditions]
+        else:
+            passes = list(map(bool, Evaluator(conditions)(base.intended)))
+        for entry, passed in zip(self._entries, passes, strict=True):
+            if not passed:
+                message = f"the intended mapping violates the candidate {entry.name!r}; correct or remove the candidate"
+                raise InputError(message, entry.location)
+        if base.hidden:
+            message = "the intended mapping cannot meet all the candidates with one value of each hidden variable"
+            raise InputError(
+                message + "; give such candidates hidden variables of their own", self._entries[0].location
+            )
+
+    def cost(self, candidate: int) -> Fraction:
+        return Fraction(str(self._entries[candidate].cost))  # 0.1 means a tenth
+
+    def name(self, candidate: int) -> str:
+        return self._entries[candidate].name
+
+    def advice(self, candidate: int) -> str:
+        entry = self._entries[candidate]
+        parts = [label_advice(self.lowering, self._words.index(pin)) for pin in entry.pins]
+        if entry.constraint:
+            parts.append(f"add the constraint {spelt(self._words.constraint(entry.constraint))}")
+        parts += [f"also train on the label {spelt(label.value)}" for label in entry.labels]
+        return f"{entry.name} (cost {entry.cost}): " + "; ".join(parts)
+
+    def applied(self, chosen: Sequence[int]) -> Problem | Task:
+        return with_candidates(self.model, chosen)
+
+    def literal(self, candidate: int) -> int:
+        return self._literals[candidate]
+
+    def excluders(self, shortcut: Assignment) -> list[int]:
+        return [
+            i
+            for i, holds in enumerate(self._holds(shortcut))
+            if not holds or (i in self._auxiliary and self._auxiliary[i].checker.mislabelled(shortcut) is not None)
+        ]
+
+
+def with_candidates(model: Problem | Task, chosen: Sequence[int]) -> Problem | Task:
+    """The input with these entries moved from its library into its constraints and labels."""
+    entries, taken = [model.candidates[i] for i in chosen], set(chosen)
+    model = pinned(model, [pin for entry in entries for pin in entry.pins])
+    model = replace(model, candidates=tuple([entry for i, entry in enumerate(model.candidates) if i not in taken]))
+    added = [entry.constraint for entry in entries]
+    if isinstance(model, Problem):
+        return replace(model, constraints=(*model.constraints, *[c for c in added if isinstance(c, Formula)]))
+    labels = _named_apart([*model.labels, *[label for entry in entries for label in entry.labels]])
+    return replace(model, labels=labels, constraints=(*model.constraints, *[c for c in added if isinstance(c, Text)]))
+
+
+def _named_apart(labels: Sequence[Label]) -> tuple[Label, ...]:
+    named: dict[str, Label] = {}
+    for label in labels:
+        while label.name in named:
+            label = label._replace(name=label.name + "_")
+        named[label.name] = label
+    return tuple(named.values())

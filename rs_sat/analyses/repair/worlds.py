@@ -1,0 +1,156 @@
+"""Worlds as candidates: concept labels for a training world, or one more training world with its ordinary label."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from rs_sat import tuning
+from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.lowering.lowering import TaskLowering
+from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.worlds import find_world, listed_support
+from rs_sat.model import ops
+from rs_sat.model.columns import evaluate_columns, places_of
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.expr import Expr
+from rs_sat.model.problem import Assignment, Formula
+from rs_sat.model.task import Annotation, Task, World, world_name
+from rs_sat.runtime.job import Job
+
+
+class Worlds(Candidates[World]):
+    """Only worlds in `region` are candidates."""
+
+    lowering: TaskLowering
+
+    def __init__(self, lowering: TaskLowering, job: Job, listed: Sequence[World] | None, region: Expr) -> None:
+        super().__init__(lowering.task, lowering, job)
+        self.task, self.candidates, self.region = lowering.task, listed, region
+        self._columns = places_of(self.task.slots, listed or ())
+        self._literals: dict[World, int] = {}
+        self._random = Random(job.seed)
+
+    @abstractmethod
+    def excluding(self, shortcut: Assignment) -> Expr:
+        """The condition that a world rules this shortcut out."""
+
+    @abstractmethod
+    def _condition(self, world: World) -> Expr:
+        """What a world asks of the mapping."""
+
+    def fewest(self, shortcuts: Sequence[Assignment]) -> int:
+        """A lower bound on the worlds that rule these out, by an argument that solvers are slow to find."""
+        return 0
+
+    def name(self, candidate: World) -> str:
+        return world_name(candidate)
+
+    def _spelt(self, world: World) -> str:
+        return ", ".join(f"{slot.name} = {value}" for slot, value in zip(self.task.slots, world, strict=True))
+
+    def literal(self, candidate: World) -> int:
+        if candidate not in self._literals:
+            self._literals[candidate] = guard = self.search.cnf.fresh()
+            self.search.encoder.require([self._condition(candidate)], guard)
+        return self._literals[candidate]
+
+    def excluders(self, shortcut: Assignment) -> list[World]:
+        slots, excluding = self.task.slots, self.excluding(shortcut)
+        if self.candidates is not None:
+            [truths] = evaluate_columns([excluding], self._columns, len(self.candidates))
+            return [self.candidates[int(i)] for i in truths.nonzero()[0]]
+        # Varied worlds rule out many shortcuts at once. A solver's are plain, but it misses none.
+        fits = Evaluator([self.region, excluding])
+        drawn = (tuple([self._random.choice(slot.domain) for slot in slots]) for _ in range(tuning.CANDIDATE_DRAWS))
+        if found := [world for world in drawn if all(fits(world))]:
+            return found
+        world = find_world(slots, [self.region, excluding])
+        return [] if world is None else [world]
+
+    def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
+        if self.candidates is not None and len(self.candidates) <= tuning.ENCODED_CANDIDATE_WORLDS:
+            return super()._shrunk(shortcut, conditions)
+        return self.search.shrunk(shortcut, [self.search.shortcut, *conditions])
+
+
+class Annotations(Worlds):
+    def __init__(self, lowering: TaskLowering, job: Job) -> None:
+        listed = (
+            lowering.task.rows
+            if lowering.task.rows is not None
+            else listed_support(lowering.task, tuning.LISTED_CANDIDATE_WORLDS)
+        )
+        super().__init__(lowering, job, listed, lowering.knowledge.condition)
+        self._every_slot = tuple(range(len(self.task.slots)))
+
+    def advice(self, candidate: World) -> str:
+        return f"label the concepts of a training example with {self._spelt(candidate)}"
+
+    def fewest(self, shortcuts: Sequence[Assignment]) -> int:
+        """Slots of which any two may swap need different columns of values in the annotated worlds."""
+        slots, partners = self.task.slots, defaultdict[int, set[int]](set)
+        for shortcut in shortcuts if self.lowering.layout.rewires else ():
+            changed = self.search.changes(shortcut)
+            if (
+                len(changed) == 2
+                and changed[1] < len(slots)
+                and all(shortcut[a] == slots[b].name for a, b in (changed, changed[::-1]))
+            ):
+                partners[changed[0]].add(changed[1])
+        bound = 0
+        for first, later in partners.items():
+            clique = [first]
+            for slot in sorted(later):
+                clique += [slot] * all(slot in partners.get(member, ()) for member in clique)
+            while len(slots[first].domain) ** bound < len(clique):
+                bound += 1
+        return bound
+
+    def applied(self, chosen: Sequence[World]) -> Task:
+        return annotated(self.task, chosen)
+
+    def excluding(self, shortcut: Assignment) -> Expr:
+        image = self.lowering.layout.image(shortcut)
+        return ops.or_(*[ops.ne(predicted, ops.var(self.task.slots[slot])) for slot, predicted in image.items()])
+
+    def _condition(self, world: World) -> Expr:
+        return ops.and_(*self.lowering.annotating(Annotation(world, self._every_slot)))
+
+
+def annotated(task: Task, worlds: Sequence[World]) -> Task:
+    every_slot, new = tuple(range(len(task.slots))), set(worlds)
+    kept = [each for each in task.annotated if each.world not in new]
+    return replace(task, annotated=(*kept, *[Annotation(world, every_slot) for world in worlds]))
+
+
+class Examples(Worlds):
+    """A shortcut mislabels no world of the support, so no such world is ever chosen."""
+
+    def __init__(self, lowering: TaskLowering, job: Job) -> None:
+        listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
+        unseen = None if listed is None else [world for world in listed if not lowering.knowledge.supports(world)]
+        super().__init__(lowering, job, unseen, lowering.task.has_label)
+
+    def advice(self, candidate: World) -> str:
+        values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
+        label = ", ".join(f"{label.name} = {value}" for label, value in values if value is not None)
+        return f"collect a training example with {self._spelt(candidate)}; it has {label}"
+
+    def applied(self, chosen: Sequence[World]) -> Task:
+        task = self.task
+        if task.rows is not None:
+            return replace(task, support=(*task.rows, *chosen))
+        if task.condition is None or not chosen:
+            return task
+        added = [ops.and_(*map(takes, task.slots, world)) for world in chosen]
+        return replace(task, support=Formula(ops.or_(task.condition.expr, *added)))
+
+    def excluding(self, shortcut: Assignment) -> Expr:
+        return ops.or_(*self.lowering.knowledge.mistakes({}, self.lowering.layout.image(shortcut)))
+
+    def _condition(self, world: World) -> Expr:
+        return self.lowering.keeping(world)

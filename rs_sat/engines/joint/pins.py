@@ -1,0 +1,40 @@
+"""The fewest worlds whose concept labels leave a `joint` Task no shortcut, in closed form."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from rs_sat import limits
+from rs_sat.engines.joint.count import cell_sizes, demands_of
+from rs_sat.lowering.cubes import cubes_of
+from rs_sat.lowering.knowledge import Demand, Knowledge
+from rs_sat.lowering.worlds import listed_support
+from rs_sat.model.task import Task, World
+
+
+def has_closed_form(task: Task) -> bool:
+    whole_worlds = all(len(cube) == len(task.slots) for cube in cubes_of(task).values())
+    return whole_worlds and not task.constraints and not Knowledge(task).conditional
+
+
+def fewest_pins(task: Task) -> tuple[int, list[World] | None]:
+    """How many worlds, and which, if the support can be listed.
+
+    Every open world needs a label, but for one that has no other world left to go to.
+    """
+    knowledge, fixed = Knowledge(task), cubes_of(task)
+    needed, taken = demands_of(knowledge), Counter(map(knowledge.demand, fixed))
+    sizes = cell_sizes(knowledge, knowledge.labels, list(needed))
+    room: dict[Demand, int] = dict(sizes.items())
+    for label, seen in needed.items():
+        spared = room[label] == (seen if task.mappings == "bijective" else 1)
+        needed[label] = max(seen - taken[label] - spared, 0)
+    total = needed.total()
+    if (support := listed_support(task, limits.JOINT_REPAIR_WORLDS)) is None:
+        return total, None
+    worlds = []
+    for world in support:
+        if world not in fixed and needed[label := knowledge.demand(world)]:
+            needed[label] -= 1
+            worlds.append(world)
+    return total, worlds

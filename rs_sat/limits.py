@@ -1,0 +1,28 @@
+"""Every size limit on input. docs/expressions.md lists them for users."""
+
+FILE_BYTES = 200_000_000
+YAML_DEPTH = 50
+ALIAS_NODES = 1_000_000  # what all the aliases of a file stand for
+
+VARIABLES = 20_000  # outputs and hidden variables, or slots
+DOMAIN_VALUES = 100_000
+VARIABLE_VALUES = 20_000_000  # summed over the variables
+SUPPORT_ROWS = 5_000_000
+COST = 10**18
+
+INTEGER_BITS = 10_000  # Python prints and parses integers of this size by default
+EXPRESSION_CHARACTERS = 1_000_000
+EXPRESSION_DEPTH = 100
+OPERANDS = 200_000  # of one sum, product or connective, once flattened
+
+# A step is about one operation or list item. Each character earns more, so only unrolling can use them up.
+EXPRESSION_STEPS = 1_000_000
+FILE_STEPS = 5_000_000
+STEPS_PER_CHARACTER = 20
+SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
+
+OUTPUT_CONCEPT_PAIRS = 25_000_000  # Pairs of an output and a concept under one architecture.
+JOINT_PAIRS = 2**22  # Pairs of a training world and a world, where a `joint` Task is treated world by world.
+JOINT_REPAIR_WORLDS = 100_000  # The worlds of a support whose `joint` repair is listed, and not only counted.
+MIXED_LABEL_VALUES = 100_000  # The numbers of a label that is a name in another branch.
+SWEEP_ROWS = 1_000_000  # The points of a sweep's grid.

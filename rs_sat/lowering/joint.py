@@ -1,0 +1,109 @@
+"""A `joint` Task as a Problem over some of its worlds. Every other world of the support stays where it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from rs_sat import limits, tuning
+from rs_sat.errors import InputError
+from rs_sat.lowering.cubes import cube_condition, cubes_of
+from rs_sat.lowering.knowledge import Demand, Knowledge
+from rs_sat.lowering.layout import shifted
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.supervision import Outputs
+from rs_sat.lowering.worlds import listed_support
+from rs_sat.model import ops
+from rs_sat.model.expr import Variable
+from rs_sat.model.presolve import presolve
+from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.task import Task, World, world_name
+from rs_sat.sat.solver import Sat
+from rs_sat.sat.system import encode
+
+
+class JointLowering(Lowering):
+    """Each of its valid mappings is one of the Task's. If it is `exhaustive`, the Task has no others."""
+
+    def __init__(self, task: Task, worlds: Sequence[World], exhaustive: bool) -> None:
+        self.task, self.exhaustive, self.knowledge = task, exhaustive, Knowledge(task)
+        self.world_named = {world_name(world): world for world in worlds}
+        names, cubes = tuple(self.world_named), cubes_of(task)
+        self.moving = list(filter(self.knowledge.supports, worlds))
+        outputs = tuple([Variable(index, world_name(world), names) for index, world in enumerate(self.moving)])
+        intended = tuple([output.name for output in outputs])
+        fitting: dict[Demand, list[int]] = {}
+        constraints = []
+        for output, world in zip(outputs, self.moving, strict=True):
+            demand = self.knowledge.demand(world)
+            if demand not in fitting:
+                fitting[demand] = [int(self.knowledge.meets(demand, other)) for other in worlds]
+            allowed = fitting[demand]
+            if cube := cubes.get(world):
+                allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in zip(allowed, worlds, strict=True)]
+            constraints.append(Formula(ops.table(output, allowed)))
+        constraints += map(Outputs(outputs, intended).constraint, task.constraints)
+        super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source))
+
+
+def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
+    """The window of all worlds, if that is small."""
+    if listed_support(task, most_pairs // task.world_total) is None or task.world_total > most_pairs:
+        return None
+    return JointLowering(task, list(product(*[slot.domain for slot in task.slots])), exhaustive=True)
+
+
+def windows(task: Task) -> Iterator[JointLowering]:
+    """Ever larger windows, each holding the one before. If there is a last one, it is exhaustive."""
+    if window := whole_window(task, limits.JOINT_PAIRS if task.constraints else tuning.SMALL_JOINT_PAIRS):
+        yield window
+        return
+    if task.constraints:
+        raise InputError(
+            f"`constraints` under `joint` need at most {limits.JOINT_PAIRS:,} pairs of a training world and a world; use "
+            "`annotated` or `pins` in their place",
+            task.constraints[0].location,
+        )
+    found, size = _movable(task), 16
+    worlds: list[World] = []
+    while True:
+        worlds += islice(found, size - len(worlds))
+        yield JointLowering(task, worlds.copy(), exhaustive=len(worlds) < size)
+        if len(worlds) < size:
+            return
+        size *= 2
+
+
+def _movable(task: Task) -> Iterator[World]:
+    """Once each, the worlds that could go elsewhere and the worlds that they could go to. Partners come together."""
+    knowledge, slots = Knowledge(task), task.slots
+    others = shifted(slots, len(slots))
+    predicted = dict(enumerate(map(ops.var, others)))
+    conditions = [knowledge.condition, ops.or_(*[ops.ne(ops.var(slot), predicted[slot.index]) for slot in slots])]
+    conditions += map(ops.not_, knowledge.mistakes({}, predicted))
+    for world, cube in cubes_of(task).items():
+        conditions.append(ops.implies(cube_condition(slots, tuple(enumerate(world))), cube_condition(others, cube)))
+    encoder = encode(presolve([*slots, *others], conditions))
+    cnf, sat = encoder.cnf, Sat(encoder)
+    sides = range(len(slots)), range(len(slots), 2 * len(slots))
+    new = cnf.fresh(), cnf.fresh()  # whether each side is a world not given yet
+    cnf.add(*new)
+
+    def being(side: range, world: World) -> list[int]:
+        return [encoder.one_hot[index].equal.get(value, -1) for index, value in zip(side, world, strict=True)]
+
+    given: set[World] = set()
+
+    def partners(assumptions: list[int]) -> Iterator[World]:
+        while sat.solve(assumptions):
+            for world in [sat.values(side) for side in sides]:
+                if world not in given:
+                    given.add(world)
+                    for side, is_new in zip(sides, new, strict=True):
+                        cnf.add(-is_new, *[-lit for lit in being(side, world)])
+                    yield world
+
+    if task.rows is None:
+        yield from partners([])
+    for row in task.rows or ():
+        yield from partners(being(sides[0], row))

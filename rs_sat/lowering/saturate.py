@@ -1,0 +1,77 @@
+"""Completing a lowering: finding a few worlds that allow just the mappings that the whole support does."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from rs_sat import tuning
+from rs_sat.errors import GaveUp
+from rs_sat.lowering.checker import Prover
+from rs_sat.lowering.layout import shifted
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.search import Search
+from rs_sat.lowering.worlds import listed_support
+from rs_sat.model import ops
+from rs_sat.model.rewrite import substitute
+from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.lowering.rows import Rows
+
+
+def complete(lowering: Lowering, job: Job) -> None:
+    """Saturates the lowering or, if that takes longer than it would to lower every world, lowers every world."""
+    if lowering.complete or not isinstance(lowering, TaskLowering):
+        return
+    worlds = listed_support(lowering.task, tuning.WHOLE_SUPPORT_STEPS // lowering.step_cost, 2e6)
+    if worlds is None:
+        saturate(lowering, job)
+        return
+    with suppress(GaveUp):
+        saturate(lowering, job, monotonic() + 2 * len(worlds) * lowering.step_cost * tuning.SECONDS_PER_STEP)
+        return
+    job.progress(f"encoding {len(worlds):,} worlds")
+    lowering.learn_all(worlds)
+
+
+def saturate(lowering: TaskLowering, job: Job, deadline: float = float("inf")) -> None:
+    """Asks for a mapping that is valid on the kept worlds together with a world that it mislabels, until none is left.
+
+    The solver is not told the rows of a listed support. It learns which parts of worlds occur in none.
+    """
+    layout, knowledge, search = lowering.layout, lowering.knowledge, Search(lowering)
+    unknown = shifted(layout.slots, len(lowering.outputs))
+    one_hots = [search.encoder.declare(variable).equal for variable in unknown]
+    true = dict(enumerate(map(ops.var, unknown)))
+    inside = search.literal(substitute([knowledge.condition], true)[0])
+    checker = _checker(lowering)
+    for mistake in knowledge.mistakes(true, {slot: layout.predict_any(unknown, slot) for slot in true}):
+        question = [inside, search.literal(mistake)]
+        while True:
+            job.progress(f"finding the worlds that matter: {len(lowering.worlds):,} so far")
+            if monotonic() > deadline:
+                raise GaveUp
+            try:
+                mapping = search.candidate(question, tuning.SATURATION_CONFLICTS)
+            except GaveUp:
+                continue
+            if mapping is None:
+                break
+            world = search.sat.values(range(len(lowering.outputs), len(lowering.outputs) + len(unknown)))
+            if isinstance(checker, Prover):
+                lowering.learn(checker.simplified(mapping, world))
+            elif (row := checker.mislabelled(mapping)) is not None:
+                lowering.learn(row)
+            else:
+                search.cnf.add(*[-one_hots[s][world[s]] for s in checker.absent_part(world)])
+    lowering.complete = True
+
+
+def _checker(lowering: TaskLowering) -> Prover | Rows:
+    if isinstance(lowering.checker, Prover):
+        return lowering.checker
+    from rs_sat.lowering.rows import Rows
+
+    return lowering.checker if isinstance(lowering.checker, Rows) else Rows(lowering.knowledge, lowering.layout)

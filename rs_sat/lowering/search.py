@@ -1,0 +1,112 @@
+"""Asking one incremental solver for valid mappings. Worlds are added on demand, whenever a candidate mislabels one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from math import inf
+
+from rs_sat import tuning
+from rs_sat.errors import GaveUp
+from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.model.equations import Equations
+from rs_sat.model.expr import Expr, Value
+from rs_sat.model.presolve import system_of
+from rs_sat.model.problem import Assignment
+from rs_sat.model.rewrite import conjuncts
+from rs_sat.sat.cnf import FALSE, TRUE
+from rs_sat.sat.solver import Sat
+from rs_sat.sat.system import encode
+
+
+class Search:
+    """Conditions are literals, from `takes` and `literal`. Past a budget of `conflicts`, a call raises GaveUp."""
+
+    def __init__(self, lowering: Lowering, near_intended: bool = False) -> None:
+        self.lowering = lowering
+        system = system_of(lowering.problem)
+        self.encoder, self._equations = encode(system), Equations()
+        for condition in () if lowering.complete else system.conditions:
+            self._equations.add(condition)
+        self.cnf, self.sat = self.encoder.cnf, Sat(self.encoder)
+        self._given = len(lowering.learnt)
+        self._variables = range(len(lowering.base.variables))
+        self.agrees = [self.takes(index, concept) for index, concept in enumerate(lowering.intended)]
+        self.shortcut = -self.cnf.and_(self.agrees)
+        self._most_learnt = self._most_clauses = inf
+        self._optional: dict[int, TaskLowering] = {}
+        self.hidden: Assignment = ()  # the values that the last mapping found needs
+        if near_intended:
+            self.prefer(self.agrees)
+
+    def optional(self, other: TaskLowering, condition: int) -> int:
+        """A literal under which the condition holds and the other lowering's labels are kept too."""
+        guard = self.cnf.fresh()
+        self.cnf.add(-guard, condition)
+        self._optional[guard] = other
+        self.prefer([-guard])
+        return guard
+
+    def _keeps_optional(self, mapping: Assignment) -> bool:
+        for guard, other in self._optional.items():
+            if self.sat.holds(guard) and (world := other.checker.mislabelled(mapping)) is not None:
+                self.encoder.require([other.keeping(world)], guard)
+                return False
+        return True
+
+    def allow(self, worlds: float = inf, clauses: float = inf) -> None:
+        """Sets a budget for what is learnt from now on."""
+        self._most_learnt, self._most_clauses = len(self.lowering.learnt) + worlds, len(self.cnf.clauses) + clauses
+
+    def takes(self, output: int, concept: Value) -> int:
+        return self.encoder.one_hot[output].equal.get(concept, FALSE)
+
+    def literal(self, condition: Expr) -> int:
+        return self.encoder.literal(condition)
+
+    def prefer(self, lits: Iterable[int]) -> None:
+        self.sat.prefer(lit for lit in lits if abs(lit) != TRUE)
+
+    def candidate(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
+        """Values of the outputs and the hidden variables that satisfy what is known so far. They are not checked."""
+        if len(self.lowering.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
+            raise GaveUp
+        if self._given < len(self.lowering.learnt):
+            for condition in conjuncts(self.lowering.learnt[self._given :]):
+                self.encoder.require(self._equations.add(condition) or [condition])
+            self._given = len(self.lowering.learnt)
+        return self.sat.values(self._variables) if self.sat.solve(conditions, conflicts) else None
+
+    def find(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
+        """A checked, valid mapping under these conditions. None is a proof that there is none."""
+        while (values := self.candidate(conditions, conflicts)) is not None:
+            if self.lowering.accepts(values) and self._keeps_optional(values):
+                self.hidden = values[len(self.agrees) :]
+                return values[: len(self.agrees)]
+        return None
+
+    def block(self, mapping: Assignment) -> None:
+        self.cnf.add(*[-self.takes(index, concept) for index, concept in enumerate(mapping)])
+
+    def mappings(self, conditions: Sequence[int] = (), checked: bool = True) -> Iterator[Assignment]:
+        """Each valid mapping once. They stay blocked. Unchecked ones are sound only in a complete lowering."""
+        find = self.find if checked or not self.lowering.complete else self.candidate
+        while (values := find(conditions)) is not None:
+            yield values[: len(self.agrees)]
+            self.block(values[: len(self.agrees)])
+
+    def changes(self, mapping: Assignment) -> list[int]:
+        return [index for index, concept in enumerate(self.lowering.intended) if mapping[index] != concept]
+
+    def shrunk(self, mapping: Assignment, conditions: Sequence[int]) -> Assignment:
+        """A valid mapping under the conditions that changes a subset of what this one does, minimal within a budget."""
+        with suppress(GaveUp):
+            while changed := self.changes(mapping):
+                unchanged = [
+                    lit for lit, a, b in zip(self.agrees, mapping, self.lowering.intended, strict=True) if a == b
+                ]
+                fewer = self.cnf.or_([self.agrees[index] for index in changed])
+                if (smaller := self.find([*conditions, *unchanged, fewer], tuning.SHRINK_CONFLICTS)) is None:
+                    break
+                mapping = smaller
+        return mapping

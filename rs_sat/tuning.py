@@ -1,0 +1,111 @@
+"""The thresholds that switch between methods or end an attempt, each with its unit and its reason.
+
+None of them changes an exact answer, only how soon it comes. Code reads them as `tuning.NAME` at the time of use, so a
+test can send a small input down the path of a large one by setting them. Limits on the input are in `limits`.
+"""
+
+# Time limits.
+HURRY_SECONDS = 3.0  # With fewer seconds than this left, a verdict comes before anything better.
+PATIENCE_SECONDS = 30.0  # With no time limit, an estimate ends the wait for an exact count after this many seconds.
+# Under a time limit, the wait ends this many seconds early, so that the estimate still gets out.
+LAST_MOMENT_SECONDS = 0.3
+GROUP_LEAD_SECONDS = 0.5  # The head start in seconds of the group or of its rivals, whichever is likelier to win.
+REPORT_SECONDS = 26.0  # The seconds that the sections of a report share, so that it is ready in half a minute.
+SPLIT_GRACE_SECONDS = 1.0  # The seconds that the parts of a split count get to send in their bounds at the time limit.
+
+# Expressions and clauses.
+SHORT_EQUATION_VARIABLES = 3  # Solvers need no help with an equation of up to this many variables.
+ELIMINATION_TERMS = 20_000_000  # Gaussian elimination stops after touching this many terms, which takes a few seconds.
+# Up to this many literals, "at most one" is a clause for each pair, which needs no new variable.
+PAIRWISE_LITERALS = 16
+UNARY_SUM_VALUES = 100  # A sum of up to this many values is unary. It has about the square of that in clauses.
+UNARY_PAIRS = 400  # A product of two numbers with up to this many pairs of values is written out pair by pair.
+SMALL_MODULUS = 24  # Up to this modulus, a remainder is carried term by term, so that the whole sum is never built.
+# Probing for forced literals stops after this many visits to a clause, to stay quicker than a count.
+PROBING_VISITS = 300_000
+# A formula of more clauses than this goes to a model counter as it is, since simplifying it is slow.
+SIMPLIFIED_CLAUSES = 200_000
+
+# Decision diagrams. A unit of work is about a microsecond of Python, but is the same on every machine.
+QUICK_UNITS = 100_000  # The units for a first try at a count, which is about what loading a solver would cost.
+STRUCTURE_UNITS = 1e9  # The engine `structure` raises its budget tenfold at a time, and gives up at this many units.
+# The units for marginals and for counts under a pin, before slower and more general methods take over.
+FOLLOW_UP_UNITS = 3e7
+SUPPORT_SIZE_UNITS = 1e6  # The units for counting the worlds of a support, which `show` should not have to wait for.
+# The units for counting the worlds that a model mislabels, which is only a detail of a diagnosis.
+MISLABELLED_UNITS = 3e5
+# The units for counting the worlds of every label in one diagram, before each label is counted apart.
+HISTOGRAM_UNITS = 5e6
+UNITS_PER_CONFLICT = 50  # About how many units one conflict of the SAT solver costs, so that the two take fair turns.
+# The units for one diagram with a one-to-one group in it, before marginals are counted pin by pin.
+GROUP_MARGINAL_UNITS = 100_000
+DIAGRAM_EDGES = 2_500_000  # The most edges of one diagram, which take about 500 MB with their states.
+# A node that reads more variables than this says little about which of them belong together.
+WIDEST_LINK_VARIABLES = 40
+# Listing builds up to this many endings of solutions once, and shares them among the beginnings.
+SHARED_ENDINGS = 2_000
+INLINED_GROUP_OUTPUTS = 5  # A one-to-one group of up to this many outputs is just one more condition in a diagram.
+# The units for a first try at counting one-to-one mappings, which is less than loading NumPy costs.
+QUICK_FRONTIER_UNITS = 30_000
+# The most states of the frontier method, which are Python objects and fill the memory beyond this.
+FRONTIER_STATES = 2_000_000
+SIEVE_TERMS = 2**24  # The most terms of inclusion and exclusion. The sums of their residues must fit in 64 bits.
+SIEVE_STATES = 12_000_000  # The most states of one diagram in that method, which are array entries.
+
+# Worlds on demand. A step is one operation of labelling one world.
+# A support of up to this many steps is lowered whole, which is quicker than asking for its worlds.
+SMALL_SUPPORT_STEPS = 6_000
+EQUATION_SAMPLE_STEPS = 500_000  # The most steps spent at the start on rows that give long equations.
+# A support of more steps than this is never lowered whole, since that would take a gigabyte.
+WHOLE_SUPPORT_STEPS = 3_000_000
+# About what lowering one step takes, to judge when lowering every world would have been quicker.
+SECONDS_PER_STEP = 5e-6
+SATURATION_CONFLICTS = 2_000  # The search for worlds that matter looks at the clock after this many conflicts.
+PLAIN_CHECK_STEPS = 20_000  # Rows of more steps than this are checked as arrays, since loading NumPy then pays.
+FIRST_PROBES = 1  # How many worlds are tried on a mapping even before the form of the rules is compared.
+RANDOM_PROBES = 16  # How many random worlds are tried on a mapping before a solver looks for one.
+KEPT_PROBES = 64  # How many of the worlds that refuted earlier mappings are kept, to be tried first.
+FIRST_BLOCK_ROWS = 512  # The rows that are checked first, since most wrong mappings fail early.
+LARGEST_BLOCK_ROWS = 32_768  # The most rows that are checked at once, which bounds the memory of the arrays.
+SHRINK_CONFLICTS = 2_000  # The conflicts for each try at making a shortcut smaller, which is a nicety and may fail.
+SHRINK_WORLDS = 30  # The further worlds that all those tries together may add.
+SHRINK_CLAUSES = 50_000  # The further clauses that they may add.
+SMALL_JOINT_PAIRS = 2**14  # Up to this many pairs of a training world and a world, a `joint` Task is lowered at once.
+
+# Listing.
+LISTING_UNITS = 40_000  # The units for the diagram of all the ways to go on from one choice of the solver.
+MAPPINGS_PER_CHOICE = 5_000  # With this many mappings for each call of the solver, the solver no longer matters.
+FEWEST_MAPPINGS_PER_CHOICE = 50  # With fewer mappings for each call than this, blocking them one by one is quicker.
+LISTED_GROUP_OUTPUTS = 8  # A one-to-one group of more outputs than this makes a single diagram too wide to try.
+# After this many mappings, each checked on the whole support, it pays to find the worlds that matter.
+LISTED_ON_DEMAND = 100
+LISTING_SATURATION_SECONDS = 5.0  # The seconds that a listing may pause to find those worlds.
+BATCH_SECONDS = 0.02  # Batches of mappings grow while one takes fewer seconds than this, so that a limit loses few.
+BATCH_VALUES = 50_000  # The most concepts in one batch, which bounds the size of a message.
+# Up to this many mappings, listing them all gives marginals sooner than a count for each pin.
+MARGINALS_BY_LISTING = 20_000
+# A question that takes more conflicts than this is likely a pigeonhole argument, which counting settles.
+PIGEONHOLE_CONFLICTS = 5_000
+
+# Groups.
+CLASS_PROBES = 3  # How many random worlds are used to tell values apart before a solver is asked.
+CLASS_SOLVER_ROUNDS = 2  # After this many rounds of the solver, diagrams settle all the classes of values at once.
+COSET_SUM_UNITS = 2e8  # The units for adding up the weights of all the cosets.
+SEPARATING_SLOTS = 3  # How many slots of a table are tried for a separating pair. Each failure costs a proof.
+MARGINAL_COSETS = 3_000  # The most cosets over which marginals are added up one by one.
+CLIMBS_PER_LEVEL = 300  # The random moves for each level of the chain in the search for two distant mappings.
+
+# Repairs and measures.
+# Up to this many worlds are listed as candidates. Beyond it they are unknowns of a solver.
+LISTED_CANDIDATE_WORLDS = 4096
+# Up to this many candidate worlds, shortcuts are made smaller against the candidates themselves.
+ENCODED_CANDIDATE_WORLDS = 150
+CANDIDATE_DRAWS = 40  # How many random worlds are tried against a shortcut before a solver looks for one.
+DERIVED_CHANGES = 8  # Shortcuts that change more outputs than this are not combined, as they help a cover little.
+DERIVED_CHECKS = 6_000  # The most combinations of shortcuts that one repair checks.
+DERIVED_FAILURES = 50  # Combining ends when this many more checks have failed than have succeeded.
+COMPARED_CANDIDATES = 2_000  # Beyond this many candidates, looking for dominated ones costs more than it saves.
+# How many exchanges of two concepts are tried on the intended mapping before a solver is asked.
+TRANSPOSITION_TRIES = 3_000
+# The most comparisons of slots that may be written out to keep the listed worlds apart.
+RECONSTRUCTION_STEPS = 1_000_000
