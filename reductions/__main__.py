@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from reductions import or_library, set_cover, unsat
 from rs_sat.cli.arguments import Parser
 from rs_sat.cli.failures import guarded
-from rs_sat.cli.streams import Exit, tell, write
-from rs_sat.errors import InputError, Location
+from rs_sat.cli.streams import tell, write
+from rs_sat.errors import Exit, InputError, Location
 from rs_sat.formats import dimacs_syntax, files
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 
@@ -38,7 +39,23 @@ class EngineError(RsSatError):
 
 
 class GaveUp(Exception):
-    """A method does not apply, or used up its budget. Another method takes over; users never see this."""
+    """A method used up its budget, or does not apply. Another method takes over; users never see this."""
+
+
+class Declined(GaveUp):
+    """A method does not apply to this input, so a larger budget would not help."""
+
+
+class Exit(IntEnum):
+    """The exit codes of the command line."""
+
+    ANSWERED = 0
+    SHORTCUT = NO_REPAIR = 1
+    BAD_INPUT = 2
+    STOPPED = 3
+    INTENDED_INVALID = 4
+    FAILED = 5
+    INTERRUPTED = 130
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -26,3 +26,6 @@ JOINT_PAIRS = 2**22  # Pairs of a training world and a world, where a `joint` Ta
 JOINT_REPAIR_WORLDS = 100_000  # The worlds of a support whose `joint` repair is listed, and not only counted.
 MIXED_LABEL_VALUES = 100_000  # The numbers of a label that is a name in another branch.
 SWEEP_ROWS = 1_000_000  # The points of a sweep's grid.
+EXPANDED_DIGITS = 1_000_000  # A longer count is given as a formula.
+JOINT_WORLDS_NAMED = 4096  # Under `joint`, a witness names the worlds that stay in place only in a support this small.
+JOINT_WORLDS_LISTED = 256  # The same for each line of a listing.

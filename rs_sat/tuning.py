@@ -12,6 +12,10 @@ LAST_MOMENT_SECONDS = 0.3
 GROUP_LEAD_SECONDS = 0.5  # The head start in seconds of the group or of its rivals, whichever is likelier to win.
 REPORT_SECONDS = 26.0  # The seconds that the sections of a report share, so that it is ready in half a minute.
 SPLIT_GRACE_SECONDS = 1.0  # The seconds that the parts of a split count get to send in their bounds at the time limit.
+# The seconds after which a search for one shortcut starts beside a count that gives no verdict until it ends.
+VERDICT_DELAY_SECONDS = 0.5
+# The seconds after which each engine that needs a complete lowering joins a race. Two cores go to the likeliest ones.
+ENGINE_DELAY_SECONDS = {"structure": 0.0, "ganak": 0.3, "approxmc": 2.0}
 
 # Expressions and clauses.
 SHORT_EQUATION_VARIABLES = 3  # Solvers need no help with an equation of up to this many variables.
@@ -94,6 +98,8 @@ COSET_SUM_UNITS = 2e8  # The units for adding up the weights of all the cosets.
 SEPARATING_SLOTS = 3  # How many slots of a table are tried for a separating pair. Each failure costs a proof.
 MARGINAL_COSETS = 3_000  # The most cosets over which marginals are added up one by one.
 CLIMBS_PER_LEVEL = 300  # The random moves for each level of the chain in the search for two distant mappings.
+# How many of a group's first shortcuts are compared, to find one that changes few outputs.
+GROUP_SHORTCUTS_COMPARED = 100
 
 # Repairs and measures.
 # Up to this many worlds are listed as candidates. Beyond it they are unknowns of a solver.

@@ -23,7 +23,7 @@ _SECONDS = 180
 
 
 class Break(NamedTuple):
-    """`old` stands once in rs_sat/MODULE.py, and tests/test_TESTS.py fails once it is `new`."""
+    """`old` stands once in rs_sat/MODULE.py, and the file test_TESTS.py fails once it is `new`."""
 
     module: str
     name: str
@@ -104,7 +104,7 @@ def trial(copy: Path, change: Break) -> tuple[bool, str]:
         return False, f"its text stands {text.count(change.old)} times in the module; update the break"
     path.write_text(text.replace(change.old, change.new))
     try:
-        run = _pytest(copy, f"tests/test_{change.tests}.py")
+        run = _pytest(copy, str(next(copy.glob(f"tests/*/test_{change.tests}.py")).relative_to(copy)))
     except subprocess.TimeoutExpired:
         return False, f"the tests took over {_SECONDS} s"
     finally:

@@ -46,7 +46,7 @@ def seeds():
 def lowering(request, monkeypatch):
     """A small support is lowered whole. "On demand" sends it down the paths that a huge one takes."""
     if request.param == "on demand":
-        monkeypatch.setattr("rs_sat.lowering.lowering.listed_support", lambda *args: None)
-        monkeypatch.setattr("rs_sat.lowering.saturate.listed_support", lambda *args: None)
+        monkeypatch.setattr("rs_sat.tuning.SMALL_SUPPORT_STEPS", -1)
+        monkeypatch.setattr("rs_sat.tuning.WHOLE_SUPPORT_STEPS", -1)
         monkeypatch.setattr("rs_sat.tuning.PLAIN_CHECK_STEPS", 10)
         monkeypatch.setattr("rs_sat.tuning.SMALL_JOINT_PAIRS", 0)

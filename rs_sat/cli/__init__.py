@@ -1,1 +1,1 @@
-"""The command line. A command is a module with `configure(parser)` and `run(args)`, listed in `main.COMMANDS`."""
+"""The command line: flags, streams and progress. The commands themselves are listed in `rs_sat.commands`."""

@@ -1,4 +1,4 @@
-"""Flags, made from the tables in `rs_sat.options`, and the way back from flags to the API's keywords."""
+"""Flags, made from the declarations of options, and the way back from flags to the API's keywords."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
 
-from rs_sat.cli.streams import Exit, columns, tell, write
-from rs_sat.options import READING, RUNNING, Option
+from rs_sat.cli.streams import columns, tell, write
+from rs_sat.errors import Exit
+from rs_sat.options import Option
 
 _OPTION = "option:"  # marks the parsed arguments that are keywords of the API
 
@@ -28,28 +29,19 @@ class Parser(ArgumentParser):
         raise SystemExit(Exit.BAD_INPUT)
 
 
-def add_analysis(parser: ArgumentParser, own: Mapping[str, Option] | None = None) -> None:
-    """Adds the input, the command's own options and those of every analysis."""
-    parser.usage = "%(prog)s INPUT [options]"
-    parser.add_argument(
-        "input", metavar="INPUT", help="a file, - for standard input, or a name from 'rs-sat instances'"
-    )
-    parser.add_argument("--json", action="store_true", help="answer in JSON")
-    add_options(parser, own or {})
-    add_options(parser.add_argument_group("reading the input (flags override the file)"), READING)
-    add_options(parser.add_argument_group("limits and seed"), RUNNING)
-
-
-def add_options(group: _ActionsContainer, options: Mapping[str, Option]) -> None:
+def add_options(group: _ActionsContainer, options: Mapping[str, Option], defaults: Mapping[str, Any] = {}) -> None:
     for name, option in options.items():
-        settings: dict[str, Any] = {"dest": _OPTION + name, "help": option.help, "action": option.action}
-        if option.metavar:
-            settings |= {
-                "type": str if option.action == "append" else partial(_parse, option),
-                "metavar": option.metavar,
-            }
-        if option.metavar is not None:
-            group.add_argument("--" + name.replace("_", "-"), default=None, **settings)
+        help = option.help if defaults.get(name) is None else f"{option.help} (default: {defaults[name]})"
+        settings: dict[str, Any] = {"help": help.replace("%", "%%"), "metavar": option.metavar}
+        if option.action == "positional":
+            group.add_argument(_OPTION + name, **settings)
+        elif option.metavar is not None:
+            if option.action == "store":
+                settings["type"] = partial(_parse, option)
+            elif option.action == "store_true":
+                del settings["metavar"]
+            flag = "--" + name.replace("_", "-")
+            group.add_argument(flag, dest=_OPTION + name, action=option.action, default=None, **settings)
 
 
 def keywords(args: Namespace) -> dict[str, Any]:

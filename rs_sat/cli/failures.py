@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from rs_sat.cli.streams import Exit, tell
-from rs_sat.errors import InputError, RsSatError
+from rs_sat.cli.streams import tell
+from rs_sat.errors import Exit, InputError, RsSatError
 
 
 def guarded(program: str, run: Callable[[], int]) -> int:

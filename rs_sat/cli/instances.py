@@ -4,7 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 import rs_sat
-from rs_sat.cli.streams import Exit, write
+from rs_sat.cli.streams import write
+from rs_sat.errors import Exit
 
 
 def configure(parser: ArgumentParser) -> None:

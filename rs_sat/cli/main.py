@@ -6,31 +6,17 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 from rs_sat import __version__
 from rs_sat.cli.arguments import Parser
 from rs_sat.cli.failures import guarded
-from rs_sat.cli.streams import Exit, write
-from rs_sat.errors import suggestion
+from rs_sat.cli.streams import write
+from rs_sat.commands import COMMANDS
+from rs_sat.errors import Exit, suggestion
 
-COMMANDS = {
-    "verify": "decide whether there is a shortcut, and show one",
-    "count": "count the shortcuts",
-    "enumerate": "list the shortcuts as JSON Lines",
-    "repair": "find the cheapest supervision that leaves no shortcut",
-    "show": "say how an input was understood",
-    "analyse": "measure the valid mappings, and say whether data or rules are at fault",
-    "labels": "plan which concepts to label",
-    "diagnose": "find the mapping that a trained model learnt",
-    "compare": "count under every architecture and mitigation",
-    "report": "write every analysis as one HTML page",
-    "sweep": "count or repair over a grid of supports, annotations, architectures and seeds",
-    "serve": "run the analysis service and its web page",
-    "export": "write an input as DIMACS, ASP, SMT-LIB or YAML",
-    "instances": "list the shipped instances",
-}
+_OF_THE_TOOL = {"serve": "run the analysis service and its web page", "instances": "list the shipped instances"}
+_SUMMARIES = {name: listed.summary for name, listed in COMMANDS.items()} | _OF_THE_TOOL
 
 _EPILOG = """\
 Try 'rs-sat count bdd-oia-21', or 'rs-sat COMMAND --help' for a command's options.
@@ -45,22 +31,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments and arguments[0] in COMMANDS:
-        name = arguments[0]
-        command = import_module(f"rs_sat.cli.{name}")  # only this one, to keep the start quick
-        parser = Parser(prog=f"rs-sat {name}", description=COMMANDS[name].capitalize() + ".")
-        command.configure(parser)
-        return int(command.run(parser.parse_args(arguments[1:])))
-    commands = "".join(f"\n  {name:12}{summary}" for name, summary in COMMANDS.items())
+    if arguments and arguments[0] in _SUMMARIES:
+        return _run_command(*arguments)
+    commands = "".join(f"\n  {name:12}{summary}" for name, summary in _SUMMARIES.items())
     description = f"Find, count and repair reasoning shortcuts.\n\ncommands:{commands}"
     parser = Parser(prog="rs-sat", usage="rs-sat COMMAND [INPUT] [options]", description=description, epilog=_EPILOG)
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     if arguments and not arguments[0].startswith("-"):
-        parser.error(f"unknown command {arguments[0]!r}; {suggestion(arguments[0], COMMANDS)}")
+        parser.error(f"unknown command {arguments[0]!r}; {suggestion(arguments[0], _SUMMARIES)}")
     if not parser.parse_args(arguments).version:
-        parser.error(f"a command is needed: {', '.join(COMMANDS)}")
+        parser.error(f"a command is needed: {', '.join(_SUMMARIES)}")
     write(f"rs-sat {__version__}\n")
     return Exit.ANSWERED
+
+
+def _run_command(name: str, *arguments: str) -> int:
+    """Imports only this command, to keep the start quick."""
+    parser = Parser(prog=f"rs-sat {name}", description=_SUMMARIES[name].capitalize() + ".")
+    if name in _OF_THE_TOOL:
+        from rs_sat.cli import instances, serve
+
+        module = serve if name == "serve" else instances
+        module.configure(parser)
+        return int(module.run(parser.parse_args(arguments)))
+    from rs_sat.cli.answer import add_flags, answer
+    from rs_sat.cli.special import HANDLERS
+
+    add_flags(parser, command := COMMANDS[name].load())
+    if name in HANDLERS:
+        return HANDLERS[name](command, parser, list(arguments))
+    return answer(command, parser.parse_args(arguments))
 
 
 def launch(*command: str) -> NoReturn:

@@ -6,23 +6,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from enum import IntEnum
 from typing import TextIO
 
 from rs_sat.errors import InputError
 from rs_sat.render.escape import printable
 
 _PIPE_BUF = 4096
-
-
-class Exit(IntEnum):
-    ANSWERED = 0
-    SHORTCUT = NO_REPAIR = 1
-    BAD_INPUT = 2
-    STOPPED = 3
-    INTENDED_INVALID = 4
-    FAILED = 5
-    INTERRUPTED = 130
 
 
 def write(text: str) -> bool:

@@ -1,1 +1,1 @@
-"""Placeholder."""
+"""Answers about valid mappings. Analyses ask `valid.ValidMappings`, and `portfolio` picks the engine."""

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, get_args
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture
+from rs_sat.options import Option, choice, share, switch, texts, values
 
 if TYPE_CHECKING:
     from rs_sat.formats.python.rows import Rows
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
-
-
-class SupportNote(str):
-    """A note about the support, which is dropped when the support is replaced."""
-
-
-class ArchitectureNote(str):
-    """A note about the architecture, which is dropped when the architecture is replaced."""
 
 
 class Options(NamedTuple):
@@ -42,3 +37,54 @@ class Options(NamedTuple):
     with_negatives: bool = False
     intended: str | None = None
     concepts: str | None = None
+
+
+def _support(help: str) -> Option:
+    def convert(value: Any) -> object:
+        if isinstance(value, str | os.PathLike):
+            return os.fspath(value)
+        from rs_sat.formats.python.rows import copied
+
+        return copied(value)  # here, since a worker cannot reach a tensor on a GPU
+
+    def accepts(value: object) -> bool:
+        if isinstance(value, str | bytes):
+            return isinstance(value, str) and value != ""
+        return isinstance(value, os.PathLike | Iterable) or hasattr(value, "columns") or hasattr(value, "tolist")
+
+    return Option(help, "all|FILE", "'all' or a path (in Python, also a table of worlds)", accepts, convert)
+
+
+OVERRIDES = {
+    "mappings": choice("count any function, or only one-to-one ones", "all", "bijective"),
+    "architecture": choice("what a Task's network can learn", "shared", "per-slot", "rewired", "permuted", "joint"),
+    "support": _support("a Task's training worlds: all, or those in a CSV file"),
+    "subsample": share("keep only this many of the training worlds, drawn with --seed"),
+    "annotate": share("give this many of the training worlds concept labels, drawn with --seed"),
+}
+
+
+READING = OVERRIDES | {
+    "format": choice(
+        "the format of the input (default: detected)",
+        "yaml",
+        "rssgen",
+        "asp",
+        "neurasp",
+        "deepproblog",
+        "smtlib",
+        "dimacs",
+    ),
+    "query": texts("DeepProbLog: a query whose constants are inputs and whose variables are the label", "GOAL"),
+    "label_values": values("DeepProbLog: the labels to try, where the program cannot compute a free one"),
+    "label": texts(
+        "NeurASP: the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: that there is a stable model)",
+        "NAME/ARITY",
+    ),
+    "facts": texts("NeurASP: the side inputs of one kind of example", "FACTS"),
+    "variable": texts("NeurASP: the variable of a training script that holds the program", "NAME"),
+    "positive_only": switch("DIMACS, DeepProbLog, NeurASP: train only on worlds where the label is true"),
+    "with_negatives": switch("NeurASP with no --label: also train on the worlds that have no stable model"),
+    "intended": values("ASP, SMT-LIB: the intended concept of each output"),
+    "concepts": values("SMT-LIB: the concepts that an integer constant ranges over"),
+}

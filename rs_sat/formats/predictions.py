@@ -13,9 +13,9 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.python.rows import Rows, copied
 from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.table import Table, Values, matches
-from rs_sat.lowering.layout import Layout
+from rs_sat.lowering.architectures import layout_of
 from rs_sat.model.expr import Value, Variable
-from rs_sat.model.findings import Predictions
+from rs_sat.model.predictions import Predictions
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 
@@ -205,7 +205,7 @@ class _Cells:
         if isinstance(model, Task) and model.architecture in ("joint", "permuted"):
             message = f"under `{model.architecture}` a confusion matrix does not show the mapping"
             raise InputError(f"{message}; give the columns true_SLOT and pred_SLOT", top)
-        owner = model if isinstance(model, Problem) else Layout(model)
+        owner = model if isinstance(model, Problem) else layout_of(model)
         self._outputs, self._top, self._amounts = owner.outputs, top, amounts
         self._rewired = isinstance(model, Task) and model.architecture == "rewired"
         self._named: dict[Value, Variable] = {output.name: output for output in owner.outputs}

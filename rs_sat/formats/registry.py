@@ -14,9 +14,9 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
-from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, ArchitectureNote, Options, SupportNote
+from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
 from rs_sat.formats.support import checkable_labels, with_support
-from rs_sat.model.problem import Problem
+from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
 from rs_sat.model.task import Task, World
 
 if TYPE_CHECKING:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import compress
 
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.options import SupportNote
 from rs_sat.model import ops
-from rs_sat.model.problem import Formula, Label
+from rs_sat.model.problem import Formula, Label, SupportNote
 from rs_sat.model.task import Task, World, world_name
 
 _BATCH_ROWS = 2048

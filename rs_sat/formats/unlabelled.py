@@ -36,8 +36,8 @@ def _check_told_apart(task: Task, labelled: Formula) -> None:
     ):
         return
     from rs_sat.lowering.knowledge import Knowledge
-    from rs_sat.lowering.layout import shifted
     from rs_sat.lowering.worlds import find_world
+    from rs_sat.model.expr import shifted
 
     size = len(task.slots)
     others = shifted(task.slots, size)

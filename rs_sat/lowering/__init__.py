@@ -1,1 +1,1 @@
-"""From a Task to the mappings that are valid for it, with only the worlds that matter."""
+"""From an input to constraints on its outputs, with only the worlds that matter."""

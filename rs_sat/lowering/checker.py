@@ -8,8 +8,8 @@ from typing import Protocol
 
 from rs_sat import tuning
 from rs_sat.errors import EngineError
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.knowledge import Demand, Knowledge
-from rs_sat.lowering.layout import Layout
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr

@@ -9,14 +9,13 @@ from rs_sat import limits, tuning
 from rs_sat.errors import InputError
 from rs_sat.lowering.cubes import cube_condition, cubes_of
 from rs_sat.lowering.knowledge import Demand, Knowledge
-from rs_sat.lowering.layout import shifted
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.lowering.worlds import listed_support
 from rs_sat.model import ops
-from rs_sat.model.expr import Variable
+from rs_sat.model.expr import Value, Variable, shifted
 from rs_sat.model.presolve import presolve
-from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World, world_name
 from rs_sat.sat.solver import Sat
 from rs_sat.sat.system import encode
@@ -24,6 +23,8 @@ from rs_sat.sat.system import encode
 
 class JointLowering(Lowering):
     """Each of its valid mappings is one of the Task's. If it is `exhaustive`, the Task has no others."""
+
+    features = frozenset({"joint", "bijective", "support", "labelled", "when", "annotated", "pins", "constraints"})
 
     def __init__(self, task: Task, worlds: Sequence[World], exhaustive: bool) -> None:
         self.task, self.exhaustive, self.knowledge = task, exhaustive, Knowledge(task)
@@ -43,7 +44,19 @@ class JointLowering(Lowering):
                 allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in zip(allowed, worlds, strict=True)]
             constraints.append(Formula(ops.table(output, allowed)))
         constraints += map(Outputs(outputs, intended).constraint, task.constraints)
-        super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source))
+        super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source), task)
+
+    def resting(self, most: int) -> list[str]:
+        """The worlds of the support that are no outputs here, if the support has at most this many worlds."""
+        return sorted({*map(world_name, listed_support(self.task, most) or ())} - {*self.names})
+
+    def witness(self, mapping: Assignment) -> dict[str, Value]:
+        """In a large support, only the worlds that move are named."""
+        staying = {name: name for name in map(world_name, listed_support(self.task, limits.JOINT_WORLDS_NAMED) or ())}
+        return staying | {name: now for name, (_, now) in self.changes(mapping).items()}
+
+    def label_advice(self, output: int) -> str:
+        return f"label the concepts of the world {self.outputs[output].name}"
 
 
 def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
@@ -60,8 +73,8 @@ def windows(task: Task) -> Iterator[JointLowering]:
         return
     if task.constraints:
         raise InputError(
-            f"`constraints` under `joint` need at most {limits.JOINT_PAIRS:,} pairs of a training world and a world; use "
-            "`annotated` or `pins` in their place",
+            f"`constraints` under `joint` need at most {limits.JOINT_PAIRS:,} pairs of a training world and a world; "
+            "use `annotated` or `pins` in their place",
             task.constraints[0].location,
         )
     found, size = _movable(task), 16

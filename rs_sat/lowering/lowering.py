@@ -1,38 +1,54 @@
-"""The valid mappings of an input: a Problem that is known so far and, for a large support, a way to learn the rest."""
+"""An input as constraints on its outputs. For a Problem that is the input itself."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar
 
-from rs_sat import tuning
 from rs_sat.errors import EngineError
-from rs_sat.lowering.checker import Checker, checker_for
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.layout import Layout
-from rs_sat.lowering.supervision import Outputs
-from rs_sat.lowering.worlds import listed_support
-from rs_sat.model import ops
-from rs_sat.model.equations import equation
+from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.worlds import find_world
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value
+from rs_sat.model.features import decline_unlisted
 from rs_sat.model.problem import Assignment, Formula, Problem
-from rs_sat.model.rewrite import conjuncts
-from rs_sat.model.task import Annotation, Task, World
+from rs_sat.model.task import Task, World
+
+Changes = dict[str, tuple[Value, Value]]
+"""For each output where a mapping is not the intended one: the intended concept, and the mapping's."""
 
 
-class Lessons(NamedTuple):
-    worlds: dict[World, None]
-    learnt: Expr
-    whole: bool
+@dataclass(frozen=True)
+class Mislabelled:
+    """A world, what a mapping makes of it, and the labels of both."""
+
+    world: dict[str, Value]
+    predicted: dict[str, Value]
+    label: dict[str, Value]
+    predicted_label: dict[str, Value]
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, world: World, predicted: World) -> Mislabelled:
+        task = knowledge.task
+        worlds = [dict(zip([slot.name for slot in task.slots], w, strict=True)) for w in (world, predicted)]
+        labels = [dict(zip([y.name for y in task.labels], knowledge.label(w), strict=True)) for w in (world, predicted)]
+        return cls(*worlds, *labels)
 
 
 class Lowering:
-    """Every valid mapping satisfies `base` and `learnt`. If the lowering is `complete`, only valid ones do."""
+    """Every valid mapping of `model` satisfies `base` and what is `learnt`. If it is `complete`, only valid ones do.
 
-    def __init__(self, base: Problem) -> None:
+    Like an engine, a lowering declines an input that has a feature which it does not list.
+    """
+
+    features: ClassVar[frozenset[str]] = frozenset({"constraints", "hidden", "bijective", "groups"})
+    predicts_unseen_worlds: ClassVar[bool] = False
+
+    def __init__(self, base: Problem, task: Task | None = None) -> None:
+        self.model = task or base
+        decline_unlisted(self.model, self.features)
         self.base = base
         self.learnt: list[Expr] = []
         self.complete = True
@@ -40,15 +56,10 @@ class Lowering:
 
     @property
     def problem(self) -> Problem:
+        """All that is known so far."""
         return replace(self.base, constraints=(*self.base.constraints, *map(Formula, self.learnt)))
 
-    def named(self, mapping: Assignment) -> dict[str, Value]:
-        return {output.name: concept for output, concept in zip(self.outputs, mapping, strict=True)}
-
-    def changes(self, mapping: Assignment) -> dict[str, tuple[Value, Value]]:
-        """The intended concept and this mapping's, for each output where they differ."""
-        triples = zip(self.outputs, self.intended, mapping, strict=False)
-        return {output.name: (was, now) for output, was, now in triples if was != now}
+    # Checking mappings, with no solver
 
     @cached_property
     def _evaluate(self) -> Evaluator:
@@ -63,7 +74,7 @@ class Lowering:
         return None if all(truths) else self.base.constraints[truths.index(0)]
 
     def is_valid(self, mapping: Assignment) -> bool:
-        """For a mapping from anywhere, in a lowering with no hidden variables."""
+        """Checks a mapping from anywhere. There must be no hidden variables."""
         fits = all(concept in output.domain for output, concept in zip(self.outputs, mapping, strict=True))
         return fits and self.one_to_one(mapping) and not self.broken(mapping)
 
@@ -73,90 +84,56 @@ class Lowering:
             raise EngineError("a solver gave a mapping that does not check; please report this input")
         return True
 
+    def violation(self) -> str | None:
+        """Why the intended mapping is invalid, if it is. It keeps every label, so only `base` can be at fault."""
+        base = self.base
+        if not self.one_to_one(base.intended):
+            return "it gives two outputs the same concept, and the mappings are bijective"
+        if base.hidden:
+            conditions = [*map(takes, base.outputs, base.intended), *[each.expr for each in base.constraints]]
+            if find_world(base.variables, conditions) is None:
+                return "with it, no values of the hidden variables satisfy the constraints"
+        elif broken := self.broken(base.intended):
+            from rs_sat.language.unparse import spelt
 
-class TaskLowering(Lowering):
-    """`base` holds the pins, constraints and annotations. What is learnt is that `worlds` keep their labels."""
+            return f"it breaks the constraint {spelt(broken)}" + (f" ({broken.location})" if broken.location else "")
+        return None
 
-    def __init__(self, task: Task, small: int = tuning.SMALL_SUPPORT_STEPS) -> None:
-        self.task, self.layout, self.knowledge = task, Layout(task), Knowledge(task)
-        outputs, intended = self.layout.outputs, self.layout.intended
-        words = Outputs(outputs, intended)
-        self.stated = [*words.pins(task.pins), *map(words.constraint, task.constraints)]
-        annotated = dict.fromkeys(condition for each in task.annotated for condition in self.annotating(each))
-        constraints = [*self.stated, *map(Formula, annotated)]
-        base = Problem(
-            outputs, intended, tuple(constraints), (), task.mappings, (), (), task.source, self.layout.groups
-        )
-        super().__init__(base)
-        self.worlds: dict[World, None] = {}
-        self.complete = self.whole = False  # `whole`: every world of the support is among `worlds`
-        if small and (worlds := listed_support(task, small // self.step_cost, 10 * small)) is not None:
-            self.learn_all(worlds)
-        elif task.rows:
-            self._learn_equations(task.rows)
-
-    def _learn_equations(self, rows: Sequence[World]) -> None:
-        """Rows that give long equations are taken together: a few are a hard puzzle, and enough of them a plain one."""
-        sample = rows[:: 1 + len(rows) // (2 * len(self.outputs) + 40)]
-        if len(sample) * self.step_cost <= tuning.EQUATION_SAMPLE_STEPS and any(
-            map(equation, conjuncts(map(self.keeping, sample[-3:])))
-        ):
-            self.learn_new(sample)
+    # Mappings in the user's terms
 
     @property
-    def step_cost(self) -> int:
-        """About how many steps it takes to lower one world."""
-        return self.knowledge.size + len(self.task.slots) + 1
+    def names(self) -> list[str]:
+        return [output.name for output in self.outputs]
 
-    def with_task(self, task: Task) -> TaskLowering:
-        """A new lowering for the same labels and support, with any pins and annotations."""
-        fresh = TaskLowering(task, small=0)
-        fresh.checker = self.checker
-        return fresh
+    def named(self, mapping: Assignment) -> dict[str, Value]:
+        return dict(zip(self.names, mapping, strict=True))
 
-    @cached_property
-    def checker(self) -> Checker:
-        return checker_for(self.knowledge, self.layout)
+    def witness(self, mapping: Assignment) -> dict[str, Value]:
+        """A shortcut as it is shown."""
+        return self.named(mapping)
 
-    def annotating(self, annotation: Annotation) -> list[Expr]:
-        """The conditions that the annotated slots keep their values."""
-        world, slots = annotation
-        return [ops.eq(self.layout.predict(world, slot), ops.const(world[slot])) for slot in slots]
+    def changes(self, mapping: Assignment) -> Changes:
+        triples = zip(self.outputs, self.intended, mapping, strict=False)
+        return {output.name: (was, now) for output, was, now in triples if was != now}
 
-    def keeping(self, world: World) -> Expr:
-        """The condition that this world keeps its label."""
-        predicted = {slot: self.layout.predict(world, slot) for slot in range(len(world))}
-        return self.knowledge.meeting(self.knowledge.demand(world), predicted)
+    def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
+        """A world, seen or not, whose label the mapping changes. It takes a lowering that `predicts_unseen_worlds`."""
+        raise NotImplementedError
 
-    def learn(self, world: World) -> None:
-        if world in self.worlds:
-            raise EngineError("a solver gave a mapping that mislabels a world it was given; please report this input")
-        self.worlds[world] = None
-        self.learnt.append(self.keeping(world))
+    def label_advice(self, output: int) -> str:
+        """The supervision that fixes an output to its intended concept."""
+        return f"label {self.outputs[output].name} with its concept, {self.intended[output]}"
 
-    def learn_new(self, worlds: Iterable[World]) -> None:
-        for world in worlds:
-            if world not in self.worlds:
-                self.learn(world)
+    def worlds_on_demand(self) -> tuple[World, ...]:
+        """The few worlds that were found to stand for a support that was not lowered whole."""
+        return ()
 
-    def learn_all(self, worlds: Iterable[World], whole: bool = True) -> None:
-        """Completes the lowering with worlds that suffice: the `whole` support, or fewer."""
-        self.learn_new(worlds)
-        self.complete, self.whole = True, whole
+    # Which outputs belong together
 
-    def lessons(self) -> Lessons:
-        """What a complete lowering has learnt, to be sent to another process."""
-        return Lessons(self.worlds, ops.and_(*self.learnt), self.whole)
+    def table_of(self, output: int) -> str | None:
+        """The name of the table that has this output as an entry, if one has."""
+        return None
 
-    def adopt(self, lessons: Lessons) -> None:
-        self.worlds, self.learnt, self.whole, self.complete = lessons.worlds, [lessons.learnt], lessons.whole, True
-
-    def is_valid(self, mapping: Assignment) -> bool:
-        return super().is_valid(mapping) and self.checker.mislabelled(mapping) is None
-
-    def accepts(self, values: Assignment) -> bool:
-        super().accepts(values)
-        world = self.checker.mislabelled(values)
-        if world is not None:
-            self.learn(world)
-        return world is None
+    def type_of(self, output: int) -> str | None:
+        """The name of the type whose values are this output's concepts, if it is an entry of a table."""
+        return None

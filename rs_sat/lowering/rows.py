@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rs_sat import tuning
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.layout import Layout
 from rs_sat.model import ops
 from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.problem import Assignment

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.checker import Prover
-from rs_sat.lowering.layout import shifted
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.worlds import listed_support
 from rs_sat.model import ops
+from rs_sat.model.expr import shifted
 from rs_sat.model.rewrite import substitute
 from rs_sat.runtime.job import Job
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from math import inf
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.model import ops
 from rs_sat.model.equations import Equations
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.presolve import system_of
@@ -54,9 +57,19 @@ class Search:
                 return False
         return True
 
-    def allow(self, worlds: float = inf, clauses: float = inf) -> None:
-        """Sets a budget for what is learnt from now on."""
+    def allow(self, worlds: float, clauses: float) -> None:
+        """From now on, a call raises GaveUp once this many more worlds or clauses have been added."""
         self._most_learnt, self._most_clauses = len(self.lowering.learnt) + worlds, len(self.cnf.clauses) + clauses
+
+    @contextmanager
+    def budget(self, worlds: float, clauses: float) -> Iterator[None]:
+        """The same for the length of a `with` block."""
+        before = self._most_learnt, self._most_clauses
+        self.allow(worlds, clauses)
+        try:
+            yield
+        finally:
+            self._most_learnt, self._most_clauses = before
 
     def takes(self, output: int, concept: Value) -> int:
         return self.encoder.one_hot[output].equal.get(concept, FALSE)
@@ -109,4 +122,17 @@ class Search:
                 if (smaller := self.find([*conditions, *unchanged, fewer], tuning.SHRINK_CONFLICTS)) is None:
                     break
                 mapping = smaller
+        return mapping
+
+    def closest(self, mapping: Assignment, conditions: Sequence[int]) -> Assignment:
+        """A valid mapping under the conditions that changes few outputs: the fewest, if a small budget can prove it."""
+        pairs = zip(self.lowering.outputs, self.lowering.intended, strict=True)
+        changes = ops.add(*[ops.not_(takes(output, concept)) for output, concept in pairs])
+        with suppress(GaveUp), self.budget(tuning.SHRINK_WORLDS, tuning.SHRINK_CLAUSES):
+            mapping = self.shrunk(mapping, conditions)
+            while (changed := len(self.changes(mapping))) > 1:
+                fewer = self.literal(ops.lt(changes, ops.const(changed)))
+                if (closer := self.find([*conditions, fewer], tuning.SHRINK_CONFLICTS)) is None:
+                    break
+                mapping = self.shrunk(closer, conditions)
         return mapping

@@ -15,10 +15,9 @@ from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.compile import whole_diagram
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import GaveUp, InputError, Location
-from rs_sat.formats.options import SupportNote
 from rs_sat.model.expr import Value, indices
 from rs_sat.model.presolve import presolve
-from rs_sat.model.problem import Formula
+from rs_sat.model.problem import Formula, SupportNote
 from rs_sat.model.task import Annotation, Task, World
 
 _MOST_SHUFFLED = 1 << 24

@@ -10,7 +10,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.count import count_by_structure, diagram_of
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.layout import Layout
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.presolve import presolve
 from rs_sat.model.task import Task, World

@@ -1,1 +1,1 @@
-"""What is analysed and what comes out: expressions, Problems, Tasks and results. Nothing here uses a solver."""
+"""What is analysed: expressions, Problems and Tasks. Nothing here uses a solver."""

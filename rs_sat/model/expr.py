@@ -41,6 +41,11 @@ class Variable:
         return f"Variable({self.name!r}, {len(self.domain)} values)"
 
 
+def shifted(variables: Sequence[Variable], start: int) -> list[Variable]:
+    """Copies of the variables with indices from `start` on, for use beside others."""
+    return [Variable(index, variable.name, variable.domain) for index, variable in enumerate(variables, start)]
+
+
 class Op(IntEnum):
     """The kinds of node, with their `args` and `data`."""
 

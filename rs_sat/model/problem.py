@@ -51,6 +51,14 @@ class Candidate(NamedTuple):
     location: Location | None = None
 
 
+class SupportNote(str):
+    """A note about the support, which is dropped when the support is replaced."""
+
+
+class ArchitectureNote(str):
+    """A note about the architecture, which is dropped when the architecture is replaced."""
+
+
 class Source(NamedTuple):
     """Where an input came from. `notes` say what its reader assumed, and are shown with every answer."""
 
@@ -58,7 +66,6 @@ class Source(NamedTuple):
     sha256: str = ""
     notes: tuple[str, ...] = ()
     data: str | None = None  # the file that a Task's support was read from
-    fingerprint: str | None = None  # set for each call, once the overriding options are applied
 
 
 @dataclass(frozen=True, repr=False)

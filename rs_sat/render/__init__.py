@@ -1,1 +1,1 @@
-"""Results as text and as JSON. Nothing here solves or prints."""
+"""Pieces of text, JSON and HTML that know no particular result."""

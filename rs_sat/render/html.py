@@ -1,29 +1,21 @@
-"""A result as a piece of HTML, for notebooks."""
+"""An answer as a piece of HTML, for notebooks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from rs_sat.model.findings import Comparison, Report
-from rs_sat.model.results import Result
 from rs_sat.render.escape import printable
-from rs_sat.render.tables import grid
-from rs_sat.render.text import in_words
-from rs_sat.render.words import some
+from rs_sat.render.words import TextRow, some
 
-_MOST_ROWS = 60
+_MOST_ROWS = 60  # about a screen
 
 
-def fragment(result: Result) -> str:
-    if isinstance(result, Report) and result.html:
-        return f'<iframe sandbox srcdoc="{escape(result.html)}" style="width:100%;height:48em;border:0"></iframe>'
-    verdict, rows = in_words(result)
-    counts = ""
-    if isinstance(result, Comparison) and result.cells:
-        counts, rows = _table(grid(result), "right"), rows[len(grid(result)) :]
+def fragment(headline: str, rows: Sequence[TextRow], numbers: Sequence[Sequence[str]] = ()) -> str:
+    """A headline, any table of `numbers`, and the details."""
     shown = [*rows[:_MOST_ROWS], *[("", more) for more in some(rows, _MOST_ROWS)[_MOST_ROWS:]]]
-    return f"<p><strong>{_text(verdict)}</strong></p>{counts}{_table(shown, 'left')}"
+    counts = _table(numbers, "right") if numbers else ""
+    return f"<p><strong>{_text(headline)}</strong></p>{counts}{_table(shown, 'left')}"
 
 
 def _table(rows: Iterable[Sequence[str]], align: str) -> str:

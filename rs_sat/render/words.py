@@ -2,25 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value
+from rs_sat.render.escape import printable
 
-Row = tuple[str, str]
+TextRow = tuple[str, str]
 """A heading and its text. An empty heading continues the row above."""
 
-MOST_SHOWN = 24
+_MOST_SHOWN = 24  # the lines of a small terminal
+_MOST_PAIRS = 100
+
+
+def as_text(headline: str, rows: Sequence[TextRow]) -> str:
+    width = max((len(heading) for heading, _ in rows), default=0)
+    lines = [headline, *[f"  {heading:{width}}  {text}" for heading, text in rows]]
+    return "".join(printable(line).rstrip() + "\n" for line in lines)
+
+
+def under(heading: str, texts: Iterable[str]) -> list[TextRow]:
+    return [("" if position else heading, text) for position, text in enumerate(texts)]
+
+
+def sentence(words: str) -> str:
+    return words[0].upper() + words[1:] + "."
+
+
+def rounded(number: int) -> str:
+    """The number in full or, if it is too long for that, about how large it is."""
+    return f"about {readable(number)}" if number >= READABLE_BELOW else readable(number)
 
 
 def amount(number: int, noun: str) -> str:
-    return f"{'about ' * (number >= READABLE_BELOW)}{readable(number)} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{rounded(number)} {noun}s"
 
 
-def some(items: Collection[object], most: int = MOST_SHOWN) -> list[str]:
+def hedged(number: int, kind: str | None, noun: str) -> str:
+    """An amount, with the words that say whether it is an estimate or a lower bound."""
+    words = amount(number, noun)
+    if kind == "approximate":
+        return "about " + words.removeprefix("about ")
+    return f"at least {words}" if kind == "lower-bound" else words
+
+
+def some(items: Collection[object], most: int = _MOST_SHOWN) -> list[str]:
     """The first few, and how many are left out."""
-    shown = [str(item) for item, _ in zip(items, range(most), strict=False)]
-    return shown + [f"... and {len(items) - most:,} more"] * (len(items) > most)
+    shown = [str(item) for item in islice(items, most)]
+    return [*shown, f"... and {len(items) - most:,} more"] if len(items) > most else shown
 
 
 def listed(items: Collection[object]) -> str:
@@ -28,20 +58,14 @@ def listed(items: Collection[object]) -> str:
 
 
 def assignment(values: Mapping[str, Value], sign: str = " = ") -> str:
-    return ", ".join(some([f"{name}{sign}{value}" for name, value in values.items()], 100))
+    return ", ".join(some([f"{name}{sign}{value}" for name, value in values.items()], _MOST_PAIRS))
+
+
+def moves(changes: Mapping[str, tuple[Value, Value]] | None) -> list[str]:
+    return [f"{name} -> {now} (intended: {was})" for name, (was, now) in (changes or {}).items()]
 
 
 def domain(values: tuple[Value, ...]) -> str:
     if len(values) > 2 and isinstance(first := values[0], int) and values == tuple(range(first, first + len(values))):
         return f"{first}..{values[-1]}"
     return listed(values)
-
-
-def under(heading: str, texts: Iterable[str]) -> list[Row]:
-    return [("" if position else heading, text) for position, text in enumerate(texts)]
-
-
-def table(rows: Iterable[Row]) -> list[str]:
-    rows = list(rows)
-    width = max((len(heading) for heading, _ in rows), default=0)
-    return [f"  {heading:{width}}  {text}" for heading, text in rows]

@@ -23,7 +23,7 @@ from rs_sat.runtime.channel import Channel, ready
 
 # The server imports only what workers need and what is known to start no thread.
 _LIBRARIES = ("numpy", "numpy.random", "pysat.solvers")
-_LEFT_OUT = ("rs_sat.sat", "rs_sat.cli", "rs_sat.render", "rs_sat.service")
+_LEFT_OUT = ("rs_sat.cli", "rs_sat.service")
 
 
 class _Server(NamedTuple):

@@ -1,1 +1,1 @@
-"""From expressions to clauses. Every auxiliary variable is determined by the one-hot variables."""
+"""From expressions to clauses, and the solver libraries, each of which is imported on first use."""

@@ -9,14 +9,14 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from rs_sat.errors import suggestion
-from rs_sat.service.commands import COMMANDS
+from rs_sat.service.commands import SERVED
 from rs_sat.service.store import State
 
 
 class Submission(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    command: str = Field(json_schema_extra={"enum": list(COMMANDS)})
+    command: str = Field(json_schema_extra={"enum": list(SERVED)})
     input: str = Field(max_length=255, description="The name of one of `files`, or of a shipped instance.")
     files: dict[str, str] = Field({}, description="Name to text. The job can read only the files sent with it.")
     files_base64: dict[str, str] = Field({}, description="Further files: name to the file's own bytes, in Base64.")
@@ -25,8 +25,8 @@ class Submission(BaseModel):
     @field_validator("command")
     @classmethod
     def _known(cls, command: str) -> str:
-        if command not in COMMANDS:
-            raise ValueError(f"unknown command {command[:60]!r}; {suggestion(command, COMMANDS)}")
+        if command not in SERVED:
+            raise ValueError(f"unknown command {command[:60]!r}; {suggestion(command, SERVED)}")
         return command
 
     @field_validator("files", "files_base64")

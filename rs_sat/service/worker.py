@@ -14,7 +14,7 @@ from rs_sat.errors import RsSatError
 from rs_sat.formats import files
 from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
-from rs_sat.service.commands import COMMANDS
+from rs_sat.service.commands import answer
 
 _NICENESS = 10  # so that the server answers at once while every core is busy
 
@@ -31,9 +31,8 @@ def main() -> None:
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
     child.set_up_everywhere(partial(files.confine, sent))
     try:
-        run = COMMANDS[request["command"]].run
         options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
-        result, text = run(request["input"], **options)
+        result, text = answer(request["command"], request["input"], options)
     except Exception as error:
         _say("error", _described(error))
     else:

@@ -4,4 +4,4 @@ import sys
 from pathlib import Path
 
 # The tests own the random inputs and the brute force.
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tests" / "support"))

@@ -13,17 +13,17 @@ from unittest.mock import patch
 
 import clingo
 import oracle
+from in_process import count_by, enumerate_shortcuts, lowered, verify
 
-from rs_sat.analysis import engines
-from rs_sat.analysis.enumeration import enumerate_shortcuts
-from rs_sat.analysis.lower import finish, lowered
-from rs_sat.analysis.subject import Model, is_joint, violation, whole_space
-from rs_sat.analysis.tally import EngineCount
-from rs_sat.analysis.verify import verify
+from rs_sat.analyses.result import Mapping
 from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.portfolio import saturate_or_encode
+from rs_sat.engines.racing import ENGINES
 from rs_sat.formats import registry
+from rs_sat.lowering.lower import is_joint, lower
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.model.results import Mapping
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 Spec = dict[str, Any]
@@ -48,7 +48,7 @@ class Case:
         self.status = oracle.status(spec, self.valid)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> Problem | Task:
         self._path.write_text(json.dumps(self.spec))
         return registry.load(str(self._path))
 
@@ -56,10 +56,10 @@ class Case:
         """A new one each time, so that no engine profits from the worlds that another has found."""
         if self.status == "intended-invalid":
             raise NotApplicable("nothing is counted when the intended mapping is invalid")
-        lowering = whole_space(self.model)
-        expect("the intended mapping's violation", violation(lowering), None)
+        lowering = lower(self.model)
+        expect("the intended mapping's violation", lowering.violation(), None)
         if complete:
-            finish(lowering, Job())
+            saturate_or_encode(lowering, Job())
         return lowering
 
 
@@ -75,8 +75,8 @@ def _expect_shortcuts(case: Case, found: list[Mapping]) -> None:
     expect("the number of rows", len(found), len(wanted))
 
 
-def _exact(engine: Callable[[Lowering, Job], EngineCount], complete: bool, case: Case) -> None:
-    tally = engine(case.lowering(complete), Job())
+def _exact(engine: str, case: Case) -> None:
+    tally = count_by(engine, case.lowering(ENGINES[engine].needs_complete), Job(), cap=0)
     expect("the count", (tally.valid, tally.kind), (len(case.valid), "exact"))
 
 
@@ -84,7 +84,7 @@ def _approxmc(case: Case) -> None:
     """An estimate may miss with probability DELTA, so a miss counts only if it recurs when that is all but nil."""
     wanted = len(case.valid)
     for delta in (DELTA, TINY_DELTA):
-        found = engines.by_approxmc(case.lowering(True), EPSILON, delta, Job()).valid
+        found = count_by("approxmc", case.lowering(True), Job(), epsilon=EPSILON, delta=delta).valid
         expect("having shortcuts", found > 1, wanted > 1)
         if wanted / (1 + EPSILON) <= found <= wanted * (1 + EPSILON):
             return
@@ -141,8 +141,8 @@ def _plain(symbol: clingo.Symbol) -> int | str:
 def _huge_support() -> Iterator[None]:
     """Sends a small support down the paths that a huge one takes."""
     stand_ins = {
-        "rs_sat.lowering.lowering.listed_support": lambda *args: None,
-        "rs_sat.lowering.saturate.listed_support": lambda *args: None,
+        "rs_sat.tuning.SMALL_SUPPORT_STEPS": -1,
+        "rs_sat.tuning.WHOLE_SUPPORT_STEPS": -1,
         "rs_sat.tuning.PLAIN_CHECK_STEPS": 10,
         "rs_sat.tuning.SMALL_JOINT_PAIRS": 0,
     }
@@ -160,10 +160,7 @@ def _on_demand(check: Callable[[Case], None], case: Case) -> None:
 
 
 CHECKS: dict[str, Callable[[Case], None]] = {
-    "structure": partial(_exact, engines.by_structure, True),
-    "group": partial(_exact, engines.by_group, False),
-    "enumerate": partial(_exact, lambda lowering, job: engines.by_enumeration(lowering, 0, job), False),
-    "ganak": partial(_exact, engines.by_ganak, True),
+    **{name: partial(_exact, name) for name in ENGINES if name != "approxmc"},
     "approxmc": _approxmc,
     "listing": _listing,
     "verify": _verify,

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import Value
-from rs_sat.model.findings import Predictions
+from rs_sat.model.predictions import Predictions
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import World, world_name
 from rs_sat.sat import unary

@@ -10,8 +10,8 @@ from rs_sat.analyses.diagnose.evidence import Evidence, Pair, Votes
 from rs_sat.analyses.diagnose.fitting import gains_of, heaviest_valid
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import world_name

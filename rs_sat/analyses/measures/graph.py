@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, indices

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from rs_sat import tuning
-from rs_sat.lowering.layout import shifted
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.model import ops
-from rs_sat.model.expr import Value
+from rs_sat.model.expr import Value, shifted
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import substitute
@@ -19,11 +18,7 @@ from rs_sat.sat import unary
 
 def concept_sets(lowering: Lowering) -> list[list[int]]:
     """The outputs that share their concepts. A renaming of concepts acts on each such set apart."""
-    kinds: list[object] = [output.domain for output in lowering.outputs]
-    if isinstance(lowering, TaskLowering):
-        for slot, entries in enumerate(lowering.layout.entries):
-            for output in entries.values():
-                kinds[output] = lowering.task.slot_types[slot]
+    kinds = [lowering.type_of(output.index) or output.domain for output in lowering.outputs]
     sets: dict[object, list[int]] = {}
     for output, kind in enumerate(kinds):
         sets.setdefault(kind, []).append(output)

@@ -14,11 +14,11 @@ from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.engines.group.chain import Chain
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.layout import Layout, shifted
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.architectures import layout_of
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.expr import Expr, Value, Variable, shifted
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.rewrite import conjuncts, substitute
 from rs_sat.model.task import Architecture, Task
@@ -60,7 +60,7 @@ def of_all_worlds(task: Task, job: Job) -> Renamings:
     order, generators, full = 1, [], len(kinds) == 1
     for architecture in kinds:
         plain = replace(task, architecture=architecture, mappings="bijective")
-        layout = Layout(plain)
+        layout = layout_of(plain)
         points, effort = Points.single(layout), GroupBudget()
         while True:
             with suppress(GaveUp):
@@ -197,8 +197,5 @@ class _Finder:
 
 def _name(lowering: Lowering, output: int, concept: Value, sets: int) -> str:
     """A concept's name, with its type's where several tables could be meant."""
-    if isinstance(lowering, TaskLowering) and sets > 1:
-        for entries, type_name in zip(lowering.layout.entries, lowering.task.slot_types, strict=True):
-            if output in entries.values():
-                return f"{type_name}({concept})"
-    return str(concept)
+    type_name = lowering.type_of(output)
+    return f"{type_name}({concept})" if type_name and sets > 1 else str(concept)

@@ -9,9 +9,10 @@ from fractions import Fraction
 from typing import Generic, TypeVar
 
 from rs_sat import tuning
-from rs_sat.engines.group.shortcut import find_shortcut
+from rs_sat.engines.portfolio import find_shortcut
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lower import lower
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.task import Task
@@ -57,19 +58,12 @@ class Candidates(ABC, Generic[C]):
     def surviving(self, chosen: Sequence[C]) -> Assignment | None:
         """A shortcut that none of these rules out, and that few others do."""
 
-        def narrowed() -> Lowering:
-            model = self.applied(chosen)
-            return TaskLowering(model) if isinstance(model, Task) else Lowering(model)
-
         conditions = list(map(self.literal, chosen))
-        found = find_shortcut(self.search, self.job, conditions, narrowed)
+        found = find_shortcut(self.search, self.job, conditions, lambda: lower(self.applied(chosen)))
         if found is None:
             return None
-        self.search.allow(worlds=30, clauses=50_000)
-        try:
+        with self.search.budget(tuning.SHRINK_WORLDS, tuning.SHRINK_CLAUSES):
             return self._shrunk(found + self.search.hidden, conditions)
-        finally:
-            self.search.allow()
 
     def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
         search = self.search

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rs_sat import tuning
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.problem import Assignment
 
 Move = dict[int, int]
@@ -15,14 +15,7 @@ Move = dict[int, int]
 class DerivedShortcuts:
     def __init__(self, lowering: Lowering) -> None:
         self._lowering = lowering
-        table_of = {}
-        if isinstance(lowering, TaskLowering):
-            table_of = {
-                i: users[0]
-                for users in lowering.layout.tables.values()
-                for i in lowering.layout.entries[users[0]].values()
-            }
-        self._tables = [table_of.get(output.index) for output in lowering.outputs]
+        self._tables = [lowering.table_of(output.index) for output in lowering.outputs]
         self._owner = {pair: i for i, pair in enumerate(zip(self._tables, lowering.intended, strict=True))}
         self._founders: dict[int, list[Move]] = {}  # a solver's shortcuts, by each output that they change
         self._moves: dict[int, list[Move]] = {}  # likewise, with their relatives

@@ -7,12 +7,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rs_sat.analyses.repair.candidates import Candidates
-from rs_sat.analyses.repair.pins import label_advice, pinned
+from rs_sat.analyses.repair.pins import pinned
 from rs_sat.errors import InputError
 from rs_sat.language.unparse import spelt
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs, takes
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
@@ -34,7 +35,7 @@ class Library(Candidates[int]):
         self._auxiliary: dict[int, TaskLowering] = {}
         for i, entry in enumerate(self._entries):
             if entry.labels and isinstance(lowering, TaskLowering):
-                self._auxiliary[i] = TaskLowering(replace(lowering.task, labels=entry.labels), small=0)
+                self._auxiliary[i] = TaskLowering(replace(lowering.task, labels=entry.labels), on_demand=True)
                 self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
 
     def _condition(self, entry: Candidate) -> Expr:
@@ -75,7 +76,7 @@ class Library(Candidates[int]):
 
     def advice(self, candidate: int) -> str:
         entry = self._entries[candidate]
-        parts = [label_advice(self.lowering, self._words.index(pin)) for pin in entry.pins]
+        parts = [self.lowering.label_advice(self._words.index(pin)) for pin in entry.pins]
         if entry.constraint:
             parts.append(f"add the constraint {spelt(self._words.constraint(entry.constraint))}")
         parts += [f"also train on the label {spelt(label.value)}" for label in entry.labels]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rs_sat.analyses.repair.candidates import Candidates
-from rs_sat.lowering.lowering import Lowering, TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.model.problem import Assignment, Problem, Text
 from rs_sat.model.task import Task
@@ -22,7 +22,7 @@ class Pins(Candidates[int]):
         return self.lowering.outputs[candidate].name
 
     def advice(self, candidate: int) -> str:
-        return label_advice(self.lowering, candidate)
+        return self.lowering.label_advice(candidate)
 
     def applied(self, chosen: Sequence[int]) -> Problem | Task:
         return pinned(self.model, [Text(self.name(output)) for output in chosen])
@@ -38,17 +38,3 @@ def pinned(model: Problem | Task, names: Sequence[Text]) -> Problem | Task:
     if isinstance(model, Task):
         return replace(model, pins=(*model.pins, *names))
     return replace(model, constraints=(*model.constraints, *Outputs(model.outputs, model.intended).pins(names)))
-
-
-def label_advice(lowering: Lowering, output: int) -> str:
-    """The supervision that pins an output."""
-    name, concept = lowering.outputs[output].name, lowering.intended[output]
-    if not isinstance(lowering, TaskLowering):
-        is_world = name == concept and name.startswith("(")
-        return f"label the concepts of the world {name}" if is_world else f"label {name} with its concept, {concept}"
-    if lowering.layout.rewires and output < len(lowering.task.slots):
-        return f"label the concept {name}, so that its output reads no other"
-    table = name.removesuffix(f"({concept})")
-    if lowering.task.architecture == "shared":
-        return f"label images of the {table} {concept}"
-    return f"label {table} in examples where it is {concept}"

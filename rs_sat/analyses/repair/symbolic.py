@@ -9,10 +9,9 @@ from fractions import Fraction
 from rs_sat.analyses.repair.cover import Cover
 from rs_sat.analyses.repair.worlds import Worlds
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.layout import shifted
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
-from rs_sat.model.expr import Expr
+from rs_sat.model.expr import Expr, shifted
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import World

@@ -10,8 +10,8 @@ from random import Random
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates
-from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.worlds import find_world, listed_support
 from rs_sat.model import ops
 from rs_sat.model.columns import evaluate_columns, places_of

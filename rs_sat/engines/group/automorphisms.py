@@ -16,8 +16,8 @@ from rs_sat.engines.group.chain import Chain, compose
 from rs_sat.engines.group.colours import Colouring, Colours
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.lowering.checker import Prover
-from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -35,7 +35,7 @@ class _Finder:
     def __init__(self, task: Task, points: Points, chain: Chain, effort: GroupBudget, job: Job) -> None:
         self._points, self._chain, self._order, self._effort, self._job = points, chain, list(chain.order), effort, job
         self._position = {point: i for i, point in enumerate(chain.order)}
-        self._lowering = TaskLowering(replace(task, mappings="all" if points.merging else "bijective"), small=0)
+        self._lowering = TaskLowering(replace(task, mappings="all" if points.merging else "bijective"), on_demand=True)
         self._colours, self._sharp = Colours(points, (), 0), False
         self._lowering.checker = self._prover = Prover(self._lowering.knowledge, self._lowering.layout, ops.TRUE)
         self._budget = Budget(effort.search_units)

@@ -4,12 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rs_sat.errors import GaveUp
-
-
-class Unsuitable(GaveUp):
-    """More effort would not help."""
-
 
 class GroupBudget(NamedTuple):
     diagram_units: float = 3e5

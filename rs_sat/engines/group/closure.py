@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.layout import shifted
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr
+from rs_sat.model.expr import Expr, shifted
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task

@@ -13,8 +13,8 @@ from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.engines.group.chain import Chain
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lowering import TaskLowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 

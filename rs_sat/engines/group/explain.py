@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from math import factorial
 
+from rs_sat.engines.engine import Explanation
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.engines.group.solve import Symmetry
 from rs_sat.model.presolve import overlapping
-from rs_sat.model.results import Explanation
 
 _MOST_LEADERS = 10
 _PROVISO = ", as far as pins, annotations and constraints allow"

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from rs_sat.engines.group.classes import Classes
-from rs_sat.lowering.layout import Layout
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.supervision import takes
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.group.automorphisms import automorphisms
-from rs_sat.engines.group.budget import GroupBudget, Unsuitable
+from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.engines.group.chain import Chain
 from rs_sat.engines.group.classes import value_classes
 from rs_sat.engines.group.closure import closed_form, on_all_worlds, sees_everything, unrestricted
@@ -17,16 +17,21 @@ from rs_sat.engines.group.cosets import always_permute, coset_leaders, obeyed
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.engines.group.separating_pairs import keep_apart
 from rs_sat.engines.group.weights import Weights
-from rs_sat.errors import GaveUp
+from rs_sat.errors import Declined, GaveUp
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.layout import Layout
-from rs_sat.lowering.lowering import TaskLowering
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.worlds import free_outputs
+from rs_sat.model.features import decline_unlisted
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
 
+FEATURES = frozenset(
+    {"per-slot", "rewired", "permuted", "bijective", "support", "labelled", "when", "annotated", "pins", "constraints"}
+)
 _GLANCE = GroupBudget(conflicts=500, worlds=32, clauses=6_000)
 
 
@@ -58,7 +63,7 @@ class Symmetry:
         if self.suffice or choices > effort.clauses // 6 or (points.merging and points.layout.rewires):
             return self
         with suppress(GaveUp):
-            lowering = TaskLowering(unrestricted(self.task), small=0)
+            lowering = TaskLowering(unrestricted(self.task), on_demand=True)
             lawful = self.task.mappings == "bijective" and not points.merging
             if lawful or always_permute(lowering, points, self.weights.free, effort):
                 coset_leaders(Search(lowering), points, self.chain, effort._replace(cosets=len(self.leaders)))
@@ -66,11 +71,14 @@ class Symmetry:
         return self
 
 
-def attempt(lowering: TaskLowering, effort: GroupBudget, job: Job) -> Symmetry | None:
-    """None if the effort is too little. Raises Unsuitable if the valid mappings have no such form."""
+def find_symmetry(lowering: Lowering, effort: GroupBudget, job: Job) -> Symmetry | None:
+    """None if the budget is too small. Raises Declined if the valid mappings have no such form."""
+    decline_unlisted(lowering.model, FEATURES)
+    if not isinstance(lowering, TaskLowering):
+        raise Declined("groups are found from the labels of a Task")
     try:
         return _solve(lowering, effort, job)
-    except Unsuitable:
+    except Declined:
         raise
     except GaveUp:
         return None
@@ -92,7 +100,7 @@ def _solve(lowering: TaskLowering, effort: GroupBudget, job: Job) -> Symmetry:
     free = frozenset(() if whole or bijective or layout.rewires else free_outputs(task, layout))
     unseen = [slot for slot, values in points if values and {layout.entries[slot][v] for v in values} <= free]
     if len(set(unseen)) < len(unseen):
-        raise Unsuitable("the support leaves several classes of one table's values unseen")
+        raise Declined("the support leaves several classes of one table's values unseen")
     weights = Weights(lowering, points, free)
 
     if lowering.whole:  # a few worlds, found on demand, make smaller puzzles
@@ -103,7 +111,7 @@ def _solve(lowering: TaskLowering, effort: GroupBudget, job: Job) -> Symmetry:
     else:
         lawful = whole or bijective or always_permute(lowering, points, free, effort)
     if not lawful:
-        raise Unsuitable("a valid mapping merges what the labels tell apart elsewhere")
+        raise Declined("a valid mapping merges what the labels tell apart elsewhere")
     chain = automorphisms(closed or everywhere, points, weights.order(), effort, job)
     if closed:
         shown = tuple(filter(lowering.knowledge.supports, dict.fromkeys([*lowering.worlds, *worlds])))

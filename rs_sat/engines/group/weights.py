@@ -8,10 +8,10 @@ from itertools import permutations, product
 from math import factorial, prod
 
 from rs_sat.diagrams.budget import Budget
-from rs_sat.engines.group.budget import Unsuitable
 from rs_sat.engines.group.chain import Chain, compose
 from rs_sat.engines.group.points import Permutation, Points
-from rs_sat.lowering.lowering import TaskLowering
+from rs_sat.errors import Declined
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
@@ -37,7 +37,7 @@ class Weights:
                 conditions += lowering.annotating(annotation)
         system = presolve(layout.outputs, conditions)
         if system.conditions or system.groups:
-            raise Unsuitable("a constraint ties several outputs together")
+            raise Declined("a constraint ties several outputs together")
         sizes = [mask.bit_count() for mask in system.allowed]
         self._allowed = {o.index: set(system.values(o.index)) for o in layout.outputs if sizes[o.index] < len(o.domain)}
         self._known: dict[tuple[int, int], int] = {}

@@ -23,14 +23,17 @@ from rs_sat.lowering.worlds import count_worlds, find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value, Variable, indices
+from rs_sat.model.features import decline_unlisted
 from rs_sat.model.presolve import overlapping, presolve
 from rs_sat.model.task import Task
+
+FEATURES = frozenset({"joint", "bijective", "support", "labelled", "when", "annotated", "pins"})
 
 Histogram = dict[tuple[Value, ...], int]
 
 
 def count_joint(task: Task) -> Product:
-    """Ignores the Task's `constraints`."""
+    decline_unlisted(task, FEATURES)
     knowledge, cubes = Knowledge(task), cubes_of(task)
     fixed = [world for world, cube in cubes.items() if len(cube) == len(task.slots)]
     partial = {world: cube for world, cube in cubes.items() if len(cube) < len(task.slots)}

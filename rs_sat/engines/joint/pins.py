@@ -9,12 +9,15 @@ from rs_sat.engines.joint.count import cell_sizes, demands_of
 from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.worlds import listed_support
+from rs_sat.model.features import decline_unlisted, features_of
 from rs_sat.model.task import Task, World
+
+FEATURES = frozenset({"joint", "bijective", "support", "labelled", "annotated", "pins"})
 
 
 def has_closed_form(task: Task) -> bool:
-    whole_worlds = all(len(cube) == len(task.slots) for cube in cubes_of(task).values())
-    return whole_worlds and not task.constraints and not Knowledge(task).conditional
+    """Whether `fewest_pins` handles the Task. Annotations of only some slots are beyond it."""
+    return features_of(task) <= FEATURES and all(len(cube) == len(task.slots) for cube in cubes_of(task).values())
 
 
 def fewest_pins(task: Task) -> tuple[int, list[World] | None]:
@@ -22,6 +25,7 @@ def fewest_pins(task: Task) -> tuple[int, list[World] | None]:
 
     Every open world needs a label, but for one that has no other world left to go to.
     """
+    decline_unlisted(task, FEATURES)
     knowledge, fixed = Knowledge(task), cubes_of(task)
     needed, taken = demands_of(knowledge), Counter(map(knowledge.demand, fixed))
     sizes = cell_sizes(knowledge, knowledge.labels, list(needed))

@@ -18,8 +18,7 @@ from rs_sat.formats.python.functions import tabulate
 from rs_sat.formats.python.rows import copied
 from rs_sat.formats.support import with_support
 from rs_sat.formats.unlabelled import with_labelled
-from rs_sat.formats.yaml import problem as yaml_problem
-from rs_sat.formats.yaml import task as yaml_task
+from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable

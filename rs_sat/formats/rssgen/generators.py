@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from rs_sat.errors import suggestion
 from rs_sat.formats.files import File
-from rs_sat.formats.options import ArchitectureNote, Options, SupportNote
+from rs_sat.formats.options import Options
 from rs_sat.formats.rssgen.logic import Logic
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import Node, Scalar
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
-from rs_sat.model.problem import Formula, Label, Source
+from rs_sat.model.problem import ArchitectureNote, Formula, Label, Source, SupportNote
 from rs_sat.model.task import Task, World
 
 _COMBINATIONS = "combinations_in_distribution"

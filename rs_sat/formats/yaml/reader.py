@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
-from rs_sat.formats.yaml import problem as yaml_problem
-from rs_sat.formats.yaml import task as yaml_task
+from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import Map
 from rs_sat.model.problem import Problem

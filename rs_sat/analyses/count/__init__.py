@@ -1,0 +1,1 @@
+"""How many mappings are valid?"""

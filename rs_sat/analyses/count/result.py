@@ -1,0 +1,105 @@
+"""A count, with how far it can be trusted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import log10
+from typing import Any, Self
+
+from rs_sat.analyses.result import Status, Summary, Verdict
+from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
+from rs_sat.errors import Exit
+from rs_sat.model.digits import READABLE_BELOW, scientific
+from rs_sat.model.task import world_name
+from rs_sat.render.json import decimal
+from rs_sat.render.words import TextRow, hedged, sentence, some, under
+
+ENGINE_NAMES = {
+    "enumerate": "enumeration",
+    "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
+    "approxmc": "ApproxMC",
+}
+_LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal
+_WORLDS_SHOWN = 12
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Count(Verdict):
+    """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count."""
+
+    status: Status = "unknown"
+    valid: int | None = None
+    kind: Kind = "lower-bound"
+    method: str = "auto"
+    epsilon: float | None = None
+    delta: float | None = None
+    formula: str | None = None
+    log10: float | None = None
+    explanation: Explanation | None = None
+
+    _counts = ("valid",)
+
+    def __post_init__(self) -> None:
+        if self.valid:
+            object.__setattr__(self, "log10", log10(self.valid))
+
+    @classmethod
+    def of(cls, found: EngineCount, settings: CountSettings) -> Self:
+        status: Status = "shortcuts"
+        if found.valid == 1:
+            status = "unknown" if found.kind == "lower-bound" else "shortcut-free"
+        count = cls(status=status, **found._asdict())
+        return replace(count, epsilon=settings.epsilon, delta=settings.delta) if found.kind == "approximate" else count
+
+    @property
+    def shortcuts(self) -> int | None:
+        return None if self.valid is None or self.status == "intended-invalid" else max(self.valid - 1, 0)
+
+    @property
+    def certain(self) -> int:
+        """How many valid mappings there surely are. An estimate proves no more than its verdict."""
+        return min(self.valid or 1, 2) if self.kind == "approximate" else self.valid or 1
+
+    def with_violation(self, cause: str) -> Self:
+        return replace(super().with_violation(cause), kind="exact")
+
+    def own_json(self) -> dict[str, Any]:
+        return super().own_json() | {"shortcuts": decimal(self.shortcuts)}
+
+    def _settled(self) -> Exit | None:
+        return Exit.ANSWERED if self.kind == "exact" else None
+
+    def summary(self) -> Summary:
+        headline, rows = super().summary()
+        if self.status in ("shortcuts", "shortcut-free") and (self.valid is not None or self.formula):
+            if self.status == "shortcuts" and self.log10 is not None:
+                headline = sentence(self._amount(self.shortcuts, "shortcut"))
+            valid = f"{self._amount(self.valid, 'mapping')}, the intended one included"
+            if self.valid is not None and self.valid >= READABLE_BELOW:
+                valid += "; --json has every digit"
+            rows[:0] = [("valid", valid), ("count", self._precision())]
+            if self.formula:
+                rows.append(
+                    ("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it")
+                )
+        return headline, rows + _explained(self.explanation or Explanation())
+
+    def _amount(self, number: int | None, noun: str) -> str:
+        return f"about {scientific(self.log10 or 0)} {noun}s" if number is None else hedged(number, self.kind, noun)
+
+    def _precision(self) -> str:
+        engine = ENGINE_NAMES.get(self.method, self.method)
+        if self.kind == "approximate" and self.epsilon is not None and self.delta is not None:
+            return (
+                f"approximate, by {engine}: within a factor of {1 + self.epsilon:g} with probability at least "
+                f"{1 - self.delta:.12g} (epsilon {self.epsilon:g}, delta {self.delta:g})"
+            )
+        return f"{'a lower bound' if self.kind == 'lower-bound' else self.kind}, by {engine}"
+
+
+def _explained(why: Explanation) -> list[TextRow]:
+    rows = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
+    if why.worlds:
+        role = "allow the same mappings as the whole support" if why.worlds_suffice else "did the work"
+        rows += under("worlds", [f"these {role}:", *some([world_name(world) for world in why.worlds], _WORLDS_SHOWN)])
+    return rows

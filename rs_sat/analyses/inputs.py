@@ -1,0 +1,71 @@
+"""The public ways to get a Problem or a Task: from a file, from Python objects, or from the shipped instances."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Unpack
+
+from rs_sat.analyses.command import Call, Input, Interrupted
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.result import Result
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.formats import registry
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Loaded(Result):
+    """`model` is None if a limit stopped the reading."""
+
+    model: Problem | Task | None = None
+
+    describes_support = False
+
+
+def read(source: Input, options: Mapping[str, object]) -> Loaded:
+    return Call(_loaded, Loaded(), source, options).wait()
+
+
+def _loaded(valid: ValidMappings, job: Job) -> Loaded:
+    return Loaded(model=valid.model)
+
+
+def load(source: Input, **options: Unpack[Options]) -> Problem | Task:
+    """Reads an input once, for several analyses.
+
+    There is no partial input, so a limit raises TimeoutError or MemoryError, and `cancel` raises `Interrupted`.
+    """
+    loaded = read(source, options)
+    if loaded.model is None:
+        raise unfinished(loaded, "reading")
+    return loaded.model
+
+
+def unfinished(result: Result, doing: str) -> BaseException:
+    """What to raise when a limit stopped work that has no partial result."""
+    if result.stopped == "interrupt":
+        return Interrupted(result)
+    error = TimeoutError if result.stopped == "time" else MemoryError
+    return error(f"{result.scope.source}: the {result.stopped} limit was reached while {doing} it")
+
+
+def make_task(*, slots: object, label: object, types: object = None, support: object = None, **keys: object) -> Task:
+    """Builds a Task from the keys of its file. `label` may be a function, and `support` an array or a data frame."""
+    from rs_sat.formats.python import builders
+
+    return builders.task({"types": types, "slots": slots, "label": label, "support": support, **keys})
+
+
+def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:
+    """Builds a Problem from the keys of its file. A constraint is text or a pysmt formula."""
+    from rs_sat.formats.python import builders
+
+    return builders.problem({"outputs": outputs, "concepts": concepts, "constraints": constraints, **keys})
+
+
+def list_instances() -> dict[str, str]:
+    """The name and a line of description of each shipped instance."""
+    return dict(registry.instances())

@@ -1,0 +1,164 @@
+"""Why are there shortcuts? Takemura's measures, the cheap ones first, so that a limit leaves as many as it can."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import Any, Unpack
+
+from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.measures import pairs, renamings
+from rs_sat.analyses.measures.bounds import query_bounds
+from rs_sat.analyses.measures.graph import Graph, constraint_graph
+from rs_sat.analyses.measures.result import Analysis, Mechanism, Transposition
+from rs_sat.analyses.options import Options
+from rs_sat.engines.group import marginals
+from rs_sat.engines.group.closure import on_all_worlds
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import EngineError
+from rs_sat.lowering.lower import is_joint
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.model.presolve import overlapping
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+
+Fields = dict[str, Any]
+"""Some fields of an Analysis. "bound" tells whether the first of them is only a lower bound."""
+
+
+def analyse(source: Input, **options: Unpack[Options]) -> Analysis:
+    """Measures the valid mappings: where they disagree, their symmetries, and whether data or rules are at fault."""
+    return Call(_analyse, Analysis(), source, options).wait()
+
+
+def _analyse(valid: ValidMappings, job: Job) -> Analysis:
+    names = valid.lowering.names
+    graph = constraint_graph(valid.lowering)
+    result = Analysis(
+        components=tuple([tuple([names[output] for output in part]) for part in graph.components]),
+        edges=None if graph.edges is None else tuple([(names[a], names[b]) for a, b in graph.edges]),
+    )
+    job.known(result)
+    possible = dict(zip(names, valid.possible(), strict=True))
+    disagreement = tuple([name for name, concepts in possible.items() if len(concepts) > 1])
+    result = replace(
+        result, status="shortcuts" if disagreement else "shortcut-free", possible=possible, disagreement=disagreement
+    )
+    job.known(result)
+
+    measures: list[Callable[[], Iterator[Fields]]] = [
+        partial(_counts, valid, job),
+        partial(_ambiguity, valid, graph, job.seed),
+        partial(_discrimination, valid),
+        partial(_automorphisms, valid, job),
+    ]
+    orbit = None
+    with Race(job, [Entrant(str(i), partial(_relay, measure)) for i, measure in enumerate(measures)]) as race:
+        while event := race.next():
+            if event.kind in ("failed", "gave-up"):
+                raise event.value if event.kind == "failed" else MemoryError
+            if event.kind == "known":
+                fields = dict(event.value)
+                orbit = fields.pop("orbit", orbit)
+                first, bounded = next(iter(fields)), fields.pop("bound", False)
+                bounds = tuple(name for name in result.bounds if name != first)
+                if bounded:
+                    bounds += (first,)
+                result = replace(result, bounds=bounds, **fields)
+                job.known(result := replace(result, **_mechanism(result, orbit)))
+    return result
+
+
+def _relay(measure: Callable[[], Iterator[Fields]], job: Job) -> None:
+    for fields in measure():
+        job.known(fields)
+
+
+def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
+    model, (count, kind) = valid.model, valid.size
+    yield {"valid": count, "kind": kind, "query_bounds": query_bounds(valid)}
+    if is_joint(model):
+        # More worlds are more outputs, and remove nothing, unless a world with no supervision can take their place.
+        crowded = (
+            model.mappings == "bijective" and model.support != model.labelled and any(y.when for y in model.labels)
+        )
+        if kind == "exact" and (count == 1 or not crowded):
+            yield {"from_rules": count - 1, "from_data": 0}
+    elif isinstance(model, Task):
+        everywhere = count
+        if model.support != model.labelled and count > 1:
+            found = ValidMappings(model.widened(), job.silent()).count()
+            everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
+        if kind == "exact":
+            yield {"from_rules": everywhere - 1, "from_data": count - everywhere}
+
+
+def _ambiguity(valid: ValidMappings, graph: Graph, seed: int) -> Iterator[Fields]:
+    varying = {output for output, concepts in enumerate(valid.possible()) if len(concepts) > 1}
+    best = 0
+    for distance in marginals.distances(valid.group, Random(seed)) if valid.group else ():
+        if distance > best:
+            yield {"ambiguity": (best := distance), "bound": True}
+        if best == len(varying):
+            break
+    if best < len(varying):
+        # What propagation has fixed ties nothing together, but the plain graph is a safe partition.
+        masks = [sum(1 << output for output in part) for part in (*graph.components, *valid.lowering.base.one_to_one)]
+        parts = [[o for o in varying if any(mask >> o & 1 for mask in linked)] for linked in overlapping(masks, int)]
+        for distance in pairs.distances(valid.lowering, list(filter(None, parts))):
+            yield {"ambiguity": (best := max(best, distance)), "bound": True}
+    yield {"ambiguity": best}
+
+
+def _discrimination(valid: ValidMappings) -> Iterator[Fields]:
+    lowering = valid.lowering
+    if (found := pairs.transposition(lowering)) is None:
+        yield {"discriminative": True}
+    else:
+        yield {"discriminative": False, "transposition": Transposition(found[:2], *map(lowering.named, found[2:]))}
+
+
+def _automorphisms(valid: ValidMappings, job: Job) -> Iterator[Fields]:
+    def fields(group: renamings.Renamings) -> Fields:
+        return {
+            "automorphisms": group.order,
+            "generators": tuple(group.generators),
+            "orbit": group.orbit if group.exact else None,
+            "bound": not group.exact,
+        }
+
+    def exact_count(problem: Problem) -> int:
+        count, kind = ValidMappings(problem, job).size
+        if kind != "exact":
+            raise EngineError("the automorphisms need an exact count that no engine finished")
+        return count
+
+    job, lowering = job.silent(), valid.lowering
+    if isinstance(lowering, TaskLowering) and valid.group and not lowering.base.constraints:
+        everywhere = on_all_worlds(lowering.task)
+        # What is valid on all worlds is valid here, so equal counts mean equal sets.
+        if everywhere == lowering.task or ValidMappings(everywhere, job).size == (valid.size[0], "exact"):
+            yield fields(group := renamings.of_all_worlds(everywhere, job))
+            if group.exact:
+                return
+    valid.as_problem()
+    yield fields(renamings.of_lowering(lowering, valid.possible(), exact_count))
+
+
+def _mechanism(result: Analysis, orbit: int | None) -> Fields:
+    """Section 4.3: independent components need a repair each, while one orbit of a connected graph may need one pin."""
+    single = None if orbit is None or result.kind != "exact" else orbit == result.valid
+    varying = set(result.disagreement or ())
+    mechanism: Mechanism | None = None if single is None else "single-orbit" if single else "other"
+    if not varying:
+        mechanism = "none"
+    elif sum(not varying.isdisjoint(part) for part in result.components or ()) > 1:
+        mechanism = "components"
+    return {"single_orbit": single, "mechanism": mechanism}
+
+
+COMMAND = Command(analyse, section=Section("analysis", "The constraint graph and its symmetries", turn=100))

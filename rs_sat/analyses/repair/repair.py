@@ -1,0 +1,187 @@
+"""What removes every shortcut, and at what cost? Each repair is verified afresh before it is given out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+from typing import Any, Literal, Unpack, get_args
+
+from rs_sat import limits, tuning
+from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.library import Library
+from rs_sat.analyses.repair.pins import Pins, pinned
+from rs_sat.analyses.repair.result import Repair, RepairStep
+from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.worlds import Annotations, Examples, Worlds, annotated
+from rs_sat.engines.joint import pins as joint_pins
+from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import EngineError, InputError, Location
+from rs_sat.lowering.joint import whole_window
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.lower import is_joint
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.model.digits import readable
+from rs_sat.model.problem import Assignment, Problem, Text
+from rs_sat.model.task import Task, world_name
+from rs_sat.options import choice, whole
+from rs_sat.runtime.job import Job
+
+Strategy = Literal["minimum", "greedy", "random"]
+CandidateKind = Literal["pins", "library", "annotations", "examples"]
+
+
+def find_repair(
+    source: Input,
+    *,
+    strategy: Strategy = "minimum",
+    by: CandidateKind | None = None,
+    max_iterations: int | None = None,
+    **options: Unpack[Options],
+) -> Repair:
+    """Chooses candidates that leave no shortcut. `minimum` also proves that no cheaper choice does.
+
+    `by` defaults to "library" if the input has candidates, and else to "pins".
+    """
+    own = COMMAND.checked(strategy=strategy, by=by, max_iterations=max_iterations)
+    return Call(_repair, Repair(strategy=own["strategy"], by=by, lower_bound=0), source, options, **own).wait()
+
+
+def _repair(
+    valid: ValidMappings, job: Job, strategy: str = "minimum", by: str | None = None, max_iterations: int | None = None
+) -> Repair:
+    model = valid.model
+    by = by or ("library" if model.candidates else "pins")
+    place = Location(model.source.name)
+    if by == "library" and not model.candidates:
+        raise InputError("this input has no `candidates`; add some, or use --by pins", place)
+    if by in ("annotations", "examples") and isinstance(model, Problem):
+        raise InputError(f"--by {by} chooses worlds, which only a Task has; use --by pins or --by library", place)
+    job.known(blank := Repair(strategy=strategy, by=by, lower_bound=0))
+    if is_joint(model):
+        return _repair_joint(model, blank, max_iterations, job)
+    if by == "examples" and isinstance(model, Task) and (found := ValidMappings(model.widened(), job).find_shortcut()):
+        return _impossible(blank, found[0].lowering, found[1])
+    return _Repairing(_menu(model, valid.lowering, by, job), blank).run(max_iterations)
+
+
+def _menu(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
+    if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
+        return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
+    return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
+
+
+class _Repairing:
+    def __init__(self, menu: Candidates[Any], blank: Repair) -> None:
+        self._menu, self._blank, self._job = menu, blank, menu.job
+        self._verified: tuple[Sequence[Any], Problem | Task] | None = None
+
+    def run(self, most: int | None) -> Repair:
+        def report(outcome: Outcome[Any]) -> None:
+            self._job.known(self._result(outcome))
+
+        if self._blank.strategy == "minimum":
+            return self._result(minimum(self._menu, most, report))
+        random = Random(self._job.seed) if self._blank.strategy == "random" else None
+        return self._result(one_by_one(self._menu, random, most, report))
+
+    def _result(self, outcome: Outcome[Any]) -> Repair:
+        menu = self._menu
+        trace = [
+            RepairStep({name: now for name, (_, now) in menu.lowering.changes(shortcut).items()}, menu.name(added))
+            for shortcut, added in outcome.trace
+        ]
+        result = replace(self._blank, trace=tuple(trace), lower_bound=_number(outcome.bound))
+        if outcome.survivor is not None:
+            return _impossible(result, menu.lowering, outcome.survivor)
+        result = replace(result, stopped="cap" if outcome.capped else None)
+        if outcome.repair is None:
+            return result
+        chosen = outcome.repair if trace else sorted(outcome.repair, key=lambda c: c if isinstance(c, int) else 0)
+        if self._verified is None or self._verified[0] != chosen:
+            self._verified = chosen, _verified(menu.applied(chosen), self._job)
+        return replace(
+            result,
+            status="repaired",
+            added=tuple(map(menu.name, chosen)),
+            advice=tuple(map(menu.advice, chosen)),
+            worlds=tuple(chosen) if isinstance(menu, Worlds) else (),
+            cost=_number(menu.total(chosen)),
+            optimal=menu.total(chosen) <= outcome.bound,
+            repaired=self._verified[1],
+        )
+
+
+def _number(cost: Fraction) -> int | float:
+    return int(cost) if cost.denominator == 1 else float(cost)
+
+
+def _verified(model: Problem | Task, job: Job) -> Problem | Task:
+    if is_joint(model) and not model.constraints:
+        sound = count_joint(model).log10 == 0
+    else:
+        valid = ValidMappings(model, job)
+        sound = not valid.violation() and valid.find_shortcut() is None
+    if not sound:
+        raise EngineError("a repair failed its own verification; please report this input")
+    return model
+
+
+def _impossible(result: Repair, lowering: Lowering, survivor: Assignment) -> Repair:
+    named = lowering.named(survivor[: len(lowering.outputs)])
+    return replace(
+        result, status="impossible", lower_bound=None, survivor=named, survivor_changes=lowering.changes(survivor)
+    )
+
+
+def _repair_joint(task: Task, blank: Repair, most: int | None, job: Job) -> Repair:
+    """An annotation is a pin here. An example is one more output, which rules nothing out."""
+    place = Location(task.source.name)
+    if blank.by == "examples":
+        if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
+            raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
+        if found := ValidMappings(task, job).find_shortcut():
+            return _impossible(blank, found[0].lowering, found[1])
+        return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
+    closed = blank.by != "library" and joint_pins.has_closed_form(task)
+    if window := whole_window(task, tuning.SMALL_JOINT_PAIRS // 4 if closed else limits.JOINT_PAIRS):
+        result = _Repairing(_menu(task, window, blank.by or "", job), blank).run(most)
+        if blank.by == "annotations" and result.status == "repaired":
+            worlds = [window.world_named[name] for name in result.added]
+            return replace(result, worlds=tuple(worlds), repaired=annotated(task, worlds))
+        return result
+    if not closed:
+        raise InputError(
+            f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world; at that "
+            "size, repair takes only pins or annotations, and no partial annotations, `when` or `constraints`",
+            place,
+        )
+    cost, listed = joint_pins.fewest_pins(task)
+    result = replace(blank, status="repaired", cost=cost, optimal=True, lower_bound=cost)
+    if listed is None:
+        summary = (
+            f"label the concepts of {readable(cost)} training worlds: all but those that have no other world to go to"
+        )
+        return replace(result, advice=(summary,))
+    names = tuple(map(world_name, listed))
+    repaired = annotated(task, listed) if blank.by == "annotations" else pinned(task, list(map(Text, names)))
+    advice = [f"label the concepts of the world {name}" for name in names]
+    return replace(result, added=names, advice=tuple(advice), worlds=tuple(listed), repaired=_verified(repaired, job))
+
+
+COMMAND = Command(
+    find_repair,
+    {
+        "strategy": choice("how to choose among the candidates", *get_args(Strategy)),
+        "by": choice(
+            "the kind of candidate (default: library if the input has one, else pins)", *get_args(CandidateKind)
+        ),
+        "max_iterations": whole("stop after N additions, or N rounds of minimum (default: no limit)"),
+    },
+    Section("repair", "The cheapest repair", turn=50),
+)

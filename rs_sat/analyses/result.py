@@ -1,0 +1,163 @@
+"""What all results have in common: what they are about, and their forms as text, JSON, HTML and an exit code."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from typing import Any, ClassVar, Literal, Self
+
+from rs_sat import __version__
+from rs_sat.errors import Exit
+from rs_sat.lowering.architectures import ARCHITECTURES
+from rs_sat.model.digits import READABLE_BELOW, readable
+from rs_sat.model.expr import Value
+from rs_sat.render.json import FORMAT, decimal
+from rs_sat.render.words import TextRow, as_text, listed, under
+
+Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
+Stop = Literal["time", "memory", "interrupt", "cap"]
+Mapping = dict[str, Value]
+"""The concept of each output."""
+Summary = tuple[str, list[TextRow]]
+"""A headline, and the details under it."""
+
+_MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
+_STOPS = {
+    "time": "the time limit was reached",
+    "memory": "the memory limit was reached",
+    "interrupt": "the work was interrupted",
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an answer is about."""
+
+    source: str = ""
+    input_hash: str = ""  # the SHA-256 of the input's file
+    mappings: str = "unknown"
+    architecture: str | None = None  # None for a Problem, as is the support
+    support: str | None = None  # in words: "8 listed worlds", "all 100 worlds", "the worlds where a < b"
+    free_outputs: tuple[str, ...] = ()  # table entries of values that the support never shows
+    notes: tuple[str, ...] = ()
+    seed: int = 0
+    data: str | None = None  # the file that the support was read from
+    fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
+
+    def rows(self) -> list[TextRow]:
+        rows = [("input", self.source)]
+        if self.architecture:
+            rows.append(("architecture", f"{self.architecture} ({ARCHITECTURES[self.architecture].meaning})"))
+        if self.mappings in _MAPPINGS:
+            rows.append(("mappings", _MAPPINGS[self.mappings]))
+        if self.support:
+            rows.append(("support", f"{self.support}, from {self.data}" if self.data else self.support))
+        if self.free_outputs:
+            rows.append(("free outputs", f"{listed(self.free_outputs)} (the support never shows these values)"))
+        return rows + under("notes", self.notes)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    """`stopped` names the limit that cut the work short. The rest is then what was known by that time.
+
+    A result with all its defaults stands for "nothing is known yet".
+    """
+
+    scope: Scope = Scope()
+    stopped: Stop | None = None
+
+    describes_support: ClassVar[bool] = True  # whether the scope is worth the work of examining the support
+    _counts: ClassVar[tuple[str, ...]] = ()  # the fields that JSON holds as decimal strings
+    _not_in_json: ClassVar[tuple[str, ...]] = ()
+    _at_cap: ClassVar[str] = "the cap was reached (--cap 0 lifts it)"
+
+    def summary(self) -> Summary:
+        """The answer in words, without what it is about."""
+        raise NotImplementedError
+
+    def in_words(self) -> Summary:
+        """The answer in words, then why it stopped, then what it is about."""
+        headline, rows = self.summary()
+        if self.stopped:
+            rows.append(("stopped", _STOPS.get(self.stopped, self._at_cap)))
+        return headline, [*rows, *self.scope.rows()]
+
+    def to_text(self) -> str:
+        return as_text(*self.in_words())
+
+    def own_json(self) -> dict[str, Any]:
+        """One key for each field of the result's own. A result whose keys are irregular overrides this."""
+        left_out = ("scope", "stopped", *self._not_in_json)
+        found = {field.name: _plain(getattr(self, field.name)) for field in fields(self) if field.name not in left_out}
+        return found | {name: decimal(getattr(self, name)) for name in self._counts}
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        about = asdict(self.scope)
+        return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
+
+    def attachments(self) -> dict[str, Any]:
+        """What the command line would write to a file, and the service adds to the JSON."""
+        return {}
+
+    def exit_code(self) -> Exit:
+        if self.stopped == "interrupt":
+            return Exit.INTERRUPTED
+        if (settled := self._settled()) is not None:
+            return settled
+        return Exit.STOPPED if self.stopped else Exit.ANSWERED
+
+    def _settled(self) -> Exit | None:
+        """The exit code of an answer that stands even if a limit cut its details short."""
+        return None
+
+    def _repr_html_(self) -> str:
+        from rs_sat.render.html import fragment
+
+        return fragment(*self.in_words())
+
+    def __repr__(self) -> str:
+        """One line, whatever the size of the counts and tables."""
+        parts = [repr(self.scope.source)]
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, int) and value >= READABLE_BELOW:
+                parts.append(f"{field.name}=~{readable(value)}")
+            elif isinstance(value, int | float | str) and (value != field.default or field.name in ("status", "kind")):
+                text = repr(value)
+                parts.append(f"{field.name}={text if len(text) <= 60 else text[:57] + '...'}")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Verdict(Result):
+    """The result of a question that has a meaning only if the intended mapping is valid. Else `violation` says why."""
+
+    status: str = "unknown"
+    violation: str | None = None
+
+    def with_violation(self, cause: str) -> Self:
+        return replace(self, status="intended-invalid", violation=cause)
+
+    def exit_code(self) -> Exit:
+        return Exit.INTENDED_INVALID if self.status == "intended-invalid" else super().exit_code()
+
+    def summary(self) -> Summary:
+        """The words for the status alone."""
+        if self.status == "shortcuts":
+            return "There are shortcuts.", []
+        if self.status == "intended-invalid":
+            return "The intended mapping is invalid.", under("cause", filter(None, [self.violation]))
+        if self.status == "unknown":
+            return "Unknown: there may or may not be shortcuts.", []
+        if self.scope.mappings == "bijective":
+            assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
+            return "Shortcut-free among one-to-one mappings: only the intended one is valid.", [("assumed", assumed)]
+        return "Shortcut-free: only the intended mapping is valid.", []
+
+
+def _plain(value: Any) -> Any:
+    """The value with each dataclass in it as a dict."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,79 @@
+"""Is there a shortcut? (Takemura, Algorithm 1.) If so: one close to the intended mapping, and what it gets wrong."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import Exit
+from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
+from rs_sat.model.problem import Assignment
+from rs_sat.render.json import changes_as_json
+from rs_sat.render.words import amount, assignment, moves, some, under
+from rs_sat.runtime.job import Job
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Verification(Verdict):
+    """`changes` holds the intended and the witness's concept for each output where they differ.
+
+    Under `joint` with a large support, `witness` names only the worlds that move.
+    `unseen` tells whether the witness mislabels a world outside the support. It is None if that is not known.
+    """
+
+    status: Status = "unknown"
+    witness: Mapping | None = None
+    changes: Changes | None = None
+    unseen: bool | None = None
+    mislabelled: Mislabelled | None = None
+
+    def summary(self) -> Summary:
+        if self.status != "shortcuts" or not self.changes:
+            return super().summary()
+        rows = under("changes", some(moves(self.changes)))
+        if wrong := self.mislabelled:
+            rows.append(("mislabels", f"the unseen world {assignment(wrong.world)}, where {assignment(wrong.label)}"))
+            rows.append(("", f"it predicts {assignment(wrong.predicted)}, where {assignment(wrong.predicted_label)}"))
+        elif self.unseen is False:
+            rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
+        outputs = amount(len(self.changes), "output")
+        return f"There is a shortcut: this valid mapping differs from the intended one at {outputs}.", rows
+
+    def own_json(self) -> dict[str, Any]:
+        return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}
+
+    def _settled(self) -> Exit | None:
+        return Exit.SHORTCUT if self.status == "shortcuts" else None
+
+
+def verify(source: Input, **options: Unpack[Options]) -> Verification:
+    """Decides whether there is a shortcut, and if so gives one that is close to the intended mapping."""
+    return Call(_verify, Verification(), source, options).wait()
+
+
+def _verify(valid: ValidMappings, job: Job) -> Verification:
+    job.progress("looking for a shortcut")
+    if (found := valid.find_shortcut()) is None:
+        return Verification(status="shortcut-free")
+    search, witness = found
+    lowering = search.lowering
+    job.known(_with_witness(lowering, witness))
+    job.progress("moving the shortcut closer to the intended mapping")
+    witness = search.closest(witness, [search.shortcut])
+    job.known(result := _with_witness(lowering, witness))
+    if not lowering.predicts_unseen_worlds:
+        return result
+    job.progress("looking for a world that the shortcut mislabels")
+    wrong = lowering.any_mistake(witness)
+    return replace(result, unseen=wrong is not None, mislabelled=wrong)
+
+
+def _with_witness(lowering: Lowering, mapping: Assignment) -> Verification:
+    return Verification(status="shortcuts", witness=lowering.witness(mapping), changes=lowering.changes(mapping))
+
+
+COMMAND = Command(verify, section=Section("verdict", "Example shortcuts", turn=20))

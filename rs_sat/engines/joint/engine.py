@@ -1,0 +1,70 @@
+"""Counting and listing the valid mappings of a `joint` Task of any size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from math import isfinite
+
+from rs_sat import limits, tuning
+from rs_sat.engines.engine import EngineCount
+from rs_sat.engines.joint.count import FEATURES, count_joint
+from rs_sat.lowering.joint import JointLowering, windows
+from rs_sat.lowering.search import Search
+from rs_sat.model.features import decline_unlisted
+from rs_sat.model.problem import Assignment
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+
+
+def count_by_closed_form(task: Task, job: Job, known: Callable[[EngineCount], object]) -> EngineCount:
+    """A search for a shortcut runs beside it, in case the worlds of each label take too long to count."""
+    decline_unlisted(task, FEATURES)
+    verdict = Entrant("verdict", partial(_has_shortcut, task), tuning.VERDICT_DELAY_SECONDS)
+    with Race(job, [Entrant("form", partial(_closed_form, task)), verdict]) as race:
+        while event := race.next():
+            if isinstance(event.value, EngineCount):
+                return event.value
+            if event.name == "form":
+                raise event.value if event.kind == "failed" else MemoryError
+            if event.kind == "result" and not event.value:
+                return EngineCount(1, "exact", "enumerate")
+            if event.kind == "result":
+                known(EngineCount(2, "lower-bound", "enumerate"))
+    raise AssertionError("the closed form left the race without a word")
+
+
+def _has_shortcut(task: Task, job: Job) -> bool:
+    return any(search.find([search.shortcut]) is not None for search in map(Search, windows(task)))
+
+
+def _closed_form(task: Task, job: Job) -> EngineCount:
+    job.progress("counting the worlds of each label")
+    product = count_joint(task)
+    size = product.log10
+    valid = product.expanded() if size < limits.EXPANDED_DIGITS else None
+    return EngineCount(valid, "exact", "closed form", formula=str(product), log10=size if isfinite(size) else None)
+
+
+def shortcuts_by_part(task: Task) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:
+    """For each window, its outputs and the shortcuts that no smaller window has. A small support is named whole."""
+    before = None
+    for window in windows(task):
+        resting = tuple(window.resting(limits.JOINT_WORLDS_LISTED))
+        yield [*window.names, *resting], _followed_by(_beyond(window, before), resting)
+        before = window
+
+
+def _beyond(window: JointLowering, before: JointLowering | None) -> Iterator[Assignment]:
+    search = Search(window)
+    if before is None:
+        return search.mappings([search.shortcut])
+    new = [-lit for lit in search.agrees[len(before.outputs) :]]
+    for name in window.world_named.keys() - before.world_named.keys():
+        new += [search.takes(output.index, name) for output in before.outputs]
+    return search.mappings([search.cnf.or_(new)])
+
+
+def _followed_by(rows: Iterable[Assignment], tail: Assignment) -> Iterator[Assignment]:
+    return (row + tail for row in rows)

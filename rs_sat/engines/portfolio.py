@@ -1,0 +1,111 @@
+"""Which engine answers: one that is forced, the cheapest that applies, or the winner of a race.
+
+Engines are imported where they are first needed, because loading them all takes longer than a small count.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from rs_sat import tuning
+from rs_sat.engines import structure
+from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.model.problem import Assignment
+from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.engines.group.solve import Symmetry
+    from rs_sat.lowering.search import Search
+
+Known = Callable[[EngineCount], object]
+"""Is told of each better bound or estimate on the way to a count."""
+
+
+def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -> EngineCount:
+    """A small input is counted by structure at once. Any other goes to a race of the engines."""
+    if settings.method == "auto" and lowering.complete:
+        with suppress(GaveUp):
+            units = tuning.QUICK_UNITS / 10 if favours_group(lowering) or job.hurried else tuning.QUICK_UNITS
+            found = structure.count_within(lowering, units)
+            if found.valid == 1 or not favours_group(lowering):
+                return found
+    from rs_sat.engines.racing import CountRace
+
+    race = CountRace(lowering, settings, job, known)
+    return race.auto(favours_group(lowering)) if settings.method == "auto" else race.forced(saturate_or_encode)
+
+
+def favours_group(lowering: Lowering) -> bool:
+    """The group is the quickest way on all worlds and on long supports, and it explains its count."""
+    return isinstance(lowering, TaskLowering) and (lowering.task.support is None or not lowering.complete)
+
+
+def find_group(lowering: Lowering, job: Job, attempts: int = 1) -> Symmetry | None:
+    """The valid mappings as cosets of a group, if they have that form and a few attempts find it."""
+    from rs_sat.engines.group.budget import GroupBudget
+    from rs_sat.engines.group.solve import find_symmetry
+
+    budget = GroupBudget()
+    with suppress(Declined):
+        for _ in range(attempts):
+            if symmetry := find_symmetry(lowering, budget, job):
+                return symmetry
+            budget = budget.raised()
+    return None
+
+
+def saturate_or_encode(lowering: Lowering, job: Job) -> None:
+    """Completes a lowering. Where there is a group, it proves at once that a few worlds suffice."""
+    if isinstance(lowering, TaskLowering) and not lowering.complete:
+        from rs_sat.engines.group.budget import GroupBudget
+        from rs_sat.lowering.saturate import complete
+
+        if (group := find_group(lowering, job)) and (shown := group.with_worlds(GroupBudget())).suffice:
+            lowering.learn_all(shown.worlds, whole=False)
+        complete(lowering, job)
+
+
+def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
+    """Each valid mapping: from diagrams if a few worlds stand for the support, else from the group, else by SAT."""
+    from rs_sat.engines import enumeration
+
+    if isinstance(lowering, TaskLowering) and not lowering.complete:
+        if (group := find_group(lowering, job)) is None:
+            return enumeration.with_worlds_on_demand(lowering, job)
+        if not (shown := group.with_worlds()).suffice or group.points.merging:
+            return group.mappings()
+        lowering.learn_all(shown.worlds, whole=False)
+    return enumeration.of_complete(lowering)
+
+
+def find_shortcut(
+    search: Search, job: Job, conditions: Sequence[int] = (), narrowed: Callable[[], Lowering] | None = None
+) -> Assignment | None:
+    """A checked shortcut under the conditions, or None as a proof that there is none.
+
+    SAT takes turns with the group, whose colours refute what SAT cannot. The group knows nothing of the search's
+    literals, so `narrowed` has to give a lowering that has the conditions in it.
+    """
+    from rs_sat.engines.group.budget import GroupBudget
+    from rs_sat.engines.group.solve import find_symmetry
+
+    question, budget, lowering = [search.shortcut, *conditions], GroupBudget(), None
+    with suppress(Declined):
+        while isinstance(search.lowering, TaskLowering):
+            with suppress(GaveUp), search.budget(budget.worlds // 5, budget.clauses // 8):
+                return search.find(question, budget.conflicts)
+            lowering = lowering or (narrowed() if narrowed else search.lowering)
+            if group := find_symmetry(lowering, budget, job):
+                shortcuts = islice(filter(lowering.intended.__ne__, group.mappings()), tuning.GROUP_SHORTCUTS_COMPARED)
+                found = min(shortcuts, key=lambda mapping: len(search.changes(mapping)), default=None)
+                if found is not None and not lowering.accepts(found):
+                    raise EngineError("the group gave a mapping that does not check; please report this input")
+                return found
+            budget = budget.raised()
+    return search.find(question)

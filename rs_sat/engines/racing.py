@@ -1,0 +1,144 @@
+"""The part of the portfolio that runs counting engines side by side, each in a process of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
+
+from rs_sat import tuning
+from rs_sat.engines.counters import APPROXMC, GANAK
+from rs_sat.engines.engine import CountSettings, Engine, EngineCount
+from rs_sat.engines.enumeration import ENUMERATE
+from rs_sat.engines.group.engine import GROUP
+from rs_sat.engines.structure import STRUCTURE
+from rs_sat.errors import EngineError, GaveUp
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.saturate import complete
+from rs_sat.lowering.task import LearntWorlds, TaskLowering
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+from rs_sat.sat import counters
+
+ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, ENUMERATE, GANAK, APPROXMC)}
+Completer = Callable[[Lowering, Job], None]
+
+
+class CountRace:
+    """Keeps the best lower bound and any estimate while it waits for an exact count, and tells `known` of them."""
+
+    def __init__(
+        self, lowering: Lowering, settings: CountSettings, job: Job, known: Callable[[EngineCount], object]
+    ) -> None:
+        self._lowering, self._settings, self._job, self._known = lowering, settings, job, known
+        self._bound = 1
+        self._estimate: EngineCount | None = None
+
+    def forced(self, completer: Completer) -> EngineCount:
+        """The count of the engine that the settings name. A search runs beside it, so that a limit leaves a verdict."""
+        engine = ENGINES[self._settings.method]
+        if engine.name in (GANAK.name, APPROXMC.name):
+            counters.library(engine.name)
+        entrants = [Entrant("engine", partial(_completed_first, completer, engine, self._lowering, self._settings))]
+        if engine.name not in (ENUMERATE.name, APPROXMC.name):
+            verdict = partial(ENUMERATE.count, self._lowering, CountSettings(cap=1))
+            entrants.append(Entrant("verdict", verdict, tuning.VERDICT_DELAY_SECONDS))
+        with Race(self._job, entrants) as race:
+            while event := race.next():
+                if isinstance(event.value, EngineCount):
+                    if event.name == "engine" and event.kind == "result":
+                        return self._final(event.value)
+                    self._note(event.value)
+                elif event.name == "engine" and event.kind == "failed":
+                    raise event.value
+                elif event.name == "engine":
+                    cause = f"the method {engine.name} cannot count this input: {event.value}"
+                    raise EngineError(f"{cause}; use --method auto")
+        raise AssertionError("the engine left the race without a word")
+
+    def auto(self, group_first: bool) -> EngineCount:
+        """The first exact count, or else an estimate, or else a lower bound."""
+        self._known(self._best())
+        lead = tuning.GROUP_LEAD_SECONDS if group_first else 0
+        start, failure = monotonic(), None
+        with Race(self._job, self._entrants(lead)) as race:
+            while event := race.next(self._patience(start)):
+                if isinstance(event.value, EngineCount):
+                    if event.value.kind == "exact":
+                        return self._final(event.value)
+                    self._note(event.value)
+                elif event.kind == "gave-up" and event.name == GROUP.name:
+                    race.hasten(lead)
+                elif event.kind == "result" and isinstance(self._lowering, TaskLowering):
+                    self._lowering.adopt(event.value)
+                    for entrant in self._of_complete_lowering(0):
+                        race.add(entrant)
+                elif event.kind == "failed":
+                    failure = event.value
+        if self._estimate is None and failure:
+            raise failure
+        return self._best()
+
+    def _entrants(self, lead: float) -> list[Entrant]:
+        """With a `lead`, the group starts that many seconds before the others. Without one, it starts after them."""
+        lowering = self._lowering
+        entrants = [self._entrant(ENUMERATE, 0 if self._job.hurried else lead)]
+        if isinstance(lowering, TaskLowering):
+            entrants.insert(0, self._entrant(GROUP, tuning.GROUP_LEAD_SECONDS - lead))
+            if not lowering.complete:
+                _ = lowering.checker  # built once, for all the entrants
+                return [*entrants, Entrant("worlds", partial(_worlds_that_matter, lowering), lead)]
+        return [*entrants, *self._of_complete_lowering(lead)]
+
+    def _of_complete_lowering(self, after: float) -> list[Entrant]:
+        return [self._entrant(ENGINES[name], after + delay) for name, delay in tuning.ENGINE_DELAY_SECONDS.items()]
+
+    def _entrant(self, engine: Engine, delay: float) -> Entrant:
+        return Entrant(engine.name, partial(_if_installed, engine, self._lowering, self._settings), delay)
+
+    def _patience(self, start: float) -> float | None:
+        """How many more seconds to wait for an exact count. Without an estimate, there is no end to the wait."""
+        if self._estimate is None:
+            return None
+        if (remaining := self._job.remaining()) is None:
+            return max(0, start + tuning.PATIENCE_SECONDS - monotonic())
+        return max(0, remaining - tuning.LAST_MOMENT_SECONDS)
+
+    def _note(self, found: EngineCount) -> None:
+        """Records what falls short of an exact count."""
+        if found.kind == "approximate":
+            self._estimate = found
+        else:
+            self._bound = max(self._bound, found.valid or 1)
+        self._known(self._best())
+
+    def _best(self) -> EngineCount:
+        return self._final(self._estimate or EngineCount(self._bound, "lower-bound", ENUMERATE.name))
+
+    def _final(self, found: EngineCount) -> EngineCount:
+        """No answer is below the number of mappings that have been found."""
+        if found.valid is None or found.valid >= self._bound:
+            return found
+        if found.kind == "exact":
+            raise EngineError(f"{found.method} counts fewer mappings than were found; please report this input")
+        return found._replace(valid=self._bound)
+
+
+def _completed_first(
+    completer: Completer, engine: Engine, lowering: Lowering, settings: CountSettings, job: Job
+) -> EngineCount:
+    if engine.needs_complete:
+        completer(lowering, job)
+    return engine.count(lowering, settings, job)
+
+
+def _if_installed(engine: Engine, lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
+    """Asked only once the entrant starts, since finding out takes longer than many counts."""
+    if engine.name in (GANAK.name, APPROXMC.name) and not counters.installed(engine.name):
+        raise GaveUp(f"{engine.name} is not installed")
+    return engine.count(lowering, settings, job)
+
+
+def _worlds_that_matter(lowering: TaskLowering, job: Job) -> LearntWorlds:
+    complete(lowering, job)
+    return lowering.learnt_worlds()

@@ -1,0 +1,172 @@
+"""The one door to the engines: every question about the valid mappings of an input is asked here."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rs_sat import tuning
+from rs_sat.engines import portfolio, structure
+from rs_sat.engines.engine import CountSettings, EngineCount, Kind
+from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.language.phrases import identifier, literal
+from rs_sat.lowering.cubes import cubes_of
+from rs_sat.lowering.lower import check_features, is_joint, lower, lowerings
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.supervision import takes
+from rs_sat.model.expr import Value
+from rs_sat.model.presolve import system_of
+from rs_sat.model.problem import Assignment, Formula, Problem, Text
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.engines.group.solve import Symmetry
+    from rs_sat.lowering.search import Search
+
+Marginals = list[Counter[Value]]
+"""For each output, how many valid mappings give it each concept."""
+
+
+class ValidMappings:
+    """The valid mappings of a Problem or a Task. What one question finds out is kept for the next."""
+
+    def __init__(self, model: Problem | Task, job: Job) -> None:
+        check_features(model)
+        self.model, self._job = model, job
+
+    @cached_property
+    def lowering(self) -> Lowering:
+        """All the outputs, and what is known of their constraints. A large `joint` Task has none, and is refused."""
+        return lower(self.model)
+
+    def parts(self) -> Iterator[Lowering]:
+        """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
+        return lowerings(self.model) if is_joint(self.model) else iter([self.lowering])
+
+    def violation(self) -> str | None:
+        """Why the intended mapping is invalid, if it is."""
+        if is_joint(self.model) and not self.model.constraints:
+            cubes_of(self.model)  # checks the pins
+            return None  # the identity keeps every label, and no part need be built to see it
+        return next(self.parts()).violation()
+
+    def find_shortcut(self) -> tuple[Search, Assignment] | None:
+        """A checked shortcut with the search that found it, or None as a proof that there is none."""
+        from rs_sat.lowering.search import Search
+
+        for part in self.parts():
+            search = Search(part, near_intended=True)
+            if (found := portfolio.find_shortcut(search, self._job)) is not None:
+                return search, found
+        return None
+
+    def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:
+        """How many mappings are valid, given that the intended one is. `known` hears of bounds on the way."""
+        found = self._closed_form(known) if settings.method in ("auto", "structure") else None
+        found = found or portfolio.count(self.lowering, settings, self._job, known)
+        if found.valid == 0:
+            raise EngineError(f"{found.method} counts no valid mapping, though the intended one is; please report this")
+        return found
+
+    def _closed_form(self, known: portfolio.Known) -> EngineCount | None:
+        if is_joint(self.model):
+            from rs_sat.engines.joint.engine import count_by_closed_form
+
+            with suppress(Declined):
+                return count_by_closed_form(self.model, self._job, known)
+        return None
+
+    def shortcuts(self) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:
+        """Every shortcut once, in runs. Each run has the names of its outputs, which differ only under `joint`."""
+        if is_joint(self.model):
+            from rs_sat.engines.joint.engine import shortcuts_by_part
+
+            yield from shortcuts_by_part(self.model)
+        else:
+            found = portfolio.mappings(self.lowering, self._job)
+            yield self.lowering.names, filter(self.lowering.intended.__ne__, found)
+
+    def as_problem(self) -> Problem:
+        """A Problem with just the same valid mappings. A few worlds that matter stand for a large support."""
+        portfolio.saturate_or_encode(self.lowering, self._job)
+        return self.lowering.problem
+
+    @cached_property
+    def group(self) -> Symmetry | None:
+        """The valid mappings as cosets of a group, where that is the quickest way to them."""
+        if portfolio.favours_group(self.lowering):
+            return portfolio.find_group(self.lowering, self._job, attempts=2)
+        return None
+
+    @cached_property
+    def size(self) -> tuple[int, Kind]:
+        """The count, for use beside further questions, which share its work. The intended mapping need not be valid."""
+        if self.group:
+            with suppress(GaveUp):
+                return self.group.count(), "exact"
+        problem = self.as_problem()
+        if (plain := Lowering(problem)).violation():
+            from rs_sat.lowering.search import Search
+
+            with suppress(GaveUp):
+                return structure.count_within(plain, tuning.FOLLOW_UP_UNITS).valid or 0, "exact"
+            if (other := Search(plain).find()) is None:
+                return 0, "exact"
+            problem = replace(problem, intended=other)
+        found = ValidMappings(problem, self._job.silent()).count()
+        return found.valid or 1, found.kind
+
+    def possible(self) -> list[tuple[Value, ...]]:
+        """The concepts that each output takes in some valid mapping."""
+        return self._possible
+
+    def marginals(self) -> Marginals:
+        """How many valid mappings give each output each concept. They are as exact as `size` is."""
+        return self._group_marginals or self._marginals
+
+    def given(self, output: int, concept: Value) -> ValidMappings:
+        """Those of the valid mappings that give this output this concept."""
+        if self._group_marginals and isinstance(task := self.model, Task):
+            pin = Text(f"{identifier(self.lowering.outputs[output].name)} == {literal(concept)}")
+            return ValidMappings(replace(task, constraints=(*task.constraints, pin)), self._job)
+        return self._pinned(output, concept)
+
+    def _pinned(self, output: int, concept: Value) -> ValidMappings:
+        problem, pin = self.as_problem(), Formula(takes(self.lowering.outputs[output], concept))
+        return ValidMappings(replace(problem, constraints=(*problem.constraints, pin)), self._job)
+
+    @cached_property
+    def _group_marginals(self) -> Marginals | None:
+        from rs_sat.engines.group.marginals import marginals
+
+        with suppress(GaveUp):
+            return marginals(self.group) if self.group else None
+        return None
+
+    @cached_property
+    def _possible(self) -> list[tuple[Value, ...]]:
+        from rs_sat.engines.enumeration import witnessed_concepts
+
+        self._job.progress("finding the concepts that each output can take")
+        found = self._group_marginals or witnessed_concepts(self.as_problem(), lambda *pin: self._pinned(*pin).size[0])
+        return [tuple([c for c in output.domain if found[output.index][c]]) for output in self.lowering.outputs]
+
+    @cached_property
+    def _marginals(self) -> Marginals:
+        from rs_sat.diagrams.marginals import marginals
+        from rs_sat.engines.enumeration import of_complete
+
+        self._job.progress("counting the mappings that use each concept")
+        with suppress(GaveUp):
+            return marginals(system_of(self.as_problem()), tuning.FOLLOW_UP_UNITS)
+        if self.size[0] <= tuning.MARGINALS_BY_LISTING:
+            return list(map(Counter, zip(*of_complete(self.lowering), strict=True)))
+        return [
+            Counter({concept: self._pinned(output, concept).size[0] for concept in concepts})
+            for output, concepts in enumerate(self.possible())
+        ]

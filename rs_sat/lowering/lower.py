@@ -1,0 +1,75 @@
+"""Choosing the lowering of an input, and saying what its support is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeGuard
+
+from rs_sat import limits
+from rs_sat.errors import Declined, InputError, Location
+from rs_sat.lowering.architectures import layout_of
+from rs_sat.lowering.joint import JointLowering, whole_window, windows
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.worlds import free_outputs
+from rs_sat.model.digits import readable
+from rs_sat.model.features import decline_unlisted
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+
+LOWERED_FEATURES = Lowering.features | TaskLowering.features | JointLowering.features
+"""The features that a lowering turns into constraints. An engine that reads only constraints handles just these."""
+
+
+def is_joint(model: Problem | Task) -> TypeGuard[Task]:
+    return isinstance(model, Task) and model.architecture == "joint"
+
+
+def check_features(model: Problem | Task) -> None:
+    """Refuses, by name, a feature that the input's lowering would leave out."""
+    kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
+    try:
+        decline_unlisted(model, kind.features)
+    except Declined as cause:
+        raise InputError(f"rs_sat cannot analyse this input: {cause}", Location(model.source.name)) from None
+
+
+def lowerings(model: Problem | Task) -> Iterator[Lowering]:
+    """The lowering or, for a `joint` Task, ever larger parts of it."""
+    return windows(model) if is_joint(model) else iter([lower(model)])
+
+
+def lower(model: Problem | Task) -> Lowering:
+    """One lowering with all the outputs, which for a `joint` Task has to be small."""
+    if isinstance(model, Problem):
+        return Lowering(model)
+    if not is_joint(model):
+        return TaskLowering(model)
+    if (window := whole_window(model, limits.JOINT_PAIRS)) is None:
+        raise InputError(
+            f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
+            "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` "
+            "still work",
+            Location(model.source.name),
+        )
+    return window
+
+
+def support_in_words(task: Task) -> str:
+    if task.rows is not None:
+        words = "1 listed world" if len(task.rows) == 1 else f"{len(task.rows):,} listed worlds"
+    elif task.condition is not None:
+        from rs_sat.language.unparse import spelt
+
+        words = f"the worlds where {spelt(task.condition)}"
+    else:
+        words = f"all {readable(task.world_total)} worlds"
+    return f"{words}, {len({each.world for each in task.annotated}):,} annotated" if task.annotated else words
+
+
+def free_output_names(task: Task) -> tuple[str, ...]:
+    """The table entries of values that the support never shows."""
+    if is_joint(task) or task.support is None:
+        return ()
+    layout = layout_of(task)
+    return tuple([layout.outputs[index].name for index in free_outputs(task, layout)])

@@ -1,0 +1,30 @@
+"""The features of an input that an engine has to understand in order to answer rightly."""
+
+from __future__ import annotations
+
+from dataclasses import MISSING, fields
+
+from rs_sat.errors import Declined
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+
+_NO_EFFECT = ("source", "defines", "candidates")  # these fields do not change which mappings are valid
+_NAMED_BY_VALUE = ("architecture", "mappings")
+
+
+def features_of(model: Problem | Task) -> set[str]:
+    """Every optional field that is set is a feature, so a new field is one without anybody having to say so."""
+    found = set()
+    for field in fields(model):
+        value = getattr(model, field.name)
+        if field.default is not MISSING and field.name not in _NO_EFFECT and value != field.default:
+            found.add(value if field.name in _NAMED_BY_VALUE else field.name)
+    if isinstance(model, Task) and any(label.when for label in model.labels):
+        found.add("when")
+    return found
+
+
+def decline_unlisted(model: Problem | Task, handled: frozenset[str]) -> None:
+    """Raises Declined, naming the features of the input that are not among those handled."""
+    if unlisted := sorted(features_of(model) - handled):
+        raise Declined("it does not handle " + " or ".join(f"`{feature}`" for feature in unlisted))

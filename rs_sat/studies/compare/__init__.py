@@ -1,0 +1,1 @@
+"""Counts under every architecture and mitigation, as one table."""

@@ -1,0 +1,95 @@
+"""One table of counts. Each is a call of its own, so that a hard one costs only its share of the time."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Unpack, get_args
+
+from rs_sat.analyses.command import Call, Command, Input, Interrupted
+from rs_sat.analyses.count.count import count
+from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.inputs import read
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.result import Stop
+from rs_sat.errors import InputError
+from rs_sat.model.task import Architecture, Task
+from rs_sat.options import number
+from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
+from rs_sat.studies.compare.result import Cell, Comparison
+from rs_sat.studies.stages import Stages
+
+
+def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Options]) -> Comparison:
+    """Counts under every architecture, or only the one given, and under every mitigation."""
+
+    limit = COMMAND.checked(cell_limit=cell_limit)["cell_limit"]
+    stages = Stages(source, options)
+    result, model = (
+        Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped),
+        stages.model,
+    )
+    if model is None:
+        return result
+    if model.mappings == "bijective":
+        result = replace(result, notes=("the input asks for one-to-one mappings; only the row bijective assumes them",))
+    architectures: tuple[Any, ...] = (None,)
+    undrawn: Stop | None = None
+    if isinstance(model, Task):
+        architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
+        if model.pins and len(architectures) > 1:
+            model = replace(model, pins=())
+            note = "the file's pins are left out, since they name one architecture's outputs"
+            result = replace(result, notes=(*result.notes, note))
+        if model.annotated or model.pins:
+            note = "the input's concept labels count only in the rows with supervision"
+            result = replace(result, notes=(*result.notes, note))
+        else:
+            try:
+                model, note, undrawn = _with_one_annotation(model, stages, min(limit, stages.remaining() / 2))
+            except Interrupted:
+                raise Interrupted(replace(result, stopped="interrupt")) from None
+            result = replace(result, notes=(*result.notes, note))
+    cells = [(architecture, mitigation) for architecture in architectures for mitigation in mitigations_of(model)]
+    for position, (architecture, mitigation) in enumerate(cells):
+        if (
+            isinstance(model, Task)
+            and architecture != model.architecture
+            and _names_outputs(model, mitigation.candidates)
+        ):
+            continue
+        seconds = min(limit, 3 * stages.remaining() / (len(cells) - position + 2))
+        settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
+        under_it = replace(model, architecture=architecture) if isinstance(model, Task) else model
+        work = count_reconstructing if mitigation.reconstruction else count
+        call = Call(work, Count(), mitigated(under_it, mitigation), settings)
+        try:
+            found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
+        except Interrupted:
+            raise Interrupted(replace(result, stopped="interrupt")) from None
+        cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
+        if not result.cells:
+            result = replace(result, scope=replace(result.scope, support=found.scope.support))
+        result = replace(result, cells=(*result.cells, cell), stopped=found.stopped or result.stopped)
+        if found.stopped == "interrupt":
+            break
+    return result
+
+
+def _with_one_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, str, Stop | None]:
+    """The Task with concept labels on one drawn world, a note that says so, and the limit that came first, if any."""
+    try:
+        drawn = read(task, stages.options("drawing a world", seconds) | {"annotate": "1"})
+    except InputError as error:
+        return task, f"supervision labels no world, since drawing one failed: {error.message}", None
+    if not isinstance(drawn.model, Task):
+        return task, "a limit came before a world was drawn for supervision", drawn.stopped
+    note = "supervision gives concept labels to one training world, drawn with --seed; --annotate gives more"
+    return drawn.model, note, None
+
+
+def _names_outputs(task: Task, candidates: tuple[int, ...]) -> bool:
+    """Whether a count rests on words that mean something only under the Task's own architecture."""
+    return bool(task.constraints) or any(task.candidates[i].pins or task.candidates[i].constraint for i in candidates)
+
+
+COMMAND = Command(compare, {"cell_limit": number("the most time for each count", "SECONDS")})

@@ -1,0 +1,1 @@
+"""Every analysis of one input, as one page."""

@@ -1,0 +1,70 @@
+"""Every analysis of one input, as one page."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from time import monotonic
+from typing import Any, Unpack
+
+from rs_sat import tuning
+from rs_sat.analyses.command import Command, Input, Interrupted
+from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.result import Result
+from rs_sat.commands import COMMANDS
+from rs_sat.errors import InputError
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.studies.report.extras import EXTRAS
+from rs_sat.studies.report.result import Report
+from rs_sat.studies.stages import Stages
+
+
+def report(source: Input, **options: Unpack[Options]) -> Report:
+    """The sections share `time_limit`, or else 26 seconds. One that runs out says what it knew."""
+    from rs_sat.studies.report.page import page
+
+    stages = Stages(source, options)
+    if (model := stages.model) is None:
+        return Report(scope=stages.scope, status="unknown", stopped=stages.stopped)
+    deadline = monotonic() + (stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS)
+    commands = [*[listed.load() for listed in COMMANDS.values()], *EXTRAS]
+    sections = sorted([(each.section, each.function) for each in commands if each.section], key=lambda s: s[0].turn)
+    found: dict[str, Any] = {}
+    refused: dict[str, str] = {}
+    result = Report(scope=stages.scope, status="unknown")
+    for position, (section, function) in enumerate(sections):
+        name = section.name
+        share = min(3 / (len(sections) - position + 2), 1)  # more than an even share, since few need all of theirs
+        subject = _condensed(model, found.get("count")) if section.mappings_alone else model
+        try:
+            found[name] = part = function(subject, **stages.options(name, share * (deadline - monotonic())))
+        except InputError as error:
+            if name in ("task", "verdict"):
+                raise
+            refused[name] = error.message
+            continue
+        except Interrupted:
+            raise Interrupted(replace(result, stopped="interrupt")) from None
+        if name == "task":
+            result = replace(result, scope=part.scope)
+        if isinstance(part, Result) and part.stopped:
+            result = replace(result, partial=(*result.partial, name), stopped=part.stopped)
+        if name in ("verdict", "count") and part.status != "unknown":
+            result = replace(result, status=part.status)
+        if result.stopped == "interrupt":
+            return result
+    return replace(result, html=page(result, [section for section, _ in sections], found, refused))
+
+
+def _condensed(model: Problem | Task, count: Count | None) -> Problem | Task:
+    """The Task on the few worlds that the count found to allow the same mappings, so that none is sought again."""
+    if not isinstance(model, Task) or model.architecture == "joint" or model.annotated:
+        return model
+    if count and count.kind == "exact" and count.method != "group":  # a group answers faster from the whole support
+        why = count.explanation
+        return replace(model, support=why.worlds) if why and why.worlds_suffice else model
+    return model
+
+
+COMMAND = Command(report)

@@ -1,0 +1,36 @@
+"""A report, as the API returns it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from rs_sat.analyses.result import Status, Summary, Verdict
+from rs_sat.errors import Exit
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Report(Verdict):
+    """`html` is a whole page that needs no other file. `partial` names the sections that a limit cut short."""
+
+    status: Status = "unknown"
+    html: str = ""
+    partial: tuple[str, ...] = ()
+
+    _not_in_json = ("html", "violation")
+
+    def summary(self) -> Summary:
+        headline, rows = super().summary()
+        return headline, [*rows, ("cut short", ", ".join(self.partial))] if self.partial else rows
+
+    def attachments(self) -> dict[str, Any]:
+        return {"html": self.html}
+
+    def _settled(self) -> Exit | None:
+        return Exit.ANSWERED if self.html and self.status != "unknown" else None
+
+    def _repr_html_(self) -> str:
+        if not self.html:
+            return super()._repr_html_()
+        return f'<iframe sandbox srcdoc="{escape(self.html)}" style="width:100%;height:48em;border:0"></iframe>'

@@ -1,0 +1,1 @@
+"""Counts or repairs over a grid of supports, annotations, architectures and seeds."""

@@ -1,0 +1,395 @@
+"""`diagnose` against brute force, and every form in which predictions can be given."""
+
+import json
+from collections import Counter
+from itertools import product
+from random import Random
+
+import draw
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from in_process import diagnose
+
+import rs_sat
+from rs_sat.errors import InputError
+from rs_sat.formats.predictions import plain, read_predictions
+from rs_sat.runtime.job import Job
+
+each_kind = pytest.mark.parametrize("kind", ["problem", *draw.ARCHITECTURES])
+SUM = {"types": {"d": "0..2"}, "slots": {"a": "d", "b": "d"}, "label": "a + b"}
+PARITY = {"slots": {"x": "bool[4]"}, "label": "xor(x)", "architecture": "per-slot"}
+
+
+def cases(kind, seeds):
+    """Specs whose intended mapping is valid, with their valid mappings and a source of chance."""
+    for seed in seeds:
+        if kind == "problem":
+            spec = draw.problem(seed, limit=300)
+        else:
+            spec = (draw.task if seed % 2 else draw.symmetric_task)(seed, kind, draw.MAPPINGS[seed // 2 % 2], limit=300)
+        valid = oracle.valid_mappings(spec)
+        if oracle.intended(spec) and oracle.intended(spec) in valid:
+            yield spec, valid, Random(seed)
+
+
+def inputs(spec):
+    """What a model can be shown: worlds, or the outputs of a Problem."""
+    if not oracle.is_task(spec):
+        return oracle.outputs(spec)
+    return oracle.support(spec) if oracle.architecture(spec) == "joint" else oracle.worlds(spec)
+
+
+def predictor(spec):
+    return oracle.predictor(spec) if oracle.is_task(spec) else dict.__getitem__
+
+
+def made_by(spec, parts, shown=None):
+    """Exact counts of the rows of a model that takes each row from one of these weighted mappings."""
+    rows, predict = Counter(), predictor(spec)
+    for (weight, mapping), true in product(parts, inputs(spec) if shown is None else shown):
+        rows[true, predict(mapping, true)] += weight
+    return rows
+
+
+def run(model, spec, rows):
+    if oracle.is_task(spec):
+        titles = [f"{side}_{slot}" for side in ("true", "pred") for slot in oracle.slots(spec)]
+        table = [
+            dict(zip([*titles, "count"], [*true, *seen, times], strict=True)) for (true, seen), times in rows.items()
+        ]
+    else:
+        table = [{"true": true, "pred": seen, "count": times} for (true, seen), times in rows.items()]
+    return diagnose(model, Job(), read_predictions(plain(table), model))
+
+
+def score(spec, mapping, rows):
+    """How many predicted concepts a mapping gives. Under `joint` a concept is a whole world."""
+    predict = predictor(spec)
+    if oracle.is_task(spec) and oracle.architecture(spec) != "joint":
+        return sum(
+            n * sum(a == b for a, b in zip(predict(mapping, t), seen, strict=True)) for (t, seen), n in rows.items()
+        )
+    return sum(n for (true, seen), n in rows.items() if predict(mapping, true) == seen)
+
+
+def unexplained(spec, mapping, rows):
+    predict = predictor(spec)
+    return sum(n for (true, seen), n in rows.items() if predict(mapping, true) != seen) / rows.total()
+
+
+def functions(spec):
+    """Whatever a model of this architecture can learn, one-to-one or not."""
+    return oracle.all_mappings(spec | {"mappings": "all"})
+
+
+def check(spec, valid, rows, result):
+    """What holds for any predictions."""
+    meant = oracle.intended(spec)
+    assert result.status == (
+        "invalid" if result.mapping not in valid else "intended" if result.mapping == meant else "shortcut"
+    )
+    assert result.changes == {name: (meant[name], now) for name, now in result.mapping.items() if now != meant[name]}
+    if oracle.search_size(spec) <= 1000:
+        assert score(spec, result.mapping, rows) == max(score(spec, each, rows) for each in functions(spec))
+    assert result.nearest in valid
+    assert score(spec, result.nearest, rows) == max(score(spec, each, rows) for each in valid)
+    assert result.unexplained == pytest.approx(unexplained(spec, result.mapping, rows))
+    assert result.nearest_unexplained == pytest.approx(unexplained(spec, result.nearest, rows))
+    assert all(mapping in valid for _, mapping in result.mixture)
+    assert not result.mixture or sum(weight for weight, _ in result.mixture) == pytest.approx(1)
+    strayed = {name for _, part in result.mixture for name in meant if part[name] != meant[name]}
+    assert set(result.label_next) == {*result.changes, *result.ties, *result.unseen, *strayed}
+    assert len(result.advice) == len(result.label_next)
+    if not oracle.is_task(spec):
+        return
+    wrong = oracle.mislabelled(spec, result.mapping)
+    if oracle.architecture(spec) == "joint" and not wrong and len(inputs(spec)) < len(oracle.worlds(spec)):
+        assert result.mislabelled is None
+        return
+    assert result.mislabelled_worlds == len(wrong)
+    examples = {tuple(each.world.values()): tuple(each.predicted.values()) for each in result.mislabelled}
+    assert len(examples) == min(5, len(wrong))
+    assert all(world in wrong and oracle.apply(spec, result.mapping, world) == seen for world, seen in examples.items())
+
+
+@each_kind
+def test_one_mapping_with_and_without_noise(load, seeds, kind):
+    statuses = set()
+    for spec, valid, rng in cases(kind, seeds(6)):
+        model, every = load(spec), oracle.all_mappings(spec)
+        for mapping in (oracle.intended(spec), rng.choice(valid), rng.choice(every)):
+            for noise in ([], [(1, rng.choice(every)), (1, rng.choice(every))]):
+                rows = made_by(spec, [(98, mapping), *noise])
+                check(spec, valid, rows, result := run(model, spec, rows))
+                assert made_by(spec, [(1, result.mapping)]) == made_by(spec, [(1, mapping)])
+                assert result.mixture == ()
+                statuses.add(result.status)
+    assert statuses == {"intended", "shortcut", "invalid"}
+
+
+@each_kind
+def test_few_and_erratic_predictions(load, seeds, lowering, kind):
+    for spec, valid, rng in cases(kind, seeds(12)):
+        model, every, rows = load(spec), oracle.all_mappings(spec), Counter()
+        for _ in range(rng.randint(1, 8)):
+            rows += made_by(spec, [(rng.choice([1, 1, 2, 10**6]), rng.choice(every))], [rng.choice(inputs(spec))])
+        check(spec, valid, rows, run(model, spec, rows))
+
+
+@each_kind
+def test_a_few_rows_of_a_valid_mapping_are_never_invalid_and_never_reassure(load, seeds, kind):
+    for spec, valid, rng in cases(kind, seeds(16)):
+        mapping, meant = rng.choice(valid), oracle.intended(spec)
+        rows = made_by(spec, [(1, mapping)], rng.choices(inputs(spec), k=2))
+        check(spec, valid, rows, result := run(load(spec), spec, rows))
+        assert result.unexplained == 0
+        assert result.status != "invalid"
+        if result.status == "intended":
+            assert all(mapping[name] == meant[name] for name in meant if name not in result.unseen)
+
+
+def test_ties_and_unseen_values(load):
+    spec = {"outputs": ["p", "q", "r"], "concepts": "0..2", "constraints": ["p != 2", "q == 1"]}
+    result = run(load(spec), spec, Counter({("p", 0): 3, ("p", 1): 3, ("q", 1): 1}))
+    assert (result.status, result.mapping) == ("shortcut", {"p": 1, "q": 1, "r": 2})
+    assert (result.ties, result.unseen, result.label_next) == ({"p": (0, 1)}, ("r",), ("p", "r"))
+    result = run(load(spec), spec, Counter({("p", 0): 3, ("p", 2): 3}))
+    assert (result.status, result.ties, result.unseen) == ("intended", {"p": (0, 2)}, ("q", "r"))
+
+
+def test_a_slot_that_copies_no_other_is_a_tie(load):
+    spec = SUM | {"architecture": "rewired"}
+    result = run(load(spec), spec, Counter({((0, 0), (1, 1)): 1}))
+    assert (result.ties, result.unseen, result.unexplained) == ({"a": ("a", "b"), "b": ("a", "b")}, (), 1)
+
+
+@each_kind
+def test_mixtures_of_whole_rows(load, seeds, kind):
+    found = 0
+    for spec, valid, rng in cases(kind, seeds(20)):
+        parts = list(zip((6000, 4000), rng.sample(valid * 2, 2), strict=True))
+        rows = made_by(spec, parts)
+        if unexplained(spec, parts[0][1], rows) > 0.06:
+            check(spec, valid, rows, result := run(load(spec), spec, rows))
+            assert made_by(spec, [(w * 10000, part) for w, part in result.mixture]) == pytest.approx(rows, abs=100)
+            found += 1
+    assert found
+
+
+@pytest.mark.parametrize("kind", ["problem", "shared", "per-slot", "joint"])
+def test_a_blend_with_a_concept_that_no_valid_mapping_uses_is_no_mixture(load, seeds, kind):
+    found = 0
+    for spec, valid, rng in cases(kind, seeds(20)):
+        used = {cell for mapping in valid for cell in mapping.items()}
+        if strays := [mapping for mapping in oracle.all_mappings(spec) if not used >= set(mapping.items())]:
+            rows = made_by(spec, [(4000, rng.choice(valid)), (3000, rng.choice(valid)), (3000, rng.choice(strays))])
+            check(spec, valid, rows, result := run(load(spec), spec, rows))
+            assert result.mixture == ()
+            found += 1
+    assert found
+
+
+def independently(spec, parts):
+    """Each slot of a row comes from its own draw of a mapping."""
+    rows = Counter()
+    for true in oracle.worlds(spec):
+        for drawn in product(parts, repeat=len(true)):
+            seen = tuple(oracle.apply(spec, mapping, true)[slot] for slot, (_, mapping) in enumerate(drawn))
+            rows[true, seen] += int(np.prod([weight for weight, _ in drawn]))
+    return rows
+
+
+@pytest.mark.parametrize("architecture", ["shared", "per-slot"])
+def test_independent_slots_are_a_mixture_only_if_the_labels_survive(load, architecture):
+    spec = SUM | {"label": "min(a, 1) + min(b, 1)", "architecture": architecture}
+    meant = oracle.intended(spec)
+    merged = {name: min(concept, 1) for name, concept in meant.items()}
+    rows = independently(spec, [(60, meant), (40, merged)])
+    check(spec, oracle.valid_mappings(spec), rows, result := run(load(spec), spec, rows))
+    assert result.status == "intended"
+    for name in (name for name in meant if meant[name] == 2):
+        assert sum(weight for weight, part in result.mixture if part[name] == 1) == pytest.approx(0.4)
+        assert name in result.label_next
+
+    spec = PARITY | {"architecture": architecture}
+    meant = oracle.intended(spec)
+    parts = [(6, meant), (4, {name: 1 - concept for name, concept in meant.items()})]
+    assert run(load(spec), spec, independently(spec, parts)).mixture == ()
+    whole = run(load(spec), spec, made_by(spec, [(100 * weight, part) for weight, part in parts])).mixture
+    assert list(whole) == [(pytest.approx(weight / 10), part) for weight, part in parts]
+
+
+@pytest.mark.parametrize("architecture", ["rewired", "permuted"])
+def test_a_blend_of_wirings_that_loses_labels_is_no_mixture(load, architecture):
+    spec = SUM | {"label": "a - b", "architecture": architecture}
+    meant = oracle.intended(spec)
+    assert run(load(spec), spec, made_by(spec, [(60, meant), (40, meant | {"a": "b", "b": "a"})])).mixture == ()
+
+
+def test_every_cell_can_be_valid_and_the_blend_no_mixture(load):
+    spec = {"outputs": ["p", "q"], "concepts": "0..1", "constraints": ["p != q"]}
+    assert run(load(spec), spec, Counter({("p", 0): 0.8, ("p", 1): 0.2, ("q", 0): 0.6, ("q", 1): 0.4})).mixture == ()
+
+
+def test_a_split_in_one_output_of_many_is_not_noise(load):
+    names = [f"o{i}" for i in range(30)]
+    spec = {"outputs": names, "concepts": "0..1", "intended": [0] * 30}
+    rows = Counter({(name, 0): 1000 for name in names[1:]} | {("o0", 0): 700, ("o0", 1): 300})
+    result = run(load(spec), spec, rows)
+    assert [(round(weight, 6), part["o0"]) for weight, part in result.mixture] == [(0.7, 0), (0.3, 1)]
+    assert result.label_next == ("o0",)
+
+
+def test_a_mixture_past_the_limit_is_unknown(load, monkeypatch):
+    monkeypatch.setattr("rs_sat.analyses.diagnose.mixture._MOST_COMPONENTS", 1)
+    spec = {"outputs": ["p"], "concepts": "0..2"}
+    result = run(load(spec), spec, Counter({("p", 0): 400, ("p", 1): 300, ("p", 2): 300}))
+    assert result.mixture is None
+    assert "unknown" in result.scope.notes[-1]
+
+
+def test_joint_says_what_it_leaves_out(load):
+    spec = SUM | {"types": {"d": "0..99"}, "architecture": "joint", "support": {"where": "a < 50"}}
+    result = run(load(spec), spec, Counter({((1, 2), (0, 3)): 3, ((60, 0), (0, 0)): 1}))
+    assert (result.status, result.changes["(1, 2)"]) == ("shortcut", ("(1, 2)", "(0, 3)"))
+    assert "25.0% of the predictions are left out" in result.scope.notes[-2]
+    assert "only the worlds that the predictions name" in result.scope.notes[-1]
+    with pytest.raises(InputError, match="no prediction is for a world"):
+        run(load(spec), spec, Counter({((60, 0), (0, 0)): 1}))
+
+
+def test_an_invalid_intended_mapping(load):
+    spec = {"outputs": ["p"], "concepts": "0..1", "constraints": ["p == 1"]}
+    assert run(load(spec), spec, Counter({("p", 1): 1})).status == "intended-invalid"
+
+
+# Input forms
+
+TRUE, PREDICTED = [[0, 1], [0, 1], [2, 2]], [[1, 0], [1, 0], [2, 0]]
+WORLDS = {((0, 1), (1, 0)): 2, ((2, 2), (2, 0)): 1}
+COLUMNS = {"true_a": [0, 0, 2], "true_b": [1, 1, 2], "pred_a": [1, 1, 2], "pred_b": [0, 0, 0]}
+MATRIX = [[0, 2, 0], [2, 0, 0], [1, 0, 1]]
+CELLS = {("d(0)", 1): 2, ("d(1)", 0): 2, ("d(2)", 0): 1, ("d(2)", 2): 1}
+
+
+@pytest.fixture
+def read(load, tmp_path):
+    def read(given, spec=SUM):
+        if isinstance(given, str):
+            (tmp_path / "predictions.csv").write_text(given)
+            given = tmp_path / "predictions.csv"
+        found = read_predictions(plain(given), load(spec))
+        return found.worlds or found.cells
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "true_a,true_b,pred_a,pred_b\n0,1,1,0\n0,1,1,0\n2,2,2,0\n",
+        "Run 7\n\nid;Pred B;Pred A;True A;True B;Count\nx;0;1;0;1;2,0\ny;0;2;2.0;2;1\nz;0;0;0;0;0\n",
+        COLUMNS,
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS, index=[7, 3, 5]).astype(float),
+        pd.DataFrame(COLUMNS).to_dict("records"),
+        (TRUE, PREDICTED),
+        (np.array(TRUE), np.array(PREDICTED, dtype=float)),
+        (pd.DataFrame(TRUE, columns=["a", "b"]), pd.DataFrame(PREDICTED, columns=["a", "b"])[["b", "a"]]),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_of_worlds(read, given):
+    assert read(given) == WORLDS
+
+
+def test_columns_that_hold_arrays(read):
+    spec = SUM | {"slots": {"x": "d[2]"}, "label": "sum(x)"}
+    assert read({"true_x": np.array(TRUE), "pred_x": np.array(PREDICTED)}, spec) == WORLDS
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "true,pred\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n",
+        "count,pred,true\n2,1,d(0)\n2,0,d(1)\n1,0,d(2)\n1,2,d(2)\n",
+        ",0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "true_a,2,0,1\nd(2),1,1,\nd(0),,,2\nd(1),,2,\n",
+        "0,1,2\n0,2,0\n2,0,0\n1,0,1\n",
+        "0,2,0\n2,0,0\n1,0,1\n",
+        "0,2,0,\n2,0,0,\n1,0,1,\n",
+        "0.000,2.000,0.000\n2.000,0.000,0.000\n1.000,0.000,1.000\n",
+        "Run 7,,\n0,2,0\n2,0,0\n1,0,1\n",
+        "Run 7,,,\n,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "true,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "Run 7,,\ntrue,pred,count\n0,1,2\n1,0,2\n2,0,1\n2,2,1\n",
+        "0.0e+00 2.0e+00 0.0e+00\n2 0 0\n1 0 1\n",
+        MATRIX,
+        np.array(MATRIX),
+        pd.DataFrame(MATRIX),
+        pd.DataFrame(MATRIX).iloc[::-1],
+        pd.crosstab(np.ravel(TRUE), np.ravel(PREDICTED)),
+        (np.ravel(TRUE), np.ravel(PREDICTED)),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_of_confusion_matrices(read, given):
+    assert read(given) == CELLS
+
+
+def test_a_cross_table_can_lack_rows_and_columns(read):
+    assert read(",0,2\n1,5,0\n2,0,4\n") == read(pd.crosstab([1] * 5 + [2] * 4, [np.array([0] * 5 + [2] * 4)]))
+    assert read(",0,2\n1,5,0\n2,0,4\n") == {("d(1)", 0): 5, ("d(2)", 2): 4}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("", "the file is empty"),
+        ("true_a,true_b,pred_a,pred_b\n", "there are no predictions"),
+        ("true_a,true_b,pred_a\n0,0,0\n", "no column is called 'pred_b'"),
+        ("true_a,true_b,pred_a,pred_b,pred_b\n0,0,0,0,0\n", "two columns"),
+        ("true_a,true_b,pred_a,pred_b\n0,0,0,0.9\n", r"csv:2:4.*'0.9' is not a value of the slot 'b'"),
+        ("true_a,true_b,pred_a,pred_b\n0,0,0\n", "3 fields"),
+        ("true,pred,count\n0,0,-1\n", "csv:2:3.*not a number of predictions"),
+        ("true,pred,count\n0,0,nan\n", "not a number of predictions"),
+        ("true,pred,count\n0,0,\n1,1,1\n", "not a number of predictions"),
+        ('true,pred,count\n0,0,"1,200"\n', "could mean 1.2 or 1200"),
+        ("true;pred;count\n0;0;1.200\n1;1;30\n", "could mean 1.2 or 1200"),
+        ("true,pred\n7,0\n", "'7' names no output"),
+        (",0,7\n0,1,1\n", "'7' is not a value"),
+        (",0,1\n0,1,1\n0,1,1\n", "a second cell"),
+        ("5,0,0,0\n0,5,0,0\n0,0,5,0\n0,0,0,5\n", "not a value|a second cell|3 rows"),
+        ("5,0,1\n0,5,0\n", "3 rows and 3 columns"),
+        ("5,0\n0,5\n1,1\n", "3 rows and 3 columns"),
+        ("0,1\n0,5\n1,1\n", "3 rows and 3 columns"),
+        (np.eye(2), "3 rows and 3 columns"),
+        (np.zeros((3, 3)), "there are no predictions"),
+        ([], "there are no predictions"),
+        (None, "expected predictions"),
+        ((1, 2), "expected predictions"),
+        ((TRUE, PREDICTED[1:]), "3 true worlds and 2 predicted"),
+        (([[0, 0, 0]], [[0]]), "3 true values and 1 predicted"),
+        (([[0, 0, 0]], [[0, 0, 0]]), "6 values, not 4"),
+        ([{"true": 0, "pred": 0}, {"true": 0}], "row 1 does not have the columns"),
+        ({"true": [0], "pred": [0, 1]}, "^predictions.*columns of one length"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else type(value).__name__,
+)
+def test_errors(read, given, message):
+    with pytest.raises(InputError, match=message):
+        read(given)
+
+
+@pytest.mark.parametrize("architecture", ["rewired", "permuted", "joint"])
+def test_a_matrix_of_values_does_not_show_these_mappings(read, architecture):
+    with pytest.raises(InputError, match="does not show the mapping"):
+        read(np.eye(2), SUM | {"types": {"d": "0..1"}, "architecture": architecture})
+
+
+def test_through_a_worker(tmp_path):
+    (path := tmp_path / "task.json").write_text(json.dumps(SUM))
+    result = rs_sat.diagnose(path, pd.DataFrame(COLUMNS))
+    assert (result.status, result.nearest_changes) == ("invalid", {})
