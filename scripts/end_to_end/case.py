@@ -1,0 +1,84 @@
+"""A random program with random overrides, and one of the ways in which a user can give them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+import rs_sat
+from scripts.end_to_end.oracle import ARCHITECTURES, Problem, Task, TooLarge
+from scripts.end_to_end.program import Program, Redraw, some, table
+
+_OTHER_MAPPINGS = {"all": "bijective", "bijective": "all"}
+
+
+@dataclass(frozen=True)
+class Case:
+    """`at_load` holds the options of `load`, or None if each command is given the file itself."""
+
+    path: Path
+    flags: dict[str, object]
+    overrides: dict[str, object]
+    at_load: dict[str, object] | None
+    later: dict[str, object]
+    meaning: Problem | Task  # with the overrides applied
+
+    @cached_property
+    def _source(self):
+        return self.path if self.at_load is None else rs_sat.load(self.path, **self.at_load)
+
+    def call(self, command: Callable, *arguments, **options):
+        return command(self._source, *arguments, **self.later | options)
+
+    def __str__(self) -> str:
+        source = repr(str(self.path))
+        if self.at_load is not None:
+            source = f"load({source}, **{self.at_load})"
+        return f"{source}, **{self.later}"
+
+
+def draw_case(generator: Callable[[Random], Program], random: Random, folder: Path) -> Case:
+    """Draws until brute force can solve the case, and writes its files to the folder."""
+    while True:
+        with suppress(Redraw, TooLarge):
+            program = generator(random)
+            overrides, files, meaning = _overridden(program.meaning, random, folder)
+            if meaning.status != "intended-invalid" or random.random() < 0.3:
+                break
+    for name, text in (program.files | files).items():
+        (folder / name).write_text(text, encoding="utf-8")
+    flags, early = program.flags, {key: value for key, value in overrides.items() if random.random() < 0.3}
+    late = {key: value for key, value in overrides.items() if key not in early}
+    ways = [(None, flags | overrides), (flags | overrides, {}), (flags | early, late)]
+    if meaning.has_enough_concepts:  # a later option has to undo an earlier one
+        ways.append(
+            (flags | {"mappings": _OTHER_MAPPINGS[meaning.mappings]}, overrides | {"mappings": meaning.mappings})
+        )
+    at_load, later = random.choice(ways)
+    return Case(folder / next(iter(program.files)), flags, overrides, at_load, later, meaning)
+
+
+def _overridden(meaning: Problem | Task, random: Random, folder: Path) -> tuple[dict, dict[str, str], Problem | Task]:
+    """The options, the files that they name, and what the input means under them."""
+    options, files = {}, {}
+    if meaning.has_enough_concepts and random.random() < 0.5:
+        options["mappings"] = random.choice(list(_OTHER_MAPPINGS))
+    if isinstance(meaning, Problem):
+        return options, files, replace(meaning, **options)
+    if not meaning.pins and random.random() < 0.6:  # pins name the outputs of one architecture
+        options["architecture"] = random.choice(ARCHITECTURES)
+    meaning = replace(meaning, **options)
+    if random.random() < 0.5:
+        worlds = list(meaning.labels)
+        options["support"] = "all"
+        if random.random() < 0.6:
+            worlds = list(dict.fromkeys([*some(random, worlds), *meaning.annotated]))
+            options["support"], files["support.csv"] = str(folder / "support.csv"), table(meaning.slots, worlds)
+        meaning = replace(meaning, support=[world for world in worlds if world in meaning.supervised])
+    if not meaning.support:
+        raise Redraw
+    return options, files, meaning

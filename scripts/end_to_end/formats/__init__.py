@@ -1,0 +1,14 @@
+"""One generator for each format. It takes a `Random` and returns a `Program`."""
+
+from scripts.end_to_end.formats import asp, deepproblog, dimacs, neurasp, problem, rssgen, smtlib, task
+
+GENERATORS = {
+    "problem": problem.draw,
+    "task": task.draw,
+    "asp": asp.draw,
+    "smtlib": smtlib.draw,
+    "dimacs": dimacs.draw,
+    "rssgen": rssgen.draw,
+    "deepproblog": deepproblog.draw,
+    "neurasp": neurasp.draw,
+}

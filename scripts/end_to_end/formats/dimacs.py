@@ -1,0 +1,31 @@
+"""DIMACS files, some of which show only a part of their variables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
+from random import Random
+
+from scripts.end_to_end.oracle import World, labelled_task
+from scripts.end_to_end.program import Program, informative, some
+
+
+def draw(random: Random) -> Program:
+    shown, hidden = random.randint(1, 5), random.choice([0, 0, 1, 2])
+    variables = range(1, shown + hidden + 1)
+    clauses = [[random.choice([v, -v]) for v in some(random, variables, 3)] for _ in range(random.randint(1, 4))]
+    lines = [f"p cnf {len(variables)} {len(clauses)}"]
+    if hidden:
+        lines.append(f"c p show {' '.join(map(str, variables[:shown]))} 0")
+    lines += [" ".join(map(str, [*clause, 0])) for clause in clauses]
+
+    def label(world: World) -> tuple:
+        completions = (world + rest for rest in product([0, 1], repeat=hidden))
+        return (any(all(any(bits[abs(v) - 1] == (v > 0) for v in c) for c in clauses) for bits in completions),)
+
+    slots = {f"x{v}": "bool" for v in variables[:shown]}
+    task, flags = informative(labelled_task({"bool": [0, 1]}, slots, label, architecture="per-slot")), {}
+    if random.random() < 0.4:
+        flags["positive_only"] = True
+        task = replace(task, support=[world for world in task.support if task.labels[world][0]])
+    return Program({"rule.cnf": "\n".join(lines) + "\n"}, task, flags)
