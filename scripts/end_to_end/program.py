@@ -67,7 +67,7 @@ def intended_among(random: Random, solutions: list[Mapping]) -> Mapping:
 
 def informative(task: Task) -> Task:
     """Readers refuse a label that is never derived, or is the same in every world."""
-    if any(len(set(column)) < 2 for column in zip(*task.labels.values(), strict=True)):
+    if any(len(set(column)) < 2 or set(column) == {False, None} for column in zip(*task.labels.values(), strict=True)):
         raise Redraw
     return task
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -19,13 +18,13 @@ def draw(random: Random) -> Program:
         lines.append(f"c p show {' '.join(map(str, variables[:shown]))} 0")
     lines += [" ".join(map(str, [*clause, 0])) for clause in clauses]
 
+    positive_only = random.random() < 0.4
+
     def label(world: World) -> tuple:
         completions = (world + rest for rest in product([0, 1], repeat=hidden))
-        return (any(all(any(bits[abs(v) - 1] == (v > 0) for v in c) for c in clauses) for bits in completions),)
+        holds = any(all(any(bits[abs(v) - 1] == (v > 0) for v in c) for c in clauses) for bits in completions)
+        return (holds or (None if positive_only else False),)
 
-    slots = {f"x{v}": "bool" for v in variables[:shown]}
-    task, flags = informative(labelled_task({"bool": [0, 1]}, slots, label, architecture="per-slot")), {}
-    if random.random() < 0.4:
-        flags["positive_only"] = True
-        task = replace(task, support=[world for world in task.support if task.labels[world][0]])
-    return Program({"rule.cnf": "\n".join(lines) + "\n"}, task, flags)
+    slots = {f"x{v}": "bit" for v in variables[:shown]}
+    task = informative(labelled_task({"bit": [0, 1]}, slots, label, architecture="per-slot"))
+    return Program({"rule.cnf": "\n".join(lines) + "\n"}, task, {"positive_only": True} if positive_only else {})

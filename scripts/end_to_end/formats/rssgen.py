@@ -27,7 +27,7 @@ _FUNCTIONS = {
 
 def draw(random: Random) -> Program:
     if random.random() < 0.5:
-        symbols, kind, values, prefix = list("abcd"[: random.randint(2, 4)]), "bool", [0, 1], "b"
+        symbols, kind, values, prefix = list("abcd"[: random.randint(2, 4)]), "bit", [0, 1], "b"
         formulas, parity = [_BITS.fill("$c", random, symbols, 3)], random.random() < 0.2
         keys = {"n_digits": len(symbols), "xor_rule": parity, "symbols": symbols, "logic": formulas[0]}
         if parity:

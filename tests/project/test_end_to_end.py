@@ -9,7 +9,7 @@ import pytest
 
 import rs_sat
 
-sys.path.insert(0, str(Path(__file__).parents[1]))  # the scripts are not installed
+sys.path.insert(0, str(Path(__file__).parents[2]))  # the scripts are not installed
 
 from scripts.end_to_end import checks
 from scripts.end_to_end.__main__ import main
@@ -43,10 +43,12 @@ def test_the_oracle_has_the_known_counts_of_parity():
 
 def test_a_wrong_count_is_reported_and_its_files_are_kept(tmp_path, monkeypatch, capsys):
     right = rs_sat.count_solutions
-    monkeypatch.setattr(rs_sat, "count_solutions", lambda *args, **options: replace(right(*args, **options), valid=-1))
+    monkeypatch.setattr(
+        rs_sat, "count_solutions", lambda *args, **options: replace(right(*args, **options), valid=999_983)
+    )
     assert main(["0", "1", "--format", "dimacs", "--commands", "0", "--folder", str(tmp_path)]) == 1
     printed = capsys.readouterr().out
-    assert "dimacs-0: count: Disagreement: the count is (-1, 'exact')" in printed and "1 disagreed" in printed
+    assert "dimacs-0: count: Disagreement: the count is (999983, 'exact')" in printed and "1 disagreed" in printed
     assert (tmp_path / "dimacs-0" / "rule.cnf").exists()
 
 
