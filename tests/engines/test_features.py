@@ -1,0 +1,72 @@
+"""No engine or lowering answers for an input that has a feature which it does not list."""
+
+from dataclasses import dataclass, fields
+
+import pytest
+
+import rs_sat
+from rs_sat.engines.engine import CountSettings
+from rs_sat.engines.group.budget import GroupBudget
+from rs_sat.engines.group.solve import find_symmetry
+from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.joint.pins import fewest_pins, has_closed_form
+from rs_sat.engines.racing import ENGINES
+from rs_sat.errors import Declined
+from rs_sat.lowering.lower import lower
+from rs_sat.model.features import features_of
+from rs_sat.runtime.job import Job
+
+PARITY = {"slots": {"x": "bool[3]"}, "label": "xor(x)", "architecture": "per-slot"}
+PROBLEM = {"outputs": ["a", "b"], "concepts": "0..1"}
+
+
+@dataclass(frozen=True, repr=False)
+class FutureTask(rs_sat.Task):
+    dropout: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class FutureProblem(rs_sat.Problem):
+    dropout: int = 0
+
+
+def with_new_field(model, dropout=1):
+    kind = FutureTask if isinstance(model, rs_sat.Task) else FutureProblem
+    return kind(**{field.name: getattr(model, field.name) for field in fields(model)}, dropout=dropout)
+
+
+def test_a_field_is_a_feature_once_it_is_set(load):
+    task = load(PARITY | {"pins": ["x[0](1)"], "mappings": "bijective"})
+    assert features_of(with_new_field(task, 0)) == {"per-slot", "pins", "bijective"}
+    assert features_of(with_new_field(task)) == {"per-slot", "pins", "bijective", "dropout"}
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_every_engine_declines_it(name, load):
+    lowering = lower(load(PARITY))
+    assert ENGINES[name].count(lowering, CountSettings(), Job()).valid == 4
+    lowering.model = with_new_field(lowering.model)
+    with pytest.raises(Declined, match="dropout"):
+        ENGINES[name].count(lowering, CountSettings(), Job())
+    with pytest.raises(Declined, match="dropout"):
+        find_symmetry(lowering, GroupBudget(), Job())
+
+
+@pytest.mark.parametrize("more", [{}, {"constraints": ["`(0, 0, 0)` != '(0, 1, 1)'"]}])
+@pytest.mark.parametrize("closed_form", [count_joint, fewest_pins])
+def test_the_closed_forms_decline_it_and_constraints_too(closed_form, more, load):
+    task = load(PARITY | {"architecture": "joint"} | more)
+    task = task if more else with_new_field(task)
+    assert not has_closed_form(task)
+    with pytest.raises(Declined, match="constraints" if more else "dropout"):
+        closed_form(task)
+
+
+@pytest.mark.parametrize("spec", [PROBLEM, PARITY, PARITY | {"architecture": "joint"}])
+def test_every_lowering_declines_it_and_every_analysis_refuses_it_by_name(spec, load):
+    model = with_new_field(load(spec))
+    with pytest.raises(Declined, match="dropout"):
+        lower(model)
+    for analysis in (rs_sat.verify, rs_sat.count_solutions, rs_sat.find_repair, rs_sat.analyse, rs_sat.export):
+        with pytest.raises(rs_sat.InputError, match="does not handle `dropout`"):
+            analysis(model)
