@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from itertools import product
+from itertools import permutations, product
 from random import Random
 
 import draw
@@ -258,6 +258,33 @@ def test_joint_says_what_it_leaves_out(load):
     assert "only the worlds that the predictions name" in result.scope.notes[-1]
     with pytest.raises(InputError, match="no prediction is for a world"):
         run(load(spec), spec, Counter({((60, 0), (0, 0)): 1}))
+
+
+def test_a_joint_verdict_does_not_depend_on_the_window(load, seeds, monkeypatch):
+    monkeypatch.setattr("rs_sat.limits.JOINT_PAIRS", 81)  # nine worlds are then too many to start with
+    statuses = set()
+    for rng in map(Random, seeds(40)):
+        worlds = list(product(range(3), repeat=2))
+        kept = {world: rng.randrange(2) for world in rng.sample(worlds, rng.randint(3, 9))}
+        annotated = [{"world": list(world), "slots": ["ab"[slot]]} for world, slot in kept.items()]
+        spec = SUM | {"label": "(a + b) % 2", "architecture": "joint", "mappings": "bijective", "annotated": annotated}
+        even = worlds[::2]
+        true, seen = rng.sample(even, 2)
+        images = (dict(zip(even, order, strict=True)) for order in permutations(even))
+        valid = any(
+            image[true] == seen and all(image[w][slot] == w[slot] for w, slot in kept.items() if w in image)
+            for image in images
+        )
+        statuses.add(status := run(load(spec), spec, Counter({(true, seen): 1})).status)
+        assert status == ("shortcut" if valid else "invalid")
+    assert statuses == {"shortcut", "invalid"}
+
+
+def test_a_world_without_a_label_is_never_mislabelled(tmp_path):
+    program = "nn(d,[X],Y,[0,1,2]) :: digit(X,Y).\ny(X,Y,A) :- digit(X,A), digit(Y,A), A < 2.\n"
+    (path := tmp_path / "task.pl").write_text(program)
+    result = rs_sat.diagnose(path, ([0, 1, 2], [1, 1, 1]), query="y(a,b,L)")
+    assert (result.mislabelled_worlds, [tuple(w.world.values()) for w in result.mislabelled]) == (1, [(0, 0)])
 
 
 def test_an_invalid_intended_mapping(load):

@@ -8,19 +8,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack
 
-from rs_sat import limits, tuning
+from rs_sat import tuning
 from rs_sat.analyses.command import Call, Command, Input
 from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
 from rs_sat.analyses.diagnose.mixture import mixture
 from rs_sat.analyses.diagnose.result import Diagnosis
+from rs_sat.analyses.diagnose.window import lowering_for
 from rs_sat.analyses.options import Options
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.formats.predictions import plain, read_predictions
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lower import is_joint, lower
 from rs_sat.lowering.lowering import Lowering, Mislabelled
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
@@ -28,8 +28,7 @@ from rs_sat.lowering.worlds import find_world, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.predictions import Predictions
 from rs_sat.model.presolve import presolve
-from rs_sat.model.problem import Assignment, Problem
-from rs_sat.model.task import Task
+from rs_sat.model.problem import Assignment
 from rs_sat.options import Option
 from rs_sat.runtime.job import Job
 
@@ -52,7 +51,10 @@ def _diagnose(valid: ValidMappings, job: Job, predictions: Any) -> Diagnosis:
 
 def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) -> Diagnosis:
     result, model = Diagnosis(), mappings.model
-    lowering = _lowering(model, predictions)
+    try:
+        lowering = lowering_for(model, predictions)
+    except GaveUp:
+        return _noted(result, "too many unseen worlds would have to move to tell whether the mapping is valid")
     evidence, search = Evidence(lowering, predictions), Search(lowering, near_intended=True)
     if not any(evidence.votes):
         raise InputError(
@@ -67,8 +69,7 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     )
     unsure = [i for i, concepts in enumerate(leaders) if len(concepts) != 1 and i not in wrong]
     result = replace(
-        result,
-        scope=replace(result.scope, notes=(*result.scope.notes, *_notes(evidence, predictions))),
+        _noted(result, *_notes(evidence, predictions)),
         status="invalid" if not valid else "shortcut" if learnt != lowering.intended else "intended",
         mapping=lowering.named(learnt),
         changes=lowering.changes(learnt),
@@ -91,10 +92,14 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         parts = mixture(search, evidence, learnt, nearest, job.seed)
     except GaveUp:
         note = "whether the predictions are a mixture of valid mappings is unknown: it would take very many"
-        return replace(result, scope=replace(result.scope, notes=(*result.scope.notes, note)))
+        return _noted(result, note)
     strayed = [i for i in seen if any(mapping[i] != lowering.intended[i] for _, mapping in parts)]
     result = _with_advice(result, lowering, list(dict.fromkeys(wrong + strayed + unsure)))
     return replace(result, mixture=tuple([(weight, lowering.named(mapping)) for weight, mapping in parts]))
+
+
+def _noted(result: Diagnosis, *notes: str) -> Diagnosis:
+    return replace(result, scope=replace(result.scope, notes=(*result.scope.notes, *notes)))
 
 
 def _with_advice(result: Diagnosis, lowering: Lowering, outputs: list[int]) -> Diagnosis:
@@ -107,21 +112,7 @@ def _notes(evidence: Evidence, predictions: Predictions) -> Iterator[str]:
         share = 1 - sum(evidence.pairs.values()) / sum(predictions.worlds.values())
         yield f"{share:.1%} of the predictions are left out: under `joint` a mapping covers only the support"
     if isinstance(evidence.lowering, JointLowering) and not evidence.lowering.exhaustive:
-        yield "the diagnosis covers only the worlds that the predictions name; any others are unseen"
-
-
-def _lowering(model: Problem | Task, predictions: Predictions) -> Lowering:
-    """Under `joint`, the worlds that the predictions name are enough, and all worlds may be too many."""
-    if (
-        isinstance(model, Task)
-        and is_joint(model)
-        and not model.constraints
-        and model.world_total**2 > limits.JOINT_PAIRS // 64
-    ):
-        worlds = list(dict.fromkeys(world for pair in predictions.worlds for world in pair))
-        if 0 < len(worlds) ** 2 <= limits.JOINT_PAIRS:
-            return JointLowering(model, worlds, exhaustive=False)
-    return lower(model)
+        yield "the diagnosis covers only the worlds that the predictions name or push aside; any others are unseen"
 
 
 def _with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Assignment) -> Diagnosis:
@@ -144,7 +135,9 @@ def _with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: As
 
 def _with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
     slots, total = lowering.task.slots, None
-    mistake = ops.or_(*lowering.knowledge.mistakes({}, lowering.layout.image(mapping)))
+    mistake = ops.and_(
+        lowering.task.has_label, ops.or_(*lowering.knowledge.mistakes({}, lowering.layout.image(mapping)))
+    )
     if (valid and lowering.task.support is None) or find_world(slots, [mistake]) is None:
         return replace(result, mislabelled=(), mislabelled_worlds=0)
     with suppress(GaveUp):
