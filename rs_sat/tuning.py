@@ -75,6 +75,8 @@ SHRINK_CONFLICTS = 2_000  # The conflicts for each try at making a shortcut smal
 SHRINK_WORLDS = 30  # The further worlds that all those tries together may add.
 SHRINK_CLAUSES = 50_000  # The further clauses that they may add.
 SMALL_JOINT_PAIRS = 2**14  # Up to this many pairs of a training world and a world, a `joint` Task is lowered at once.
+# The rows of a table that are read at once: enough for the loops to run in C, and few enough to stay in the cache.
+TABLE_BATCH_ROWS = 2048
 
 # Listing.
 LISTING_UNITS = 40_000  # The units for the diagram of all the ways to go on from one choice of the solver.

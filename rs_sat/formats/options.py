@@ -11,7 +11,7 @@ from rs_sat.model.task import Architecture
 from rs_sat.options import Option, choice, share, switch, texts, values
 
 if TYPE_CHECKING:
-    from rs_sat.formats.python.rows import Rows
+    from rs_sat.formats.tables.memory import Snapshot
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
@@ -24,7 +24,7 @@ class Options(NamedTuple):
 
     mappings: Mappings | None = None
     architecture: Architecture | None = None
-    support: str | Rows | None = None
+    support: str | Snapshot | None = None
     subsample: str | None = None
     annotate: str | None = None
     seed: int = 0
@@ -43,9 +43,9 @@ def _support(help: str) -> Option:
     def convert(value: Any) -> object:
         if isinstance(value, str | os.PathLike):
             return os.fspath(value)
-        from rs_sat.formats.python.rows import copied
+        from rs_sat.formats.tables.memory import snapshot
 
-        return copied(value)  # here, since a worker cannot reach a tensor on a GPU
+        return snapshot(value, "support")
 
     def accepts(value: object) -> bool:
         if isinstance(value, str | bytes):

@@ -10,9 +10,11 @@ from math import isfinite
 from typing import Any
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.python.rows import Rows, copied
 from rs_sat.formats.python.values import flattened, native
-from rs_sat.formats.table import Table, Values, matches
+from rs_sat.formats.tables.cells import Values
+from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.memory import Snapshot, snapshot
+from rs_sat.formats.tables.titles import matches
 from rs_sat.lowering.architectures import layout_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.predictions import Predictions
@@ -38,11 +40,13 @@ def plain(predictions: Any) -> Any:
         raise InputError(error.message, _GIVEN) from None
 
 
-def _table(given: Any) -> Rows:
+def _table(given: Any) -> Snapshot:
     """Flat rows of text. A column that holds arrays becomes one for each element."""
     if isinstance(given, str | bytes) or not (isinstance(native(given), Iterable) or hasattr(given, "columns")):
         raise InputError(f"expected predictions, found {given!r:.60}; {_FORMS}")
-    rows, header = copied(given)
+    data, header = snapshot(given, "predictions")
+    rows = list(zip(*map(native, data), strict=True)) if header else native(data)
+    rows = [row if header or isinstance(row, Mapping) else list(flattened(row, "").values()) for row in rows]
     if header and rows and any(isinstance(native(cell), list | tuple) for cell in rows[0]):
         rows = [dict(zip(header, row, strict=True)) for row in rows]
     if any(isinstance(row, Mapping) for row in rows):
@@ -52,14 +56,14 @@ def _table(given: Any) -> Rows:
             if record.keys() != records[0].keys():
                 raise InputError(f"row {number} does not have the columns of row 0; give every row the same ones")
         rows = [[record[title] for title in header] for record in records]
-    return Rows([list(map(str, row)) for row in rows], header)
+    return Snapshot([list(map(str, row)) for row in rows], header)
 
 
-def _paired(true: Rows, predicted: Rows) -> tuple[Any, list[list[str]]]:
-    if len(true.rows) != len(predicted.rows):
-        counts = f"{len(true.rows):,} true worlds and {len(predicted.rows):,} predicted"
+def _paired(true: Snapshot, predicted: Snapshot) -> tuple[Any, list[list[str]]]:
+    if len(true.data) != len(predicted.data):
+        counts = f"{len(true.data):,} true worlds and {len(predicted.data):,} predicted"
         raise InputError(f"there are {counts}; give as many of each")
-    rows = list(zip(true.rows, predicted.rows, strict=True))
+    rows = list(zip(true.data, predicted.data, strict=True))
     for number, (a, b) in enumerate(rows):
         if len(a) != len(b):
             remedy = "give one for each slot, and take the argmax of probabilities"
@@ -71,13 +75,13 @@ def _paired(true: Rows, predicted: Rows) -> tuple[Any, list[list[str]]]:
     return header, [[*a, *b] for a, b in rows]
 
 
-def _indexed(given: Any, table: Rows) -> tuple[Any, Sequence[Any]]:
+def _indexed(given: Any, table: Snapshot) -> tuple[Any, Sequence[Any]]:
     """A cross-table keeps the titles of its rows in the frame's index."""
     index = getattr(given, "index", None) if hasattr(given, "columns") else None
-    if index is None or (index.name is None and list(index) == list(range(len(table.rows)))):
-        return table.header, table.rows
+    if index is None or (index.name is None and list(index) == list(range(len(table.data)))):
+        return table.header, table.data
     header = ["", *(table.header or map(str, given.columns))]
-    return header, [[str(title), *row] for title, row in zip(native(index), table.rows, strict=True)]
+    return header, [[str(title), *row] for title, row in zip(native(index), table.data, strict=True)]
 
 
 def read_predictions(source: Any, model: Problem | Task) -> Predictions:
@@ -86,7 +90,7 @@ def read_predictions(source: Any, model: Problem | Task) -> Predictions:
     names = [f"{side}_{slot.name}" for side in _SIDES for slot in slots] or list(_SIDES)
     lines: Iterable[Line]
     if isinstance(source, str):
-        table = Table(source, [*names, "pred", "count"])
+        table = CsvTable(source, [*names, "pred", "count"])
         header, top, lines = (
             table.header,
             table.at(table.line),

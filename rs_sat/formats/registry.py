@@ -20,7 +20,7 @@ from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
 from rs_sat.model.task import Task, World
 
 if TYPE_CHECKING:
-    from rs_sat.formats.python.rows import Rows
+    from rs_sat.formats.tables.memory import Snapshot
 
 Model = TypeVar("Model", bound=Problem | Task)
 _Word = TypeVar("_Word", bound=str)
@@ -43,7 +43,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
 
 
 def override(model: Model, **flags: Any) -> Model:
-    """The model with these settings. `support` is "all", a CSV file or Rows."""
+    """The model with these settings. `support` is "all", a CSV file or Snapshot."""
     return _apply(model, _options(flags))  # type: ignore[return-value]
 
 
@@ -121,13 +121,9 @@ def _without_notes(task: Task, kind: type[str]) -> Task:
     return replace(task, source=task.source._replace(notes=notes))
 
 
-def _worlds(task: Task, given: str | Rows) -> tuple[World, ...] | None:
+def _worlds(task: Task, given: str | Snapshot) -> tuple[World, ...] | None:
     if given == "all":
         return None
-    if not isinstance(given, str):
-        from rs_sat.formats.python.rows import read_rows
-
-        return read_rows(given, task.slots, checkable_labels(task))
-    from rs_sat.formats.csv_support import read_support
+    from rs_sat.formats.tables.support import read_support
 
     return read_support(given, task.slots, checkable_labels(task))

@@ -178,7 +178,7 @@ def test_pysmt_formulas():
         ({"support": pd.DataFrame({"a": [0, None], "b": 1})}, "row 1: the slot 'a' has no value"),
         ({"support": pd.DataFrame({"a": [0], "c": 1})}, "no column for the slot 'b'"),
         ({"support": pd.DataFrame([[0, 1, 2]], columns=list("aba"))}, "two columns"),
-        ({"support": pd.DataFrame({"a": 0, "b": 1, "label": [-2, 5]})}, "row 1: the label is 5, but .* -2"),
+        ({"support": pd.DataFrame({"a": 0, "b": 1, "label": [-2, 5]})}, "row 1 has the label 5, but .* -2"),
         ({"support": SEEN, "annotated": [[1, 1]]}, r"annotated\[0\]: .*not in the support"),
     ],
 )

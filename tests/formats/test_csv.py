@@ -5,7 +5,8 @@ import pytest
 from rs_sat.errors import InputError
 from rs_sat.formats import files
 from rs_sat.formats.registry import load
-from rs_sat.formats.table import Table, matches
+from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.titles import matches
 
 SUM = "types: {digit: 0..9}\nslots: {a: digit, b: digit}\nlabel: a + b\n"
 
@@ -137,7 +138,7 @@ def test_columns_named_after_labels_are_checked(rows, column):
 
 def test_a_table_without_the_wanted_columns_still_has_a_header(tmp_path):
     (tmp_path / "matrix.csv").write_text("Counts\n;0;1\n0;5;1\n1;0;7\n")
-    table = Table(str(tmp_path / "matrix.csv"), ["true_a"])
+    table = CsvTable(str(tmp_path / "matrix.csv"), ["true_a"])
     assert (table.line, table.header, table.find(["true_a"])) == (2, ["", "0", "1"], {})
     assert list(table.rows()) == [(3, ["0", "5", "1"]), (4, ["1", "0", "7"])]
 

@@ -15,8 +15,8 @@ from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import Options
 from rs_sat.formats.python.document import Arguments, is_pysmt
 from rs_sat.formats.python.functions import tabulate
-from rs_sat.formats.python.rows import copied
 from rs_sat.formats.support import with_support
+from rs_sat.formats.tables.memory import snapshot
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.language.unparse import unparse
@@ -71,7 +71,7 @@ def task(keys: Mapping[str, object]) -> Task:
     if built.labelled is not None:
         built = replace(built, source=built.source._replace(notes=(_NO_LABEL,)))
     if support is not None and not conditional:
-        given = os.fspath(support) if isinstance(support, str | os.PathLike) else copied(support)
+        given = os.fspath(support) if isinstance(support, str | os.PathLike) else snapshot(support, "support")
         built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)
     check_annotated(built, [Location(f"annotated[{i}]") for i in range(len(built.annotated))])
     return built

@@ -150,7 +150,7 @@ def _support(
     path = os.path.join(doc.file.folder or os.curdir, doc.name(node, forms))
     if not files.exists(path):
         raise doc.error(f"there is no file {path!r}; the support is {forms}, with a path from this file's folder", node)
-    from rs_sat.formats.csv_support import read_support
+    from rs_sat.formats.tables.support import read_support
 
     return read_support(path, worlds.slots, labels)
 

@@ -1,0 +1,100 @@
+"""The values that cells stand for, however spreadsheets, pandas, NumPy, torch and R spell them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.formats.python.values import flattened, label_value, native
+from rs_sat.model.expr import Value
+
+_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:[.,][0-9]{0,100})?(?:e[-+]?[0-9]{1,2})?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,]000")  # one, or one thousand
+_WRAPPED = re.compile(r"(?:tensor|array|np\.[a-z]+[0-9]*)\((.*?)(?:, *[a-z_]+=.*)?\)", re.DOTALL)
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>"}
+_TRUTH = {  # spreadsheets save these in their user's language
+    **dict.fromkeys(("true", "wahr", "vrai", "vero", "verdadero", "verdadeiro", "waar"), 1),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0),
+}
+
+
+class Values:
+    """Reads cells as values of one domain. `known` holds the spellings met so far, for loops that must be fast."""
+
+    def __init__(self, domain: Iterable[Value]) -> None:
+        self._domain = tuple(domain)
+        self.known: dict[Any, Value] = {str(value): value for value in self._domain}
+        self.known.update({value: value for value in self._domain})
+        self._meant: dict[Value, list[Value]] = {}
+        for value in self._domain:
+            self._meant.setdefault(meaning(value), []).append(value)
+
+    def get(self, cell: Any) -> Value | None:
+        """The one value that the cell can stand for, if there is one. A cell is text, or any library's scalar."""
+        if (plain := scalar(cell)) is None or plain in self.known:
+            return self.known.get(plain)
+        exact = self.known.get(plain.strip()) if isinstance(plain, str) else None
+        found = self._meant.get(meaning(plain), []) if exact is None else [exact]
+        return self.known.setdefault(plain, found[0]) if len(found) == 1 else None
+
+    def read(self, cell: Any, owner: str, location: Location) -> Value:
+        """As `get`, or an error. `owner` is a phrase such as "the slot 'a'"."""
+        if (value := self.get(cell)) is not None:
+            return value
+        if not isinstance(cell, str) and is_missing(cell):
+            raise InputError(f"{owner} has no value; fill it in, or drop the row", location)
+        remedy = ambiguity(cell) or suggestion(str(cell), map(str, self._domain))
+        shown = repr(cell[:60]) if isinstance(cell, str) else f"{cell!r:.60}"
+        raise InputError(f"{shown} is not a value of {owner}; {remedy}", location)
+
+
+def scalar(cell: Any) -> Value | None:
+    """The text or the integer in a cell, also if it is the only element of an array."""
+    cell = native(cell)
+    return label_value(cell[0] if isinstance(cell, list | tuple) and len(cell) == 1 else cell)
+
+
+def is_missing(cell: Any) -> bool:
+    return cell is None or (not isinstance(cell, int) and str(cell).strip().lower() in _MISSING)
+
+
+def elements(cell: Any) -> list[Any]:
+    """The scalars in a cell that holds several: an array, or text such as `1 0` or `[[1, 2], [3, 4]]`."""
+    if isinstance(cell, str):
+        return re.findall(r"""[^\s,;()\[\]'"]+""", _unwrapped(cell.strip()))
+    return list(flattened(cell, "").values())
+
+
+def _unwrapped(text: str) -> str:
+    """Without what torch and NumPy print around a value, as in `tensor(3, device='cuda:0')`."""
+    return wrapped[1] if (wrapped := _WRAPPED.fullmatch(text)) else text
+
+
+def meaning(cell: Value) -> Value:
+    """What all spellings of a value share: the integer, or else the name without case and outer spaces."""
+    if isinstance(cell, int):
+        return cell
+    text = folded(cell).replace("\N{MINUS SIGN}", "-")
+    if (inner := _unwrapped(text)) != text:
+        text = inner.strip("[] ").removesuffix(",")
+    if _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        if number == int(number):
+            return int(number)
+    return _TRUTH.get(text, text)
+
+
+def ambiguity(cell: Any) -> str | None:
+    """The remedy for a number that locales read differently."""
+    text = cell.strip() if isinstance(cell, str) else ""
+    if not _THOUSANDS.fullmatch(text):
+        return None
+    return f"{text} could mean {text[:-4]} or {text[:-4]}000, so write one of those"
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()

@@ -1,0 +1,79 @@
+"""A support from a table: a column for each slot, matched by name, and perhaps columns of labels to check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import Any
+
+from rs_sat import limits
+from rs_sat.errors import InputError
+from rs_sat.formats.tables.cells import Values
+from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.labels import LabelColumn, label_groups
+from rs_sat.formats.tables.memory import MemoryTable, Snapshot
+from rs_sat.formats.tables.table import Batch, Table
+from rs_sat.model.expr import Value, Variable
+from rs_sat.model.problem import Label
+from rs_sat.model.task import World
+
+
+def read_support(source: str | Snapshot, slots: Sequence[Variable], labels: Sequence[Label]) -> tuple[World, ...]:
+    """The distinct worlds of a CSV file or of a table in memory, in order."""
+    names = [slot.name for slot in slots]
+    table = MemoryTable(source, "support", names) if isinstance(source, Snapshot) else CsvTable(source, names)
+    groups = label_groups(labels, names)
+    columns = table.require(names, "slot", optional=list(groups))
+    checked = [LabelColumn(table, columns[title], groups[title], slots) for title in groups if title in columns]
+    worlds: dict[World, None] = {}
+    for batch, found in _WorldReader(table, slots, columns).batches():
+        for column in checked:
+            column.check(batch, found)
+        worlds.update(dict.fromkeys(found))
+        if len(worlds) > limits.SUPPORT_ROWS:
+            message = f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`, or use `all`"
+            raise InputError(message, table.at(batch.lines[-1]))
+    if not worlds and not (isinstance(source, Snapshot) and source.header is None):
+        raise InputError("the table has a header but no rows; add the training worlds", table.at(table.line))
+    return tuple(worlds)
+
+
+class _WorldReader:
+    """Most batches are only looked up among the spellings that earlier ones had."""
+
+    def __init__(self, table: Table, slots: Sequence[Variable], columns: dict[str, int]) -> None:
+        self._table = table
+        domains = {id(slot.domain): slot.domain for slot in slots}
+        values = {key: Values(domain) for key, domain in domains.items()}
+        self._fields = [(columns[slot.name], values[id(slot.domain)], f"the slot {slot.name!r}") for slot in slots]
+
+    def batches(self) -> Iterator[tuple[Batch, list[World]]]:
+        for line, cells in self._table.above:
+            if self._is_world(cells):
+                message = f"this row is data, but the header is on line {self._table.line}; move the header above it"
+                raise InputError(message, self._table.at(line))
+        for batch in self._table.batches():
+            try:
+                columns = [map(values.known.__getitem__, batch.columns[i]) for i, values, _ in self._fields]
+                worlds = list(zip(*columns, strict=True))
+            except (KeyError, TypeError):
+                batch, worlds = self._row_by_row(batch)
+            if worlds:
+                yield batch, worlds
+
+    def _row_by_row(self, batch: Batch) -> tuple[Batch, list[World]]:
+        """Leaves out any repeat of the header, which appending to a file leaves behind."""
+        rows, header = list(zip(*batch.columns, strict=True)), tuple(self._table.header)
+        kept = [row[: len(header)] != header or self._is_world(row) for row in rows]
+        worlds = [
+            tuple([self._value(row[i], values, owner, line, i) for i, values, owner in self._fields])
+            for line, row in compress(zip(batch.lines, rows, strict=True), kept)
+        ]
+        return Batch(list(compress(batch.lines, kept)), [list(compress(c, kept)) for c in batch.columns]), worlds
+
+    def _value(self, cell: Any, values: Values, owner: str, line: int, column: int) -> Value:
+        found = values.get(cell)
+        return values.read(cell, owner, self._table.at(line, column)) if found is None else found
+
+    def _is_world(self, cells: Sequence[Any]) -> bool:
+        return all(i < len(cells) and values.get(cells[i]) is not None for i, values, _ in self._fields)

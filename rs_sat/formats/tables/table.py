@@ -1,0 +1,98 @@
+"""What every table has, wherever it comes from: a header, and its cells in batches of columns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from rs_sat.errors import InputError, Location
+from rs_sat.formats.python.values import flattened
+from rs_sat.formats.tables.cells import elements
+from rs_sat.formats.tables.titles import matches
+from rs_sat.language.names import split_name
+from rs_sat.model.names import first_few
+
+
+class Batch(NamedTuple):
+    """Some rows, turned into columns so that the loops over them run in C. `lines` says where each row stands."""
+
+    lines: Sequence[int]
+    columns: list[Sequence[Any]]
+
+
+class Table(ABC):
+    """A table that is read once. `line` is where its header stands."""
+
+    def __init__(self, header: list[str], line: int) -> None:
+        self.header, self.line = header, line
+        self.above: list[tuple[int, list[str]]] = []  # the lines of a file above its header
+        self._arrays: dict[int, list[str]] = {}  # the columns that hold whole arrays, and the names of their elements
+
+    @abstractmethod
+    def _place(self, line: int, column: int) -> Location: ...
+
+    @abstractmethod
+    def _batches(self) -> Iterator[Batch]:
+        """Each batch has one column for each title of the header."""
+
+    def at(self, line: int, column: int = 0) -> Location:
+        """The place of a cell, from its line and its index among a batch's columns."""
+        origins = [*range(len(self.header)), *[origin for origin, names in self._arrays.items() for _ in names]]
+        return self._place(line, origins[column] if column < len(origins) else column)
+
+    def find(self, names: Sequence[str]) -> dict[str, int]:
+        """The index of the column of each name that has one."""
+        found = matches(self.header, names)
+        for name, (first, *others) in found.items():
+            if others:
+                titles = f"{self.header[first]!r} and {self.header[others[0]]!r}"
+                message = f"two columns, {titles}, stand for {name!r}; rename or remove one"
+                raise InputError(message, self.at(self.line, others[0]))
+        return {name: columns[0] for name, columns in found.items()}
+
+    def require(self, names: Sequence[str], kind: str, optional: Sequence[str] = ()) -> dict[str, int]:
+        """As `find`, but each of `names` must have a column. `kind` is a noun for them, such as "slot".
+
+        One column `x` may hold all of `x[0]`, `x[1]` and so on. The batches then get a further column for each.
+        """
+        found = self.find([*names, *optional])
+        arrays = arrays_among([name for name in names if name not in found])
+        width = len(self.header)
+        for stem, column in self.find([*found, *arrays]).items():
+            if stem in arrays and stem not in names:
+                self._arrays[column] = arrays[stem]
+                found |= {name: index for index, name in enumerate(arrays[stem], width)}
+                width += len(arrays[stem])
+        for name in names:
+            if name not in found:
+                titles = first_few([repr(title[:40]) for title in self.header])
+                remedy = f"a header must name every {kind}, in a file with commas, semicolons or tabs between"
+                raise InputError(f"no column for the {kind} {name!r} among {titles}; {remedy}", self.at(self.line))
+        return found
+
+    def batches(self) -> Iterator[Batch]:
+        for lines, columns in self._batches():
+            for column, names in self._arrays.items():
+                cells = zip(lines, columns[column], strict=True)
+                columns += zip(*[self._elements(cell, names, line, column) for line, cell in cells], strict=True)
+            yield Batch(lines, columns)
+
+    def _elements(self, cell: Any, names: list[str], line: int, column: int) -> list[Any]:
+        stem, parts = split_name(names[0])[0], elements(cell)
+        found = dict(zip(names, parts, strict=True)) if len(parts) == len(names) else {}
+        if found and not isinstance(cell, str):
+            found = flattened(cell, stem)
+        if found.keys() != set(names):
+            message = f"{cell!r:.60} does not have the shape of the array {stem!r}; correct it"
+            raise InputError(message, self.at(line, column))
+        return [found[name] for name in names]
+
+
+def arrays_among(names: Sequence[str]) -> dict[str, list[str]]:
+    """The name of each array that has elements among these names, with those elements."""
+    arrays: dict[str, list[str]] = {}
+    for name in names:
+        if (stem := split_name(name)[0]) != name:
+            arrays.setdefault(stem, []).append(name)
+    return arrays
