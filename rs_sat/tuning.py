@@ -117,3 +117,17 @@ COMPARED_CANDIDATES = 2_000  # Beyond this many candidates, looking for dominate
 TRANSPOSITION_TRIES = 3_000
 # The most comparisons of slots that may be written out to keep the listed worlds apart.
 RECONSTRUCTION_STEPS = 1_000_000
+
+# Reading and writing logic programs. A cell is the value of one node or argument of an expression in one world.
+TABLE_WORLDS = 2**20  # The most worlds of a table that replaces rules. It is a Python list, folded in about a second.
+TABLE_WORLDS_PER_RULE = 2_000  # A table with more worlds than this for each rule costs more than the rules do.
+TABLE_CELLS = 2_000_000_000  # The most cells that are computed to fill one table, which takes NumPy a few seconds.
+TABLE_CELLS_AT_ONCE = 30_000_000  # The most cells that are computed together, which bounds the memory of the arrays.
+# While a program's own choices are eliminated, a result of up to this many variables is cheap to rebuild as a table.
+COMPACTED_VARIABLES = 12
+PREDICATE_DEPTH = 100  # The most predicates in a chain that are read as numbers, to stay within Python's recursion.
+LABEL_DIAGRAM_UNITS = 1_000_000  # The units that the diagram of a DeepProbLog label may take in any program.
+LABEL_DIAGRAM_UNITS_PER_GATE = 200  # The further units for each gate, so that the wait is in step with grounding.
+LABEL_DIAGRAM_GROWTH = 4  # The engines do better on a diagram than on its gates, up to this many times their size.
+REGROUNDED_LABELS = 16  # How many labels are grounded again, if a program asks whether its label is bound.
+RULE_INSTANCES = 40_000  # An exported rule with more ground instances than this is smaller as a circuit.
