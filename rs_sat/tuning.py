@@ -113,6 +113,10 @@ DERIVED_CHANGES = 8  # Shortcuts that change more outputs than this are not comb
 DERIVED_CHECKS = 6_000  # The most combinations of shortcuts that one repair checks.
 DERIVED_FAILURES = 50  # Combining ends when this many more checks have failed than have succeeded.
 COMPARED_CANDIDATES = 2_000  # Beyond this many candidates, looking for dominated ones costs more than it saves.
+FIRST_COVER_SECONDS = 1.0  # The seconds for CP-SAT's first try at a cover. They triple whenever it proves no minimum.
+FIRST_COVER_CONFLICTS = 10_000  # The conflicts for the first try at a cover by unknown worlds. They triple likewise.
+# Beyond this many pairs of a training world and a world, a formula repairs a `joint` Task sooner than a search.
+SEARCHED_JOINT_PAIRS = 2**12
 # How many exchanges of two concepts are tried on the intended mapping before a solver is asked.
 TRANSPOSITION_TRIES = 3_000
 # The most comparisons of slots that may be written out to keep the listed worlds apart.

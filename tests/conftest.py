@@ -50,3 +50,4 @@ def lowering(request, monkeypatch):
         monkeypatch.setattr("rs_sat.tuning.WHOLE_SUPPORT_STEPS", -1)
         monkeypatch.setattr("rs_sat.tuning.PLAIN_CHECK_STEPS", 10)
         monkeypatch.setattr("rs_sat.tuning.SMALL_JOINT_PAIRS", 0)
+        monkeypatch.setattr("rs_sat.tuning.SEARCHED_JOINT_PAIRS", 0)

@@ -145,6 +145,7 @@ def _huge_support() -> Iterator[None]:
         "rs_sat.tuning.WHOLE_SUPPORT_STEPS": -1,
         "rs_sat.tuning.PLAIN_CHECK_STEPS": 10,
         "rs_sat.tuning.SMALL_JOINT_PAIRS": 0,
+        "rs_sat.tuning.SEARCHED_JOINT_PAIRS": 0,
     }
     with ExitStack() as stack:
         for name, value in stand_ins.items():

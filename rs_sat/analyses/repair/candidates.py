@@ -22,9 +22,9 @@ C = TypeVar("C")
 
 
 class Candidates(ABC, Generic[C]):
-    """Candidates of one kind. A shortcut here is followed by the values of the hidden variables that it needs."""
+    """Candidates of one kind. Here a shortcut holds the values of the outputs, then those of the hidden variables."""
 
-    candidates: Sequence[C] | None = None  # None if there are too many to list
+    listed: Sequence[C] | None = None  # None if there are too many to list
 
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         self.model, self.lowering, self.job = model, lowering, job
@@ -49,15 +49,14 @@ class Candidates(ABC, Generic[C]):
 
     @abstractmethod
     def literal(self, candidate: C) -> int:
-        """Assuming it makes the search respect the candidate."""
+        """A literal that, when assumed, limits the search to the mappings that this candidate allows."""
 
     @abstractmethod
     def excluders(self, shortcut: Assignment) -> list[C]:
         """The candidates that rule this shortcut out; if they cannot be listed, some of them."""
 
     def surviving(self, chosen: Sequence[C]) -> Assignment | None:
-        """A shortcut that none of these rules out, and that few others do."""
-
+        """A shortcut that survives the chosen candidates. One that few others rule out is preferred."""
         conditions = list(map(self.literal, chosen))
         found = find_shortcut(self.search, self.job, conditions, lambda: lower(self.applied(chosen)))
         if found is None:
@@ -66,10 +65,11 @@ class Candidates(ABC, Generic[C]):
             return self._shrunk(found + self.search.hidden, conditions)
 
     def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
+        """Moves on to shortcuts that fewer candidates rule out, since those narrow the choice most."""
         search = self.search
         with suppress(GaveUp):
             while len(against := set(self.excluders(shortcut))) > 1:
-                passed = [self.literal(candidate) for candidate in self.candidates or () if candidate not in against]
+                passed = [self.literal(candidate) for candidate in self.listed or () if candidate not in against]
                 one_more = search.cnf.or_(map(self.literal, against))
                 if (found := search.find([search.shortcut, *passed, one_more], tuning.SHRINK_CONFLICTS)) is None:
                     break

@@ -19,10 +19,10 @@ from rs_sat.sat.cover import cheapest_cover
 
 
 class Cover(ABC, Generic[C]):
-    """No repair costs less than `bound`, since none that cheap rules out even these shortcuts."""
+    """Ruling out the shortcuts found so far costs at least `bound`, so every repair does too."""
 
-    def __init__(self, menu: Candidates[C]) -> None:
-        self.menu, self.bound = menu, Fraction(0)
+    def __init__(self, candidates: Candidates[C]) -> None:
+        self.candidates, self.bound = candidates, Fraction(0)
         self.shortcuts = 0
 
     @abstractmethod
@@ -33,21 +33,21 @@ class Cover(ABC, Generic[C]):
         """Bit i tells whether the candidate rules out shortcut i."""
 
     @abstractmethod
-    def cheaper_than(self, cost: Fraction, raised: Callable[[], object]) -> list[C] | None:
+    def cheaper_than(self, cost: Fraction, on_bound: Callable[[], object]) -> list[C] | None:
         """Candidates that rule out all the shortcuts for less. None proves that there are none."""
 
-    def best_of(self, candidates: Sequence[C]) -> C:
-        return min(candidates, key=lambda c: self.menu.cost(c) / self.excluded(c).bit_count())
+    def best_of(self, excluders: Sequence[C]) -> C:
+        return min(excluders, key=lambda c: self.candidates.cost(c) / self.excluded(c).bit_count())
 
     def covers(self, chosen: Sequence[C]) -> bool:
         return reduce(or_, map(self.excluded, chosen), 0).bit_count() == self.shortcuts
 
 
 class ListedCover(Cover[C]):
-    def __init__(self, menu: Candidates[C]) -> None:
-        super().__init__(menu)
+    def __init__(self, candidates: Candidates[C]) -> None:
+        super().__init__(candidates)
         self._excluded: dict[C, int] = {}
-        self._seconds = 1.0
+        self._seconds = tuning.FIRST_COVER_SECONDS
 
     def add(self, shortcut: Assignment, excluders: Sequence[C]) -> None:
         for candidate in excluders:
@@ -57,10 +57,10 @@ class ListedCover(Cover[C]):
     def excluded(self, candidate: C) -> int:
         return self._excluded.get(candidate, 0)
 
-    def cheaper_than(self, cost: Fraction, raised: Callable[[], object]) -> list[C] | None:
+    def cheaper_than(self, cost: Fraction, on_bound: Callable[[], object]) -> list[C] | None:
         useful = self._undominated()
-        scale = lcm(*[self.menu.cost(candidate).denominator for candidate in useful])
-        costs = [int(self.menu.cost(candidate) * scale) for candidate in useful]
+        scale = lcm(*[self.candidates.cost(candidate).denominator for candidate in useful])
+        costs = [int(self.candidates.cost(candidate) * scale) for candidate in useful]
         sets = list(map(self.excluded, useful))
         needs: list[list[int]] = [[] for _ in range(self.shortcuts)]
         for i, members in enumerate(sets):
@@ -71,19 +71,19 @@ class ListedCover(Cover[C]):
         while True:
             if Fraction(bound, scale) > self.bound:
                 self.bound = Fraction(bound, scale)
-                raised()
+                on_bound()
             if self.bound >= cost:
                 return None
             if cover is not None and sum(costs[i] for i in cover) < cost * scale:
                 return [useful[i] for i in cover]
-            cover, bound = cheapest_cover(costs, needs, self._seconds, self.menu.job.seed)
+            cover, bound = cheapest_cover(costs, needs, self._seconds, self.candidates.job.seed)
             if cover is None or bound < sum(costs[i] for i in cover):
                 self._seconds *= 3
 
     def _undominated(self) -> list[C]:
-        """Leaves out most candidates for which another does as much for no more."""
+        """The candidates, less most of those whose shortcuts another one rules out at no greater cost."""
         kept: dict[int, C] = {}
-        for candidate in sorted(self._excluded, key=lambda c: (self.menu.cost(c), -self.excluded(c).bit_count())):
+        for candidate in sorted(self._excluded, key=lambda c: (self.candidates.cost(c), -self.excluded(c).bit_count())):
             own = self.excluded(candidate)
             if own not in kept and (
                 len(kept) > tuning.COMPARED_CANDIDATES or not any(own & other == own for other in kept)
@@ -93,7 +93,7 @@ class ListedCover(Cover[C]):
 
 
 def _greedy_cover(costs: Sequence[int], sets: Sequence[int]) -> list[int]:
-    """The most new elements for the cost, again and again, and then without the sets that have become needless."""
+    """Keeps taking the set with the lowest cost for each new element, then drops the sets that became needless."""
     heap = [(Fraction(cost, members.bit_count()), i) for i, (cost, members) in enumerate(zip(costs, sets, strict=True))]
     heapify(heap)
     cover, covered = [], 0
@@ -112,7 +112,7 @@ def _greedy_cover(costs: Sequence[int], sets: Sequence[int]) -> list[int]:
 
 
 def _packing_bound(costs: Sequence[int], needs: Sequence[Sequence[int]]) -> int:
-    """Each element in turn takes what it can of the costs of its sets. This often spares loading CP-SAT."""
+    """A lower bound that often spares loading CP-SAT: each element charges its sets what the cheapest has left."""
     left, bound = list(costs), 0
     for need in sorted(needs, key=len):
         bound += (share := min(left[i] for i in need))

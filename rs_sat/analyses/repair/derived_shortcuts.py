@@ -17,23 +17,23 @@ class DerivedShortcuts:
         self._lowering = lowering
         self._tables = [lowering.table_of(output.index) for output in lowering.outputs]
         self._owner = {pair: i for i, pair in enumerate(zip(self._tables, lowering.intended, strict=True))}
-        self._founders: dict[int, list[Move]] = {}  # a solver's shortcuts, by each output that they change
-        self._moves: dict[int, list[Move]] = {}  # likewise, with their relatives
+        self._from_solver: dict[int, list[Move]] = {}  # for each output, the solver's shortcuts that change it
+        self._moves: dict[int, list[Move]] = {}  # the same, together with the shortcuts derived from them
         self._tried: set[frozenset[tuple[int, int]]] = set()
         self._credit = 0 if lowering.base.hidden else tuning.DERIVED_FAILURES
 
     def of(self, shortcut: Assignment) -> Iterator[Assignment]:
-        """Checked shortcuts that are new, and change no more outputs than those that they come from."""
+        """Combines this shortcut with earlier ones, and yields the new results that are valid and no larger."""
         intended = self._lowering.intended
         changed = [i for i, concept in enumerate(intended) if shortcut[i] != concept]
-        founder = {i: self._owner.get((self._tables[i], shortcut[i]), -1) for i in changed}
-        if len(founder) > tuning.DERIVED_CHANGES or -1 in founder.values():
+        given = {i: self._owner.get((self._tables[i], shortcut[i]), -1) for i in changed}
+        if len(given) > tuning.DERIVED_CHANGES or -1 in given.values():
             return
-        self._tried.add(frozenset(founder.items()))
-        pairs = [(founder, other) for i in founder for other in self._moves.get(i, ())]
-        for index in (self._founders, self._moves):
-            for i in founder:
-                index.setdefault(i, []).append(founder)
+        self._tried.add(frozenset(given.items()))
+        pairs = [(given, other) for i in given for other in self._moves.get(i, ())]
+        for index in (self._from_solver, self._moves):
+            for i in given:
+                index.setdefault(i, []).append(given)
         for first, second in pairs:
             product = _product(first, second)
             for move in (product, _product(product, first)):
@@ -46,7 +46,7 @@ class DerivedShortcuts:
                     valid = self._lowering.is_valid(mapping)
                     self._credit += 1 if valid else -1
                     if valid:
-                        pairs += [(other, move) for i in move for other in self._founders.get(i, ())]
+                        pairs += [(other, move) for i in move for other in self._from_solver.get(i, ())]
                         for i in move:
                             self._moves.setdefault(i, []).append(move)
                         yield mapping

@@ -26,8 +26,8 @@ from rs_sat.runtime.job import Job
 class Library(Candidates[int]):
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         super().__init__(model, lowering, job)
-        self._entries, self._words = model.candidates, Outputs(lowering.outputs, lowering.intended)
-        self.candidates = range(len(self._entries))
+        self._entries, self._outputs = model.candidates, Outputs(lowering.outputs, lowering.intended)
+        self.listed = range(len(self._entries))
         conditions = [self._condition(entry) for entry in self._entries]
         self._check_intended(conditions)
         self._holds = Evaluator(conditions)
@@ -39,14 +39,12 @@ class Library(Candidates[int]):
                 self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
 
     def _condition(self, entry: Candidate) -> Expr:
-        """All that the entry says, but for labels whose worlds are found on demand."""
-        formulas = self._words.pins(entry.pins)
-        formulas += [self._words.constraint(entry.constraint)] if entry.constraint else []
-        if entry.labels and isinstance(window := self.lowering, JointLowering):
-            worlds = list(window.world_named.values())
-            formulas += JointLowering(
-                replace(window.task, labels=entry.labels), worlds, window.exhaustive
-            ).base.constraints
+        """What the entry asks of a mapping. Labels whose worlds are found on demand are left to `_auxiliary`."""
+        formulas = self._outputs.pins(entry.pins)
+        formulas += [self._outputs.constraint(entry.constraint)] if entry.constraint else []
+        if entry.labels and isinstance(joint := self.lowering, JointLowering):
+            task, worlds = replace(joint.task, labels=entry.labels), list(joint.world_named.values())
+            formulas += JointLowering(task, worlds, joint.exhaustive).base.constraints
         return ops.and_(*[formula.expr for formula in formulas])
 
     def _check_intended(self, conditions: Sequence[Expr]) -> None:
@@ -64,9 +62,8 @@ class Library(Candidates[int]):
                 raise InputError(message, entry.location)
         if base.hidden:
             message = "the intended mapping cannot meet all the candidates with one value of each hidden variable"
-            raise InputError(
-                message + "; give such candidates hidden variables of their own", self._entries[0].location
-            )
+            remedy = "give such candidates hidden variables of their own"
+            raise InputError(f"{message}; {remedy}", self._entries[0].location)
 
     def cost(self, candidate: int) -> Fraction:
         return Fraction(str(self._entries[candidate].cost))  # 0.1 means a tenth
@@ -76,9 +73,9 @@ class Library(Candidates[int]):
 
     def advice(self, candidate: int) -> str:
         entry = self._entries[candidate]
-        parts = [self.lowering.label_advice(self._words.index(pin)) for pin in entry.pins]
+        parts = [self.lowering.label_advice(self._outputs.index(pin)) for pin in entry.pins]
         if entry.constraint:
-            parts.append(f"add the constraint {spelt(self._words.constraint(entry.constraint))}")
+            parts.append(f"add the constraint {spelt(self._outputs.constraint(entry.constraint))}")
         parts += [f"also train on the label {spelt(label.value)}" for label in entry.labels]
         return f"{entry.name} (cost {entry.cost}): " + "; ".join(parts)
 

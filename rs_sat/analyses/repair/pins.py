@@ -16,7 +16,7 @@ from rs_sat.runtime.job import Job
 class Pins(Candidates[int]):
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         super().__init__(model, lowering, job)
-        self.candidates = range(len(lowering.outputs))
+        self.listed = range(len(lowering.outputs))
 
     def name(self, candidate: int) -> str:
         return self.lowering.outputs[candidate].name

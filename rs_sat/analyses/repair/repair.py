@@ -67,52 +67,54 @@ def _repair(
         return _repair_joint(model, blank, max_iterations, job)
     if by == "examples" and isinstance(model, Task) and (found := ValidMappings(model.widened(), job).find_shortcut()):
         return _impossible(blank, found[0].lowering, found[1])
-    return _Repairing(_menu(model, valid.lowering, by, job), blank).run(max_iterations)
+    return _Repairing(_candidates(model, valid.lowering, by, job), blank).run(max_iterations)
 
 
-def _menu(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
+def _candidates(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
     if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
         return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
     return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
 
 
 class _Repairing:
-    def __init__(self, menu: Candidates[Any], blank: Repair) -> None:
-        self._menu, self._blank, self._job = menu, blank, menu.job
+    def __init__(self, candidates: Candidates[Any], blank: Repair) -> None:
+        self._candidates, self._blank, self._job = candidates, blank, candidates.job
         self._verified: tuple[Sequence[Any], Problem | Task] | None = None
 
-    def run(self, most: int | None) -> Repair:
+    def run(self, max_iterations: int | None) -> Repair:
         def report(outcome: Outcome[Any]) -> None:
             self._job.known(self._result(outcome))
 
         if self._blank.strategy == "minimum":
-            return self._result(minimum(self._menu, most, report))
+            return self._result(minimum(self._candidates, max_iterations, report))
         random = Random(self._job.seed) if self._blank.strategy == "random" else None
-        return self._result(one_by_one(self._menu, random, most, report))
+        return self._result(one_by_one(self._candidates, random, max_iterations, report))
 
     def _result(self, outcome: Outcome[Any]) -> Repair:
-        menu = self._menu
+        candidates = self._candidates
         trace = [
-            RepairStep({name: now for name, (_, now) in menu.lowering.changes(shortcut).items()}, menu.name(added))
+            RepairStep(
+                {name: now for name, (_, now) in candidates.lowering.changes(shortcut).items()}, candidates.name(added)
+            )
             for shortcut, added in outcome.trace
         ]
         result = replace(self._blank, trace=tuple(trace), lower_bound=_number(outcome.bound))
         if outcome.survivor is not None:
-            return _impossible(result, menu.lowering, outcome.survivor)
+            return _impossible(result, candidates.lowering, outcome.survivor)
         result = replace(result, stopped="cap" if outcome.capped else None)
         if outcome.repair is None:
             return result
         chosen = outcome.repair if trace else sorted(outcome.repair, key=lambda c: c if isinstance(c, int) else 0)
         if self._verified is None or self._verified[0] != chosen:
-            self._verified = chosen, _verified(menu.applied(chosen), self._job)
+            self._verified = chosen, _verified(candidates.applied(chosen), self._job)
         return replace(
             result,
             status="repaired",
-            added=tuple(map(menu.name, chosen)),
-            advice=tuple(map(menu.advice, chosen)),
-            worlds=tuple(chosen) if isinstance(menu, Worlds) else (),
-            cost=_number(menu.total(chosen)),
-            optimal=menu.total(chosen) <= outcome.bound,
+            added=tuple(map(candidates.name, chosen)),
+            advice=tuple(map(candidates.advice, chosen)),
+            worlds=tuple(chosen) if isinstance(candidates, Worlds) else (),
+            cost=_number(candidates.total(chosen)),
+            optimal=candidates.total(chosen) <= outcome.bound,
             repaired=self._verified[1],
         )
 
@@ -139,8 +141,8 @@ def _impossible(result: Repair, lowering: Lowering, survivor: Assignment) -> Rep
     )
 
 
-def _repair_joint(task: Task, blank: Repair, most: int | None, job: Job) -> Repair:
-    """An annotation is a pin here. An example is one more output, which rules nothing out."""
+def _repair_joint(task: Task, blank: Repair, max_iterations: int | None, job: Job) -> Repair:
+    """In a `joint` Task an annotation is a pin, and an example only adds an output, so it rules nothing out."""
     place = Location(task.source.name)
     if blank.by == "examples":
         if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
@@ -148,14 +150,14 @@ def _repair_joint(task: Task, blank: Repair, most: int | None, job: Job) -> Repa
         if found := ValidMappings(task, job).find_shortcut():
             return _impossible(blank, found[0].lowering, found[1])
         return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
-    closed = blank.by != "library" and joint_pins.has_closed_form(task)
-    if window := whole_window(task, tuning.SMALL_JOINT_PAIRS // 4 if closed else limits.JOINT_PAIRS):
-        result = _Repairing(_menu(task, window, blank.by or "", job), blank).run(most)
+    closed_form = blank.by != "library" and joint_pins.has_closed_form(task)
+    if lowering := whole_window(task, tuning.SEARCHED_JOINT_PAIRS if closed_form else limits.JOINT_PAIRS):
+        result = _Repairing(_candidates(task, lowering, blank.by or "", job), blank).run(max_iterations)
         if blank.by == "annotations" and result.status == "repaired":
-            worlds = [window.world_named[name] for name in result.added]
+            worlds = [lowering.world_named[name] for name in result.added]
             return replace(result, worlds=tuple(worlds), repaired=annotated(task, worlds))
         return result
-    if not closed:
+    if not closed_form:
         raise InputError(
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world; at that "
             "size, repair takes only pins or annotations, and no partial annotations, `when` or `constraints`",

@@ -14,14 +14,7 @@ from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import (
-    amount,
-    assignment,
-    moves,
-    rounded,
-    some,
-    under,
-)
+from rs_sat.render.words import amount, assignment, moves, rounded, some, under
 
 _CANDIDATES = {"pins": "pin", "library": "candidate", "annotations": "annotation", "examples": "example"}
 _OTHER_CANDIDATES = {

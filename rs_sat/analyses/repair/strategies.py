@@ -30,28 +30,28 @@ class Outcome(Generic[C]):
 Report = Callable[[Outcome[C]], object]
 
 
-def minimum(menu: Candidates[C], most_rounds: int | None, report: Report[C]) -> Outcome[C]:
+def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C]) -> Outcome[C]:
     """Implicit set cover. A round takes a cheaper cover of the shortcuts found, and extends it to a repair."""
-    cover: Cover[C] = ListedCover(menu)
-    if menu.candidates is None and isinstance(menu, Worlds):
-        cover = SymbolicCover(menu)  # type: ignore[assignment]
+    cover: Cover[C] = ListedCover(candidates)
+    if candidates.listed is None and isinstance(candidates, Worlds):
+        cover = SymbolicCover(candidates)  # type: ignore[assignment]
     outcome: Outcome[C] = Outcome()
-    relatives = DerivedShortcuts(menu.lowering)
+    derived = DerivedShortcuts(candidates.lowering)
 
-    def survives(chosen: Sequence[C]) -> list[C] | None:
-        """The candidates against a new shortcut that these leave, if they leave one."""
-        if (shortcut := menu.surviving(chosen)) is None:
+    def add_survivor(chosen: Sequence[C]) -> list[C] | None:
+        """If a shortcut survives the choice, adds it to the cover and returns the candidates that rule it out."""
+        if (shortcut := candidates.surviving(chosen)) is None:
             return None
-        if not (excluders := menu.excluders(shortcut)):
+        if not (excluders := candidates.excluders(shortcut)):
             outcome.survivor = shortcut
         cover.add(shortcut, excluders)
-        for relative in relatives.of(shortcut) if excluders else ():
-            if against := menu.excluders(relative):
-                cover.add(relative, against)
-        menu.job.progress(f"covering {cover.shortcuts:,} shortcuts; no repair costs under {float(cover.bound):g}")
+        for other in derived.of(shortcut) if excluders else ():
+            if against := candidates.excluders(other):
+                cover.add(other, against)
+        candidates.job.progress(f"covering {cover.shortcuts:,} shortcuts; no repair costs under {float(cover.bound):g}")
         return excluders
 
-    def raised() -> None:
+    def on_bound() -> None:
         outcome.bound = cover.bound
         report(outcome)
 
@@ -62,40 +62,42 @@ def minimum(menu: Candidates[C], most_rounds: int | None, report: Report[C]) -> 
             outcome.capped = True
             break
         rounds += 1
-        while excluders := survives(chosen):
+        while excluders := add_survivor(chosen):
             chosen.append(cover.best_of(excluders))
         if outcome.survivor is not None:
             break
-        for candidate in sorted(chosen, key=menu.cost, reverse=True):
+        for candidate in sorted(chosen, key=candidates.cost, reverse=True):
             rest = [other for other in chosen if other != candidate]
-            if cover.covers(rest) and survives(rest) is None:
+            if cover.covers(rest) and add_survivor(rest) is None:
                 chosen = rest
-        if outcome.repair is None or menu.total(chosen) < menu.total(outcome.repair):
+        if outcome.repair is None or candidates.total(chosen) < candidates.total(outcome.repair):
             outcome.repair = chosen
             report(outcome)
-        chosen = cover.cheaper_than(menu.total(outcome.repair), raised)
+        chosen = cover.cheaper_than(candidates.total(outcome.repair), on_bound)
     return outcome
 
 
-def one_by_one(menu: Candidates[C], random: Random | None, most_steps: int | None, report: Report[C]) -> Outcome[C]:
+def one_by_one(
+    candidates: Candidates[C], random: Random | None, most_steps: int | None, report: Report[C]
+) -> Outcome[C]:
     """Takemura's Algorithm 2: against each shortcut, the first of the cheapest candidates, or else a random one."""
     outcome: Outcome[C] = Outcome()
     chosen: list[C] = []
     charged: set[C] = set()
-    while (shortcut := menu.surviving(chosen)) is not None:
-        if not (excluders := menu.excluders(shortcut)):
+    while (shortcut := candidates.surviving(chosen)) is not None:
+        if not (excluders := candidates.excluders(shortcut)):
             outcome.survivor = shortcut
             return outcome
         # Shortcuts that share no candidate each need their own.
-        if not chosen or (menu.candidates is not None and charged.isdisjoint(excluders)):
-            outcome.bound += min(map(menu.cost, excluders))
+        if not chosen or (candidates.listed is not None and charged.isdisjoint(excluders)):
+            outcome.bound += min(map(candidates.cost, excluders))
             charged.update(excluders)
         if len(chosen) == most_steps:
             outcome.capped = True
             return outcome
-        chosen.append(random.choice(excluders) if random else min(excluders, key=menu.cost))
+        chosen.append(random.choice(excluders) if random else min(excluders, key=candidates.cost))
         outcome.trace.append((shortcut, chosen[-1]))
-        menu.job.progress(f"{len(chosen):,} candidates added")
+        candidates.job.progress(f"{len(chosen):,} candidates added")
         report(outcome)
     outcome.repair = chosen
     return outcome

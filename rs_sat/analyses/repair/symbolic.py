@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from rs_sat import tuning
 from rs_sat.analyses.repair.cover import Cover
 from rs_sat.analyses.repair.worlds import Worlds
 from rs_sat.errors import GaveUp
@@ -20,9 +21,9 @@ from rs_sat.sat.solver import Sat
 
 
 class SymbolicCover(Cover[World]):
-    def __init__(self, menu: Worlds) -> None:
-        super().__init__(menu)
-        self._worlds, self._slots = menu, menu.task.slots
+    def __init__(self, candidates: Worlds) -> None:
+        super().__init__(candidates)
+        self._worlds, self._slots = candidates, candidates.task.slots
         self._found: list[Assignment] = []
         self._conditions: list[Expr] = []
         self._evaluators: list[Evaluator] = []
@@ -30,7 +31,7 @@ class SymbolicCover(Cover[World]):
         self._sat = Sat(Encoder())
         self._unknowns: list[dict[int, Expr]] = []
         self._sizes: dict[int, tuple[int, int]] = {}  # for each k, a guard and how many shortcuts it stands for
-        self._conflicts = 10_000
+        self._conflicts = tuning.FIRST_COVER_CONFLICTS
 
     def add(self, shortcut: Assignment, excluders: Sequence[World]) -> None:
         self._found.append(shortcut)
@@ -44,17 +45,17 @@ class SymbolicCover(Cover[World]):
         self._excluded[candidate] = bits, self.shortcuts
         return bits
 
-    def cheaper_than(self, cost: Fraction, raised: Callable[[], object]) -> list[World] | None:
-        """Tries the fewest worlds that may do, for the bound. If that is hard, it also tries one fewer than `cost`."""
+    def cheaper_than(self, cost: Fraction, on_bound: Callable[[], object]) -> list[World] | None:
+        """Looks for a cover of `bound` worlds. If the solver gives up, it tries one world fewer than `cost`."""
         self.bound = max(self.bound, Fraction(self._worlds.fewest(self._found)))
-        raised()
+        on_bound()
         while self.bound < cost:
             for size in dict.fromkeys([int(self.bound), int(cost) - 1]):
                 with suppress(GaveUp):
                     if (worlds := self._cover(size)) is not None:
                         return worlds
                     self.bound = Fraction(size + 1)
-                    raised()
+                    on_bound()
                     break
             else:
                 self._conflicts *= 3
@@ -70,11 +71,9 @@ class SymbolicCover(Cover[World]):
             encoder.require(substitute([self._worlds.region], self._unknowns[-1]))
         guard, known = self._sizes.get(size) or (encoder.cnf.fresh(), 0)
         for i, condition in enumerate(self._conditions[known:], known):
-            # The worlds can be numbered so that shortcut i falls to one of the first i + 1.
-            lits = [
-                encoder.literal(substitute([condition], unknown)[0]) for unknown in self._unknowns[: min(size, i + 1)]
-            ]
-            encoder.cnf.add(-guard, *lits)
+            # The worlds can be numbered so that one of the first i + 1 rules out shortcut i.
+            first = self._unknowns[: min(size, i + 1)]
+            encoder.cnf.add(-guard, *[encoder.literal(substitute([condition], world)[0]) for world in first])
         self._sizes[size] = guard, self.shortcuts
         if not self._sat.solve([guard], self._conflicts):
             return None

@@ -29,7 +29,7 @@ class Worlds(Candidates[World]):
 
     def __init__(self, lowering: TaskLowering, job: Job, listed: Sequence[World] | None, region: Expr) -> None:
         super().__init__(lowering.task, lowering, job)
-        self.task, self.candidates, self.region = lowering.task, listed, region
+        self.task, self.listed, self.region = lowering.task, listed, region
         self._columns = places_of(self.task.slots, listed or ())
         self._literals: dict[World, int] = {}
         self._random = Random(job.seed)
@@ -60,10 +60,10 @@ class Worlds(Candidates[World]):
 
     def excluders(self, shortcut: Assignment) -> list[World]:
         slots, excluding = self.task.slots, self.excluding(shortcut)
-        if self.candidates is not None:
-            [truths] = evaluate_columns([excluding], self._columns, len(self.candidates))
-            return [self.candidates[int(i)] for i in truths.nonzero()[0]]
-        # Varied worlds rule out many shortcuts at once. A solver's are plain, but it misses none.
+        if self.listed is not None:
+            [truths] = evaluate_columns([excluding], self._columns, len(self.listed))
+            return [self.listed[int(i)] for i in truths.nonzero()[0]]
+        # Random worlds tend to rule out more shortcuts than a solver's do, but only a solver is sure to find one.
         fits = Evaluator([self.region, excluding])
         drawn = (tuple([self._random.choice(slot.domain) for slot in slots]) for _ in range(tuning.CANDIDATE_DRAWS))
         if found := [world for world in drawn if all(fits(world))]:
@@ -72,18 +72,15 @@ class Worlds(Candidates[World]):
         return [] if world is None else [world]
 
     def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
-        if self.candidates is not None and len(self.candidates) <= tuning.ENCODED_CANDIDATE_WORLDS:
+        if self.listed is not None and len(self.listed) <= tuning.ENCODED_CANDIDATE_WORLDS:
             return super()._shrunk(shortcut, conditions)
         return self.search.shrunk(shortcut, [self.search.shortcut, *conditions])
 
 
 class Annotations(Worlds):
     def __init__(self, lowering: TaskLowering, job: Job) -> None:
-        listed = (
-            lowering.task.rows
-            if lowering.task.rows is not None
-            else listed_support(lowering.task, tuning.LISTED_CANDIDATE_WORLDS)
-        )
+        task = lowering.task
+        listed = task.rows if task.rows is not None else listed_support(task, tuning.LISTED_CANDIDATE_WORLDS)
         super().__init__(lowering, job, listed, lowering.knowledge.condition)
         self._every_slot = tuple(range(len(self.task.slots)))
 
@@ -91,7 +88,7 @@ class Annotations(Worlds):
         return f"label the concepts of a training example with {self._spelt(candidate)}"
 
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
-        """Slots of which any two may swap need different columns of values in the annotated worlds."""
+        """If any two of n slots may swap, the annotated worlds must give them n different columns of values."""
         slots, partners = self.task.slots, defaultdict[int, set[int]](set)
         for shortcut in shortcuts if self.lowering.layout.rewires else ():
             changed = self.search.changes(shortcut)
@@ -105,7 +102,8 @@ class Annotations(Worlds):
         for first, later in partners.items():
             clique = [first]
             for slot in sorted(later):
-                clique += [slot] * all(slot in partners.get(member, ()) for member in clique)
+                if all(slot in partners.get(member, ()) for member in clique):
+                    clique.append(slot)
             while len(slots[first].domain) ** bound < len(clique):
                 bound += 1
         return bound
@@ -128,7 +126,7 @@ def annotated(task: Task, worlds: Sequence[World]) -> Task:
 
 
 class Examples(Worlds):
-    """A shortcut mislabels no world of the support, so no such world is ever chosen."""
+    """New training worlds. Those of the support are never chosen, since no shortcut mislabels them."""
 
     def __init__(self, lowering: TaskLowering, job: Job) -> None:
         listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
