@@ -21,6 +21,12 @@ FILE_STEPS = 5_000_000
 STEPS_PER_CHARACTER = 20
 SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
 
+FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, which is called on each of them.
+GROUND_RULES = 3_000_000  # The rules of a ground ASP program, each of which is translated in Python.
+UNROLLED_LITERALS = 1_000_000  # The body literals of an ASP program, summed over all rounds of all its positive loops.
+ELIMINATION_STEPS = 1_000_000  # The nodes and arguments visited to eliminate the choices that a NeurASP program makes.
+MAPPING_CHECK_CONFLICTS = 100_000  # The conflicts in which clingo must show that an output has exactly one concept.
+
 OUTPUT_CONCEPT_PAIRS = 25_000_000  # Pairs of an output and a concept under one architecture.
 JOINT_PAIRS = 2**22  # Pairs of a training world and a world, where a `joint` Task is treated world by world.
 JOINT_REPAIR_WORLDS = 100_000  # The worlds of a support whose `joint` repair is listed, and not only counted.

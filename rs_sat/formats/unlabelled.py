@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rs_sat.errors import InputError
 from rs_sat.model import ops
-from rs_sat.model.expr import Op, postorder
+from rs_sat.model.expr import Op, postorder, shifted
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, world_name
@@ -30,14 +30,16 @@ def _may_be_missing(label: Label) -> bool:
 
 
 def _check_told_apart(task: Task, labelled: Formula) -> None:
-    """The engines only compare labels, so those must show that predicting a world with no label is a mistake."""
+    """Refuses a Task in which a world outside `labelled` has the same labels as one inside it.
+
+    The engines only compare labels, so they would not see that predicting such a world is a mistake.
+    """
     if any(
         label.value.expr is labelled.expr and (label.when or labelled).expr is labelled.expr for label in task.labels
     ):
         return
     from rs_sat.lowering.knowledge import Knowledge
     from rs_sat.lowering.worlds import find_world
-    from rs_sat.model.expr import shifted
 
     size = len(task.slots)
     others = shifted(task.slots, size)

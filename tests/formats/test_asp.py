@@ -187,6 +187,6 @@ def test_refusals(saved, rules, words, line):
 
 
 def test_a_loop_too_large_to_unroll_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("rs_sat.formats.asp.stable.MOST_UNROLLED", 20)
+    monkeypatch.setattr("rs_sat.limits.UNROLLED_LITERALS", 20)
     with pytest.raises(InputError, match=r"positive loop through r\("):
         load(saved(declared(4) + FUNCTION + "r(0). r(Y) :- r(X), maps_to(X,Y)."), intended="0..3")

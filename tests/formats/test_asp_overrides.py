@@ -69,10 +69,11 @@ def test_the_intended_mapping_may_list_a_fact(saved):
     assert (problem.intended, valid(problem)) == ((0, 1), 2)
 
 
-def test_too_many_rules_are_refused_with_the_file_named(saved, monkeypatch):
-    monkeypatch.setattr("rs_sat.formats.asp.grounding.MOST_RULES", 100)
+@pytest.mark.parametrize("rules", ["p(1..200).", "p(1..2000000000).", "p(X) :- X = 1..200."])
+def test_too_many_rules_are_refused_with_the_file_named(saved, monkeypatch, rules):
+    monkeypatch.setattr("rs_sat.limits.GROUND_RULES", 100)
     with pytest.raises(InputError) as refusal:
-        load(path := saved(THREE + "p(1..200)."))
+        load(path := saved(THREE + rules))
     assert refusal.value.message.startswith("the program grounds to over 100 rules")
     assert refusal.value.location.file.endswith(path.name)
 

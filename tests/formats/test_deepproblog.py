@@ -177,7 +177,7 @@ def test_recursion_is_the_least_fixed_point(read, seeds):
 @pytest.mark.parametrize("diagrams", [True, False])
 def test_random_tables(read, seeds, monkeypatch, diagrams):
     if not diagrams:
-        monkeypatch.setattr("rs_sat.formats.deepproblog.shape._STEPS", -(10**9))
+        monkeypatch.setattr("rs_sat.tuning.LABEL_DIAGRAM_UNITS", -(10**9))
     for seed in seeds(8):
         random = Random(seed)
         pool = random.choice([[0, 1], [0, 5, None], [-1, "a", "none", None]])

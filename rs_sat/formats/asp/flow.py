@@ -1,4 +1,4 @@
-"""What the syntax of a Python script tells of when its functions run, and of which names they change."""
+"""Works out, from a Python script's syntax alone, when its functions may run and which names they change."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Timeline(Generic[_State]):
         inherited = [method for base in node.bases for method in self._named.get(ast.unparse(base), ())]
         self._named[node.name] = list(dict.fromkeys([*self._named.get(node.name, ()), *inherited, *methods]))
 
-    def reach(self, statement: ast.AST, state: _State) -> None:
+    def add_statement(self, statement: ast.AST, state: _State) -> None:
         for part in executed(statement):
             if isinstance(part, ast.Lambda):
                 self.define(part)
@@ -42,21 +42,21 @@ class Timeline(Generic[_State]):
         states = [*[state for _, state in self._steps], final]
         calls: dict[Function, set[int]] = {function: set() for function in self._functions}
         # A function that is handed on, and not just called, may run at any step from then on.
-        loose: dict[Function, int] = {}
+        passed_at: dict[Function, int] = {}
         todo = [(f, step, True) for f, step in self._functions.items() if isinstance(f, ast.Lambda) or f.decorator_list]
         for step, (statement, _) in enumerate(self._steps):
             todo += [(function, step, later) for function, later in self._mentioned(statement)]
         while todo:
             function, step, later = todo.pop()
-            if step >= loose.get(function, len(states)) or (not later and step in calls[function]):
+            if step >= passed_at.get(function, len(states)) or (not later and step in calls[function]):
                 continue
             if later := later or function in self._methods or self._outlives_call(function):
-                loose[function] = step
+                passed_at[function] = step
             else:
                 calls[function].add(step)
             todo += [(other, step, later or handed) for other, handed in self._mentioned(function)]
         for function, steps in calls.items():
-            steps.update(range(loose.get(function, len(states)), len(states)))
+            steps.update(range(passed_at.get(function, len(states)), len(states)))
             yield function, [states[step] for step in sorted(steps)] or [final]
 
     def _mentioned(self, node: ast.AST) -> Iterator[tuple[Function, bool]]:

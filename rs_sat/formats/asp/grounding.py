@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import prod
 from typing import NamedTuple
 
 import clingo
 from clingo import ast
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.asp.listing import Listing
 from rs_sat.model.expr import Value
+from rs_sat.model.names import first_few
 
-MOST_RULES = 3_000_000
-_BROKEN = "$broken"  # no program can write this name
+_MESSAGES = 1000  # clingo stops after this many messages. Its default of 20 is used up by harmless warnings.
+_BROKEN = "$broken"  # The head that is given to integrity constraints. No program can write this name.
 _MESSAGE = re.compile(r"<string>:(\d+):(\d+)[-:\d]*: (?:error|info|warning|note): ")
 _CHANCE = re.compile(r"(^|[.;])\s*@?\d*\.\d+\s*(::)?\s*[a-z]")
 
@@ -62,7 +65,7 @@ class _Recorder:
 
     def _add(self, rule: Rule) -> None:
         self.rules.append(rule)
-        if len(self.rules) > MOST_RULES:
+        if len(self.rules) > limits.GROUND_RULES:
             raise _TooManyRules
 
 
@@ -73,11 +76,11 @@ class Ground:
         self.place = Location(listings[0].starts[0].file)
         self.notes: list[str] = []
         self.undefined: dict[str, Location] = {}  # atoms that a body uses and no rule defines
-        self._whole = Listing("\n".join(each.text for each in listings), sum((each.starts for each in listings), ()))
+        self._whole = Listing.joined(listings)
         self._messages: list[tuple[clingo.MessageCode, str]] = []
         self._written: list[ast.AST] = []
         messages, recorder = self._messages, _Recorder()
-        self.control = clingo.Control(["--opt-mode=ignore"], lambda *message: messages.append(message), 1000)
+        self.control = clingo.Control(["--opt-mode=ignore"], lambda *message: messages.append(message), _MESSAGES)
         self.control.register_observer(recorder, replace=not solvable)  # type: ignore[arg-type]
         try:
             with ast.ProgramBuilder(self.control) as builder:
@@ -85,7 +88,7 @@ class Ground:
                     builder.add(statement)
             self.control.ground([("base", [])])
         except _TooManyRules:
-            cause = f"the program grounds to over {MOST_RULES:,} rules"
+            cause = f"the program grounds to over {limits.GROUND_RULES:,} rules"
             raise InputError(f"{cause}; split rules with many variables, or write a YAML file", self.place) from None
         except RuntimeError as error:
             raise self._rejection(str(error)) from None
@@ -105,7 +108,7 @@ class Ground:
         return [atom.symbol for atom in found]
 
     def constraints(self) -> list[Constraint]:
-        """`rules` derives their atoms, and does not forbid them."""
+        """The integrity constraints as written. `rules` only says when each is broken, and does not enforce it."""
         numbered = sorted((symbol.arguments[0].number, atom) for symbol, atom in self.atoms(_BROKEN, 1).items())
         return [Constraint(atom, self._written[k], self._at(self._written[k])) for k, atom in numbered]
 
@@ -119,11 +122,14 @@ class Ground:
             parsed: list[ast.AST] = []
             ast.parse_string("\n" * lines + listing.text, parsed.append, logger=lambda *m: self._messages.append(m))
             lines += len(listing.starts)
-            suspect = re.search(r"[@&]", listing.text)
+            # Printing a statement is slow, so it is done only if the text may hold a call or a long interval.
+            suspect = re.search(r"[@&]|\.\.\s*\d{3}", listing.text)
             for statement in parsed:
                 if suspect and re.search(r"[@&]", str(statement)):
                     self._refuse_calls(statement)
-                yield from self._admitted(statement)
+                if suspect and _facts_in(statement) > limits.GROUND_RULES:
+                    raise _TooManyRules  # Grounding would take many seconds to get that far.
+                yield from self._for_grounding(statement)
 
     def _refuse_calls(self, statement: ast.AST) -> None:
         stack = [statement]
@@ -137,7 +143,7 @@ class Ground:
             for child in (getattr(node, key) for key in node.child_keys):
                 stack += [child] if isinstance(child, ast.AST) else child or ()
 
-    def _admitted(self, statement: ast.AST) -> Iterator[ast.AST]:
+    def _for_grounding(self, statement: ast.AST) -> Iterator[ast.AST]:
         kind = statement.ast_type
         if kind is ast.ASTType.Rule and _is_false(statement.head):
             where = statement.location
@@ -154,14 +160,14 @@ class Ground:
             return
         yield statement
 
-    def _split(self, message: str) -> tuple[str, Location]:
+    def _text_and_place(self, message: str) -> tuple[str, Location]:
         found = _MESSAGE.match(message)
         place = self._whole.place(int(found[1]), int(found[2])) if found else self.place
         return " ".join(_MESSAGE.sub("", message).split()), place
 
     def _rejection(self, fallback: str) -> InputError:
         message = next((text for code, text in self._messages if code is clingo.MessageCode.RuntimeError), fallback)
-        words, place = self._split(message)
+        words, place = self._text_and_place(message)
         if "syntax error" in words and (found := _MESSAGE.match(message)):
             line = "".join(self._whole.text.split("\n")[int(found[1]) - 1 :][:1])
             if _CHANCE.search(line):
@@ -174,12 +180,19 @@ class Ground:
     def _read_messages(self) -> None:
         dropped = []
         for code, message in self._messages:
-            words, place = self._split(message)
+            words, place = self._text_and_place(message)
             if code is clingo.MessageCode.AtomUndefined and "rule head: " in words:
                 self.undefined.setdefault(words.partition("rule head: ")[2], place)
             elif code is clingo.MessageCode.OperationUndefined:
                 dropped.append(f"{place}: {words}; clingo drops the rule for those values.")
         self.notes += dropped[:1]
+
+
+def _facts_in(statement: ast.AST) -> int:
+    """How many facts a statement such as `p(1..9, a, 0..5).` stands for. Any other kind of statement gives 0."""
+    if not (fact := re.fullmatch(r"\w+\(((?:\w+,?|\(\d+\.\.\d+\),?)++)\)\.", str(statement))):
+        return 0
+    return prod(len(range(int(low), int(high) + 1)) for low, high in re.findall(r"(\d+)\.\.(\d+)", fact[1]))
 
 
 def _is_false(head: ast.AST) -> bool:
@@ -206,5 +219,5 @@ def values_of(symbols: Sequence[clingo.Symbol]) -> tuple[Value, ...]:
 
 
 def undefined_note(undefined: dict[str, Location]) -> list[str]:
-    named = ", ".join(f"{atom} ({place})" for atom, place in list(undefined.items())[:5])
+    named = first_few([f"{atom} ({place})" for atom, place in undefined.items()])
     return [f"No rule or fact defines {named}: taken as false."] if undefined else []

@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 import clingo
 
+from rs_sat import limits, tuning
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.asp.grounding import Ground, values_of
 from rs_sat.formats.asp.quantities import Quantities
 from rs_sat.formats.asp.recover import tidied, tidied_truth
 from rs_sat.formats.asp.stable import StableModels
-from rs_sat.formats.asp.tables import compact, size
+from rs_sat.formats.logic.tables import compact, size
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable, indices
+from rs_sat.model.names import first_few
 from rs_sat.model.rewrite import conjuncts, substitute
 
-MOST_STEPS = 1_000_000  # nodes and arguments visited to eliminate the program's own choices
 _FLAG = Location("--label")
 _VARIABLE = re.compile(r"""("(?:\\.|[^"\\])*")|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))""")
 _ANY = "__any"
@@ -41,30 +42,30 @@ class Example:
         self._ground, self._slots, self._facts = ground, slots, facts
         self._models = models = StableModels(ground, inputs, len(slots))
         conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
-        self._choosing = [condition for condition in conditions if condition.scope >> len(slots)]
-        self._plain = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
+        self._on_choices = [condition for condition in conditions if condition.scope >> len(slots)]
+        self._on_slots = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
         self._quantities = Quantities(ground, models, len(slots))
         self._steps = 0
-        self._solvable = self._possible(ops.TRUE)
+        self._solvable = self._in_some_model(ops.TRUE)
 
     def stable(self, with_negatives: bool) -> Supervision:
         """The label "has a stable model"."""
-        holds = self._simplest(self._solvable)
+        holds = self._simplified(self._solvable)
         if holds is ops.FALSE:
-            raise self._never("the program has no stable model")
+            raise self._never_error("the program has no stable model")
         return Supervision([("stable", holds)], ops.TRUE if with_negatives else holds)
 
     def label(self, flag: str, positive_only: bool) -> Supervision:
         name, atoms, ground_goal = self._matching(flag)
-        solvable = self._simplest(self._solvable)
+        solvable = self._simplified(self._solvable)
         if ground_goal or not atoms:
-            holds = self._derived(flag, [self._determined(*pair) for pair in atoms.items()])
+            holds = self._any_derived(flag, [self._truth_from_slots(*pair) for pair in atoms.items()])
             if positive_only:
                 return Supervision([(name, holds)], holds)
             return Supervision([(name, ops.ite(solvable, holds, ops.const(-1)))], solvable)
-        notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] * positive_only
-        if which := self._which(atoms, solvable):
-            return Supervision([(name, which[0])], self._derived(flag, [which[1]]), tuple(notes))
+        notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] if positive_only else []
+        if which := self._single_value(atoms, solvable):
+            return Supervision([(name, which[0])], self._any_derived(flag, [which[1]]), tuple(notes))
         example = _template(max(atoms, key=lambda symbol: len(set(symbol.arguments[:-1]))))
         notes.append(
             f"Several atoms of {flag} hold at once, and the label is the whole set. "
@@ -75,46 +76,46 @@ class Example:
             families[tuple(symbol.arguments[:-1])][symbol] = atom
         values, some = [], []
         for key, family in families.items():
-            if len(families) > 1 and (which := self._which(family, solvable)):
+            if len(families) > 1 and (which := self._single_value(family, solvable)):
                 values.append((identifier(name, *key), which[0]))
                 some.append(which[1])
             else:
                 for symbol, atom in family.items():
-                    some.append(ops.and_(solvable, self._determined(symbol, atom)))
+                    some.append(ops.and_(solvable, self._truth_from_slots(symbol, atom)))
                     values.append((identifier(symbol), some[-1]))
-        return Supervision(values, self._derived(flag, some), tuple(notes))
+        return Supervision(values, self._any_derived(flag, some), tuple(notes))
 
-    def _derived(self, flag: str, truths: Sequence[Expr]) -> Expr:
-        derived = self._simplest(ops.and_(self._solvable, ops.or_(*truths)))
+    def _any_derived(self, flag: str, truths: Sequence[Expr]) -> Expr:
+        derived = self._simplified(ops.and_(self._solvable, ops.or_(*truths)))
         if derived is ops.FALSE:
-            raise self._never(f"the program derives no {flag}")
+            raise self._never_error(f"the program derives no {flag}")
         return derived
 
-    def _which(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
-        """Which atom holds, and whether any does. None if several can."""
+    def _single_value(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
+        """The value of the atom that holds, and the condition that one does. None if several can hold at once."""
         values, nothing = _values(list(atoms))
         if found := self._quantities.function(dict(zip(atoms.values(), values, strict=True)), nothing):
             value = found.expr
-            some = self._simplest(ops.ne(value, ops.const(nothing))) if nothing in found.values else ops.TRUE
+            some = self._simplified(ops.ne(value, ops.const(nothing))) if nothing in found.values else ops.TRUE
         else:
-            truths = [self._determined(*pair) for pair in atoms.items()]
+            truths = [self._truth_from_slots(*pair) for pair in atoms.items()]
             several = ops.lt(ops.TRUE, compact(ops.add(*truths)))
             if several is not ops.FALSE and find_world(self._slots, [solvable, several]) is not None:
                 return None
-            some = self._simplest(ops.or_(*truths))
+            some = self._simplified(ops.or_(*truths))
             value = compact(ops.ite(some, _pick(list(zip(values, truths, strict=True))), ops.const(nothing)))
         return ops.ite(solvable, value, ops.const(nothing)), ops.and_(solvable, some)
 
     def _matching(self, flag: str) -> tuple[str, dict[clingo.Symbol, int], bool]:
         """The predicate's name, the atoms that the flag stands for, and whether it has no variable."""
         signatures = self._ground.control.symbolic_atoms.signatures
-        known = {f"{'-' * (not sign)}{n}/{arity}": (n, arity, sign) for n, arity, sign in signatures if n[0] != "$"}
+        known = {_signature(n, arity, sign): (n, arity, sign) for n, arity, sign in signatures if n[0] != "$"}
         wanted, pattern = "".join(flag.split()), None
         if "(" in flag:
             try:
                 text = _VARIABLE.sub(lambda found: found[1] or _ANY, flag.strip().removesuffix("."))
                 pattern = clingo.parse_term(text.encode("ascii").decode(), lambda *_: None)
-                wanted = f"{'-' * pattern.negative}{pattern.name}/{len(pattern.arguments)}"
+                wanted = _signature(pattern.name, len(pattern.arguments), pattern.positive)
             except (RuntimeError, UnicodeError):
                 raise InputError(f"cannot read {flag!r}; write a label as sum/1 or as sum(a,b,L)", _FLAG) from None
             names = [name for _, name in _VARIABLE.findall(flag) if name not in ("", "_")]
@@ -128,17 +129,17 @@ class Example:
         atoms = sorted(self._ground.atoms(name, arity, sign).items())
         if pattern is None:
             return name, dict(atoms), not arity
-        return name, {symbol: atom for symbol, atom in atoms if _fits(symbol, pattern)}, _ANY not in str(pattern)
+        return name, {symbol: atom for symbol, atom in atoms if _matches(symbol, pattern)}, _ANY not in str(pattern)
 
-    def _never(self, cause: str) -> InputError:
-        cause += " in any world" + f" with the facts `{self._facts}`" * bool(self._facts)
+    def _never_error(self, cause: str) -> InputError:
+        cause += f" in any world with the facts `{self._facts}`" if self._facts else " in any world"
         if not (undefined := self._ground.undefined):
             return InputError(f"{cause}; correct the rules, --label or --facts", self._ground.place)
-        cause += f", and nothing defines {', '.join(list(undefined)[:5])}"
+        cause += f", and nothing defines {first_few(list(undefined))}"
         return InputError(f"{cause}; give side inputs with --facts", next(iter(undefined.values())))
 
-    def _simplest(self, condition: Expr) -> Expr:
-        """TRUE or FALSE where the condition provably is."""
+    def _simplified(self, condition: Expr) -> Expr:
+        """A compact form of the condition, which is TRUE if it always holds and FALSE if it never does."""
         condition = compact(tidied_truth(condition))
         if not condition.args:
             return condition
@@ -146,21 +147,24 @@ class Example:
             return ops.TRUE
         return ops.FALSE if find_world(self._slots, [condition]) is None else condition
 
-    def _determined(self, symbol: clingo.Symbol, atom: int) -> Expr:
+    def _truth_from_slots(self, symbol: clingo.Symbol, atom: int) -> Expr:
         """Whether the atom holds, on the worlds that have a stable model."""
         truth = self._models.truth(atom)
         if not truth.scope >> len(self._slots):
             return tidied_truth(truth)
-        holds = self._possible(truth)
-        if (world := find_world(self._slots, [holds, self._possible(ops.not_(truth))])) is not None:
-            where = ", ".join(f"{slot.name}={value}" for slot, value in list(zip(self._slots, world, strict=True))[:8])
+        holds = self._in_some_model(truth)
+        if (world := find_world(self._slots, [holds, self._in_some_model(ops.not_(truth))])) is not None:
+            where = first_few([f"{slot.name}={value}" for slot, value in zip(self._slots, world, strict=True)])
             cause = f"the slots do not determine the label: for {where}, only some stable models hold {symbol}"
             raise InputError(f"{cause}; remove that choice, or state the observation in --facts", self._ground.place)
         return holds
 
-    def _possible(self, goal: Expr) -> Expr:
-        """Whether some stable model meets the goal. The hidden variables go one by one, the least entangled first."""
-        first, conditions = len(self._slots), conjuncts([*self._choosing, goal])
+    def _in_some_model(self, goal: Expr) -> Expr:
+        """The condition on the slots under which some stable model meets the goal.
+
+        The hidden variables are eliminated one by one, first the one that shares conditions with the fewest others.
+        """
+        first, conditions = len(self._slots), conjuncts([*self._on_choices, goal])
         while True:
             reach: dict[int, int] = defaultdict(int)
             for condition in conditions:
@@ -168,11 +172,11 @@ class Example:
                     reach[first + index] |= condition.scope
                     self._steps += 1
             if not reach:
-                return ops.and_(self._plain, *conditions)
+                return ops.and_(self._on_slots, *conditions)
             chosen = min(reach, key=lambda index: reach[index].bit_count())
             bucket = [condition for condition in conditions if condition.scope >> chosen & 1]
             self._steps += 2 * size(bucket)
-            if self._steps > MOST_STEPS:
+            if self._steps > limits.ELIMINATION_STEPS:
                 cause = f"the program's own choices ({len(self._models.hidden):,} atoms) are too many to eliminate"
                 remedy = "derive the label from the networks' atoms without choice rules or cycles through negation"
                 raise InputError(f"{cause}; {remedy}", self._ground.place)
@@ -180,7 +184,7 @@ class Example:
             shared = set(no) & set(yes)
             either = ops.or_(*[ops.and_(*[part for part in side if part not in shared]) for side in (no, yes)])
             rest = [condition for condition in conditions if not condition.scope >> chosen & 1]
-            either = compact(either) if either.scope.bit_count() <= 12 else either
+            either = compact(either) if either.scope.bit_count() <= tuning.COMPACTED_VARIABLES else either
             conditions = conjuncts([*rest, *[part for part in no if part in shared], either])
 
 
@@ -189,17 +193,22 @@ def identifier(*parts: object) -> str:
     return "_".join(re.findall(r"[A-Za-z0-9]+", " ".join(map(str, parts)).replace("-", " m"))) or "x"
 
 
+def _signature(name: str, arity: int, positive: bool) -> str:
+    return f"{name}/{arity}" if positive else f"-{name}/{arity}"
+
+
 def _template(symbol: clingo.Symbol) -> str:
-    return f"{'-' * symbol.negative}{symbol.name}({','.join([*map(str, symbol.arguments[:-1]), 'L'])})"
+    """The atom with the variable L as its last argument."""
+    return str(clingo.Function(symbol.name, [*symbol.arguments[:-1], clingo.Function("L")], symbol.positive))
 
 
-def _fits(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
+def _matches(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
     if pattern.type is not clingo.SymbolType.Function:
         return symbol == pattern
     if pattern.name == _ANY:
         return True
     alike = symbol.match(pattern.name, len(pattern.arguments), pattern.positive)
-    return alike and all(map(_fits, symbol.arguments, pattern.arguments))
+    return alike and all(map(_matches, symbol.arguments, pattern.arguments))
 
 
 def _values(atoms: Sequence[clingo.Symbol]) -> tuple[Sequence[Value], Value]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rs_sat.errors import InputError, Location
@@ -17,11 +18,11 @@ _REFUSED = {
     "#include": "#include is refused, since a file may not open another; paste that file's rules here",
     "#evidence": "#evidence separates observations; give each kind of example with its own --facts",
 }
-_LARGEST = 2**31 - 1
+_LARGEST = 2**31 - 1  # clingo's integers have 32 bits.
 
 
 class Listing(NamedTuple):
-    """`starts` says where each line begins. Its column is None where columns cannot be traced."""
+    """Program text. `starts` says where each line begins in the input, with no column if that cannot be traced."""
 
     text: str
     starts: tuple[Location, ...]
@@ -29,6 +30,10 @@ class Listing(NamedTuple):
     @classmethod
     def of_file(cls, name: str, text: str) -> Listing:
         return cls(text, tuple(Location(name, line, 1) for line in range(1, text.count("\n") + 2)))
+
+    @classmethod
+    def joined(cls, listings: Sequence[Listing]) -> Listing:
+        return cls("\n".join(each.text for each in listings), sum((each.starts for each in listings), ()))
 
     def place(self, line: int, column: int) -> Location:
         start = self.starts[min(line, len(self.starts)) - 1]
@@ -39,7 +44,7 @@ class Listing(NamedTuple):
 
 
 def cleaned(listing: Listing) -> Listing:
-    """Without comments, and with the `[...]` of each `nn(...)` as a tuple. Nothing moves."""
+    """Blanks out comments and writes the `[...]` of each `nn(...)` as a tuple. Lines and columns stay the same."""
     text, pieces, done = listing.text, [], 0
     depth, word = 0, ""  # the depth counts only within nn(...)
     while token := _TOKEN.search(text, done):
@@ -53,7 +58,7 @@ def cleaned(listing: Listing) -> Listing:
                 raise InputError(f"{cause}; use ASCII, or put the name in double quotes", listing.place_of(start))
             piece = " "
         elif kind == "word":
-            if piece.isdigit() and (len(piece) > 10 or int(piece) > _LARGEST):
+            if piece.isdigit() and (len(piece) > len(str(_LARGEST)) or int(piece) > _LARGEST):
                 cause = f"clingo would silently wrap this integer, which is over {_LARGEST:,}"
                 raise InputError(f"{cause}; use smaller numbers", listing.place_of(start))
             word = piece

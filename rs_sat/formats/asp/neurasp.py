@@ -16,14 +16,16 @@ from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
 from rs_sat.formats.files import File
+from rs_sat.formats.logic.tables import variables_of
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
+from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
 
-_FORM = "nn(digit(1,img), [0,1,2])"
+_EXAMPLE = "nn(digit(1,img), [0,1,2])"
 
 
 class _Declaration(NamedTuple):
@@ -48,22 +50,20 @@ def read(file: File, options: Options) -> Task:
     slots_of = _slots([each for found in declared.values() for each in found], place)
     slots = tuple(slot for row in slots_of.values() for slot in row)
     shown: list[Supervision] = []
-    notes = [_legend(slots_of)]
+    notes = [_slots_note(slots_of)]
     for facts, parts in listings.items():
         ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
         example = Example(ground, slots, inputs, facts)
         flags, positive = options.label, options.positive_only
         shown += [example.label(flag, positive) for flag in flags] or [example.stable(options.with_negatives)]
         notes += [*ground.notes, *undefined_note(ground.undefined)]
-    read_scope = 0
-    for value in (value for each in shown for _, value in each.values):
-        read_scope |= value.scope
-    if not read_scope:
-        raise _constant_label(ground, options)
+    read_slots = {slot.index for slot in variables_of(value for each in shown for _, value in each.values)}
+    if not read_slots:
+        raise _constant_label_error(ground, options)
     support = ops.or_(*[each.when for each in shown])
     if support.args and find_world(slots, [ops.not_(support)]) is None:
         support = ops.TRUE
-    used = {each.network for each, row in slots_of.items() if any(read_scope >> slot.index & 1 for slot in row)}
+    used = {each.network for each, row in slots_of.items() if any(slot.index in read_slots for slot in row)}
     for network in sorted({each.network for each in slots_of} - used):
         notes.append(f"No label depends on the network {network}, so each of its maps multiplies the count.")
     notes += [note for each in shown for note in each.notes]
@@ -97,7 +97,7 @@ def _program(file: File, variables: Sequence[str]) -> Listing:
     program = cleaned(program_of(file, variables) if is_script or variables else Listing.of_file(file.name, file.text))
     if (slash := re.search(r"\bnpp\s*\(", program.text)) and not re.search(r"\bnn\s*\(", program.text):
         raise InputError(
-            f"npp(...) is SLASH, not NeurASP; declare networks as {_FORM}", program.place_of(slash.start())
+            f"npp(...) is SLASH, not NeurASP; declare networks as {_EXAMPLE}", program.place_of(slash.start())
         )
     return program
 
@@ -116,15 +116,17 @@ def _declarations(ground: Ground) -> list[_Declaration]:
         arguments = head.arguments if head.type is function and head.name else []
         if len(arguments) < 2 or arguments[0].type is not clingo.SymbolType.Number or arguments[0].number < 1:
             cause = f"nn({head}, ...) does not give a number of outputs and an input"
-            raise InputError(f"{cause}; write it as {_FORM}", ground.place)
+            raise InputError(f"{cause}; write it as {_EXAMPLE}", ground.place)
         values = domain.arguments if domain.type is function and not domain.name else [domain]
         if len(set(values)) < max(len(values), 2):
             cause = f"nn({head}, ...) needs two or more different values"
-            raise InputError(f"{cause}; list each one once, without `..`, as in {_FORM}", ground.place)
+            raise InputError(f"{cause}; list each one once, without `..`, as in {_EXAMPLE}", ground.place)
         found.append(_Declaration(head.name, tuple(arguments[1:]), arguments[0].number, tuple(values)))
     if not found:
-        lacking = ", ".join(list(ground.undefined)[:5])
-        remedy = f"give its inputs with --facts (nothing defines {lacking})" if lacking else f"add one, as in {_FORM}."
+        lacking = first_few(list(ground.undefined))
+        remedy = (
+            f"give its inputs with --facts (nothing defines {lacking})" if lacking else f"add one, as in {_EXAMPLE}."
+        )
         raise InputError(f"the program declares no network for any input; {remedy}", ground.place)
     return sorted(found)
 
@@ -170,27 +172,27 @@ def _with_networks(
     return ground, {atoms[symbol]: truth for symbol, truth in truths.items()}
 
 
-def _labels(shown: Sequence[Supervision], assured: Expr, place: Location) -> Iterator[Label]:
-    """`assured` holds on every support that the Task can have, so no label needs it as a condition."""
+def _labels(shown: Sequence[Supervision], labelled: Expr, place: Location) -> Iterator[Label]:
+    """Every training world is `labelled`, so no label needs that as a condition of its own."""
     names: set[str] = set()
     for number, each in enumerate(shown, 1):
-        when = None if each.when in (ops.TRUE, assured) else Formula(each.when, location=place)
+        when = None if each.when in (ops.TRUE, labelled) else Formula(each.when, location=place)
         for name, value in each.values:
             names.add(name := fresh(f"{name}_{number}" if len(shown) > 1 else name, names))
             yield Label(name, Formula(value, location=place), when)
 
 
-def _legend(slots_of: Mapping[_Declaration, Sequence[Variable]]) -> str:
+def _slots_note(slots_of: Mapping[_Declaration, Sequence[Variable]]) -> str:
     entries = []
     for each, row in slots_of.items():
         name, index = (row[0].name, "0") if each.total == 1 else (row[0].name.replace("[0]", "[I]"), "I")
         entries.append(f"{name} is {each.network}({index},{','.join(map(str, each.inputs))},_)")
-    return f"Slots: {', '.join(entries[:6])}{', ...' * (len(entries) > 6)}."
+    return f"Slots: {first_few(entries)}."
 
 
-def _constant_label(ground: Ground, options: Options) -> InputError:
+def _constant_label_error(ground: Ground, options: Options) -> InputError:
     remedy = "correct the rules or --label" if options.label else "name the label's predicate, as in --label sum/1"
     if ground.undefined:
-        remedy += f", or give side inputs with --facts (nothing defines {', '.join(list(ground.undefined)[:5])})"
+        remedy += f", or give side inputs with --facts (nothing defines {first_few(list(ground.undefined))})"
     cause = "the label is the same in every world" if options.label else "every world has a stable model"
     return InputError(f"{cause}, so nothing is learnt; {remedy}", ground.place)

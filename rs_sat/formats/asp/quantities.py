@@ -9,20 +9,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import prod
 from typing import Any, NamedTuple
 
 import clingo
 
+from rs_sat import tuning
 from rs_sat.formats.asp.grounding import Ground
 from rs_sat.formats.asp.recover import takes
+from rs_sat.formats.asp.relations import positions_of, worth_listing
 from rs_sat.formats.asp.stable import StableModels
-from rs_sat.formats.asp.tables import from_table, places_of, variables_of, worth_listing
+from rs_sat.formats.logic.tables import count_worlds, from_table, variables_of
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 from rs_sat.model.rewrite import REBUILD, substitute
 
-_DEEPEST = 100
 _Family = frozenset[tuple[int, int]]
 """Each atom, with the number that stands for it."""
 
@@ -35,6 +35,8 @@ class Function(NamedTuple):
 
 
 class Quantities:
+    """While a table is built, each family that its rules test is a temporary variable, called a stand-in."""
+
     def __init__(self, ground: Ground, models: StableModels, slots: int) -> None:
         self._ground, self._models, self._slots = ground, models, slots
         self._stand_ins: dict[_Family, Variable | None] = {}
@@ -57,22 +59,22 @@ class Quantities:
         variables = variables_of({test for body in bodies for test in body})
         if not variables or not worth_listing(variables, len(bodies)):
             return None
-        results = [nothing] * prod(len(variable.domain) for variable in variables)
-        for value, places in zip(heads, places_of(variables, bodies), strict=True):
-            for place in places:
-                if results[place] not in (nothing, value):
+        results = [nothing] * count_worlds(variables)
+        for value, positions in zip(heads, positions_of(variables, bodies), strict=True):
+            for position in positions:
+                if results[position] not in (nothing, value):
                     return None
-                results[place] = value
-        return Function(self._resolved(from_table(variables, results)), frozenset(results))
+                results[position] = value
+        return Function(self._without_stand_ins(from_table(variables, results)), frozenset(results))
 
     def _bodies(self, atom: int) -> list[list[Expr]] | None:
         """The atom's rules, as tests of one slot or stand-in each."""
         bodies = []
         for rule in self._models.rules[atom]:
             tests = [self._test(literal) for literal in rule.body] if rule.weights is None else [None]
-            bodies.append([test for test in tests if test is not None])
-            if len(bodies[-1]) < len(tests):
+            if None in tests:
                 return None
+            bodies.append([test for test in tests if test is not None])
         return bodies
 
     def _test(self, literal: int) -> Expr | None:
@@ -82,7 +84,7 @@ class Quantities:
         if not truth.args:
             return truth
         family, number = self._families.get(abs(literal), (frozenset([(abs(literal), 1)]), 1))
-        if family not in self._stand_ins and self._depth < _DEEPEST:
+        if family not in self._stand_ins and self._depth < tuning.PREDICATE_DEPTH:
             self._stand_ins[family] = None  # which ends recursion through the family itself
             self._depth += 1
             found = self.function(dict(family), min(number for _, number in family) - 1)
@@ -107,8 +109,7 @@ class Quantities:
             families |= {atom: (family, number) for atom, number in family}
         return families
 
-    def _resolved(self, expr: Expr) -> Expr:
-        """With each stand-in replaced by its meaning."""
+    def _without_stand_ins(self, expr: Expr) -> Expr:
         new: dict[Expr, Expr] = {}
         for node in postorder([expr]):
             if node.args:
@@ -119,7 +120,7 @@ class Quantities:
 
 
 def _applied(variable: Variable, results: Sequence[Any], inner: Expr) -> Expr:
-    """The table at `inner`, as arithmetic where it is that."""
+    """The table with `inner` in place of its variable, as a line, a remainder or a comparison if it is one."""
     table = ops.table(variable, results)
     pairs: list[tuple[Any, Any]] = list(zip(variable.domain, results, strict=True))
     if not table.named:
@@ -133,7 +134,7 @@ def _applied(variable: Variable, results: Sequence[Any], inner: Expr) -> Expr:
             rare = int(sum(results) == 1)
             test = ops.eq(inner, ops.const(pairs[results.index(rare)][0]))
             return test if rare else ops.not_(test)
-    if inner.op is Op.SUM and inner.hi - inner.lo < 4 * len(pairs):
+    if inner.op is Op.SUM and inner.hi - inner.lo < 4 * len(pairs):  # A quarter of the options or more are used.
         result_of = dict(pairs)
         options = [ops.const(result_of.get(x, results[0])) for x in range(inner.lo, inner.hi + 1)]
         return ops.select(ops.linear([(1, inner)], -inner.lo), options)

@@ -1,12 +1,13 @@
-"""Finding again, in ground conditions, the structure that the engines are fast on."""
+"""Rewrites ground conditions into the forms that the engines are fast on, such as `distinct`."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
-from rs_sat.formats.asp.tables import any_of, variables_of
+from rs_sat.formats.asp.relations import any_of
+from rs_sat.formats.logic.tables import variables_of
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Value, Variable
 from rs_sat.model.rewrite import conjuncts
@@ -17,7 +18,7 @@ def takes(variable: Variable, value: Value) -> Expr:
 
 
 def at_most_one(tests: Iterable[Expr]) -> Expr:
-    """In the forms below, the translation writes the two halves of `1 { ... } 1`."""
+    """The upper bound of `1 { ... } 1`, in the very form that `StableModels` gives it."""
     return ops.le(ops.add(*tests), ops.TRUE)
 
 
@@ -27,17 +28,17 @@ def at_least_one(tests: Iterable[Expr]) -> Expr:
 
 def tidied(conditions: Iterable[Expr]) -> list[Expr]:
     """Conditions that together say the same, with one relation for a pair of variables and `distinct` where it fits."""
-    return _with_cliques(_with_relations(_with_counted_groups(conjuncts(conditions))))
+    return _inequalities_as_distinct(_merged_exclusions(_counts_as_distinct(conjuncts(conditions))))
 
 
 def tidied_truth(expr: Expr) -> Expr:
-    """The same for one expression, which may also say that some condition is broken."""
+    """`tidied` for one expression. A disjunction is tidied through its negation, which is a list of conditions."""
     if expr.op is Op.OR or (expr.op is Op.NOT and expr.args[0].op is Op.AND):
         return ops.not_(ops.and_(*tidied([ops.not_(expr)])))
     return ops.and_(*tidied([expr]))
 
 
-def _with_counted_groups(conditions: list[Expr]) -> list[Expr]:
+def _counts_as_distinct(conditions: list[Expr]) -> list[Expr]:
     """Variables differ if each value is taken at most once, or if there are as many values and each is taken."""
     kept = dict.fromkeys(conditions)
     alike: dict[int, list[Expr]] = defaultdict(list)
@@ -45,20 +46,18 @@ def _with_counted_groups(conditions: list[Expr]) -> list[Expr]:
         if condition.op in (Op.LE, Op.OR):
             alike[condition.scope].append(condition)
     for same in alike.values():
-        variables = variables_of(same[:1]) if len(same) > 1 else []
-        if (
-            not variables
-            or len(same) < len(domain := variables[0].domain)
-            or any(v.domain != domain for v in variables)
-        ):
+        if len(same) == 1:
+            continue
+        variables = variables_of(same[:1])
+        domain = variables[0].domain
+        if len(same) < len(domain) or any(v.domain != domain for v in variables):
             continue
         columns = [[takes(variable, value) for variable in variables] for value in domain]
         forms = (at_most_one, at_least_one) if len(variables) == len(domain) else (at_most_one,)
-        halves = [list(map(form, columns)) for form in forms]
-        if any(all(part in kept for part in half) for half in halves):
-            for half in halves:
-                for part in half:
-                    kept.pop(part, None)
+        rule_sets = [list(map(form, columns)) for form in forms]
+        if any(all(part in kept for part in rules) for rules in rule_sets):
+            for part in chain(*rule_sets):
+                kept.pop(part, None)
             kept[ops.distinct(*map(ops.var, variables))] = None
     return list(kept)
 
@@ -71,13 +70,13 @@ def _forbidden(condition: Expr) -> Sequence[Expr] | None:
     return None
 
 
-def _with_relations(conditions: list[Expr]) -> list[Expr]:
+def _merged_exclusions(conditions: list[Expr]) -> list[Expr]:
     """Merges combinations that separate statements forbid."""
     bodies = [tests for tests in map(_forbidden, conditions) if tests]
     return conjuncts([*[c for c in conditions if not _forbidden(c)], ops.not_(any_of(bodies))])
 
 
-def _with_cliques(conditions: list[Expr]) -> list[Expr]:
+def _inequalities_as_distinct(conditions: list[Expr]) -> list[Expr]:
     kept, apart = [], defaultdict[Expr, set[Expr]](set)
     for condition in conditions:
         pair = condition.args[0].args if condition.op is Op.NOT and condition.args[0].op is Op.EQ else ()

@@ -7,13 +7,13 @@ from functools import reduce
 from math import prod
 from typing import Any, NamedTuple, TypeVar
 
+from rs_sat import tuning
 from rs_sat.formats.asp import spelling as spell
 from rs_sat.model.expr import Expr, Op, Value
 from rs_sat.model.problem import Problem
 
 T = TypeVar("T")
 
-_MOST_INSTANCES = 40_000  # of one rule
 _LONGEST_TERM = 60  # characters; a shared subexpression would otherwise be repeated exponentially often
 
 
@@ -31,7 +31,7 @@ class _Term(NamedTuple):
 
     @property
     def values(self) -> int:
-        """At most this many, if it is a number."""
+        """An upper bound on how many values a numeric term takes."""
         return min(prod(self.body.values()), self.hi - self.lo + 1)
 
     @property
@@ -132,13 +132,13 @@ class Rules:
                     term = _scaled(weight, self._term(arg))
                 elements.append(f"{term.text},{i} : {', '.join(term.body)}")
                 total += term.values * max(-term.lo, term.hi)  # the solver adds up the weights of all ground elements
-            _check(total)
+            _check_range(total)
             return [f"#sum {{ {'; '.join(elements)} }} {relation} {b.data - offset}"]
         x, y, body = self._joined(self._term(a), self._term(b))
         return [*body, f"{x.text} {relation} {y.text}"]
 
     def _term(self, expr: Expr) -> _Term:
-        _check(expr.lo, expr.hi)
+        _check_range(expr.lo, expr.hi)
         return self._once(expr, lambda: self._short(self._new_term(expr)))
 
     def _new_term(self, expr: Expr) -> _Term:
@@ -206,13 +206,13 @@ class Rules:
 
     def _add(self, a: _Term, b: _Term) -> _Term:
         a, b, body = self._joined(a, b)
-        _check(a.lo + b.lo, a.hi + b.hi)
+        _check_range(a.lo + b.lo, a.hi + b.hi)
         return _Term(f"{a.text} + {b.text}".replace("+ -", "- "), body, a.lo + b.lo, a.hi + b.hi)
 
     def _multiply(self, a: _Term, b: _Term) -> _Term:
         a, b, body = self._joined(a, b)
         corners = [x * y for x in (a.lo, a.hi) for y in (b.lo, b.hi)]
-        _check(*corners)
+        _check_range(*corners)
         return _Term(f"{a.operand} * {b.operand}", body, min(corners), max(corners))
 
     def _extreme(self, a: _Term, b: _Term, largest: bool) -> _Term:
@@ -223,17 +223,17 @@ class Rules:
 
     def _joined(self, a: _Term, b: _Term) -> tuple[_Term, _Term, dict[str, int]]:
         """The terms, and one body for both. Partial results get an atom if it would range over three quantities."""
-        if _quantities(a.body | b.body) > 2:
-            a, b = (self._stored(term) if _quantities(term.body) > 1 else term for term in (a, b))
+        if _varying_atoms(a.body | b.body) > 2:
+            a, b = (self._as_atom(term) if _varying_atoms(term.body) > 1 else term for term in (a, b))
         body = a.body | b.body
-        if _quantities(body) > 1 and prod(body.values()) > _MOST_INSTANCES:
+        if _varying_atoms(body) > 1 and prod(body.values()) > tuning.RULE_INSTANCES:
             raise _TooWide
         return a, b, body
 
     def _short(self, term: _Term) -> _Term:
-        return self._stored(term) if term.body and len(term.text) > _LONGEST_TERM else term
+        return self._as_atom(term) if term.body and len(term.text) > _LONGEST_TERM else term
 
-    def _stored(self, term: _Term) -> _Term:
+    def _as_atom(self, term: _Term) -> _Term:
         cases = [(term.text, term.body)]
         return self._once(("stored", term.text), lambda: self._value(cases, term.values, term.lo, term.hi))
 
@@ -249,26 +249,23 @@ def _is_logic(expr: Expr) -> bool:
     return Op.EQ <= expr.op <= Op.XOR
 
 
-def _quantities(body: dict[str, int]) -> int:
+def _varying_atoms(body: dict[str, int]) -> int:
     return sum(factor > 1 for factor in body.values())
 
 
-def _check(*numbers: int) -> None:
+def _check_range(*numbers: int) -> None:
     if max(map(abs, numbers)) > spell.LARGEST:
         raise _TooWide
 
 
 def _scaled(weight: int, term: _Term) -> _Term:
     lo, hi = sorted((weight * term.lo, weight * term.hi))
-    _check(weight, lo, hi)
+    _check_range(weight, lo, hi)
     text = term.text if weight == 1 else f"-{term.operand}" if weight == -1 else f"{weight}*{term.operand}"
     return _Term(text, term.body, lo, hi)
 
 
 def _shifted(term: _Term, offset: int) -> _Term:
-    _check(offset, term.lo + offset, term.hi + offset)
+    _check_range(offset, term.lo + offset, term.hi + offset)
     text = f"{term.text} {'+' if offset > 0 else '-'} {abs(offset)}" if offset else term.text
     return _Term(text, term.body, term.lo + offset, term.hi + offset)
-
-
-# Spelling

@@ -41,8 +41,7 @@ def program_of(file: File, variables: Sequence[str]) -> Listing:
         texts.append(value)
     if not variables and len({each.text for each in texts}) > 1:
         raise InputError(f"the script gives NeurASP several programs; {remedy}", Location(file.name))
-    texts = texts if variables else texts[:1]
-    program = Listing("\n".join(each.text for each in texts), sum((each.starts for each in texts), ()))
+    program = Listing.joined(texts) if variables else texts[0]
     for offset, character in enumerate(program.text):
         if character < " " and character not in "\n\t\r":
             cause = f"Python reads a backslash here as the control character {character!r}"
@@ -56,10 +55,10 @@ class _Script:
     def __init__(self, name: str, tree: ast.Module) -> None:
         self._name = name
         self.programs: list[Listing | Location] = []
-        self.last: _Scope = {}  # over all functions
-        self._unsettled = set(changed_by_functions(tree))
+        self.last: _Scope = {}  # The last value of each name, in any function.
+        self._changed_by_functions = set(changed_by_functions(tree))
         self._callees = {"NeurASP", *[node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]}
-        self._handed: list[_Scope] = []  # the strings that go to NeurASP or to the script's own functions
+        self._passed_strings: list[_Scope] = []  # the strings that go to NeurASP or to the script's own functions
         self._at_calls: list[_Scope] = []  # all strings, each time that NeurASP is called
 
     def named(self, variable: str, strings: Sequence[str]) -> Listing | Location:
@@ -69,7 +68,7 @@ class _Script:
         if key not in self.last:
             cause = f"the script has no string {variable!r}"
             raise InputError(f"{cause}; {suggestion(variable, strings)}", Location(self._name))
-        texts = _texts(key, self._handed)
+        texts = _texts(key, self._passed_strings)
         if not texts and isinstance(self.last[key], Listing):
             texts = _texts(key, [*self._at_calls, self.last])
         if len(texts) > 1:
@@ -81,13 +80,13 @@ class _Script:
         timeline = Timeline[_Scope]()
         self._block(body, scope, timeline)
         for function, scopes in timeline.runs(scope):
-            inner = self._agreed(function, scopes)
+            inner = self._common_scope(function, scopes)
             for parameter in ast.walk(function.args):
                 if isinstance(parameter, ast.arg):
-                    _bind(inner, parameter.arg, self._at(parameter))
+                    _mark_unknown(inner, parameter.arg, self._at(parameter))
             self.run([function.body] if isinstance(function, ast.Lambda) else function.body, inner)
 
-    def _agreed(self, function: Function, scopes: Sequence[_Scope]) -> _Scope:
+    def _common_scope(self, function: Function, scopes: Sequence[_Scope]) -> _Scope:
         """What the function sees whenever it runs. A name whose text differs between those times is unknown."""
         agreed: _Scope = {}
         for scope in scopes:
@@ -120,24 +119,24 @@ class _Script:
             elif isinstance(node, ast.With | ast.AsyncWith | ast.ExceptHandler | ast.match_case):
                 self._block(list(ast.iter_child_nodes(node)), scope, timeline)
             else:
-                timeline.reach(node, dict(scope))
+                timeline.add_statement(node, dict(scope))
                 self._statement(node, scope)
 
-    def _calls(self, node: ast.AST, scope: _Scope) -> None:
+    def _record_calls(self, node: ast.AST, scope: _Scope) -> None:
         scope = dict(scope)
         for part in executed(node):
             if isinstance(part, ast.comprehension | ast.NamedExpr):  # these bind a name within the statement
                 self._forget(part.target, scope)
         for call in executed(node):
             if isinstance(call, ast.Call) and _callee(call) in self._callees:
-                self._handed.append({key: scope[key] for key in _read_in(call) & scope.keys()})
+                self._passed_strings.append({key: scope[key] for key in _read_in(call) & scope.keys()})
                 if _callee(call) == "NeurASP":
                     given = [*call.args, *[word.value for word in call.keywords if word.arg == "dprogram"], call]
                     self.programs.append(self._value(given[0], scope))
                     self._at_calls.append(scope)
 
     def _statement(self, node: ast.AST, scope: _Scope) -> None:
-        self._calls(node, scope)
+        self._record_calls(node, scope)
         values: _Scope = {}
         if isinstance(node, ast.AugAssign):
             total = ast.copy_location(ast.BinOp(node.target, node.op, node.value), node)
@@ -155,8 +154,8 @@ class _Script:
 
     def _forget(self, node: ast.AST, scope: _Scope) -> None:
         for name, part in changes(node):
-            _bind(scope, name, self._at(part))
-            _bind(self.last, name, self._at(part))
+            _mark_unknown(scope, name, self._at(part))
+            _mark_unknown(self.last, name, self._at(part))
 
     def _at(self, node: ast.expr | ast.arg | ast.alias) -> Location:
         return Location(self._name, node.lineno, node.col_offset + 1)
@@ -168,12 +167,14 @@ class _Script:
             return Listing(node.value, tuple(Location(self._name, min(line, last)) for line in lines))
         if isinstance(node, ast.Name | ast.Subscript | ast.Attribute):
             name = ast.unparse(node)
-            if any(name == other or name.startswith((f"{other}[", f"{other}.")) for other in self._unsettled):
+            if any(
+                name == other or name.startswith((f"{other}[", f"{other}.")) for other in self._changed_by_functions
+            ):
                 return self._at(node)
             return scope.get(name, self._at(node))
         if isinstance(node, ast.FormattedValue) and node.conversion == -1 and not node.format_spec:
             return self._value(node.value, scope)
-        if (parts := _parts(node)) is None:
+        if (parts := _concatenated_parts(node)) is None:
             return self._at(node)
         text, starts = "", [Location(self._name, node.lineno)]
         for part in parts:
@@ -201,11 +202,11 @@ def _texts(key: str, scopes: Sequence[_Scope]) -> list[Listing]:
     return list({value.text: value for scope in scopes if isinstance(value := scope.get(key), Listing)}.values())
 
 
-def _bind(scope: _Scope, name: str, unknown: Location) -> None:
+def _mark_unknown(scope: _Scope, name: str, unknown: Location) -> None:
     scope.update(dict.fromkeys([name, *[key for key in scope if key.startswith((f"{name}[", f"{name}."))]], unknown))
 
 
-def _parts(node: ast.expr) -> Sequence[ast.expr] | None:
+def _concatenated_parts(node: ast.expr) -> Sequence[ast.expr] | None:
     """What a sum, an f-string or `"...".join([...])` puts together."""
     match node:
         case ast.BinOp(left, ast.Add(), right):

@@ -11,6 +11,7 @@ from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Problem
 
 LARGEST = 2**30 - 1  # clingo's integers wrap silently at 32 bits; the sum of two of these does not
+_LINE_WIDTH = 100  # The characters after which a list goes on in a new line, to stay readable.
 _NAME = r"(?!not\b)[a-z][A-Za-z0-9_]*"
 _ARGUMENT = rf"(?:{_NAME}|0|-?[1-9][0-9]{{0,8}})"
 _PLAIN = re.compile(rf"{_NAME}(?:\({_ARGUMENT}(?:,{_ARGUMENT})*\))?")
@@ -54,7 +55,7 @@ def facts(predicate: str, rows: Iterable[str]) -> list[str]:
 def filled(items: Iterable[str], separator: str) -> list[str]:
     lines: list[str] = []
     for item in items:
-        if lines and len(lines[-1]) + len(item) < 100:
+        if lines and len(lines[-1]) + len(item) < _LINE_WIDTH:
             lines[-1] += separator + item
         else:
             lines.append(item)

@@ -8,16 +8,15 @@ form a stable model if they break no rule, and each true one has a derivation th
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.asp.grounding import Ground, Rule
-from rs_sat.formats.asp.tables import any_of
+from rs_sat.formats.asp.relations import any_of
+from rs_sat.formats.logic.cycles import components
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable
-
-MOST_UNROLLED = 1_000_000  # body literals, over all rounds of all loops
 
 
 class StableModels:
@@ -36,16 +35,18 @@ class StableModels:
         for rule in ground.rules:
             for atom in rule.head:
                 self.rules[atom].append(rule)
-        loops = [part for part in _components(self.rules, self._positive) if self._is_loop(part)]
-        self._shift(loops)
+        loops = [part for part in components(self.rules, self._positive_atoms) if self._is_loop(part)]
+        self._split_disjunctions(loops)
         for atom, rules in self.rules.items():
             if atom not in inputs and any(rule.choice for rule in rules):
                 self._guess(atom)
-        guessed = [*self._truth, *self._break_negation()]
-        for part in self._open_components():
-            self._truth.update(self._least(part, {}))
-        self.conditions = [ops.not_(self._fires([rule])) for rule in ground.rules if not rule.head and not rule.choice]
-        self.conditions += self._checks(guessed, loops)
+        guessed = [*self._truth, *self._guess_negated_atoms()]
+        for part in self._undefined_components():
+            self._truth.update(self._least_fixpoint(part, {}))
+        self.conditions = [
+            ops.not_(self._some_body_holds([rule])) for rule in ground.rules if not rule.head and not rule.choice
+        ]
+        self.conditions += self._stability_conditions(guessed, loops)
 
     def truth(self, literal: int) -> Expr:
         if literal not in self._truth:
@@ -57,17 +58,17 @@ class StableModels:
     def _body_literals(self, atom: int) -> set[int]:
         return {literal for rule in self.rules.get(atom, ()) for literal in rule.body}
 
-    def _positive(self, atom: int) -> list[int]:
+    def _positive_atoms(self, atom: int) -> list[int]:
         return [literal for literal in self._body_literals(atom) if literal in self.rules]
 
     def _is_loop(self, part: Sequence[int]) -> bool:
         return len(part) > 1 or any(part[0] in rule.body for rule in self.rules[part[0]])
 
-    def _open_components(self) -> list[list[int]]:
+    def _undefined_components(self) -> list[list[int]]:
         atoms = dict.fromkeys(atom for atom in self.rules if atom not in self._truth)
-        return _components(atoms, lambda atom: [a for a in map(abs, self._body_literals(atom)) if a in atoms])
+        return components(atoms, lambda atom: [a for a in map(abs, self._body_literals(atom)) if a in atoms])
 
-    def _shift(self, loops: Sequence[Sequence[int]]) -> None:
+    def _split_disjunctions(self, loops: Sequence[Sequence[int]]) -> None:
         """`a; b :- body` is `a :- body, not b` and `b :- body, not a`, unless a and b share a positive loop."""
         loop_of = {atom: number for number, loop in enumerate(loops) for atom in loop}
         for atom, rules in self.rules.items():
@@ -89,8 +90,9 @@ class StableModels:
         self.hidden.append(Variable(index, f"{self._stem}{len(self.hidden)}", (0, 1)))
         self._truth[atom] = ops.var(self.hidden[-1])
 
-    def _break_negation(self) -> Iterator[int]:
-        for part in self._open_components():
+    def _guess_negated_atoms(self) -> Iterator[int]:
+        """Guesses enough atoms to break every cycle through negation, and yields them."""
+        for part in self._undefined_components():
             unsettled = set(part)
             for atom in part:
                 if atom in unsettled:  # a guessed atom's own rules close no cycle
@@ -99,8 +101,8 @@ class StableModels:
                         self._guess(negated)
                         yield negated
 
-    def _fires(self, rules: Iterable[Rule], within: Mapping[int, Expr] | None = None) -> Expr:
-        """Whether some body holds. `within` stands for the positive literals of a loop."""
+    def _some_body_holds(self, rules: Iterable[Rule], within: Mapping[int, Expr] | None = None) -> Expr:
+        """`within` has the truth so far of the atoms of a loop, and is used where they occur without `not`."""
         truth = self.truth if not within else lambda literal: within.get(literal) or self.truth(literal)
         bodies = []
         for rule in rules:
@@ -111,38 +113,40 @@ class StableModels:
                 bodies.append([part for part in parts if part is not ops.TRUE])
         return any_of(bodies)
 
-    def _least(self, part: Sequence[int], guesses: Mapping[int, Expr]) -> dict[int, Expr]:
+    def _least_fixpoint(self, part: Sequence[int], guesses: Mapping[int, Expr]) -> dict[int, Expr]:
         """Which of these atoms have a derivation. One with a guess is derived only where that is true."""
         if not self._is_loop(part):
-            return {part[0]: self._fires(self.rules[part[0]])}
+            return {part[0]: self._some_body_holds(self.rules[part[0]])}
         derived = dict.fromkeys(part, ops.FALSE)
         # A derivation repeats no atom along a branch, and needs a new round only where it uses an atom further on.
         position = {atom: i for i, atom in enumerate(part)}
-        ahead = {used for atom in part for used in self._positive(atom) if position.get(used, -1) > position[atom]}
+        ahead = {
+            used for atom in part for used in self._positive_atoms(atom) if position.get(used, -1) > position[atom]
+        }
         work = sum(len(rule.body) for atom in part for rule in self.rules[atom])
         for _ in range(len(ahead) + 1):
             self._unrolled += work
-            if self._unrolled > MOST_UNROLLED:
+            if self._unrolled > limits.UNROLLED_LITERALS:
                 cause = f"the positive loop through {self._name(part)} ({len(part):,} atoms) is too large to unroll"
                 remedy = "recurse through one atom of each body, as in `reach(Y) :- reach(X), edge(X,Y)`"
                 raise InputError(f"{cause}; use a smaller instance, or {remedy}", self._ground.place)
             before = dict(derived)
             for atom in part:
-                derived[atom] = ops.and_(guesses.get(atom, ops.TRUE), self._fires(self.rules[atom], derived))
+                derived[atom] = ops.and_(guesses.get(atom, ops.TRUE), self._some_body_holds(self.rules[atom], derived))
             if derived == before:
                 break
         return derived
 
-    def _checks(self, guessed: Sequence[int], loops: Sequence[Sequence[int]]) -> Iterator[Expr]:
+    def _stability_conditions(self, guessed: Sequence[int], loops: Sequence[Sequence[int]]) -> Iterator[Expr]:
         guesses = {atom: self._truth[atom] for atom in guessed}
         founded: dict[int, Expr] = {}
         for loop in loops:
             if any(atom in guesses for atom in loop):
-                founded.update(self._least(loop, guesses))
+                founded.update(self._least_fixpoint(loop, guesses))
         for atom, guess in guesses.items():
             rules = self.rules.get(atom, [])
-            yield ops.implies(self._fires(rule for rule in rules if not rule.choice), guess)
-            yield ops.implies(guess, founded.get(atom) or self._fires(rules))
+            yield ops.implies(self._some_body_holds(rule for rule in rules if not rule.choice), guess)
+            yield ops.implies(guess, founded.get(atom) or self._some_body_holds(rules))
 
     def _name(self, atoms: Iterable[int]) -> str:
         wanted = set(atoms)
@@ -153,30 +157,3 @@ def _at_least(bound: int, weights: Sequence[int], parts: Sequence[Expr]) -> Expr
     if 0 < bound <= min(weights, default=0):
         return ops.or_(*parts)
     return ops.not_(ops.le(ops.linear(zip(weights, parts, strict=True)), ops.const(bound - 1)))
-
-
-def _components(nodes: Iterable[int], successors: Callable[[int], Iterable[int]]) -> list[list[int]]:
-    """The strongly connected components, each after those that it reaches (Tarjan's method, without recursion)."""
-    found: list[list[int]] = []
-    low: dict[int, float] = {}
-    stack: list[int] = []
-    path = [(0, 0, iter(nodes))]  # no atom is 0
-    low[0] = -1
-    while path:
-        node, depth, rest = path[-1]
-        for child in rest:
-            if child not in low:
-                low[child] = len(stack)
-                path.append((child, len(stack), iter(successors(child))))
-                stack.append(child)
-                break
-            low[node] = min(low[node], low[child])
-        else:
-            path.pop()
-            if low[node] == depth:
-                found.append(stack[depth:][::-1])
-                del stack[depth:]
-                low.update(dict.fromkeys(found[-1], float("inf")))
-            elif path:
-                low[path[-1][0]] = min(low[path[-1][0]], low[node])
-    return found

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import clingo
 from clingo import ast
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.asp.grounding import Constraint, Ground, undefined_note, values_of
 from rs_sat.formats.asp.listing import Listing, cleaned
@@ -17,10 +18,10 @@ from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Value, Variable
+from rs_sat.model.names import first_few
 from rs_sat.model.problem import Assignment, Formula, Problem, Source
 from rs_sat.model.rewrite import conjuncts
 
-_CONFLICTS = 100_000
 _CHOICE_RULE = "1 { maps_to(N,S) : concept(S) } 1 :- neural(N)."
 Atoms = Mapping[Variable, Mapping[Value, int]]
 """For each output, the `maps_to` atom of each concept that has one."""
@@ -59,7 +60,7 @@ def read(file: File, options: Options) -> Problem:
 
 
 def _declared(ground: Ground, name: str, text: str) -> list[clingo.Symbol]:
-    """In the order written, which clingo does not keep. Those that rules or ranges give follow, sorted."""
+    """The arguments of the facts `name/1` in the order written. Those that rules or ranges give follow, sorted."""
     symbols = [fact.arguments[0] for fact in ground.facts(name, 1)]
     if not symbols:
         remedy = "declare the outputs with neural/1 and the concepts with concept/1, or name another --format"
@@ -103,7 +104,7 @@ def _check_function(ground: Ground, atoms: Atoms, constraints: Sequence[Constrai
             backend.add_rule([none], [-atom for atom in row.values()])
             several = faults[output.name, "several concepts"] = backend.add_atom()
             backend.add_weight_rule([several], 2, [(atom, 1) for atom in row.values()])
-    control.configuration.solve.solve_limit = str(_CONFLICTS)  # type: ignore[union-attr]
+    control.configuration.solve.solve_limit = str(limits.MAPPING_CHECK_CONFLICTS)  # type: ignore[union-attr]
     for (name, fault), atom in faults.items():
         if not (result := control.solve([atom])).unsatisfiable:
             cause = f"an answer set {'gives' if result.satisfiable else 'may give'} {name} {fault}"
@@ -115,20 +116,20 @@ def _without_bijection(conditions: list[Expr], atoms: Atoms) -> tuple[list[Expr]
     outputs = list(atoms)
     domain = outputs[0].domain
     columns = [[takes(output, value) for output in outputs if value in atoms[output]] for value in domain]
-    limits = set(map(at_most_one, columns)) - {ops.TRUE}
-    demands = set(map(at_least_one, columns)) if len(outputs) == len(domain) else set()
+    upper_bounds = set(map(at_most_one, columns)) - {ops.TRUE}
+    lower_bounds = set(map(at_least_one, columns)) if len(outputs) == len(domain) else set()
     split = [conjuncts([condition]) for condition in conditions]
-    if not limits or not limits <= {part for parts in split for part in parts}:
+    if not upper_bounds or not upper_bounds <= {part for parts in split for part in parts}:
         return conditions, False
     kept = []
     for parts in split:
-        # A demand that was made on its own stays, since --mappings all may take the bijection away at any later time.
-        dropped = limits if limits.isdisjoint(parts) else limits | demands
+        # A lower bound that is a rule of its own stays, since --mappings all may take the bijection away later.
+        dropped = upper_bounds if upper_bounds.isdisjoint(parts) else upper_bounds | lower_bounds
         kept += [part for part in parts if part not in dropped]
     return kept, True
 
 
-def _excluded(constraint: Constraint, broken: Expr, atoms: Atoms) -> Assignment | None:
+def _excluded_mapping(constraint: Constraint, broken: Expr, atoms: Atoms) -> Assignment | None:
     """The mapping that alone breaks the constraint, if it plainly is of that kind."""
     outputs = list(atoms)
     tests = conjuncts([broken])
@@ -137,7 +138,7 @@ def _excluded(constraint: Constraint, broken: Expr, atoms: Atoms) -> Assignment 
     values = {test.data[0].index: test.data[0].domain[test.data[1].index(1)] for test in tests}
     if len(values) != len(tests):
         return None
-    if _is_list(constraint.statement) and len(constraint.statement.body) == len(outputs):
+    if _lists_mapping(constraint.statement) and len(constraint.statement.body) == len(outputs):
         # An atom that always holds leaves no test behind.
         values = {output.index: next(iter(row)) for output, row in atoms.items() if len(row) == 1} | values
     if values.keys() != set(range(len(outputs))):
@@ -145,7 +146,7 @@ def _excluded(constraint: Constraint, broken: Expr, atoms: Atoms) -> Assignment 
     return tuple(values[output.index] for output in outputs)
 
 
-def _is_list(statement: ast.AST) -> bool:
+def _lists_mapping(statement: ast.AST) -> bool:
     """Whether the body is plain `maps_to` atoms. A conditional literal begins alike, and is none."""
     return all(part.ast_type is ast.ASTType.Literal and str(part).startswith("maps_to(") for part in statement.body)
 
@@ -166,10 +167,10 @@ def _intended(
 ) -> tuple[Assignment, set[int], list[str]]:
     """The intended mapping, the atoms of the constraints that only name it, and notes."""
     outputs = list(atoms)
-    found = [(c, mapping) for c in constraints if (mapping := _excluded(c, models.truth(c.atom), atoms))]
+    found = [(c, mapping) for c in constraints if (mapping := _excluded_mapping(c, models.truth(c.atom), atoms))]
     found = [(c, mapping) for c, mapping in found if not _has_variables(c.statement)]
     # One that lists the mapping outranks one that reaches it through helpers.
-    listed = [(c, m) for c, m in found if _is_list(c.statement)]
+    listed = [(c, m) for c, m in found if _lists_mapping(c.statement)]
     named = {mapping: constraint.location for constraint, mapping in listed or found}
     if flag is None:
         if not named:
@@ -182,7 +183,7 @@ def _intended(
     naming = next(iter(named)) if listed and len(named) == 1 else intended
     exclusions = [constraint for constraint, mapping in listed or found if mapping == naming]
     pairs = [f"{output.name}={value}" for output, value in zip(outputs, intended, strict=True)]
-    notes = [f"Intended: {', '.join(pairs[:24])}{', ...' if len(pairs) > 24 else ''}."]
+    notes = [f"Intended: {first_few(pairs)}."]
     if exclusions:
         role = "names the intended mapping" if naming == intended else "is replaced by --intended"
         notes.append(f"The constraint on line {exclusions[0].location.line} {role}, and is not part of the problem.")

@@ -7,12 +7,12 @@ function of the outputs and the hidden variables.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
 
 from rs_sat.formats.asp import spelling as spell
 from rs_sat.formats.asp.rules import Rules
-from rs_sat.model.expr import Expr, Value, Variable, indices
+from rs_sat.formats.logic.tables import variables_of
+from rs_sat.model.expr import Expr, Value
 from rs_sat.model.problem import Problem
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.sat.encoder import Encoder
@@ -29,7 +29,7 @@ def dump(problem: Problem) -> str:
         for condition in conditions:
             if not rules.require(condition):
                 wide.append(condition)
-    hidden = [v for v in _read(problem, written) if v.index >= len(problem.outputs)]
+    hidden = [v for v in variables_of(written) if v.index >= len(problem.outputs)]
     intended = [
         spell.takes(problem, o, spell.symbol(value)) for o, value in zip(problem.outputs, problem.intended, strict=True)
     ]
@@ -77,7 +77,7 @@ def _mappings(problem: Problem) -> Iterator[str]:
 
 
 def _circuit(problem: Problem, conditions: Sequence[Expr]) -> Iterator[str]:
-    encoder, variables = Encoder(), _read(problem, conditions)
+    encoder, variables = Encoder(), variables_of(conditions)
     inputs = {
         literal: spell.takes(problem, variable, spell.symbol(value))
         for variable in variables
@@ -92,8 +92,3 @@ def _circuit(problem: Problem, conditions: Sequence[Expr]) -> Iterator[str]:
     )
     for clause in encoder.cnf.clauses:
         yield spell.rule("", [f"not bit({literal})" if literal > 0 else f"bit({-literal})" for literal in clause])
-
-
-def _read(problem: Problem, conditions: Iterable[Expr]) -> list[Variable]:
-    variables = problem.variables
-    return [variables[i] for i in indices(reduce(int.__or__, [condition.scope for condition in conditions], 0))]

@@ -1,4 +1,4 @@
-"""ProbLog's grounder with only its pure built-ins, and a watch on the tests that an unbound label would mislead."""
+"""ProbLog's grounder with only its pure built-ins. It records tests that go wrong because the label is unbound."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         self.slots: dict[Slot, Term] = {}  # with the inputs, in the order of their first call
         self.near_miss: Location | None = None  # where an integer failed to match an equal float
         self._strict = (Engine(program), LogicFormula()) if lenient else None
-        self._withheld: set[str] = set()
+        self._refused: set[str] = set()
         super().__init__()
         for functor, function in ((SLOT, self._slot), (EMBEDDING, self._embedding)):
             super().add_builtin(functor, 3, SimpleProbabilisticBuiltIn(function))
@@ -74,13 +74,13 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         if predicate in _PRINTING:
             function = BooleanBuiltIn(lambda *args, **context: True)
         elif predicate in ("use_module", "_use_module"):
-            function = partial(self._import, function, predicate.startswith("_"))
+            function = partial(self._import, function, 1 if predicate == "_use_module" else 0)
         elif predicate in _EQUALITIES | {"=", "is"}:
             function = partial(self._match, function, predicate)
         elif predicate in _COMPARISONS | _TYPE_TESTS | _MODE_TESTS | _ORDERINGS:
             function = partial(self._test, function, predicate)
         elif predicate not in _PURE:
-            self._withheld.add(predicate.lstrip("_"))
+            self._refused.add(predicate.lstrip("_"))
             return
         super().add_builtin(predicate, arity, function)
 
@@ -92,14 +92,15 @@ class Engine(DefaultEngine):  # type: ignore[misc]
 
     # Built-ins
 
-    def _import(self, load: Callable[..., Any], scoped: bool, *args: Any, **context: Any) -> Any:
-        module = term2str(args[scoped])
+    def _import(self, load: Callable[..., Any], at: int, *args: Any, **context: Any) -> Any:
+        """Loads a library, if it is an allowed one. `at` is its position among the arguments."""
+        module = term2str(args[at])
         if module.replace("'", "") not in [f"library({name})" for name in (*_LIBRARIES, _LISTS_HELPER)]:
             cause = f"use_module({module}) is refused, because a file may not run code or read other files"
             remedy = f"copy the Prolog rules that you need into this file, or use the libraries {', '.join(_LIBRARIES)}"
             raise InputError(f"{cause}; {remedy}", self.program.locate(context["location"]))
-        name = Term(spelling(args[scoped].args[0]).replace("'", ""))  # rebuilt, so that what was checked is loaded
-        return load(*args[:scoped], Term("library", name), *args[scoped + 1 :], **context)
+        name = Term(spelling(args[at].args[0]).replace("'", ""))  # rebuilt, so that what was checked is loaded
+        return load(*args[:at], Term("library", name), *args[at + 1 :], **context)
 
     def _slot(self, network: Term, inputs: Term, position: Term, **context: Any) -> list[tuple[Any, int]]:
         if not is_ground(inputs):
@@ -122,7 +123,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
             if other == a.functor and type(other) is not type(a.functor):
                 self.near_miss = self.program.locate(context["location"])
         if name in _EQUALITIES and not is_ground(a, b) and (both := _unified(a, b)):
-            self._distrust(Doubt.TEST, context["location"])
+            self._record_doubt(Doubt.TEST, context["location"])
             if self.lenient:
                 return SimpleBuiltIn(lambda *args, **_: both if name == "==" else [args])(a, b, **context)
         return plain(a, b, **context)
@@ -130,9 +131,9 @@ class Engine(DefaultEngine):  # type: ignore[misc]
     def _test(self, plain: Callable[..., Any], name: str, *args: Any, **context: Any) -> Any:
         if not is_ground(*{"sort": args[:1], "compare": args[1:]}.get(name, args)):
             if name in _MODE_TESTS or name in _ORDERINGS:
-                self._distrust(Doubt.MODE if name in _MODE_TESTS else Doubt.BLIND, context["location"])
+                self._record_doubt(Doubt.MODE if name in _MODE_TESTS else Doubt.BLIND, context["location"])
             elif name in _COMPARISONS or name == "is_list" or is_variable(args[0]):
-                self._distrust(Doubt.TEST, context["location"])
+                self._record_doubt(Doubt.TEST, context["location"])
                 if self.lenient:
                     return BooleanBuiltIn(lambda *args, **_: True)(*args, **context)
         return plain(*args, **context)
@@ -143,7 +144,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         database = call["database"]
         unbound = self._unbound(node.args if node_id is None else _arguments(database, node.child), node_id, call)
         if unbound:  # under call/N, ProbLog drops the answer of a negation that is not ground
-            self._distrust(Doubt.BLIND if node_id is None else Doubt.TEST, node.location)
+            self._record_doubt(Doubt.BLIND if node_id is None else Doubt.TEST, node.location)
         if not (self.lenient and self._strict):
             return super().eval_neg(node_id=node_id, node=node, **call)
         # Leniency under a negation would lose answers, so a strict engine decides whether the goal is certain.
@@ -157,14 +158,14 @@ class Engine(DefaultEngine):  # type: ignore[misc]
     def eval_call(self, node_id: int | None, node: Any, **call: Any) -> Any:
         if node.functor in _COLLECTORS and node.defnode < 0:
             if self._unbound(node.args[:2], node_id, call):
-                self._distrust(Doubt.BLIND, node.location)
+                self._record_doubt(Doubt.BLIND, node.location)
             lenient, self.lenient = self.lenient, False
             try:
                 return super().eval_call(node_id, node, **call)
             finally:
                 self.lenient = lenient
         if node.functor == "_lists_memberchk_ground" and self._unbound(node.args[:1], node_id, call):
-            self._distrust(Doubt.TEST, None)
+            self._record_doubt(Doubt.TEST, None)
             if self.lenient and node_id is not None:
                 node = node._replace(defnode=call["database"].find(Term("_lists_member", None, None)))
         return super().eval_call(node_id, node, **call)
@@ -176,7 +177,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         shared = [part for arg in args for part in subterms(arg) if type(part) is int and part not in local]
         return not is_ground(*substitute_call_args(shared, call["context"], self.context_min_var(call["context"]))[0])
 
-    def _distrust(self, doubt: Doubt, position: Any) -> None:
+    def _record_doubt(self, doubt: Doubt, position: Any) -> None:
         if doubt > self.doubt:
             self.doubt, self.doubted = doubt, self.program.locate(position)
 
@@ -206,7 +207,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
             if name in ("!", "->", "*->"):
                 what = "cut (!)" if name == "!" else "if-then-else (->)"
                 return f"ProbLog's engine has no {what}; make the cases exclusive, as in (C, A ; \\+ C, B)"
-            if name.lstrip("_") in self._withheld:
+            if name.lstrip("_") in self._refused:
                 return f"the built-in {name.lstrip('_')} is refused, since only pure logic may run; remove it"
             heads = [getattr(rule, "head", rule).signature for rule in self.program.rules]
             known = dict.fromkeys(head for head in heads if head[0].isalpha())

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+from rs_sat.formats.logic.cycles import components
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 
 
 class Conditions:
-    """A key is 0 for true, a node's number, or its negative for the negation. Nothing here recurses."""
+    """Translates ProbLog's keys: 0 is true, None is false, n is the node of that number and -n is its negation."""
 
     def __init__(self, graph: Any, atom: Callable[[Any], Expr]) -> None:
         self._graph, self._atom = graph, atom
         self._known: dict[int, Expr] = {0: ops.TRUE}
 
     def __call__(self, key: int) -> Expr:
-        for component in self._components(abs(key)):
+        new = [] if abs(key) in self._known else [abs(key)]
+        for component in components(new, self._new_children):
             # Recursion means the least fixed point. No cycle has a negation, so a round for each node reaches it.
             self._known.update(dict.fromkeys(component, ops.FALSE))
             for _ in component:
@@ -39,28 +41,6 @@ class Conditions:
             return self._atom(node)
         return (ops.and_ if kind == "conj" else ops.or_)(*map(self._literal, node.children))
 
-    def _components(self, root: int) -> Iterator[list[int]]:
-        """The strongly connected sets of new nodes, each after those that it reads (Gabow's path-based search)."""
-        pending: list[int] = []
-        place: dict[int, int] = {}
-        starts: list[int] = []
-        path: list[tuple[int, Iterator[int]]] = [(0, iter([root]))]
-        while path:
-            for child in path[-1][1]:
-                if child in self._known:
-                    continue
-                if child not in place:
-                    place[child] = len(pending)
-                    starts.append(len(pending))
-                    pending.append(child)
-                    children = getattr(self._graph.get_node(child), "children", ())
-                    path.append((child, (abs(key) for key in children if key)))
-                    break
-                while starts[-1] > place[child]:
-                    starts.pop()
-            else:
-                number = path.pop()[0]
-                if path and starts[-1] == place[number]:
-                    start = starts.pop()
-                    yield pending[start:][::-1]
-                    del pending[start:]
+    def _new_children(self, number: int) -> list[int]:
+        children = getattr(self._graph.get_node(number), "children", ())
+        return [abs(key) for key in children if key and abs(key) not in self._known]

@@ -11,6 +11,7 @@ from typing import Any
 from problog.formula import LogicFormula
 from problog.logic import And, Constant, Term, is_ground
 
+from rs_sat import tuning
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.deepproblog.engine import Choice, Doubt, Engine
 from rs_sat.formats.deepproblog.graph import Conditions
@@ -21,7 +22,6 @@ from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.task import world_name
 
-_SAMPLE = 16  # labels that are grounded again, where the program itself provides for a free label
 _CLOSE = Fraction(1, 1000)  # numbers this near may be one label to a program's tolerance test
 _FLOAT = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?(e[-+][0-9]{1,3})?")
 
@@ -39,15 +39,17 @@ class Grounder:
     def cases(self, query: Query, given: Sequence[Term] | None) -> dict[Value, Expr]:
         """The condition of each label. A ground query has the one label 1."""
         if not query.head.args:
-            return self._bound(query, {1: ()})
+            return self._with_bound_labels(query, {1: ()})
         if given is not None:
-            cases = self._bound(query, {_value(label): label for label in (self._split(query, t) for t in given)})
+            cases = self._with_bound_labels(
+                query, {_value(label): label for label in (self._split(query, t) for t in given)}
+            )
             self.notes.append(f"Only the labels of --label-values were tried for {query.text}.")
         else:
-            cases = self._free(query)
+            cases = self._with_free_label(query)
         return _merged(cases)
 
-    def _free(self, query: Query) -> dict[Value, Expr]:
+    def _with_free_label(self, query: Query) -> dict[Value, Expr]:
         """One grounding gives every label, unless a test met an unbound variable on the way."""
         engine, graph = Engine(self.program), LogicFormula()
         try:
@@ -59,14 +61,14 @@ class Grounder:
                 raise error from None
             answers = []
         if engine.doubt >= Doubt.TEST:
-            return self._bound(query, self._candidates(query, engine))
+            return self._with_bound_labels(query, self._candidates(query, engine))
         labels = self._labels(query, answers, engine.doubted)
-        self._adopt(engine)
+        self._record_slots(engine)
         conditions, proofs = Conditions(graph, self._atom), dict[Value, list[Expr]]()
         for label, key in answers:
             proofs.setdefault(_value(label), []).append(conditions(key))
         cases = {value: ops.or_(*found) for value, found in proofs.items()}
-        return self._checked(query, labels, cases, engine.doubted) if engine.doubt else cases
+        return self._rechecked(query, labels, cases, engine.doubted) if engine.doubt else cases
 
     def _candidates(self, query: Query, strict: Engine) -> _Labels:
         engine, answers = Engine(self.program, lenient=True), []
@@ -77,27 +79,33 @@ class Grounder:
             remedy = "if that comes from the unbound label, list the labels with --label-values"
             raise InputError(f"{error.message} ({remedy})", error.location) from None
         if Doubt.BLIND in (strict.doubt, engine.doubt):
-            raise self._needs_values(query, max(strict, engine, key=lambda each: each.doubt).doubted)
+            raise self._needs_values_error(query, max(strict, engine, key=lambda each: each.doubt).doubted)
         return self._labels(query, answers, strict.doubted)
 
-    def _checked(self, query: Query, labels: _Labels, cases: dict[Value, Expr], place: Location) -> dict[Value, Expr]:
-        """The program takes another path when the label is bound. All labels take it, if a sample differs there."""
+    def _rechecked(self, query: Query, labels: _Labels, cases: dict[Value, Expr], place: Location) -> dict[Value, Expr]:
+        """For a program that asks whether the label is bound, grounds a sample of the labels again, bound.
+
+        If any of those then has another condition, all the labels are grounded again.
+        """
         values = list(labels)
-        chosen = {*values[:: 1 + len(values) // (_SAMPLE + 1)], *(value for pair in _close(values) for value in pair)}
-        sample = self._bound(query, {value: labels[value] for value in values if value in chosen})
+        chosen = {
+            *values[:: 1 + len(values) // (tuning.REGROUNDED_LABELS + 1)],
+            *(value for pair in _close_pairs(values) for value in pair),
+        }
+        sample = self._with_bound_labels(query, {value: labels[value] for value in values if value in chosen})
         differences = [ops.xor(cases[value], sample[value]) for value in sample]
         if find_world(self.slots.variables, [ops.or_(*differences)]) is not None:
-            sample = self._bound(query, labels)
+            sample = self._with_bound_labels(query, labels)
         self.notes.append(
             f"{_line(place)} asks whether a variable is bound. {query.text} has {len(labels)} labels when left free, "
             f"and {len(sample)} were checked with the label bound. To bind each, list them with --label-values."
         )
         return cases | sample
 
-    def _bound(self, query: Query, labels: _Labels) -> dict[Value, Expr]:
+    def _with_bound_labels(self, query: Query, labels: _Labels) -> dict[Value, Expr]:
         engine, graph = Engine(self.program), LogicFormula()  # one graph, so that the labels share their subgoals
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}
-        self._adopt(engine)
+        self._record_slots(engine)
         conditions = Conditions(graph, self._atom)
         return {value: ops.or_(*[conditions(key) for _, key in answers]) for value, answers in found.items()}
 
@@ -105,7 +113,7 @@ class Grounder:
         with engine.explaining(f"in the query {query.text}"):
             return engine.answers(self._database, goal, graph)
 
-    def _adopt(self, engine: Engine) -> None:
+    def _record_slots(self, engine: Engine) -> None:
         self.slots.add(engine.slots)
         if engine.near_miss is not None:
             self.notes.append(
@@ -115,10 +123,10 @@ class Grounder:
 
     def _labels(self, query: Query, answers: list[tuple[tuple[Any, ...], int]], place: Location) -> _Labels:
         if not all(is_ground(*label) for label, _ in answers):
-            raise self._needs_values(query, place)
+            raise self._needs_values_error(query, place)
         return {_value(label): label for label, _ in answers}
 
-    def _needs_values(self, query: Query, place: Location) -> InputError:
+    def _needs_values_error(self, query: Query, place: Location) -> InputError:
         cause = f"the program does not compute the label of {query.text}, but tests it or leaves it unbound"
         return InputError(f"{cause}; list the labels, as in --label-values 0..18", place)
 
@@ -157,7 +165,7 @@ def number(value: Value) -> Fraction | None:
     return Fraction(value) if isinstance(value, int) or _FLOAT.fullmatch(value) else None
 
 
-def _close(values: Sequence[Value]) -> list[tuple[Value, Value]]:
+def _close_pairs(values: Sequence[Value]) -> list[tuple[Value, Value]]:
     """Neighbours among the numbers that nearly agree, in ascending order."""
     numbers = sorted(((n, v) for v in values if (n := number(v)) is not None), key=lambda pair: pair[0])
     return [(a, b) for (x, a), (y, b) in pairwise(numbers) if y < x + _CLOSE]
@@ -165,7 +173,7 @@ def _close(values: Sequence[Value]) -> list[tuple[Value, Value]]:
 
 def _merged(cases: dict[Value, Expr]) -> dict[Value, Expr]:
     """Nearly equal numbers with the same proofs are one label, under the shorter spelling."""
-    twins = [pair for pair in _close(list(cases)) if cases[pair[0]] is cases[pair[1]]]
+    twins = [pair for pair in _close_pairs(list(cases)) if cases[pair[0]] is cases[pair[1]]]
     kept: dict[Value, Value] = {}
     for a, b in twins:
         kept[b], dropped = sorted([kept.get(a, a), b], key=lambda value: len(str(value)))

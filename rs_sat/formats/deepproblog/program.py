@@ -173,8 +173,7 @@ class _Binding(dict[str, Term]):
 
 
 def _parsed(source: PrologString) -> list[Term]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the parser gives advice on style
+    with warnings.catch_warnings(action="ignore"):  # the parser gives advice on style
         return list(source)
 
 

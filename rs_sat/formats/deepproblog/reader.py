@@ -15,6 +15,7 @@ from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
 
@@ -47,15 +48,19 @@ def _label(
     query: Query, cases: dict[Value, Expr], slots: Sequence[Variable], positive: bool, place: Location, notes: list[str]
 ) -> tuple[Expr, Expr]:
     """The label's value, and the condition under which it is supervised."""
-    cases = _respelt(query, {value: holds for value, holds in cases.items() if holds is not ops.FALSE}, notes)
+    cases = _whole_floats_as_integers(
+        query, {value: holds for value, holds in cases.items() if holds is not ops.FALSE}, notes
+    )
     numbers = [value for value in cases if isinstance(value, int)]
     missing: Value = min(numbers, default=0) - 1 if len(numbers) == len(cases) else unused("none", set(map(str, cases)))
     try:
-        value, derived = label_and_guard(slots, cases, missing if query.head.args else 0) if cases else [ops.FALSE] * 2
+        value, derived = (
+            label_and_guard(slots, cases, missing if query.head.args else 0) if cases else (ops.FALSE, ops.FALSE)
+        )
     except Overlap as overlap:
         both = [str(v) for v, on in zip(cases, Evaluator(list(cases.values()))(overlap.world), strict=True) if on]
-        world = ", ".join(f"{slot.name} = {v}" for slot, v in zip(slots[:12], overlap.world, strict=False))
-        cause = f"{query.text} has several labels ({', '.join(both[:5])}) in one world ({world})"
+        world = first_few([f"{slot.name} = {v}" for slot, v in zip(slots, overlap.world, strict=True)])
+        cause = f"{query.text} has several labels ({first_few(both)}) in one world ({world})"
         raise InputError(f"{cause}; make the rules exclusive, or give a ground query for each label", place) from None
     if derived is ops.FALSE or find_world(slots, [derived]) is None:
         hint = " (note that 1 and 1.0 differ in ProbLog)" if any("1.0" in note for note in notes) else ""
@@ -77,7 +82,7 @@ def _label(
     return value, derived
 
 
-def _respelt(query: Query, cases: dict[Value, Expr], notes: list[str]) -> dict[Value, Expr]:
+def _whole_floats_as_integers(query: Query, cases: dict[Value, Expr], notes: list[str]) -> dict[Value, Expr]:
     """A whole float is shown as an integer, unless two labels would then look alike."""
     floats = {value: number(value) for value in cases if isinstance(value, str) and value.endswith(".0")}
     whole: dict[Value, int] = {value: int(n) for value, n in floats.items() if n is not None}

@@ -13,6 +13,8 @@ from rs_sat.formats.deepproblog.engine import Slot
 from rs_sat.formats.deepproblog.program import Program, spelling, subterms, value_of
 from rs_sat.model.expr import Variable
 
+_NAMED = 12  # The slots that a note explains, which fill about three lines.
+
 
 class Slots:
     """A slot is called after its input, and after its network too where several networks read that input."""
@@ -45,7 +47,7 @@ class Slots:
         taken = {variable.name for variable in self._variables.values()} | {"label"}
         for slot, inputs in called.items():
             if slot not in self._variables:
-                self._check(slot, inputs)
+                self._refuse_lookup_table(slot, inputs)
                 stem = word(re.sub(r"\btensor\(", "", slot.inputs), "")
                 if len(readers[slot.inputs]) > 1 or not stem[:1].isalpha():
                     stem = word(f"{slot.network} {stem}")
@@ -57,7 +59,8 @@ class Slots:
 
     def notes(self) -> list[str]:
         found = [f"{variable.name} is {slot.network} on {slot.inputs}" for slot, variable in self._variables.items()]
-        notes = [f"Slots: {'; '.join(found[:12])}{f'; and {len(found) - 12} more' if len(found) > 12 else ''}."]
+        more = f"; and {len(found) - _NAMED} more" if len(found) > _NAMED else ""
+        notes = [f"Slots: {'; '.join(found[:_NAMED])}{more}."]
         if idle := [name for name in self._program.networks if all(slot.network != name for slot in self._variables)]:
             notes.append(f"No query calls {', '.join(idle)}: nothing constrains it, and the answer leaves it out.")
         for name in self._with_symbols:
@@ -66,7 +69,7 @@ class Slots:
             )
         return notes
 
-    def _check(self, slot: Slot, inputs: Term) -> None:
+    def _refuse_lookup_table(self, slot: Slot, inputs: Term) -> None:
         """A network that reads only known symbols learns a lookup table, which no map between values describes."""
         try:
             parts = term2list(inputs, False)

@@ -6,29 +6,27 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
-from math import prod
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.logic.tables import FoldedTable, count_worlds
 from rs_sat.formats.python.values import flattened, label_value
 from rs_sat.formats.unlabelled import NO_LABEL
 from rs_sat.language.names import array_shapes, split_name
-from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
-
-WORLDS = 2**20
 
 
 def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str, at: Location) -> list[Label]:
     """One label for each part of the function's result. They are not supervised where it gives None."""
-    if prod(len(slot.domain) for slot in slots) > WORLDS:
-        cause = f"a function is called on every world, and these slots have over {WORLDS:,}"
+    if count_worlds(slots) > limits.FUNCTION_WORLDS:
+        cause = f"a function is called on every world, and these slots have over {limits.FUNCTION_WORLDS:,}"
         raise InputError(f"{cause}; write it as an expression, or use fewer slots or values", at)
     call = _caller(function, slots, at)
-    kinds: dict[tuple[Value, ...] | None, int] = {}  # the distinct results
-    table: list[int] = []
+    rows: dict[tuple[Value, ...] | None, tuple[Value, ...] | None] = {}  # Equal results are stored once.
+    table = []
     names: list[str] | None = None
     for world in product(*[slot.domain for slot in slots]):
         try:
@@ -45,18 +43,22 @@ def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str,
                 raise InputError(f"{cause}: {error.message}", at) from None
             names = names or list(parts)
             row = tuple([parts[key] for key in names])
-        table.append(kinds.setdefault(row, len(kinds)))
+        table.append(rows.setdefault(row, row))
     if names is None:
         raise InputError("the function gave None for every world; make it return the label", at)
+    folded = FoldedTable.of_table(slots, table)
 
     def formula(leaves: Iterable[Value]) -> Formula:
-        return Formula(_diagram(slots, [ops.const(leaf) for leaf in leaves], table), None, at)
+        return Formula(folded.as_choices(leaves), location=at)
 
-    when = formula(row is not None for row in kinds) if None in kinds else None
-    return [Label(key, formula(row[i] if row else NO_LABEL for row in kinds), when) for i, key in enumerate(names)]
+    when = formula(row is not None for row in folded.leaves) if None in rows else None
+    return [
+        Label(key, formula(row[i] if row else NO_LABEL for row in folded.leaves), when) for i, key in enumerate(names)
+    ]
 
 
 def _parts(result: Any, name: str, expected: list[str] | None) -> dict[str, Value]:
+    """The labels in one result of the function, by name. `expected` has the names that earlier results gave."""
     parts: dict[str, Value] = {}
     for key, item in ({name: result} if isinstance(result, int) else flattened(result, name)).items():
         if (found := label_value(item)) is None:
@@ -74,9 +76,12 @@ def _parts(result: Any, name: str, expected: list[str] | None) -> dict[str, Valu
 
 
 def _caller(function: Callable[..., Any], slots: Sequence[Variable], at: Location) -> Callable[[World], Any]:
-    """One argument for each slot or array: by name if the function has all those names, and else in order."""
+    """Adapts the function to take a world. It gets one argument for each slot or array of slots.
+
+    The arguments go by name if the function has all those names, and else in order.
+    """
     shapes = array_shapes(slot.name for slot in slots)
-    layout: dict[str, Any] = {}  # an index, or nested dicts of them
+    layout: dict[str, Any] = {}  # For each argument, a slot's index or, for an array, nested dicts of indices.
     for slot in slots:
         stem, place = split_name(slot.name)
         *path, last = (stem, *place) if shapes.get(stem) else (slot.name,)
@@ -105,15 +110,3 @@ def _caller(function: Callable[..., Any], slots: Sequence[Variable], at: Locatio
             if parameter in layout and isinstance(given, str) and given != parameter:
                 raise InputError(f"the parameter {parameter!r} would be given the slot {given!r}; {remedy}", at)
     return lambda world: function(*[take(part, world) for part in layout.values()])
-
-
-def _diagram(slots: Sequence[Variable], leaves: Sequence[Expr], table: Sequence[int]) -> Expr:
-    """`table` has the number of a leaf for each world, in order. Equal parts are one node, and idle tests vanish."""
-    level = [leaves[i] for i in table]
-    for slot in reversed(slots):
-        width = len(slot.domain)
-        index = ops.table(slot, range(width))
-        branches = [tuple(level[i : i + width]) for i in range(0, len(level), width)]
-        nodes = {options: ops.select(index, options) for options in dict.fromkeys(branches)}
-        level = [nodes[options] for options in branches]
-    return level[0]

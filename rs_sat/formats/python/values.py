@@ -28,9 +28,13 @@ def value(item: Any) -> Value | None:
         return str.__str__(item)  # the text itself, for a member of an enumeration too
     if isinstance(item, Integral) or (isinstance(item, float) and item.is_integer()):
         return int(item)
-    if isinstance(item, Fraction) or (isinstance(item, Decimal) and item.is_finite()):
+    if _is_fraction(item):
         return int(item) if item == int(item) else None
     return None
+
+
+def _is_fraction(item: Any) -> bool:
+    return isinstance(item, Fraction) or (isinstance(item, Decimal) and item.is_finite())
 
 
 def flattened(item: Any, name: str, depth: int = 0) -> dict[str, Any]:
@@ -56,20 +60,21 @@ def flattened(item: Any, name: str, depth: int = 0) -> dict[str, Any]:
 def label_value(item: Any) -> Value | None:
     """Labels are only compared, so an exact fraction or a set of answers can stand as a name."""
     found = value(item)
-    if found is None and (isinstance(item, Fraction) or (isinstance(item, Decimal) and item.is_finite())):
+    if found is None and _is_fraction(item):
         return str(Fraction(item))
     if found is None and isinstance(item, Set):
-        return _spelt(item)
+        return _set_text(item)
     return found
 
 
-def _spelt(member: Any) -> str | None:
+def _set_text(member: Any) -> str | None:
     """A set or one of its members as text. Members that differ, such as 1, "1" and (1,), are spelt differently."""
     member = native(member)
     if not isinstance(member, Set | tuple | list):
-        found = label_value(member)
-        return None if found is None else repr(found) if isinstance(member, str) else str(found)
-    parts = [text for text in map(_spelt, member) if text is not None]
+        if (found := label_value(member)) is None:
+            return None
+        return repr(found) if isinstance(member, str) else str(found)
+    parts = [text for text in map(_set_text, member) if text is not None]
     if len(parts) < len(member):
         return None
     if isinstance(member, Set):
