@@ -26,6 +26,11 @@ GROUND_RULES = 3_000_000  # The rules of a ground ASP program, each of which is 
 UNROLLED_LITERALS = 1_000_000  # The body literals of an ASP program, summed over all rounds of all its positive loops.
 ELIMINATION_STEPS = 1_000_000  # The nodes and arguments visited to eliminate the choices that a NeurASP program makes.
 MAPPING_CHECK_CONFLICTS = 100_000  # The conflicts in which clingo must show that an output has exactly one concept.
+DIMACS_SLOTS = 100_000  # The concepts of a DIMACS formula, whose header can promise any number.
+DIMACS_RESOLUTION_STEPS = 5_000_000  # The steps for eliminating unprojected variables, which can grow exponentially.
+RSSGEN_SLOTS = 10_000  # The slots of an rssgen configuration, where one small number can ask for any amount.
+SMTLIB_DIVISOR_CASES = 100_000  # The assignments of a divisor's variables that are tried, to see that 0 is guarded.
+SMTLIB_PUSH_LEVELS = 10_000  # The levels of one `push` or `pop`, each of which is stored.
 
 OUTPUT_CONCEPT_PAIRS = 25_000_000  # Pairs of an output and a concept under one architecture.
 JOINT_PAIRS = 2**22  # Pairs of a training world and a world, where a `joint` Task is treated world by world.
