@@ -63,6 +63,12 @@ def test_an_export_with_one_concept_reads_back(saved, outputs):
     assert (again.intended, valid(again)) == (problem.intended, 1)
 
 
+@pytest.mark.parametrize("flag", ["1,0", "a=1,b=0", "b=0, a=1"])
+def test_the_intended_flag_may_name_the_outputs(saved, flag):
+    text = "neural(a;b). concept(0..1). 1 { maps_to(N,S) : concept(S) } 1 :- neural(N)."
+    assert load(saved(text), intended=flag).intended == (1, 0)
+
+
 def test_the_intended_mapping_may_list_a_fact(saved):
     text = "neural(a;b). concept(0..1). maps_to(a,0). 1 { maps_to(b,0..1) } 1. :- maps_to(a,0), maps_to(b,1)."
     problem = load(saved(text))

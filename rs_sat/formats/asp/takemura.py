@@ -15,6 +15,7 @@ from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import at_least_one, at_most_one, takes, tidied
 from rs_sat.formats.asp.stable import StableModels
 from rs_sat.formats.files import File
+from rs_sat.formats.intended import intended_words
 from rs_sat.formats.options import Options
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Value, Variable
@@ -192,12 +193,7 @@ def _intended(
 
 def _given(flag: str, outputs: Sequence[Variable]) -> Assignment:
     place, concepts = Location("--intended"), {str(value): value for value in outputs[0].domain}
-    words = [word.strip() for word in re.findall(r"(?:[^,()]|\([^()]*\))+", flag.strip().strip("[]"))]
-    if ends := re.fullmatch(r"\s*(-?\d{1,10})\s*\.\.\s*(-?\d{1,10})\s*", flag):
-        words = list(map(str, range(int(ends[1]), int(ends[2]) + 1)[: len(outputs) + 1]))
-    if len(words) != len(outputs):
-        order = ", ".join(output.name for output in outputs[:24]) + (", ..." if len(outputs) > 24 else "")
-        raise InputError(f"give one concept for each of the {len(outputs)} outputs, in the order {order}", place)
+    words = intended_words(flag, [output.name for output in outputs], place)
     words = [word if word in concepts else word.strip('"') for word in words]
     for word in words:
         if word not in concepts:
