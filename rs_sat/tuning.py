@@ -24,6 +24,11 @@ ELIMINATION_TERMS = 20_000_000  # Gaussian elimination stops after touching this
 PAIRWISE_LITERALS = 16
 UNARY_SUM_VALUES = 100  # A sum of up to this many values is unary. It has about the square of that in clauses.
 UNARY_PAIRS = 400  # A product of two numbers with up to this many pairs of values is written out pair by pair.
+DIVISION_PAIRS = 1_600  # The same for a quotient or a remainder, whose binary circuit is far larger than a product's.
+RELATION_PAIRS = 1_024  # A condition on two variables with up to this many pairs of values is encoded as a table.
+SPARSE_SUM_TERMS = 7  # A sum of up to this many terms is also unary if its values are far apart but few.
+CORE_TURN_SECONDS = 2.0  # The deterministic seconds of CP-SAT's first turn with cores, which suit tight logic.
+RELAXATION_TURN_SECONDS = 0.2  # Those of its first turn with the linear relaxation, which suits matchings.
 SMALL_MODULUS = 24  # Up to this modulus, a remainder is carried term by term, so that the whole sum is never built.
 # Probing for forced literals stops after this many visits to a clause, to stay quicker than a count.
 PROBING_VISITS = 300_000
@@ -40,6 +45,7 @@ SUPPORT_SIZE_UNITS = 1e6  # The units for counting the worlds of a support, whic
 MISLABELLED_UNITS = 3e5
 # The units for counting the worlds of every label in one diagram, before each label is counted apart.
 HISTOGRAM_UNITS = 5e6
+HISTOGRAM_UNITS_PER_LABEL = 2e5  # With few labels it gets only this many units for each, as counting apart is cheap.
 UNITS_PER_CONFLICT = 50  # About how many units one conflict of the SAT solver costs, so that the two take fair turns.
 # The units for one diagram with a one-to-one group in it, before marginals are counted pin by pin.
 GROUP_MARGINAL_UNITS = 100_000
@@ -51,6 +57,7 @@ SHARED_ENDINGS = 2_000
 INLINED_GROUP_OUTPUTS = 5  # A one-to-one group of up to this many outputs is just one more condition in a diagram.
 # The units for a first try at counting one-to-one mappings, which is less than loading NumPy costs.
 QUICK_FRONTIER_UNITS = 30_000
+FRONTIER_UNITS_PER_OUTPUT = 50  # The further units for each output, so that a large but easy group still fits.
 # The most states of the frontier method, which are Python objects and fill the memory beyond this.
 FRONTIER_STATES = 2_000_000
 SIEVE_TERMS = 2**24  # The most terms of inclusion and exclusion. The sums of their residues must fit in 64 bits.
@@ -93,7 +100,18 @@ MARGINALS_BY_LISTING = 20_000
 # A question that takes more conflicts than this is likely a pigeonhole argument, which counting settles.
 PIGEONHOLE_CONFLICTS = 5_000
 
-# Groups.
+# Groups. The first attempt at a group has these budgets, and each later attempt has five or ten times as much.
+GROUP_DIAGRAM_UNITS = 3e5  # The units for the diagram of a label. Without one, a solver does the work.
+LARGEST_GROUP_DIAGRAM_UNITS = 1e8  # Those units grow no further than this, which is already over a minute.
+GROUP_SEARCH_UNITS = 3e6  # The units for the search for automorphisms, so that other engines soon get a turn.
+GROUP_CONFLICTS = 5_000  # The conflicts for each call of the solver, for the same reason.
+GROUP_WORLDS = 1_000  # The worlds that one search may add, since each makes the solver slower.
+GROUP_CLAUSES = 500_000  # The clauses that those worlds may add.
+GROUP_COSETS = 200  # The most cosets that are listed, since each costs a call of the solver.
+GLANCE_CONFLICTS = 500  # The conflicts for each call in a quick look for worlds that suffice, which is optional.
+GLANCE_WORLDS = 32  # The worlds that this look may add.
+GLANCE_CLAUSES = 6_000  # The clauses that it may add.
+CLAUSES_PER_CHOICE = 6  # About the clauses for each concept of each output, to skip a look that cannot fit.
 CLASS_PROBES = 3  # How many random worlds are used to tell values apart before a solver is asked.
 CLASS_SOLVER_ROUNDS = 2  # After this many rounds of the solver, diagrams settle all the classes of values at once.
 COSET_SUM_UNITS = 2e8  # The units for adding up the weights of all the cosets.
@@ -119,6 +137,7 @@ FIRST_COVER_CONFLICTS = 10_000  # The conflicts for the first try at a cover by 
 SEARCHED_JOINT_PAIRS = 2**12
 # How many exchanges of two concepts are tried on the intended mapping before a solver is asked.
 TRANSPOSITION_TRIES = 3_000
+RENAMING_CONFLICTS = 5_000  # The conflicts for finding a mapping that a renaming breaks, before counting decides.
 # The most comparisons of slots that may be written out to keep the listed worlds apart.
 RECONSTRUCTION_STEPS = 1_000_000
 

@@ -79,7 +79,7 @@ def whole_diagram(system: System, budget: Budget, observed: Sequence[Expr] = ())
 
 
 def apart(system: System, groups: Iterable[Sequence[int]]) -> list[Expr]:
-    """Groups as ordinary conditions."""
+    """Writes one-to-one groups as ordinary conditions."""
     return [ops.distinct(*[ops.var(system.variables[member]) for member in group]) for group in groups]
 
 
@@ -119,7 +119,7 @@ class _Step:
         self._started = self._joint_effects(starting)
 
     def moves(self, residual: Residual) -> list[tuple[int, int, int]]:
-        """Triples of the next residual, the later values forbidden, and the mask of the values that do so."""
+        """For each outcome: the next residual, the later values that it forbids, and the values that lead to it."""
         conditions, observed = residual
         touched = [condition for condition in conditions if condition.scope & self._bit]
         untouched = conditions.difference(touched)

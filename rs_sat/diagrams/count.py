@@ -93,7 +93,8 @@ def _count_one_to_one(diagrams: Sequence[Diagram], groups: Sequence[Sequence[int
         return 0
     if len(groups) == 1 and budget.left > tuning.QUICK_FRONTIER_UNITS:
         with suppress(GaveUp):
-            return count_by_frontier(diagrams, groups, Budget(tuning.QUICK_FRONTIER_UNITS + 50 * len(groups[0])))
+            units = tuning.QUICK_FRONTIER_UNITS + tuning.FRONTIER_UNITS_PER_OUTPUT * len(groups[0])
+            return count_by_frontier(diagrams, groups, Budget(units))
         with suppress(GaveUp):
             from rs_sat.diagrams.sieve import count_by_sieve
 

@@ -96,7 +96,7 @@ class Diagram:
 def reduced(
     variables: Sequence[Variable], layers: list[list[Edges]], leaves: Sequence[tuple[Value, ...]], counted: int
 ) -> Diagram:
-    """Drop dead ends and merge equal nodes, from the bottom up. Layers from `counted` on only have to be passable."""
+    """Drops dead ends and merges equal nodes. From layer `counted` on, all that matters is whether a path exists."""
     distinct = {leaf: i for i, leaf in enumerate(dict.fromkeys(leaves))}
     renamed: list[int | None] = [distinct[leaf] for leaf in leaves]
     kept: list[list[Edges]] = []

@@ -108,7 +108,7 @@ def count_by_frontier(diagrams: Sequence[Diagram], groups: Sequence[Sequence[int
 
 
 def _ordered(parts: list[tuple[Diagram, list[int]]], budget: Budget) -> list[tuple[Diagram, list[int]]]:
-    """Greedily, the diagram that opens the fewest new counters, and among those that reads the most open ones."""
+    """Orders diagrams greedily: next is the one that opens the fewest counters, then that reads the most open ones."""
     waiting = {}
     for position, (_, bits) in enumerate(parts):
         waiting[position] = 0

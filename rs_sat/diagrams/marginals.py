@@ -22,7 +22,7 @@ Marginals = list[Counter[Value]]
 
 
 def marginals(system: System, units: float) -> Marginals:
-    """The system has a solution. Raises GaveUp if one count takes more than `units`."""
+    """The system must have a solution. Raises GaveUp if one count takes more than `units`."""
     found: Marginals = [Counter() for _ in range(system.counted)]
     for part in independent_parts(range(len(system.variables)), system.conditions, system.groups):
         for index, counts in _of_part(system, part, units):
@@ -62,7 +62,7 @@ def _of_diagram(diagram: Diagram) -> Iterator[tuple[int, Counter[Value]]]:
 
 
 def _by_pinning(system: System, part: Part, units: float) -> Iterator[tuple[int, Counter[Value]]]:
-    """One count for each kind of output and each kind of concept."""
+    """Counts once for each kind of output and each kind of concept, since those of one kind share their count."""
     tables = [node.data for node in postorder(part.conditions) if node.op is Op.TABLE]
     group_of = {member: group for group in part.groups for member in group}
     done: dict[int, Counter[Value]] = {}

@@ -10,7 +10,7 @@ from rs_sat.model.expr import Expr, Op, indices
 
 
 def variable_order(roots: Sequence[Expr], variables: Iterable[int]) -> list[int]:
-    """Greedily, the variable that comes nearest to finishing the subexpressions already begun."""
+    """Orders variables greedily: next is the one that comes nearest to finishing the subexpressions already begun."""
     rank, scopes = _walk(roots)
     members = [indices(scope) for scope in scopes]
     links: dict[int, list[int]] = {index: [] for index in variables}

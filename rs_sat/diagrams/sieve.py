@@ -129,5 +129,5 @@ def _reduce(residues: Residues, modulus: int) -> Residues:
 
 
 def _primes() -> Iterator[int]:
-    """Downwards from 2^31, so that a product of two residues fits in 64 bits."""
+    """The primes downwards from 2^31, so that a product of two residues fits in 64 bits."""
     return (n for n in range(2**31 - 1, 2, -2) if all(n % d for d in range(3, isqrt(n) + 1, 2)))

@@ -23,7 +23,7 @@ class Cnf:
         return self.top
 
     def add(self, *lits: int) -> None:
-        """Add a clause. It is never stored empty, which some counters misread."""
+        """Adds a clause. It is never stored empty, which some counters misread."""
         if TRUE not in lits:
             self.clauses.append([lit for lit in lits if lit != FALSE] or [FALSE])
 

@@ -44,7 +44,7 @@ def cheapest_cover(
 
 
 def _by_maxsat(costs: Sequence[int], needs: Sequence[Sequence[int]]) -> tuple[list[int], int]:
-    """Exact at any size of cost."""
+    """Finds the cheapest cover exactly, however large the costs are."""
     from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF
 

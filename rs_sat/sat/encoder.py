@@ -39,7 +39,7 @@ class Encoder:
         return self.one_hot[variable.index]
 
     def require(self, conditions: Iterable[Expr], guard: int = TRUE) -> None:
-        """Make the conditions hold whenever the literal `guard` does."""
+        """Makes the conditions hold whenever the literal `guard` does."""
         for part in conjuncts(conditions):
             if part.op is Op.OR:
                 self.cnf.add(-guard, *[self.literal(arg) for arg in part.args])
@@ -82,11 +82,11 @@ class Encoder:
         return self._has(self.number(expr), 1)
 
     def _relation(self, expr: Expr) -> int | None:
-        """Arithmetic on two small variables is smaller, and propagates fully, as the values that fit each value."""
+        """Encodes a condition on two small variables as a table, which is smaller than arithmetic and propagates."""
         pair = indices(expr.scope)
         if len(pair) != 2 or not all(i in self.variables for i in pair):
             return None
-        if prod(len(self.variables[i].domain) for i in pair) > 1024:
+        if prod(len(self.variables[i].domain) for i in pair) > tuning.RELATION_PAIRS:
             return None
         first, second = (self.one_hot[i] for i in pair)
         holds = Evaluator([expr])
@@ -166,7 +166,7 @@ class Encoder:
             and a.op in (Op.SUM, Op.PRODUCT)
         ):
             return self._residue(a, b.data)
-        if (pair := self._all_unary((a, b))) and len(pair[0].values) * len(pair[1].values) <= 4 * tuning.UNARY_PAIRS:
+        if (pair := self._all_unary((a, b))) and len(pair[0].values) * len(pair[1].values) <= tuning.DIVISION_PAIRS:
             function = mod if expr.op is Op.MOD else floordiv
             if b.op is Op.CONST:
                 return pair[0].map(lambda x: function(x, b.data))
@@ -227,7 +227,7 @@ def _binary(number: Number) -> Binary:
 
 
 def _tournament(args: Sequence[Expr], largest: bool) -> Expr:
-    """The extreme by comparisons. The tree is balanced, since encoding recurses through its depth."""
+    """The largest or smallest argument, as a tree of comparisons. It is balanced to keep the recursion shallow."""
     if len(args) == 1:
         return args[0]
     a, b = _tournament(args[: len(args) // 2], largest), _tournament(args[len(args) // 2 :], largest)
@@ -240,5 +240,5 @@ def _few_sums(terms: Sequence[Unary]) -> bool:
     return (
         len(terms) == 1
         or span <= tuning.UNARY_SUM_VALUES
-        or (len(terms) < 8 and prod(map(len, steps)) <= tuning.UNARY_SUM_VALUES)
+        or (len(terms) <= tuning.SPARSE_SUM_TERMS and prod(map(len, steps)) <= tuning.UNARY_SUM_VALUES)
     )

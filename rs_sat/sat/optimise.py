@@ -7,6 +7,7 @@ from itertools import count
 from math import frexp, gcd, ldexp
 from typing import TypeVar
 
+from rs_sat import tuning
 from rs_sat.errors import EngineError
 from rs_sat.sat.cnf import Cnf
 
@@ -15,7 +16,7 @@ _BITS = 30  # of the greatest gain; whole numbers within that are compared exact
 
 
 def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred: Sequence[int] = ()) -> set[int]:
-    """The true literals of a model in which the gains of those literals add up to the most. There is a model.
+    """The true literals of the model with the greatest total gain. The formula must be satisfiable.
 
     Among equals, it is one with the most `preferred` literals.
     """
@@ -39,7 +40,8 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
         by_cores = turn % 2 == 0
         options.optimize_with_core, options.cp_model_presolve = by_cores, not by_cores
         options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0 if by_cores else 2
-        options.max_deterministic_time = (2 if by_cores else 0.2) * 3 ** (turn // 2)
+        first_turn = tuning.CORE_TURN_SECONDS if by_cores else tuning.RELAXATION_TURN_SECONDS
+        options.max_deterministic_time = first_turn * 3 ** (turn // 2)
         if (status := solver.solve(model)) == cp_model.OPTIMAL:
             break
         if status not in (cp_model.FEASIBLE, cp_model.UNKNOWN):

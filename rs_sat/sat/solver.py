@@ -10,7 +10,7 @@ from rs_sat.sat.encoder import Encoder
 
 
 class Sat:
-    """Follows an encoder: whatever was added to its CNF is passed on before each call."""
+    """A SAT solver for an encoder's CNF. Clauses added since the last call are passed on before the next."""
 
     def __init__(self, encoder: Encoder) -> None:
         from pysat.solvers import Cadical195
@@ -42,7 +42,7 @@ class Sat:
         self._sent = len(clauses)
 
     def prefer(self, lits: Iterable[int]) -> None:
-        """Try these literals first."""
+        """Makes the solver try these literals first."""
         self._sync()
         self._solver.set_phases(list(lits))
 

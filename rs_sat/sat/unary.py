@@ -10,7 +10,7 @@ from rs_sat.sat.cnf import FALSE, TRUE, Cnf
 
 
 class Unary:
-    """Known by literals for "equals v", for "is at least v", or both; the missing kind is made on first use."""
+    """A value given by literals for "equals v", for "is at least v", or both. A missing kind is made on first use."""
 
     def __init__(self, cnf: Cnf, equal: dict[Any, int] | None = None, at_least: dict[int, int] | None = None) -> None:
         self._cnf, self._equal, self._at_least = cnf, equal, at_least
@@ -25,7 +25,7 @@ class Unary:
 
     @property
     def at_least(self) -> dict[int, int]:
-        """In ascending order of the values."""
+        """The literals, in ascending order of their values."""
         if self._at_least is None:
             least, *others = sorted(self.values)
             above, steps = FALSE, []

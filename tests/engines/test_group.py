@@ -1,6 +1,7 @@
 """The group of a Task's symmetries gives the mappings that brute force does, and its explanation is true."""
 
 import re
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import draw
@@ -19,11 +20,11 @@ AMPLE = GroupBudget(search_units=1e9, conflicts=10**6, worlds=10**4, cosets=10**
 
 
 @pytest.fixture(params=["colours", "solver", "branching"])
-def effort(request, monkeypatch):
+def budget(request, monkeypatch):
     """The three ways to find an automorphism. Small Tasks would only ever need the first."""
     if request.param == "branching":
         monkeypatch.setattr("rs_sat.engines.group.automorphisms._Finder._dive", lambda *args: None)
-    return AMPLE._replace(diagram_units=0) if request.param == "solver" else AMPLE
+    return replace(AMPLE, diagram_units=0) if request.param == "solver" else AMPLE
 
 
 def frozen(mappings):
@@ -36,11 +37,11 @@ def must_answer(spec):
     return not ties and (spec["mappings"] == "bijective" or (whole and not isinstance(spec["support"], dict)))
 
 
-def check(task, spec, effort):
+def check(task, spec, budget):
     """Whether the group answered."""
     space = TaskLowering(task, on_demand=True)
     try:
-        symmetry = find_symmetry(space, effort, Job())
+        symmetry = find_symmetry(space, budget, Job())
     except Declined:
         assert not must_answer(spec)
         return False
@@ -92,10 +93,10 @@ def moved(source, target):
 
 @pytest.mark.parametrize("mappings", draw.MAPPINGS)
 @pytest.mark.parametrize("architecture", ["shared", "per-slot", "rewired", "permuted"])
-def test_against_brute_force(load, seeds, effort, architecture, mappings):
+def test_against_brute_force(load, seeds, budget, architecture, mappings):
     specs = [draw.symmetric_task(seed, architecture, mappings) for seed in seeds(10)]
     specs += [draw.task(seed, architecture, mappings, limit=2000) for seed in seeds(3)]
-    answered = [check(load(spec), spec, effort) for spec in specs]
+    answered = [check(load(spec), spec, budget) for spec in specs]
     assert sum(answered) >= len(specs) / 4
 
 

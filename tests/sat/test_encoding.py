@@ -45,7 +45,7 @@ def check_label(task, spec):
 def arithmetic(request, monkeypatch):
     """Small inputs reach the circuits for wide numbers only if the thresholds are lowered."""
     if request.param == "binary":
-        for threshold in ("UNARY_SUM_VALUES", "UNARY_PAIRS", "SMALL_MODULUS"):
+        for threshold in ("UNARY_SUM_VALUES", "UNARY_PAIRS", "DIVISION_PAIRS", "SMALL_MODULUS"):
             monkeypatch.setattr(tuning, threshold, 0)
 
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.render.words import (
-    amount,
-)
+from rs_sat.render.words import amount
 
 
 def query_bounds(valid: ValidMappings) -> tuple[int, int]:

@@ -42,7 +42,7 @@ def constraint_graph(lowering: Lowering) -> Graph:
 
 
 def _label_links(lowering: TaskLowering, slots: list[int], when: Expr, every_edge: bool) -> Iterator[int]:
-    """The outputs of enough of a label's constraints to give every edge, or else every connection."""
+    """The outputs read by some of a label's constraints: enough to give every edge, or at least every component."""
     layout, task = lowering.layout, lowering.task
     always = sum(1 << slot for slot in slots) if layout.rewires else 0
     shown_by = [

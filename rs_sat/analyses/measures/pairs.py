@@ -77,7 +77,7 @@ def distances(lowering: Lowering, parts: Sequence[Sequence[int]]) -> Iterator[in
 
 
 def transposition(lowering: Lowering) -> tuple[Value, Value, Assignment, Assignment] | None:
-    """Two concepts, a valid mapping, and the valid one with them exchanged. None if discriminative (Definition 6)."""
+    """Finds two concepts and a mapping that stays valid when they swap. None means discriminative (Definition 6)."""
     sets = concept_sets(lowering)
     tries = ((outputs, a, b) for outputs in sets for a, b in combinations(lowering.outputs[outputs[0]].domain, 2))
     for outputs, a, b in islice(tries, 0 if lowering.base.hidden else tuning.TRANSPOSITION_TRIES):

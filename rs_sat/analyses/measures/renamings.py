@@ -8,6 +8,7 @@ from dataclasses import replace
 from math import factorial, prod
 from typing import NamedTuple
 
+from rs_sat import tuning
 from rs_sat.analyses.measures.pairs import concept_sets
 from rs_sat.engines.group.automorphisms import automorphisms
 from rs_sat.engines.group.budget import GroupBudget
@@ -28,11 +29,10 @@ from rs_sat.sat.encoder import Encoder
 from rs_sat.sat.solver import Sat
 
 Cycles = tuple[tuple[str, ...], ...]
-_CONFLICTS = 5_000
 
 
 class Renamings(NamedTuple):
-    """`orbit` is the number of mappings that they make of the intended one. If not `exact`, this is a subgroup."""
+    """`orbit` counts the mappings that the renamings make of the intended one. If not `exact`, some are missing."""
 
     order: int
     orbit: int
@@ -55,18 +55,19 @@ def of_all_worlds(task: Task, job: Job) -> Renamings:
 
     Under `permuted`, a renaming of slots and one of values might be valid only together, unless one kind is all valid.
     """
-    kinds: list[Architecture] = ["rewired"] * (task.architecture in ("rewired", "permuted"))
-    kinds += ["shared"] * (task.architecture != "rewired")
+    kinds: list[Architecture] = ["rewired"] if task.architecture in ("rewired", "permuted") else []
+    if task.architecture != "rewired":
+        kinds.append("shared")
     order, generators, full = 1, [], len(kinds) == 1
     for architecture in kinds:
         plain = replace(task, architecture=architecture, mappings="bijective")
         layout = layout_of(plain)
-        points, effort = Points.single(layout), GroupBudget()
+        points, budget = Points.single(layout), GroupBudget()
         while True:
             with suppress(GaveUp):
-                chain = automorphisms(plain, points, range(len(points)), effort, job)
+                chain = automorphisms(plain, points, range(len(points)), budget, job)
                 break
-            effort = effort.raised()
+            budget = budget.raised()
         several = len(layout.tables) > 1 or len(kinds) > 1
         names = [
             o.name if several or layout.rewires else str(c)
@@ -81,7 +82,7 @@ def of_all_worlds(task: Task, job: Job) -> Renamings:
 def of_lowering(
     lowering: Lowering, possible: Sequence[Collection[Value]], count: Callable[[Problem], int]
 ) -> Renamings:
-    """For a complete lowering. `count` gives exact counts, and is called only where a solver cannot decide."""
+    """The renamings of a complete lowering. `count` must be exact, and is called only if a solver cannot decide."""
     finder = _Finder(lowering, possible, count)
     used = dict.fromkeys(finder.point_of[output][concept] for output, concept in enumerate(lowering.intended))
     chain = Chain(list(used | dict.fromkeys(range(len(finder.unknowns)))))
@@ -166,7 +167,7 @@ class _Finder:
             return None
         if not problem.hidden:
             with suppress(GaveUp):
-                return search.find([-search.literal(ops.and_(*new))], _CONFLICTS)
+                return search.find([-search.literal(ops.and_(*new))], tuning.RENAMING_CONFLICTS)
         spare = shifted(problem.hidden, len(problem.variables))
         change |= {hidden.index: ops.var(copy) for hidden, copy in zip(problem.hidden, spare, strict=True)}
         return self._by_counting(substitute(self._conditions, change), spare)

@@ -11,16 +11,7 @@ from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
 from rs_sat.engines.engine import Kind
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
-from rs_sat.render.words import (
-    TextRow,
-    amount,
-    assignment,
-    hedged,
-    listed,
-    sentence,
-    some,
-    under,
-)
+from rs_sat.render.words import TextRow, amount, assignment, hedged, listed, sentence, some, under
 
 Mechanism = Literal["none", "components", "single-orbit", "other"]
 _MECHANISMS = {

@@ -23,22 +23,28 @@ from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 
-def automorphisms(task: Task, points: Points, order: Sequence[int], effort: GroupBudget, job: Job) -> Chain:
-    """The Task has all worlds as its support. In `order`, a slot comes before the classes of its table."""
+def automorphisms(task: Task, points: Points, order: Sequence[int], budget: GroupBudget, job: Job) -> Chain:
+    """The group of a Task whose support is all worlds. In `order`, a slot must precede the classes of its table."""
     chain = Chain(order)
-    finder = _Finder(task, points, chain, effort, job)
+    finder = _Finder(task, points, chain, budget, job)
     chain.build(finder.candidates, finder.find)
     return chain
 
 
 class _Finder:
-    def __init__(self, task: Task, points: Points, chain: Chain, effort: GroupBudget, job: Job) -> None:
-        self._points, self._chain, self._order, self._effort, self._job = points, chain, list(chain.order), effort, job
+    def __init__(self, task: Task, points: Points, chain: Chain, budget: GroupBudget, job: Job) -> None:
+        self._points, self._chain, self._order, self._group_budget, self._job = (
+            points,
+            chain,
+            list(chain.order),
+            budget,
+            job,
+        )
         self._position = {point: i for i, point in enumerate(chain.order)}
         self._lowering = TaskLowering(replace(task, mappings="all" if points.merging else "bijective"), on_demand=True)
         self._colours, self._sharp = Colours(points, (), 0), False
         self._lowering.checker = self._prover = Prover(self._lowering.knowledge, self._lowering.layout, ops.TRUE)
-        self._budget = Budget(effort.search_units)
+        self._budget = Budget(budget.search_units)
         self._fixed: dict[int, Colouring] = {}
         self._failed: Permutation | None = None  # two swaps that fail alone often hold together, as in a parity
 
@@ -50,11 +56,11 @@ class _Finder:
     def _sharpen(self) -> None:
         """Diagrams are built only once a plain swap has failed, since for some labels there are none."""
         if not self._sharp:
-            self._colours = Colours(self._points, self._lowering.knowledge.labels, self._effort.diagram_units)
+            self._colours = Colours(self._points, self._lowering.knowledge.labels, self._group_budget.diagram_units)
             self._fixed, self._sharp = {}, True
 
     def candidates(self, level: int) -> Iterator[int]:
-        """By the colours of a few earlier levels, which spares refining at every one."""
+        """The possible sources of a point, judged by the colours of a few earlier levels to spare refining at each."""
         point, depths = self._order[level], [0, *[1 << power for power in range(level.bit_length())]]
         for rival in sorted(self._points.rivals(point), key=self._position.__getitem__):
             colourings = map(self._with_fixed, depths)
@@ -121,7 +127,7 @@ class _Finder:
         return bisect_left(range(size), size, key=lambda depth: len(set(self._with_fixed(depth))))
 
     def _dive(self, sources: list[int], theirs: Colouring) -> Permutation | None:
-        """Follows a guess for as long as the colours agree, mends it there, and never turns back."""
+        """Follows a guessed permutation, and corrects it wherever the colours disagree. It never backtracks."""
         while guess := self._guess(self._with_fixed(len(sources)), theirs):
             if self._valid(guess):
                 return guess
@@ -163,7 +169,7 @@ class _Finder:
     @cached_property
     def _search(self) -> Search:
         search = Search(self._lowering)
-        search.allow(self._effort.worlds, self._effort.clauses)
+        search.allow(self._group_budget.worlds, self._group_budget.clauses)
         if not (self._points.merging and self._points.layout.rewires):  # there the valid mappings obey them anyway
             search.encoder.require(self._points.laws())
         return search
@@ -175,5 +181,5 @@ class _Finder:
             if not (points[point].values and points.layout.rewires):
                 rivals = [rival for rival in points.rivals(point) if theirs[rival] == ours[point]]
                 conditions.append(ops.or_(*[points.sends(rival, point) for rival in rivals]))
-        mapping = self._search.find(list(map(self._search.literal, conditions)), self._effort.conflicts)
+        mapping = self._search.find(list(map(self._search.literal, conditions)), self._group_budget.conflicts)
         return None if mapping is None else points.permutation(mapping)

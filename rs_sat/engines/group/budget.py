@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import astuple, dataclass, field
+
+from rs_sat import tuning
 
 
-class GroupBudget(NamedTuple):
-    diagram_units: float = 3e5
-    search_units: float = 3e6
-    conflicts: int = 5_000  # for each call of the solver
-    worlds: int = 1_000
-    clauses: int = 500_000
-    cosets: int = 200
+@dataclass(frozen=True)
+class GroupBudget:
+    diagram_units: float = field(default_factory=lambda: tuning.GROUP_DIAGRAM_UNITS)
+    search_units: float = field(default_factory=lambda: tuning.GROUP_SEARCH_UNITS)
+    conflicts: int = field(default_factory=lambda: tuning.GROUP_CONFLICTS)
+    worlds: int = field(default_factory=lambda: tuning.GROUP_WORLDS)
+    clauses: int = field(default_factory=lambda: tuning.GROUP_CLAUSES)
+    cosets: int = field(default_factory=lambda: tuning.GROUP_COSETS)
 
     def raised(self) -> GroupBudget:
-        diagram_units = min(10 * self.diagram_units, 1e8)
-        return GroupBudget(diagram_units, 10 * self.search_units, *[5 * number for number in self[2:]])
+        diagram_units = min(10 * self.diagram_units, tuning.LARGEST_GROUP_DIAGRAM_UNITS)
+        return GroupBudget(diagram_units, 10 * self.search_units, *[5 * number for number in astuple(self)[2:]])

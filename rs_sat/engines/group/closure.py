@@ -18,7 +18,7 @@ def unrestricted(task: Task) -> Task:
 
 
 def on_all_worlds(task: Task) -> Task:
-    """The same labels, supervised everywhere. Whatever is valid here is valid on any support."""
+    """The Task with its labels supervised on all worlds. A mapping that is valid for it is valid on any support."""
     return replace(unrestricted(task), support=None, labels=tuple([y._replace(when=None) for y in task.labels]))
 
 

@@ -19,25 +19,25 @@ from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 
 
-def always_permute(lowering: TaskLowering, points: Points, free: Collection[int], effort: GroupBudget) -> bool:
+def always_permute(lowering: TaskLowering, points: Points, free: Collection[int], budget: GroupBudget) -> bool:
     """Whether every valid mapping permutes the points, but for what it does at the `free` outputs."""
     if points.layout.rewires:
         with suppress(GaveUp):
-            return obeyed(lowering, points.laws(), effort)
-    return obeyed(lowering, points.keeping_classes(free) + points.one_to_one(free), effort)
+            return obeyed(lowering, points.laws(), budget)
+    return obeyed(lowering, points.keeping_classes(free) + points.one_to_one(free), budget)
 
 
-def obeyed(lowering: TaskLowering, laws: Sequence[Expr], effort: GroupBudget) -> bool:
+def obeyed(lowering: TaskLowering, laws: Sequence[Expr], budget: GroupBudget) -> bool:
     if not laws:
         return True
     search = Search(lowering)
-    search.allow(effort.worlds, effort.clauses)
-    return all(search.find([-search.literal(law)], effort.conflicts) is None for law in laws)
+    search.allow(budget.worlds, budget.clauses)
+    return all(search.find([-search.literal(law)], budget.conflicts) is None for law in laws)
 
 
-def coset_leaders(search: Search, points: Points, chain: Chain, effort: GroupBudget) -> list[Permutation]:
+def coset_leaders(search: Search, points: Points, chain: Chain, budget: GroupBudget) -> list[Permutation]:
     """The least valid permutation of each coset, the identity first."""
-    search.allow(effort.worlds, effort.clauses)
+    search.allow(budget.worlds, budget.clauses)
     guard = search.cnf.fresh()
     search.encoder.require(points.laws(), guard)
     position = {point: i for i, point in enumerate(chain.order)}
@@ -53,9 +53,9 @@ def coset_leaders(search: Search, points: Points, chain: Chain, effort: GroupBud
     mapping = search.lowering.intended
     while True:
         leaders.append(leader := points.permutation(mapping))
-        if len(leaders) > effort.cosets:
+        if len(leaders) > budget.cosets:
             raise GaveUp("the valid mappings form too many cosets")
         search.cnf.add(-guard, *[-search.literal(points.sends(source, p)) for p, source in enumerate(leader)])
-        if (found := search.find([guard], effort.conflicts)) is None:
+        if (found := search.find([guard], budget.conflicts)) is None:
             return leaders
         mapping = found

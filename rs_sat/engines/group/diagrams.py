@@ -14,7 +14,7 @@ from rs_sat.model.presolve import presolve
 
 @lru_cache(maxsize=32)
 def label_diagram(slots: tuple[Variable, ...], label: Expr, units: float) -> Diagram | None:
-    """None if it takes more than `units` of work."""
+    """The diagram, or None if building it takes more than `units` of work."""
     try:
         return whole_diagram(presolve(slots, []), Budget(units), [label])
     except GaveUp:

@@ -37,7 +37,7 @@ def explain(symmetry: Symmetry) -> Explanation:
         merges = list(_alike(symmetry, "merge"))
     for slot in sorted(points.idle):
         if (ways := symmetry.weights(slot, slot)) > 1:
-            proviso = _PROVISO * (ways < len(points.layout.peers[slot]))
+            proviso = _PROVISO if ways < len(points.layout.peers[slot]) else ""
             merges.append(f"no label depends on {task.slots[slot].name}, so it may read any slot of its type{proviso}")
     return Explanation(tuple(swaps), tuple(merges), symmetry.worlds, symmetry.suffice)
 
@@ -47,7 +47,8 @@ def _alike(symmetry: Symmetry, verb: str) -> Iterator[str]:
         if len(values) > 1 and (ways := symmetry.weights(point, point)) > 1:
             unrestricted = factorial(len(values)) if verb == "swap" else len(values) ** len(values)
             named = _name(symmetry.points, point, braces=False)
-            yield f"the labels never tell apart {named}, so these may {verb}" + _PROVISO * (ways < unrestricted)
+            proviso = _PROVISO if ways < unrestricted else ""
+            yield f"the labels never tell apart {named}, so these may {verb}{proviso}"
 
 
 def _is_swap(cycles: Sequence[Sequence[int]]) -> bool:
@@ -92,14 +93,16 @@ def _any_two(symmetry: Symmetry, members: Sequence[int]) -> str:
         bool(noun == "slots" and points.layout.tables)  # their tables move too
         or not all(symmetry.weights(a, b) for a, b in permutations(members, 2))
     )
-    return f"any two of these {len(names)} {noun} may swap{_PROVISO * doubtful}: {', '.join(names)}"
+    return f"any two of these {len(names)} {noun} may swap{_PROVISO if doubtful else ''}: {', '.join(names)}"
 
 
 def _together(points: Points, move: Permutation) -> str:
     def steps() -> Iterator[str]:
         for cycle in _cycles(points, move):
             names = [_name(points, point) for point in cycle]
-            closes = move[cycle[0]] == cycle[-1]
-            yield " <-> ".join(names) if len(names) == 2 and closes else " -> ".join(names + names[:1] * closes)
+            if move[cycle[0]] != cycle[-1]:
+                yield " -> ".join(names)
+            else:
+                yield " <-> ".join(names) if len(names) == 2 else " -> ".join([*names, names[0]])
 
     return "these may change together: " + "; ".join(steps())

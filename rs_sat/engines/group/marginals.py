@@ -20,7 +20,7 @@ from rs_sat.model.presolve import overlapping
 
 
 def marginals(symmetry: Symmetry) -> list[Counter[Value]]:
-    """Within a coset of a subgroup that no weight notices, each point's source is uniform over an orbit."""
+    """Sums over the cosets of a subgroup that changes no weight. In each, a point's source is uniform on an orbit."""
     weights, chain, size = symmetry.weights, symmetry.chain, len(symmetry.points)
     depth, cosets = _even_cosets(symmetry)
     links = [1 << point for point in range(size)]

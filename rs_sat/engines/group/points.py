@@ -39,7 +39,7 @@ class Points(list[Point]):
 
     @classmethod
     def single(cls, layout: Layout) -> Points:
-        """With a class for each value."""
+        """The points of a layout in which each value is a class of its own."""
         return cls(layout, [[(value,) for value in layout.entries[users[0]]] for users in layout.tables.values()])
 
     def kind(self, point: int) -> tuple[int, int]:
@@ -68,7 +68,7 @@ class Points(list[Point]):
         return tuple(mapping)
 
     def permutation(self, mapping: Assignment) -> Permutation:
-        """What a mapping that obeys the laws does to the points."""
+        """The permutation of the points that a mapping makes. The mapping must satisfy `laws`."""
         permutation = list(range(len(self)))
         sources = self.layout.sources(mapping)
         for slot, source in enumerate(sources):
@@ -87,7 +87,7 @@ class Points(list[Point]):
         return ops.member(self._entry(slot, self[source].values[0]), values)
 
     def laws(self) -> list[Expr]:
-        """What it takes for a mapping to permute the points. Rewired tables must have no merging classes."""
+        """The conditions under which a mapping permutes the points. Rewired tables must have no merging classes."""
         onto = [
             ops.or_(*[self.sends(rival, point) if values else self.sends(point, rival) for rival in self.rivals(point)])
             for point, (_, values) in enumerate(self)
@@ -99,7 +99,7 @@ class Points(list[Point]):
         return [ops.eq(each[0], other) for table in self._targets(free) for each in table for other in each[1:]]
 
     def one_to_one(self, free: Collection[int]) -> list[Expr]:
-        """With `keeping_classes`, the laws in another form, which for tables spares solvers a pigeonhole argument."""
+        """With `keeping_classes`, these conditions equal `laws`, but spare solvers a pigeonhole argument on tables."""
         layout, firsts = self.layout, [[each[0] for each in table if each] for table in self._targets(free)]
         laws = [ops.ne(a, b) for table in firsts for a, b in combinations(table, 2)]
         for slot in range(len(layout.slots)) if not layout.tables else ():

@@ -17,11 +17,13 @@ from rs_sat.model.task import World
 
 
 def keep_apart(knowledge: Knowledge, points: Points, free: Collection[int]) -> bool:
-    """Whether such pairs show, with no search among mappings, that valid ones read every slot that the labels read, and
-    send the first seen values of different classes to different classes. The support is a condition."""
+    """Whether separating pairs prove that valid mappings read every slot that the labels read, and send the first
+    seen values of different classes to different classes. The support must be given as a condition."""
     layout = points.layout
     if not layout.tables:
-        return all(_contrast(knowledge, slot.index, None) for slot in layout.slots if slot.index not in points.idle)
+        return all(
+            _separating_world(knowledge, slot.index, None) for slot in layout.slots if slot.index not in points.idle
+        )
     tables = list(layout.tables.values())
     open_pairs = []
     for users in tables:
@@ -34,19 +36,16 @@ def keep_apart(knowledge: Knowledge, points: Points, free: Collection[int]) -> b
     for users, pairs in zip(tables, open_pairs, strict=True):
         while pairs:
             pair = next(iter(pairs))
-            if (
-                world := next(
-                    filter(None, (_contrast(knowledge, slot, pair) for slot in users[: tuning.SEPARATING_SLOTS])), None
-                )
-            ) is None:
+            tries = (_separating_world(knowledge, slot, pair) for slot in users[: tuning.SEPARATING_SLOTS])
+            if (world := next(filter(None, tries), None)) is None:
                 return False
             for slots, others in zip(tables, open_pairs, strict=True):
                 for slot in slots:
-                    _settle(knowledge, world, slot, others)
+                    _drop_separated(knowledge, world, slot, others)
     return True
 
 
-def _contrast(knowledge: Knowledge, slot: int, pair: Sequence[Value] | None) -> World | None:
+def _separating_world(knowledge: Knowledge, slot: int, pair: Sequence[Value] | None) -> World | None:
     slots = knowledge.task.slots
     other = Variable(len(slots), "", slots[slot].domain)
     change = {slot: ops.var(other)}
@@ -58,8 +57,8 @@ def _contrast(knowledge: Knowledge, slot: int, pair: Sequence[Value] | None) -> 
     return found and found[:-1]
 
 
-def _settle(knowledge: Knowledge, world: World, slot: int, pairs: dict[tuple[Value, Value], None]) -> None:
-    """Drops the pairs of values that contrast at this slot of this world."""
+def _drop_separated(knowledge: Knowledge, world: World, slot: int, pairs: dict[tuple[Value, Value], None]) -> None:
+    """Drops the pairs of values that give different labels when put at this slot of this world."""
     near = {value: (*world[:slot], value, *world[slot + 1 :]) for value in {value for pair in pairs for value in pair}}
     demands = {value: knowledge.demand(each) for value, each in near.items() if knowledge.supports(each)}
     for a, b in [pair for pair in pairs if pair[0] in demands and pair[1] in demands]:

@@ -43,7 +43,7 @@ class Weights:
         self._known: dict[tuple[int, int], int] = {}
 
     def order(self) -> list[int]:
-        """The points, restricted ones first, since their choices then prune at once. A slot leads its classes."""
+        """The points, with restricted ones first so that they prune early. A slot comes before its classes."""
         points, layout = self._points, self._points.layout
 
         def loose(point: int) -> bool:
@@ -106,7 +106,7 @@ class Weights:
         return sum(list(concepts) != [mapping[output]] for output, concepts in choices)
 
     def mappings(self, permutation: Permutation) -> Iterator[Assignment]:
-        """The mappings with this permutation, whose weight is not 0."""
+        """The mappings that make this permutation. Its weight must not be 0."""
         points = self._points
         if not (points.merging or points.idle or self.free):
             return iter([points.mapping(permutation)])
@@ -120,7 +120,7 @@ class Weights:
     ) -> tuple[list[dict[int, int]], int, list[tuple[int, list[int]]]]:
         """Each point's weight by source; the product of the even ones; the uneven ones that each level settles."""
         rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in range(len(start))]
-        rows = _claimed(rows)
+        rows = _with_forced_pairs(rows)
         uneven = [len(set(row.values())) > 1 for row in rows]
         even = prod(next(iter(row.values())) for row, differs in zip(rows, uneven, strict=True) if not differs)
         stages = [(level, [p for p in moved if uneven[p]]) for level, moved in sorted(chain.settling.items())]
@@ -158,18 +158,19 @@ class Weights:
         return sum(ways for _, ways in states) * even * chain.size(stages[-1][0] + 1 if stages else 0)
 
 
-def _claimed(rows: list[dict[int, int]]) -> list[dict[int, int]]:
-    """The same products, with a source that suits only one point made that point's affair. The rest look even again."""
+def _with_forced_pairs(rows: list[dict[int, int]]) -> list[dict[int, int]]:
+    """If only one point can take a source, forces that pair. Every permutation keeps its total weight, and more rows
+    become constant, so `total` can skip them."""
     takers = Counter(source for row in rows for source, weight in row.items() if weight)
-    claimed = []
+    forced = []
     for row in rows:
         own = [source for source, weight in row.items() if weight and takers[source] == 1]
         usual = max([weight for source, weight in row.items() if takers[source] != 1], default=1)
         if own:
-            claimed.append({source: weight * (own == [source]) for source, weight in row.items()})
+            forced.append({source: weight if own == [source] else 0 for source, weight in row.items()})
         else:
-            claimed.append({source: usual if takers[source] == 1 else weight for source, weight in row.items()})
-    return claimed
+            forced.append({source: usual if takers[source] == 1 else weight for source, weight in row.items()})
+    return forced
 
 
 def _merged(

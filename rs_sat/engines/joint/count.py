@@ -89,10 +89,11 @@ def demands_of(knowledge: Knowledge) -> Counter[Demand]:
 
 
 def cell_sizes(knowledge: Knowledge, observed: Sequence[Expr], demands: Sequence[Demand]) -> Counter[tuple[Value, ...]]:
-    """The size of at least those cells that meet some demand."""
+    """The number of worlds in each cell. Cells that meet no demand may be left out."""
     slots = knowledge.task.slots
     with suppress(GaveUp):
-        return Counter(_by_diagram(slots, ops.TRUE, observed, min(tuning.HISTOGRAM_UNITS, 2e5 * len(demands))))
+        units = min(tuning.HISTOGRAM_UNITS, tuning.HISTOGRAM_UNITS_PER_LABEL * len(demands))
+        return Counter(_by_diagram(slots, ops.TRUE, observed, units))
     cells: Histogram = {}
     for demand in demands:
         known = [expr if y is None else ops.const(y) for expr, y in zip(observed, demand, strict=False)]

@@ -21,7 +21,7 @@ def has_closed_form(task: Task) -> bool:
 
 
 def fewest_pins(task: Task) -> tuple[int, list[World] | None]:
-    """How many worlds, and which, if the support can be listed.
+    """The least number of worlds that must be pinned, and those worlds if the support can be listed.
 
     Every open world needs a label, but for one that has no other world left to go to.
     """

@@ -26,7 +26,7 @@ class Product:
 
     @property
     def log10(self) -> float:
-        """Infinite if no float holds it."""
+        """The logarithm of the product, or infinity if even that is too large for a float."""
         try:
             natural = sum(exponent * log(base) for base, exponent in self._powers.items())
             return (natural + sum(times * _log_falling(*pair) for pair, times in self._falling.items())) / log(10)
