@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.dimacs_syntax import parse
 from rs_sat.formats.files import File
@@ -16,17 +17,16 @@ from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
 
 Clause = frozenset[int]
-_MOST_SLOTS = 100_000
-_MOST_STEPS = 5_000_000
 
 
 def read(file: File, options: Options) -> Task:
     formula, place = parse(file), Location(file.name)
     shown = range(1, formula.variables + 1) if formula.projection is None else formula.projection
-    if not 0 < len(shown) <= _MOST_SLOTS:
-        raise InputError(f"the formula has {len(shown):,} concepts; declare or show 1 to {_MOST_SLOTS:,}", place)
+    if not 0 < len(shown) <= limits.DIMACS_SLOTS:
+        remedy = f"declare or show 1 to {limits.DIMACS_SLOTS:,}"
+        raise InputError(f"the formula has {len(shown):,} concepts; {remedy}", place)
     slots = {number: Variable(index, f"x{number}", (0, 1)) for index, number in enumerate(shown)}
-    clauses = {clause for clause in map(frozenset, formula.clauses) if not _trivial(clause)}
+    clauses = {clause for clause in map(frozenset, formula.clauses) if not _always_true(clause)}
     notes = []
     if auxiliary := {abs(literal) for clause in clauses for literal in clause} - slots.keys():
         clauses = _eliminated(clauses, auxiliary, place)
@@ -50,41 +50,41 @@ def read(file: File, options: Options) -> Task:
     ).widened()
 
 
-def _trivial(clause: Clause) -> bool:
+def _always_true(clause: Clause) -> bool:
     return any(-literal in clause for literal in clause)
 
 
 def _eliminated(clauses: set[Clause], auxiliary: set[int], place: Location) -> set[Clause]:
-    """Clauses that hold just where some values of the auxiliaries satisfy the given ones, by resolution."""
-    having: dict[int, set[Clause]] = defaultdict(set)
+    """Removes the auxiliary variables by resolution. The result holds where some values of them satisfy `clauses`."""
+    containing: dict[int, set[Clause]] = defaultdict(set)
     for clause in clauses:
         for literal in clause:
-            having[literal].add(clause)
+            containing[literal].add(clause)
     steps = 0
     while auxiliary:
-        variable = min(auxiliary, key=lambda v: (len(having[v]) * len(having[-v]), v))
+        variable = min(auxiliary, key=lambda v: (len(containing[v]) * len(containing[-v]), v))
         auxiliary.remove(variable)
-        positive, negative = list(having[variable]), list(having[-variable])
+        positive, negative = list(containing[variable]), list(containing[-variable])
         steps += len(auxiliary) // 10 + 10 * len(positive) * len(negative)
-        if steps > _MOST_STEPS:
+        if steps > limits.DIMACS_RESOLUTION_STEPS:
             cause = "the variables outside the projection (`c p show` or `c ind`) are too many to eliminate"
             raise InputError(f"{cause}; write the rule without them, for example as a Task file", place)
         for clause in positive + negative:
             clauses.remove(clause)
             for literal in clause:
-                having[literal].remove(clause)
+                containing[literal].remove(clause)
         resolvents = {(a | b) - {variable, -variable} for a in positive for b in negative}
         for clause in sorted(resolvents, key=len):
-            rarest = min((having[literal] for literal in clause), key=len, default=set())
-            if not _trivial(clause) and not any(other <= clause for other in rarest):
+            rarest = min((containing[literal] for literal in clause), key=len, default=set())
+            if not _always_true(clause) and not any(other <= clause for other in rarest):
                 clauses.add(clause)
                 for literal in clause:
-                    having[literal].add(clause)
+                    containing[literal].add(clause)
     return clauses
 
 
 def _conditions(clauses: set[Clause], slots: Mapping[int, Variable]) -> Iterator[Expr]:
-    """One for each clause, but a single one for clauses that together spell a parity, whose symmetry they hide."""
+    """Yields a condition for each clause. Clauses that together state a parity become one XOR, to show its symmetry."""
     alike: dict[tuple[tuple[int, ...], int], list[Clause]] = defaultdict(list)
     for clause in sorted(clauses, key=sorted):
         alike[tuple(sorted(map(abs, clause))), sum(literal < 0 for literal in clause) % 2].append(clause)

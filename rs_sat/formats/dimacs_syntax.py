@@ -78,7 +78,7 @@ def parse(file: File) -> Dimacs:
 
 
 def _integers(line: str, start: int, place: Location) -> Iterator[tuple[int, Location]]:
-    """Up to the end of the line, or to a comment there."""
+    """Yields each integer with its place, up to the end of the line or the start of a comment."""
     for word in re.compile(r"\S+").finditer(line, start):
         if word[0] == "c":
             return

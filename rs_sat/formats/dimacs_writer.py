@@ -21,7 +21,7 @@ def dump(problem: Problem) -> str:
         "c t pmc",
         f"p cnf {encoder.cnf.top} {len(encoder.cnf.clauses)}",
         "c The projected count is the number of valid mappings. The intended mapping is not excluded.",
-        f"c To count only the shortcuts, add the clause: {_ended(dict.fromkeys(not_intended or [FALSE]))}",
+        f"c To count only the shortcuts, add the clause: {_with_closing_zero(dict.fromkeys(not_intended or [FALSE]))}",
         *[f"c note: {json.dumps(note)}" for note in problem.source.notes],
         f"c Each literal below holds when its output takes that concept. {TRUE} always holds, and {FALSE} never.",
         *[
@@ -29,11 +29,11 @@ def dump(problem: Problem) -> str:
             for output, equal in zip(problem.outputs, literals, strict=True)
             for value in output.domain
         ],
-        f"c p show {_ended(shown)}",
-        *map(_ended, encoder.cnf.clauses),
+        f"c p show {_with_closing_zero(shown)}",
+        *map(_with_closing_zero, encoder.cnf.clauses),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _ended(literals: Iterable[int]) -> str:
+def _with_closing_zero(literals: Iterable[int]) -> str:
     return f"{' '.join(map(str, literals))} 0"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Variable, postorder
+from rs_sat.model.expr import Variable
 from rs_sat.model.problem import Formula, Problem
-from rs_sat.model.rewrite import REBUILD
+from rs_sat.model.rewrite import clamped, substitute
 
 
 def as_one_table(problem: Problem) -> Problem:
@@ -24,13 +23,15 @@ def as_one_table(problem: Problem) -> Problem:
 
     outputs = tuple(Variable(output.index, output.name, concepts) for output in problem.outputs)
     formulas = [*problem.constraints, *(candidate.constraint for candidate in problem.candidates)]
-    new = _widened([formula.expr for formula in formulas if isinstance(formula, Formula)], outputs)
+    exprs = [formula.expr for formula in formulas if isinstance(formula, Formula)]
+    stand_ins = {old.index: clamped(outputs[old.index], old.domain) for old in problem.outputs}
+    new = dict(zip(exprs, substitute(exprs, stand_ins), strict=True))
     within = [
         Formula(ops.member(ops.var(wide), narrow.domain))
         for narrow, wide in zip(problem.outputs, outputs, strict=True)
         if len(narrow.domain) < len(concepts)
     ]
-    # The user's texts and defines go: over more values they may divide by 0, or add names.
+    # The user's texts and defines are dropped, since over more values they might divide by 0 or add up names.
     return replace(
         problem,
         outputs=outputs,
@@ -41,18 +42,3 @@ def as_one_table(problem: Problem) -> Problem:
         ),
         defines=(),
     )
-
-
-def _widened(roots: Sequence[Expr], outputs: Sequence[Variable]) -> dict[Expr, Expr]:
-    """Each node over the wider outputs. A new value repeats an old result, so that every range stays as it was."""
-    new: dict[Expr, Expr] = {}
-    for old in postorder(roots):
-        if old.args:
-            new[old] = REBUILD[old.op]([new[arg] for arg in old.args], old.data)
-        elif old.op is Op.TABLE and old.data[0].index < len(outputs):
-            narrow, results = old.data
-            result_of, wide = dict(zip(narrow.domain, results, strict=True)), outputs[narrow.index]
-            new[old] = ops.table(wide, [result_of.get(value, results[0]) for value in wide.domain])
-        else:
-            new[old] = old
-    return new

@@ -11,7 +11,7 @@ from math import prod
 
 from rs_sat import limits
 from rs_sat.errors import Location
-from rs_sat.language.values import Item, Kinds, Term
+from rs_sat.language.values import Item, Kinds, Term, kinds_of
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable, indices
 
@@ -97,5 +97,5 @@ class Names:
     def _kinds_of(self, variable: Variable) -> Kinds:
         key = id(variable.domain)  # variables share their domain, which is costly to hash
         if key not in self._kinds:
-            self._kinds[key] = frozenset(value if isinstance(value, str) else None for value in variable.domain)
+            self._kinds[key] = kinds_of(variable.domain)
         return self._kinds[key]

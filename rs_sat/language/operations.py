@@ -21,17 +21,13 @@ _OVER_MANY: dict[str, Callable[..., Expr]] = {
 }
 _ARITIES = {"abs": (1, 1), "len": (1, 1), "implies": (2, 2), "range": (1, 3)}
 FUNCTIONS = (*_OVER_MANY, "sum", "distinct", *_ARITIES)
-_NODE = 6  # the steps that making one small node takes
-
-
-def _magnitude(expr: Expr) -> int:
-    return max(-expr.lo, expr.hi, 1)
+_NODE_STEPS = 6  # Making one small node takes about as long as this many steps.
 
 
 def _cost(expr: Expr) -> int:
-    """The steps that one pass over this node takes."""
+    """The steps that one pass over this node takes. The divisors, here and below, make all steps about equally slow."""
     if expr.op is Op.TABLE:
-        return _table_cost(expr, _magnitude(expr).bit_length())
+        return _table_cost(expr, expr.magnitude.bit_length())
     return 1 + len(expr.args) // 4
 
 
@@ -67,8 +63,8 @@ class Operations:
                 subject = f"the expressions up to here take over {limits.FILE_STEPS:,}"
             raise Refusal(f"{subject} steps to unroll; use shorter ranges, or functions such as distinct(...)")
 
-    def foresee(self, steps: int) -> None:
-        """Refuse now, not after the work, what is far past the limit. The margin allows for triangular loops."""
+    def check_estimate(self, steps: int) -> None:
+        """Refuses work at once if its estimate is far past the limit. Nested loops may cost only half the estimate."""
         if steps > 2 * (self.names.steps_left - self._floor):
             self.spend(steps)
 
@@ -86,7 +82,7 @@ class Operations:
         self.spend(steps)
         expr = make(*[term.expr for term in terms])
         self.spend(_cost(expr))
-        _check_bits(_magnitude(expr).bit_length())
+        _check_bits(expr.magnitude.bit_length())
         if len(expr.args) > limits.OPERANDS:
             raise Refusal(f"this has over {limits.OPERANDS:,} operands once written out; use fewer")
         return self.integer(int(expr.data)) if not (mentions or expr.named) else Term(expr, mentions, kinds)
@@ -120,7 +116,7 @@ class Operations:
             self.spend(times * len(lists[0]))
             return lists[0] * times
         terms = [number(item) for item in items]
-        bits = sum(log2(_magnitude(term.expr)) for term in terms)
+        bits = sum(log2(term.expr.magnitude) for term in terms)
         _check_bits(bits)
         for term in terms:  # a weight rewrites every table of a sum
             if term.expr.op is Op.SUM:
@@ -131,12 +127,12 @@ class Operations:
         term, times = number(base), constant(exponent, "an exponent")
         if times < 0:
             raise Refusal("an exponent cannot be negative, since all numbers are integers; divide with //")
-        _check_bits(log2(_magnitude(term.expr)) * min(times, limits.INTEGER_BITS + 1))
-        if _magnitude(term.expr) == 1 and times > 2:
+        _check_bits(log2(term.expr.magnitude) * min(times, limits.INTEGER_BITS + 1))
+        if term.expr.magnitude == 1 and times > 2:
             times = 2 - times % 2
         self.spend(times * (len(term.expr.args) if term.expr.op is Op.PRODUCT else 0))
         if term.expr.op is Op.TABLE:
-            self.foresee(_table_cost(term.expr, times * _magnitude(term.expr).bit_length()))
+            self.check_estimate(_table_cost(term.expr, times * term.expr.magnitude.bit_length()))
         return self.build(lambda arg, _: ops.power(arg, times), [term, scalar(exponent)])
 
     def divided(self, a: Item, b: Item, remainder: bool) -> Item:
@@ -165,7 +161,7 @@ class Operations:
         if isinstance(a, list) and isinstance(b, list):
             if len(a) != len(b):
                 raise Refusal(f"lists of {len(a)} and {len(b)} items are never equal; give both the same length")
-            self.foresee(2 * _NODE * _elements(a))
+            self.check_estimate(2 * _NODE_STEPS * _elements(a))
             self.spend(4 * len(a))
             return self.numeric(ops.and_, list(map(self.equal, a, b)))
         terms = [scalar(a), scalar(b)]
@@ -184,7 +180,7 @@ class Operations:
         if None in term.kinds:  # plain numbers need no nodes
             values += [option for option in options if isinstance(option, int)]
             options = [option for option in options if not isinstance(option, int)]
-        self.spend(_NODE * len(options))
+        self.spend(_NODE_STEPS * len(options))
         terms = [scalar(option) for option in options]
         if term.literal and (values or any(term.kinds & other.kinds for other in terms)):
             terms = [other for other in terms if term.kinds & other.kinds]
@@ -192,12 +188,12 @@ class Operations:
             self._check_comparable(term, other)
         values += [other.expr.data for other in terms if other.literal]
         if term.expr.args:
-            self.spend(len(values) * (_NODE + _cost(term.expr)))
+            self.spend(len(values) * (_NODE_STEPS + _cost(term.expr)))
         tests = [self.build(ops.eq, [term, other]) for other in terms if not other.literal]
         return self.numeric(ops.or_, [self.build(lambda arg: ops.member(arg, values), [term]), *tests])
 
     def _check_comparable(self, a: Term, b: Term) -> None:
-        """A test that can never hold for its types is a slip, and must not quietly become false."""
+        """Refuses to compare two sides that share no value, since that is a typing mistake and not just false."""
         if not a.kinds.isdisjoint(b.kinds):
             return
         if a.literal and b.literal:
@@ -245,8 +241,8 @@ class Operations:
             return options[index]
         lists = [option for option in options if isinstance(option, list)]
         if len(lists) == len(options) and len(set(map(len, lists))) == 1:
-            self.foresee(2 * _NODE * _elements(lists[0]))
-            self.spend(_NODE * len(lists[0]))
+            self.check_estimate(2 * _NODE_STEPS * _elements(lists[0]))
+            self.spend(_NODE_STEPS * len(lists[0]))
             return [self._select(index, column) for column in zip(*lists, strict=True)]
         terms = [scalar(option) for option in options]
         kinds = frozenset().union(*{term.kinds for term in terms})
@@ -266,7 +262,7 @@ class Operations:
         if function == "sum":
             return self.total([1] * len(items), items)
         constants = sum(isinstance(item, int) or scalar(item).literal for item in items)
-        self.spend(_NODE * constants)
+        self.spend(_NODE_STEPS * constants)
         if function == "distinct":
             self.spend(constants * (len(items) - constants) // 16)
             return self.build(ops.distinct, [scalar(item) for item in items])
@@ -277,8 +273,8 @@ class Operations:
     def _call_fixed(self, function: str, args: list[Item]) -> Item:
         least, most = _ARITIES[function]
         if not least <= len(args) <= most:
-            wanted = f"{least} to {most} arguments" if least < most else f"{least} argument" + "s" * (least > 1)
-            raise Refusal(f"{function} takes {wanted}, not {len(args)}")
+            wanted = f"{least} to {most}" if least < most else least
+            raise Refusal(f"{function} takes {wanted} {'argument' if most == 1 else 'arguments'}, not {len(args)}")
         if function == "len":
             return len(sequence(args[0]))
         if function != "range":

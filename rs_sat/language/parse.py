@@ -23,7 +23,7 @@ _ORDERINGS: dict[type, tuple[Callable[[int, int], bool], Callable[[Expr, Expr], 
     ast.Gt: (operator.gt, lambda a, b: ops.lt(b, a)),
     ast.GtE: (operator.ge, lambda a, b: ops.le(b, a)),
 }
-_MISSING: dict[type, str] = {
+_NOT_IN_LANGUAGE: dict[type, str] = {
     ast.Div: "/ is not part of the language, since all numbers are integers; write //",
     ast.BitAnd: "& is not part of the language; write `and`",
     ast.BitOr: "| is not part of the language; write `or`",
@@ -41,13 +41,13 @@ _TRUTH = {"true": 1, "false": 0}
 
 
 def parse_formula(text: str, names: Names, location: Location | None = None) -> Formula:
-    """One number or named value."""
+    """Parses an expression that gives one number or named value."""
     reader = _reader(text, names, location)
     return reader.formula(reader.run(scalar), text)
 
 
 def parse_condition(text: str, names: Names, location: Location | None = None) -> Formula:
-    """One truth value. Any number other than 0 is true."""
+    """Parses an expression that gives one truth value. Any number other than 0 is true."""
 
     def truth(item: Item) -> Term:
         if isinstance(item, list):
@@ -60,12 +60,12 @@ def parse_condition(text: str, names: Names, location: Location | None = None) -
 
 
 def parse_formulas(text: str, names: Names, location: Location | None = None) -> Formula | list[Formula]:
-    """One value, or the values of a list, row by row. These have no text of their own."""
+    """Parses one value, or a list, which is flattened row by row. The formulas of a list keep no text."""
 
     def flat(item: Item) -> list[Term]:
         if not isinstance(item, list):
             return [scalar(item)]
-        reader.do.spend(4 * len(item))
+        reader.operations.spend(4 * len(item))
         return [term for inner in item for term in flat(inner)]
 
     reader = _reader(text, names, location)
@@ -88,9 +88,9 @@ def _reader(text: str, names: Names, location: Location | None) -> _Reader:
     return _Reader(text, names, location)
 
 
-def _missing(node: ast.AST) -> Refusal:
+def _not_in_language(node: ast.AST) -> Refusal:
     return Refusal(
-        _MISSING.get(type(node), f"this is not part of the language; its functions are {', '.join(FUNCTIONS)}")
+        _NOT_IN_LANGUAGE.get(type(node), f"this is not part of the language; its functions are {', '.join(FUNCTIONS)}")
     )
 
 
@@ -98,7 +98,7 @@ class _Reader:
     def __init__(self, text: str, names: Names, location: Location | None) -> None:
         self.syntax = Syntax(text, location)
         self.names = names
-        self.do = Operations(names, len(text))
+        self.operations = Operations(names, len(text))
         self.bound: dict[str, Item] = {}  # by the comprehensions around the current node
         self.rounds = 1  # the product of their lengths
         self.path: list[list[tuple[ast.expr, Item]]] = [[]]  # the operands read so far, for each enclosing node
@@ -118,11 +118,11 @@ class _Reader:
         operands: list[tuple[ast.expr, Item]] = []
         self.path.append(operands)
         try:
-            self.do.spend(1)
+            self.operations.spend(1)
             if len(self.path) > limits.EXPRESSION_DEPTH + 2:
                 raise Refusal(TOO_DEEP)
             if type(node) not in _READERS:
-                raise _missing(node)
+                raise _not_in_language(node)
             item = _READERS[type(node)](self, node)
         except Refusal as refusal:
             place = next((operand for operand, item in reversed(operands) if item is refusal.culprit), node)
@@ -136,14 +136,14 @@ class _Reader:
         for node in nodes:
             if isinstance(node, ast.Starred):
                 spread = sequence(self.read(node.value))
-                self.do.spend(len(spread))
+                self.operations.spend(len(spread))
                 items += spread
             else:
                 items.append(self.read(node))
         return items
 
     def decided(self, condition: Item) -> bool | None:
-        """Within a comprehension, a constant test guards what follows it, as in `i > 0 and x[i - 1]`."""
+        """The value of a constant test in a comprehension, which may skip the rest, as in `i > 0 and x[i - 1]`."""
         return bool(condition) if self.bound and isinstance(condition, int) else None
 
     # Names
@@ -155,7 +155,7 @@ class _Reader:
         if isinstance(node.value, str):
             return name_term(node.value)
         if isinstance(node.value, int):
-            return self.do.integer(int(node.value))
+            return self.operations.integer(int(node.value))
         raise Refusal("only integers and names are values; scale fractions to integers, and put a name in quotes")
 
     def name(self, node: ast.Name) -> Item:
@@ -199,10 +199,10 @@ class _Reader:
             return self.output(function, node.args)
         if function not in FUNCTIONS:
             raise Refusal(f"unknown function {function!r}; {suggestion(function, [*FUNCTIONS, *self.names.tables])}")
-        return self.do.call(function, self.read_all(node.args))
+        return self.operations.call(function, self.read_all(node.args))
 
     def output(self, table: str, args: Sequence[ast.expr]) -> Item:
-        """`digit(3)` or `colour(red)`. A table named like a function leaves it the calls that name no output."""
+        """Reads an output such as `digit(3)`. If there is none, and a function has the table's name, calls that."""
         if len(args) == 1 and isinstance(args[0], ast.Name) and (word := self.stem(args[0])):
             name = f"{table}({word})"
             if name in self.names.variables or (table not in FUNCTIONS and self.names.lookup(word) is None):
@@ -213,7 +213,7 @@ class _Reader:
             if name in self.names.variables or table not in FUNCTIONS:
                 return self.variable(name)
         if table in FUNCTIONS:
-            return self.do.call(table, items)
+            return self.operations.call(table, items)
         example = next(name for name in self.names.variables if name.startswith(f"{table}("))
         raise Refusal(f"{table}(...) names an output by one constant value; write one such as {example}")
 
@@ -241,7 +241,7 @@ class _Reader:
             if step == 0:
                 raise Refusal("the step of a slice cannot be 0; give another")
             items = items[start:stop:step]
-            self.do.spend(len(items))
+            self.operations.spend(len(items))
             return items
         if isinstance(node.slice, ast.Tuple):
             raise Refusal("an index is one number; write x[i][j]")
@@ -254,12 +254,12 @@ class _Reader:
         table: dict[Value, Item] = {}
         for key_node, value_node in zip(node.keys, node.values, strict=True):
             if key_node is None:
-                raise _missing(value_node)
+                raise _not_in_language(value_node)
             value = self.key(key_node)
             if value in table:
                 raise self.syntax.error(f"the table has the key {value!r} twice; remove one", key_node)
             table[value] = self.read(value_node)
-        return self.do.entry(table, self.read(key))
+        return self.operations.entry(table, self.read(key))
 
     def comprehension(self, node: ast.ListComp | ast.GeneratorExp) -> Item:
         outer = self.bound
@@ -272,12 +272,12 @@ class _Reader:
         loop, outer_rounds = loops[0], self.rounds
         items = sequence(self.read(loop.iter))
         self.rounds *= len(items)
-        self.do.foresee(self.rounds)
-        self.do.spend(len(items))
+        self.operations.check_estimate(self.rounds)
+        self.operations.spend(len(items))
         start = self.names.steps_left
         for done, item in enumerate(items):
             if (spent := start - self.names.steps_left) > limits.SAMPLE_STEPS and done > 2:
-                self.do.foresee(spent * (len(items) - done) // done)
+                self.operations.check_estimate(spent * (len(items) - done) // done)
             self.bind(loop.target, item)
             if all(constant(self.read(test), "the `if` of a comprehension") for test in loop.ifs):
                 yield from self.bindings(loops[1:]) if len(loops) > 1 else [None]
@@ -287,7 +287,7 @@ class _Reader:
         if isinstance(target, ast.Name):
             self.bound[self.spelling(target)] = item
         elif isinstance(target, ast.Tuple | ast.List) and isinstance(item, list) and len(item) == len(target.elts):
-            self.do.spend(len(item))
+            self.operations.spend(len(item))
             for inner, part in zip(target.elts, item, strict=True):
                 self.bind(inner, part)
         else:
@@ -298,14 +298,14 @@ class _Reader:
     def binary(self, node: ast.BinOp) -> Item:
         if isinstance(node.op, ast.Add | ast.Sub):
             links, items = self.chain(node, (ast.Add, ast.Sub))
-            return self.do.total([1, *[-1 if isinstance(link.op, ast.Sub) else 1 for link in links]], items)
+            return self.operations.total([1, *[-1 if isinstance(link.op, ast.Sub) else 1 for link in links]], items)
         if isinstance(node.op, ast.Mult):
-            return self.do.product(self.chain(node, (ast.Mult,))[1])
+            return self.operations.product(self.chain(node, (ast.Mult,))[1])
         if isinstance(node.op, ast.Pow):
-            return self.do.power(self.read(node.left), self.read(node.right))
+            return self.operations.power(self.read(node.left), self.read(node.right))
         if isinstance(node.op, ast.FloorDiv | ast.Mod):
-            return self.do.divided(self.read(node.left), self.read(node.right), isinstance(node.op, ast.Mod))
-        raise _missing(node.op)
+            return self.operations.divided(self.read(node.left), self.read(node.right), isinstance(node.op, ast.Mod))
+        raise _not_in_language(node.op)
 
     def chain(self, node: ast.expr, kinds: tuple[type, ...]) -> tuple[list[ast.BinOp], list[Item]]:
         links = []
@@ -317,14 +317,14 @@ class _Reader:
 
     def unary(self, node: ast.UnaryOp) -> Item:
         if isinstance(node.op, ast.Invert):
-            raise _missing(node.op)
+            raise _not_in_language(node.op)
         item = self.read(node.operand)
         if isinstance(node.op, ast.Not):
             return self.negated(item)
-        return self.do.total([-1 if isinstance(node.op, ast.USub) else 1, 1], [item, 0])
+        return self.operations.total([-1 if isinstance(node.op, ast.USub) else 1, 1], [item, 0])
 
     def negated(self, item: Item) -> Item:
-        return int(not item) if isinstance(item, int) else self.do.numeric(ops.not_, [item])
+        return int(not item) if isinstance(item, int) else self.operations.numeric(ops.not_, [item])
 
     def connective(self, node: ast.BoolOp) -> Item:
         either = isinstance(node.op, ast.Or)
@@ -333,21 +333,21 @@ class _Reader:
             items.append(self.read(value))
             if self.decided(items[-1]) is either:
                 break
-        return self.do.numeric(ops.or_ if either else ops.and_, items)
+        return self.operations.numeric(ops.or_ if either else ops.and_, items)
 
     def comparison(self, node: ast.Compare) -> Item:
         items = [self.read(node.left), *map(self.read, node.comparators)]
         tests = list(map(self.compared, node.ops, items, items[1:]))
-        return tests[0] if len(tests) == 1 else self.do.numeric(ops.and_, tests)
+        return tests[0] if len(tests) == 1 else self.operations.numeric(ops.and_, tests)
 
     def compared(self, op: ast.cmpop, a: Item, b: Item) -> Item:
         if isinstance(op, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
-            test = self.do.equal(a, b) if isinstance(op, ast.Eq | ast.NotEq) else self.do.member(a, b)
+            test = self.operations.equal(a, b) if isinstance(op, ast.Eq | ast.NotEq) else self.operations.member(a, b)
             return test if isinstance(op, ast.Eq | ast.In) else self.negated(test)
         if type(op) not in _ORDERINGS:
-            raise _missing(op)
+            raise _not_in_language(op)
         plain, make = _ORDERINGS[type(op)]
-        return int(plain(a, b)) if isinstance(a, int) and isinstance(b, int) else self.do.numeric(make, [a, b])
+        return int(plain(a, b)) if isinstance(a, int) and isinstance(b, int) else self.operations.numeric(make, [a, b])
 
     def conditional(self, node: ast.expr) -> Item:
         cases = []
@@ -358,7 +358,7 @@ class _Reader:
             node = node.body if decided else node.orelse
         item = self.read(node)
         for test, body in reversed(cases):
-            item = self.do.choice(test, body, item)
+            item = self.operations.choice(test, body, item)
         return item
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.ops import straight_line
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_]*"
 _BARE = re.compile(rf"({_WORD})(?:\[(?:0|[1-9][0-9]{{0,8}})\]){{0,4}}(?:\((?:0|-?[1-9][0-9]{{0,17}}|({_WORD}))\))?")
@@ -78,41 +79,30 @@ def lookup(entries: Iterable[tuple[Value, str]], key: str) -> Phrase:
     return Phrase("{" + ", ".join(f"{literal(value)}: {text}" for value, text in entries) + f"}}[{key}]")
 
 
-def line(variable: Variable, results: Sequence[Any], modulus: int = 0) -> tuple[int, int] | None:
-    """The slope and intercept of a table that is a straight line or, given a modulus, congruent to one."""
-    domain: Sequence[Any] = variable.domain
-    if not _numbers(domain) or not _numbers(results):
-        return None
-    slope = (results[1] - results[0]) // (domain[1] - domain[0])
-    intercept = results[0] - slope * domain[0]
-    gaps = (slope * x + intercept - y for x, y in zip(domain, results, strict=True))
-    return None if any(gap % modulus if modulus else gap for gap in gaps) else (slope, intercept)
-
-
 def tabled(variable: Variable, results: tuple[Value, ...]) -> Phrase:
-    """The function of one variable that has these results, which are not all alike."""
+    """Writes the function of one variable that has these results, in the simplest form that fits them."""
     name, domain = identifier(variable.name), variable.domain
     if results == domain:
         return Phrase(name)
     different = set(results)
     if different == {0, 1}:
-        return _test(name, domain, results)
-    if straight := line(variable, results):
+        return _membership_test(name, domain, results)
+    if straight := straight_line(domain, results):
         return summed([(straight[0], Phrase(name))], straight[1])
     if len(different) == 2:
         rare, common = sorted(dict.fromkeys(results), key=lambda result: (result == 0, results.count(result)))
-        test = _test(name, domain, [result == rare for result in results])
+        test = _membership_test(name, domain, [result == rare for result in results])
         if common == 0 and isinstance(rare, int):
             return scaled(rare, test)
         return choice(test, Phrase(literal(rare)), Phrase(literal(common)))
-    return _formula(name, domain, results) or lookup(zip(domain, map(literal, results), strict=True), name)
+    return _known_function(name, domain, results) or lookup(zip(domain, map(literal, results), strict=True), name)
 
 
-def _numbers(values: Iterable[Value]) -> bool:
+def _all_numbers(values: Iterable[Value]) -> bool:
     return str not in map(type, values)
 
 
-def _test(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase:
+def _membership_test(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase:
     yes = [value for value, result in zip(domain, results, strict=True) if result]
     no = [value for value, result in zip(domain, results, strict=True) if not result]
     if (no, yes) == ([0], [1]):
@@ -122,7 +112,7 @@ def _test(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase:
     fewer = min(yes, no, key=len)
     if len(fewer) == 1:
         return Phrase(f"{name} {'==' if fewer is yes else '!='} {literal(fewer[0])}", Level.COMPARISON)
-    if len(fewer) > 2 and _numbers(domain):
+    if len(fewer) > 2 and _all_numbers(domain):
         least, most = min(yes), max(yes)
         if not any(least < value < most for value in no):
             if least < min(no):
@@ -136,9 +126,9 @@ def _test(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase:
     return Phrase(f"{name} {'in' if fewer is yes else 'not in'} ({', '.join(map(literal, fewer))})", Level.COMPARISON)
 
 
-def _formula(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase | None:
+def _known_function(name: str, domain: Sequence[Any], results: Sequence[Any]) -> Phrase | None:
     """A remainder, quotient, square or absolute value, if the table is one."""
-    if not _numbers(domain) or not _numbers(results):
+    if not _all_numbers(domain) or not _all_numbers(results):
         return None
     modulus = max(max(results) + 1, 1)
     divisor = max(map(results.count, sorted(set(results))[:2]))

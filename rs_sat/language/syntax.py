@@ -13,7 +13,7 @@ from rs_sat.errors import InputError, Location
 
 TOO_DEEP = f"the expression is nested over {limits.EXPRESSION_DEPTH} levels deep; move parts of it to `define`"
 
-_CHUNK = 300  # terms of a sum between the brackets that we add
+_TERMS_PER_BRACKET = 300  # A longer sum gets extra brackets, since Python's parser recurses on each term.
 _TOKEN = r"""`(?:[^`]|``)+`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\w+|[^ \t]"""
 _ENDS_A_SUM = {*",:<>=!)]}", "and", "or", "not", "in", "is", "if", "else", "for"}
 _SPECIAL = re.compile(r"[`#\n]|^[ \t]")
@@ -21,7 +21,7 @@ _WARNED = re.compile(r"\\|[0-9.][a-z]")  # Python prints warnings about odd esca
 
 
 class Excerpt(str):
-    """Text that its file spells otherwise, folded over lines or with escapes. `raw` is that spelling."""
+    """Text that looks different in its file, because of folded lines or escapes. `raw` is how it looks there."""
 
     raw: str
 
@@ -53,7 +53,7 @@ class Syntax:
             raise self._error(f"the expression is over {limits.EXPRESSION_CHARACTERS:,} characters long; split it", 0)
         if not text.strip():
             raise self._error("the expression is empty; write one or remove the entry", 0)
-        if len(text) > _CHUNK or not text.isascii() or _SPECIAL.search(text):
+        if len(text) > _TERMS_PER_BRACKET or not text.isascii() or _SPECIAL.search(text):
             self._copy = self._rewritten()
         self.tree = self._parsed()
 
@@ -93,7 +93,7 @@ class Syntax:
         return "".join([*pieces, self.text[done:]])
 
     def _edits(self) -> list[tuple[int, int, str]]:
-        """Replacements, in order. Long sums get brackets, `a - b` becoming `a +(0 - b)`, or they overflow `ast`."""
+        """Lists the start, end and new text of each edit. In a long sum, `a - b` becomes `a +(0 - b)`."""
         text = self.text
         first = len(text) - len(text.lstrip())
         edits = [(0, first, "")]
@@ -112,7 +112,7 @@ class Syntax:
             if token in ("'", '"'):
                 raise self._error("this quote is not closed; write a named value as 'name'", start)
             if token in _ENDS_A_SUM:
-                if terms[-1] >= _CHUNK:
+                if terms[-1] >= _TERMS_PER_BRACKET:
                     edits.append((start, start, ")"))
                 terms[-1] = 0
                 if token in (")", "]", "}") and len(terms) > 1:
@@ -121,14 +121,14 @@ class Syntax:
                 terms.append(0)
             elif token in ("+", "-") and after_operand:
                 terms[-1] += 1
-                if terms[-1] % _CHUNK == 0:
-                    edits.append((start, start, "+(0" if terms[-1] == _CHUNK else ")+(0"))
+                if terms[-1] % _TERMS_PER_BRACKET == 0:
+                    edits.append((start, start, "+(0" if terms[-1] == _TERMS_PER_BRACKET else ")+(0"))
             elif token[0] == "`" or (token.isidentifier() and not token.isascii()):  # Python would normalise it
                 placeholder = f"{prefix[:200]}{len(self.spelling)}"
                 self.spelling[placeholder] = token[1:-1].replace("``", "`") if token[0] == "`" else token
-                edits += [(start, start, " " * (start > first)), (start, end, f"{placeholder} ")]
+                edits += [(start, start, " " if start > first else ""), (start, end, f"{placeholder} ")]
             after_operand = token[-1] in ")]}`'\"" or (token not in _ENDS_A_SUM and token not in "+-*/%([{~")
-        if terms[0] >= _CHUNK:
+        if terms[0] >= _TERMS_PER_BRACKET:
             edits.append((len(text), len(text), ")"))
         return edits
 

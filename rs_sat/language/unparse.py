@@ -7,15 +7,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from rs_sat.language.phrases import Level, Phrase, choice, identifier, line, literal, lookup, scaled, summed, tabled
-from rs_sat.language.values import NUMBERS, Kinds
+from rs_sat.language.phrases import Level, Phrase, choice, identifier, literal, lookup, scaled, summed, tabled
+from rs_sat.language.values import NUMBERS, Kinds, kinds_of
 from rs_sat.model.expr import Expr, Op, postorder
+from rs_sat.model.ops import straight_line
 from rs_sat.model.problem import Formula
 
-_DEPTH = 20  # nodes in one text; the reader counts up to four levels for each
-_REPEATED = 40  # characters of a shared part that is still written out at each use
-_LONG = 100_000  # characters past which a part moves to a define, well within the reader's limit
-_FACTORS = 200  # in one run, since Python's parser recurses on each
+_MOST_LEVELS = 20  # The nesting of nodes in one text. The reader counts up to four of its levels for each.
+_REPEATED_CHARACTERS = 40  # A shared part up to this long is easier to read in place than as a define.
+_MOST_CHARACTERS = 100_000  # A longer part moves to a define, to stay well within the reader's limit.
+_MOST_FACTORS = 200  # The factors within one pair of brackets, since Python's parser recurses on each.
 
 _FUNCTIONS = {Op.ABS: "abs", Op.MIN: "min", Op.MAX: "max", Op.DISTINCT: "distinct", Op.XOR: "xor"}
 _CONNECTIVES = {Op.AND: (" and ", Level.AND, "all"), Op.OR: (" or ", Level.OR, "any")}
@@ -41,7 +42,7 @@ def brief(expr: Expr, width: int = 200) -> str:
 
 
 class _Writer:
-    """Spells nodes from the top down. A subclass bounds the depth, by standing something else in for a node."""
+    """Writes nodes from the top down. Each subclass limits the depth, by writing a name or `...` for a deep node."""
 
     def __init__(self) -> None:
         self.known: dict[Expr, Phrase] = {}
@@ -51,7 +52,7 @@ class _Writer:
         return self.known.get(node) or self.spelt(node)
 
     def spread(self, parts: list[Phrase]) -> list[Phrase]:
-        """The arguments of a call. Another list comes back if they are too long for one text."""
+        """Returns the same list if these arguments fit in one text, and otherwise starred defines that hold them."""
         return parts
 
     def comparable(self, a: Expr, b: Expr) -> bool:
@@ -94,7 +95,8 @@ class _Writer:
         """A sum's terms and offset, undoing the shift and the reduction that the normal form gives each variable."""
         offset, terms = node.data[0], []
         for weight, arg in zip(node.data[1], node.args, strict=True):
-            if arg.op is Op.TABLE and arg not in self.named and (straight := line(arg.data[0], arg.data[1], modulus)):
+            inline_table = arg.op is Op.TABLE and arg not in self.named
+            if inline_table and (straight := straight_line(arg.data[0].domain, arg.data[1], modulus)):
                 terms.append((weight * straight[0], Phrase(identifier(arg.data[0].name))))
                 offset += weight * straight[1]
             else:
@@ -150,11 +152,12 @@ class _FullWriter(_Writer):
         depths: dict[Expr, int] = {}
         for node in nodes:
             if node.named:
-                self.kinds[node] = self.kinds_of(node)
+                self.kinds[node] = self.node_kinds(node)
             phrase = self.spelt(node)
             depth = 1 + max([depths[arg] for arg in node.args], default=0)
             plain = node.op is Op.TABLE and node.data[1] == node.data[0].domain
-            if not plain and (depth >= _DEPTH or len(phrase.text) > (_REPEATED if uses[node] > 1 else _LONG)):
+            longest = _REPEATED_CHARACTERS if uses[node] > 1 else _MOST_CHARACTERS
+            if not plain and (depth >= _MOST_LEVELS or len(phrase.text) > longest):
                 phrase, depth = Phrase(self.define(phrase.text)), 0
                 self.named.add(node)
             self.known[node], depths[node] = phrase, depth
@@ -164,20 +167,19 @@ class _FullWriter(_Writer):
         return self.defines[-1][0]
 
     def spread(self, parts: list[Phrase]) -> list[Phrase]:
-        if sum(len(part.text) + 2 for part in parts) <= _LONG:
+        if sum(len(part.text) + 2 for part in parts) <= _MOST_CHARACTERS:
             return parts
         groups: dict[int, list[str]] = {}
         length = 0
         for part in parts:
             length += len(part.text) + 2
-            groups.setdefault(length // _LONG, []).append(part.text)
+            groups.setdefault(length // _MOST_CHARACTERS, []).append(part.text)
         return [Phrase("*" + self.define(f"[{', '.join(group)}]")) for group in groups.values()]
 
-    def kinds_of(self, node: Expr) -> Kinds:
+    def node_kinds(self, node: Expr) -> Kinds:
         if node.args:
             return frozenset().union(*{self.kinds.get(option, NUMBERS) for option in node.args[1:]})
-        values = node.data[1] if node.op is Op.TABLE else [node.data]
-        return frozenset(value if isinstance(value, str) else None for value in values)
+        return kinds_of(node.data[1] if node.op is Op.TABLE else [node.data])
 
     def comparable(self, a: Expr, b: Expr) -> bool:
         return not self.kinds.get(a, NUMBERS).isdisjoint(self.kinds.get(b, NUMBERS))
@@ -191,7 +193,7 @@ class _BriefWriter(_Writer):
 
     def phrase(self, node: Expr) -> Phrase:
         self.visits_left -= 1
-        if self.visits_left < 0 or (self.depth >= _DEPTH and node.args):
+        if self.visits_left < 0 or (self.depth >= _MOST_LEVELS and node.args):
             return Phrase("...")
         self.depth += 1
         phrase = self.spelt(node)
@@ -204,8 +206,8 @@ def _call(function: str, parts: Sequence[Phrase]) -> Phrase:
 
 
 def _product(parts: Sequence[Phrase]) -> Phrase:
-    if len(parts) > _FACTORS:
-        return _product([_product(parts[i : i + _FACTORS]) for i in range(0, len(parts), _FACTORS)])
+    if len(parts) > _MOST_FACTORS:
+        return _product([_product(parts[i : i + _MOST_FACTORS]) for i in range(0, len(parts), _MOST_FACTORS)])
     return Phrase(" * ".join(part.at(Level.ATOM) for part in parts), Level.PRODUCT)
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op
+from rs_sat.model.expr import Expr, Op, Value
 
 Kinds = frozenset[str | None]
 """The names that something can take, with None for any number."""
@@ -14,7 +15,7 @@ NUMBERS: Kinds = frozenset([None])
 
 
 class Term(NamedTuple):
-    """A scalar, with what its text says even where `expr` has simplified that away."""
+    """One value. It remembers the variables and names in its text, which `expr` may have simplified away."""
 
     expr: Expr
     mentions: int = 0  # bit i is set if the variable of index i is named
@@ -36,6 +37,10 @@ class Refusal(Exception):
         super().__init__(message)
         self.message = message
         self.culprit = culprit
+
+
+def kinds_of(values: Iterable[Value]) -> Kinds:
+    return frozenset(value if isinstance(value, str) else None for value in values)
 
 
 def name_term(name: str) -> Term:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 
 Column = NDArray[Any]
+_SAFE_BITS = 62  # Numbers of more bits could overflow an int64, so they stay Python integers.
 
 _MEANING: dict[Op, Callable[[list[Column], Any], Column]] = {
     Op.SUM: lambda xs, data: sum([x if w == 1 else w * x for w, x in zip(data[1], xs, strict=True)], data[0]),
@@ -58,18 +59,14 @@ def evaluate_columns(roots: Sequence[Expr], places: Sequence[Column], rows: int)
     return [values[root] for root in roots]
 
 
-def _size(node: Expr) -> int:
-    return max(-node.lo, node.hi)
-
-
 def _dtype(node: Expr) -> type:
-    return object if node.named or _size(node) >> 62 else np.int8 if node.boolean else np.int64
+    return object if node.named or node.magnitude >> _SAFE_BITS else np.int8 if node.boolean else np.int64
 
 
 def _working_dtype(node: Expr) -> type:
-    """Wide enough for the arguments, the result and all that comes between."""
+    """An array type that is wide enough for the node's arguments, its result and every partial sum."""
     kinds = {_dtype(node), *map(_dtype, node.args)}
     if node.op is Op.SUM:
-        reach = abs(node.data[0]) + sum(abs(w) * _size(arg) for w, arg in zip(node.data[1], node.args, strict=True))
-        kinds.add(object if reach >> 62 else np.int64)
+        reach = abs(node.data[0]) + sum(abs(w) * arg.magnitude for w, arg in zip(node.data[1], node.args, strict=True))
+        kinds.add(object if reach >> _SAFE_BITS else np.int64)
     return object if object in kinds else np.int64 if np.int64 in kinds else np.int8

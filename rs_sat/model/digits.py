@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from math import floor, log10
 
-READABLE_BELOW = 10**40
-_DIRECT_BITS = 2000  # under the lowest limit that `str` can be given
+READABLE_BELOW = 10**40  # Numbers of up to 40 digits fit on a line of a terminal, with their commas.
+_DIRECT_BITS = 2000  # `str` takes numbers of this many bits even under its lowest limit, which is 640 digits.
 
 
 def in_full(number: int) -> str:
-    """Every digit. Splits the bits in halves and joins them with `decimal`, which multiplies in near-linear time."""
+    """Writes every digit. A long number is converted in halves with `decimal`, whose multiplication is fast."""
     if number.bit_length() <= _DIRECT_BITS:
         return str(number)
     from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
@@ -31,10 +31,10 @@ def in_full(number: int) -> str:
 
 
 def readable(number: int) -> str:
-    """Every digit, in groups, for a number that fits a line; else its size."""
+    """Writes the number with commas if it fits on a line, and otherwise in scientific notation."""
     if abs(number) < READABLE_BELOW:
         return f"{number:,}"
-    return "-" * (number < 0) + scientific(log10(abs(number)))
+    return ("-" if number < 0 else "") + scientific(log10(abs(number)))
 
 
 def scientific(logarithm: float) -> str:

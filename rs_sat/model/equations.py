@@ -13,21 +13,21 @@ from rs_sat import tuning
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op
 
-Row = dict[Expr, int]
-"""The terms of a sum that is 0, modulo something or outright. The constant is the weight of TRUE."""
+Equation = dict[Expr, int]
+"""The weight of each term of a sum that equals 0, perhaps modulo a number. The constant is the weight of TRUE."""
 
 
 class Equations:
     """Conditions in reduced echelon form, one set of rows for each modulus. Modulus 0 means the integers."""
 
     def __init__(self) -> None:
-        self._rows: dict[int, dict[Expr, Row]] = {}  # by pivot
-        self._stuck: list[tuple[int, Row]] = []  # with a composite modulus, a row may have no invertible weight
+        self._rows: dict[int, dict[Expr, Equation]] = {}  # by pivot
+        self._without_pivot: list[tuple[int, Equation]] = []  # with a composite modulus, no weight may be invertible
         self._age: dict[Expr, int] = {}
         self._work = 0
 
     def add(self, condition: Expr) -> list[Expr] | None:
-        """Conditions that, with those added before, say the same as this one. None if it is no long equation."""
+        """Returns conditions that, given the earlier ones, can replace this one. None if it is no long equation."""
         if self._work > tuning.ELIMINATION_TERMS or (parsed := equation(condition)) is None:
             return None
         modulus, row = parsed
@@ -36,22 +36,23 @@ class Equations:
             self._age.setdefault(term, len(self._age))
         for pivot in [term for term in row if term in rows]:
             row = self._cancel(row, rows[pivot], pivot, modulus)
-        news = [_condition(modulus, row) if _size(row) < size else condition]
+        implied = [_condition(modulus, row) if _size(row) < size else condition]
         usable = [term for term, w in row.items() if term is not ops.TRUE and (not modulus or gcd(w, modulus) == 1)]
         if not usable:
-            self._stuck += [(modulus, row)] * bool(row)
-            return news
+            if row:
+                self._without_pivot.append((modulus, row))
+            return implied
         pivot = max(usable, key=self._age.__getitem__)  # a newcomer is in no other row, so nothing fills in
         self._work += len(rows)
         for other in [other for other in rows if pivot in rows[other]]:
             was_long = len(rows[other]) > tuning.SHORT_EQUATION_VARIABLES
             rows[other] = self._cancel(rows[other], row, pivot, modulus)
             if was_long and len(rows[other]) <= tuning.SHORT_EQUATION_VARIABLES:
-                news.append(_condition(modulus, rows[other]))
+                implied.append(_condition(modulus, rows[other]))
         rows[pivot] = row
-        return news
+        return implied
 
-    def _cancel(self, row: Row, by: Row, pivot: Expr, modulus: int) -> Row:
+    def _cancel(self, row: Equation, by: Equation, pivot: Expr, modulus: int) -> Equation:
         self._work += len(row) + len(by)
         if modulus:
             factor, result = row[pivot] * pow(by[pivot], -1, modulus), row.copy()
@@ -64,8 +65,8 @@ class Equations:
         common = gcd(*result.values())
         return {term: weight // common for term, weight in result.items() if weight}
 
-    def rows(self) -> list[tuple[int, Row]]:
-        return self._stuck + [(modulus, row) for modulus, rows in self._rows.items() for row in rows.values()]
+    def rows(self) -> list[tuple[int, Equation]]:
+        return self._without_pivot + [(modulus, row) for modulus, rows in self._rows.items() for row in rows.values()]
 
 
 def eliminated(conditions: Iterable[Expr]) -> list[Expr]:
@@ -88,7 +89,7 @@ def _echelon(conditions: tuple[Expr, ...]) -> tuple[Expr, ...]:
 
 
 def _linear(condition: Expr) -> tuple[int, Expr, int] | None:
-    """A modulus, a sum or a parity, and the value that it has."""
+    """Reads a long condition as `total % modulus == value`, and returns the modulus, the total and the value."""
     if condition.scope.bit_count() <= tuning.SHORT_EQUATION_VARIABLES:
         return None
     left, value = condition, 1
@@ -101,7 +102,7 @@ def _linear(condition: Expr) -> tuple[int, Expr, int] | None:
     return (2, left, value) if left.op is Op.XOR else (0, left, value) if left.op is Op.SUM else None
 
 
-def equation(condition: Expr) -> tuple[int, Row] | None:
+def equation(condition: Expr) -> tuple[int, Equation] | None:
     """The modulus and the row of a long linear condition."""
     if (found := _linear(condition)) is None:
         return None
@@ -115,32 +116,26 @@ def equation(condition: Expr) -> tuple[int, Row] | None:
 
 
 def _terms(arg: Expr, modulus: int) -> Iterator[tuple[Expr, int]]:
-    """A table as a multiple of its variable where it is one, and else by the variable's values."""
+    """Splits a table into weighted terms: its variable if the table is linear, or else a test for each value."""
     if arg.op is not Op.TABLE:
         yield arg, 1
         return
     variable, results = arg.data
-    first = variable.domain[0]
-    if all(isinstance(value, int) for value in variable.domain) and variable.domain[1] == first + 1:
-        slope = results[1] - results[0]
-        errors = (
-            result - results[0] - slope * (value - first)
-            for value, result in zip(variable.domain, results, strict=True)
-        )
-        if not any(error % modulus if modulus else error for error in errors):
-            yield from ((ops.var(variable), slope), (ops.TRUE, results[0] - slope * first))
-            return
+    line = ops.straight_line(variable.domain, results, modulus)
+    if line and variable.domain[1] == variable.domain[0] + 1:
+        yield from ((ops.var(variable), line[0]), (ops.TRUE, line[1]))
+        return
     yield ops.TRUE, results[0]
     for value, result in zip(variable.domain, results, strict=True):
         if result != results[0]:
             yield ops.table(variable, [int(other == value) for other in variable.domain]), result - results[0]
 
 
-def _size(row: Row) -> int:
+def _size(row: Equation) -> int:
     return sum(1 + weight.bit_length() // 8 for term, weight in row.items() if term is not ops.TRUE)
 
 
-def _condition(modulus: int, row: Row) -> Expr:
+def _condition(modulus: int, row: Equation) -> Expr:
     if modulus == 2 and all(term.boolean for term in row):
         return ops.not_(ops.xor(*row))
     total = ops.linear((weight, term) for term, weight in row.items())

@@ -106,6 +106,11 @@ class Expr:
     def boolean(self) -> bool:
         return not self.named and self.lo >= 0 and self.hi <= 1
 
+    @property
+    def magnitude(self) -> int:
+        """A bound on the absolute value. It is at least 1, so that it has a logarithm."""
+        return max(-self.lo, self.hi, 1)
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Flat, since pickle would recurse through a deep graph.
         position = {node: i for i, node in enumerate(postorder([self]))}
@@ -180,7 +185,7 @@ def _unpickle(rows: list[tuple[Op, list[int], Any]]) -> Expr:
 
 
 def postorder(roots: Iterable[Expr], done: Container[Expr] = (), scope: int | None = None) -> Iterator[Expr]:
-    """Each node once, after its arguments. Skips those in `done` and, given a `scope`, those that read none of it."""
+    """Yields each node once, after its arguments. Skips nodes in `done`, and any that read no variable of `scope`."""
     seen: set[Expr] = set()
     stack: list[tuple[Expr | None, Iterator[Expr]]] = [(None, iter(roots))]
     while stack:

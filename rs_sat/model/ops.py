@@ -36,8 +36,18 @@ def var(variable: Variable) -> Expr:
     return table(variable, variable.domain)
 
 
+def straight_line(xs: Sequence[Any], ys: Sequence[Any], modulus: int = 0) -> tuple[int, int] | None:
+    """The integer slope and intercept of a line through all the points, if there is one (modulo `modulus`)."""
+    if str in map(type, xs) or str in map(type, ys):
+        return None
+    slope = (ys[1] - ys[0]) // (xs[1] - xs[0])
+    intercept = ys[0] - slope * xs[0]
+    gaps = (slope * x + intercept - y for x, y in zip(xs, ys, strict=True))
+    return None if any(gap % modulus if modulus else gap for gap in gaps) else (slope, intercept)
+
+
 def _make(op: Op, args: Sequence[Expr], data: Any = None) -> Expr:
-    """The node, or the table or constant that it amounts to."""
+    """Makes a node. One that reads a single variable becomes a table, and one with a single value a constant."""
     scope = 0
     for arg in args:
         scope |= arg.scope
@@ -204,7 +214,7 @@ def eq(a: Expr, b: Expr) -> Expr:
             return not_(xor(a, b))
         if Op.SUM in (a.op, b.op):
             return _equals(min(sub(a, b), sub(b, a), key=_RANK), 0)
-    return _make(Op.EQ, sorted(_unrenamed([a, b]), key=_RANK))
+    return _make(Op.EQ, sorted(_without_shared_renaming([a, b]), key=_RANK))
 
 
 def _equals(a: Expr, value: Value) -> Expr:
@@ -234,7 +244,7 @@ def _equals(a: Expr, value: Value) -> Expr:
     return _make(Op.EQ, (a, const(value)))
 
 
-def _unrenamed(args: list[Expr]) -> list[Expr]:
+def _without_shared_renaming(args: list[Expr]) -> list[Expr]:
     """Drop a one-to-one renaming that all the arguments share: it changes no equality among them."""
     if all(arg.op is Op.TABLE for arg in args):
         variable, results = args[0].data
@@ -276,7 +286,7 @@ def distinct(*args: Expr) -> Expr:
     taken = [arg.data for arg in args if arg.op is Op.CONST]
     rest = [arg for arg in args if arg.op is not Op.CONST]
     if len(rest) > 2:
-        apart = _make(Op.DISTINCT, sorted(_unrenamed(rest), key=_RANK))
+        apart = _make(Op.DISTINCT, sorted(_without_shared_renaming(rest), key=_RANK))
     else:
         apart = ne(*rest) if len(rest) == 2 else TRUE
     return and_(apart, *[not_(member(arg, taken)) for arg in rest]) if taken else apart

@@ -12,7 +12,7 @@ from rs_sat.model import ops
 from rs_sat.model.equations import eliminated
 from rs_sat.model.expr import Expr, Op, Value, Variable, indices
 from rs_sat.model.problem import Problem
-from rs_sat.model.rewrite import conjuncts, substitute
+from rs_sat.model.rewrite import clamped, conjuncts, substitute
 
 T = TypeVar("T")
 
@@ -103,10 +103,10 @@ def _with_common_domains(
         if all(domain == common for domain in domains.values()):
             continue
         for member in group:
-            old, own = variables[member], set(variables[member].domain)
+            old = variables[member]
             widened[member] = new = Variable(member, old.name, common)
-            renamed[member] = ops.table(new, [value if value in own else old.domain[0] for value in common])
-            bounds.append(ops.member(ops.var(new), own))
+            renamed[member] = clamped(new, old.domain)
+            bounds.append(ops.member(ops.var(new), old.domain))
     return (widened, [*bounds, *substitute(list(conditions), renamed)]) if renamed else (variables, conditions)
 
 
@@ -134,7 +134,7 @@ def mask_of(truths: Sequence[object]) -> int:
 
 
 def overlapping(items: Iterable[T], mask: Callable[[T], int]) -> list[list[T]]:
-    """The items in connected sets, where two are connected if their masks share a bit."""
+    """Groups the items into connected components. Two items are connected if their masks share a bit."""
     masked = [(mask(item), item) for item in items]
     parent: dict[int, int] = {}  # union-find over bit positions
     covers: dict[int, int] = {}  # the bits of each root

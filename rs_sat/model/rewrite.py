@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Variable, postorder
+from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 
 REBUILD: dict[Op, Callable[[Sequence[Expr], Any], Expr]] = {
     Op.SUM: lambda args, data: ops.linear(zip(data[1], args, strict=True), data[0]),
@@ -25,7 +25,7 @@ REBUILD: dict[Op, Callable[[Sequence[Expr], Any], Expr]] = {
     Op.XOR: lambda args, _: ops.xor(*args),
     Op.SELECT: lambda args, _: ops.select(args[0], args[1:]),
 }
-"""An inner node in normal form, from new arguments and its data."""
+"""For each kind of inner node, the function that builds it in normal form from new arguments and its data."""
 
 
 def substitute(roots: Sequence[Expr], replacements: Mapping[int, Expr]) -> list[Expr]:
@@ -39,6 +39,12 @@ def substitute(roots: Sequence[Expr], replacements: Mapping[int, Expr]) -> list[
         else:
             new[old] = REBUILD[old.op]([new.get(arg, arg) for arg in old.args], old.data)
     return [new.get(root, root) for root in roots]
+
+
+def clamped(wide: Variable, domain: Sequence[Value]) -> Expr:
+    """Stands in for a variable whose `domain` was widened. New values act as its first, so no range changes."""
+    known = set(domain)
+    return ops.table(wide, [value if value in known else domain[0] for value in wide.domain])
 
 
 def _compose(variable: Variable, results: tuple[Any, ...], inner: Expr) -> Expr:

@@ -34,7 +34,7 @@ def printable(text: str) -> str:
 
 def csv_cell(text: str) -> str:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+    return "'" + printable(text) if text.lstrip().startswith(("=", "+", "-", "@")) else printable(text)
 
 
 def markdown(text: str) -> str:

@@ -9,7 +9,7 @@ from itertools import chain
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value
 
-FORMAT = 1
+FORMAT = 1  # The version of the JSON answers, for the programs that read them.
 
 
 def decimal(number: int | None) -> str | None:

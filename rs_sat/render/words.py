@@ -13,7 +13,7 @@ TextRow = tuple[str, str]
 """A heading and its text. An empty heading continues the row above."""
 
 _MOST_SHOWN = 24  # the lines of a small terminal
-_MOST_PAIRS = 100
+_MOST_PAIRS = 100  # The pairs of a name and a value in one row, which is enough for a whole Sudoku.
 
 
 def as_text(headline: str, rows: Sequence[TextRow]) -> str:
@@ -48,7 +48,7 @@ def hedged(number: int, kind: str | None, noun: str) -> str:
 
 
 def some(items: Collection[object], most: int = _MOST_SHOWN) -> list[str]:
-    """The first few, and how many are left out."""
+    """The first `most` items as text, followed by a note of how many are left out."""
     shown = [str(item) for item in islice(items, most)]
     return [*shown, f"... and {len(items) - most:,} more"] if len(items) > most else shown
 

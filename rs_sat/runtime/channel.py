@@ -13,7 +13,7 @@ Message = tuple[str, Any]
 """A kind and a value."""
 
 CLOSED: Message = ("closed", None)
-_HEADER = 8
+_HEADER_BYTES = 8  # Each message starts with its length, in this many bytes.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # select() fails past descriptor 1023
 
 
@@ -29,7 +29,7 @@ class Channel:
         body = pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL)
         with self._sending:
             try:
-                self.end.sendall(len(body).to_bytes(_HEADER) + body)
+                self.end.sendall(len(body).to_bytes(_HEADER_BYTES) + body)
             except OSError:
                 return
 
@@ -44,7 +44,7 @@ class Channel:
                 return CLOSED
             self._buffer += chunk
         size = self._frame_size()
-        message: Message = pickle.loads(self._buffer[_HEADER:size])
+        message: Message = pickle.loads(self._buffer[_HEADER_BYTES:size])
         del self._buffer[:size]
         return message
 
@@ -54,7 +54,7 @@ class Channel:
         return len(self._buffer) >= self._frame_size()
 
     def _frame_size(self) -> int:
-        return _HEADER + int.from_bytes(self._buffer[:_HEADER])
+        return _HEADER_BYTES + int.from_bytes(self._buffer[:_HEADER_BYTES])
 
     def close(self) -> None:
         self.end.close()

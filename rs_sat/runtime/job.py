@@ -11,8 +11,8 @@ from rs_sat import tuning
 from rs_sat.errors import EngineError, GaveUp, RsSatError
 from rs_sat.runtime.channel import Channel, Message
 
-_PROGRESS_INTERVAL = 0.1
-_MAX_STAGES = 1000
+_PROGRESS_SECONDS = 0.1  # The least time between two reports of one stage, so that a loop cannot flood the caller.
+_MOST_STAGES = 1000  # How many different wordings are remembered, which bounds the memory.
 
 
 class Job:
@@ -56,11 +56,11 @@ class Job:
             return
         # New wording always passes, as it may be the last word before a long call into a solver.
         stage = text.encode(errors="replace").translate(None, b"0123456789,.")
-        if stage not in self._stages and len(self._stages) < _MAX_STAGES:
+        if stage not in self._stages and len(self._stages) < _MOST_STAGES:
             self._stages.add(stage)
         elif monotonic() < self._quiet_until:
             return
-        self._quiet_until = monotonic() + _PROGRESS_INTERVAL
+        self._quiet_until = monotonic() + _PROGRESS_SECONDS
         self._channel.send("progress", text)
 
     def emit(self, item: object) -> None:
@@ -85,7 +85,7 @@ def debugging() -> bool:
 
 
 def serve(function: Callable[[Job], object], seed: int, deadline: float | None, channel: Channel) -> None:
-    """A child's whole life. Its last message is "result", "error", "gave-up" or "memory"."""
+    """Runs `function` in a child process. The last message sent is "result", "error", "gave-up" or "memory"."""
     try:
         channel.send("result", function(Job(seed, deadline, channel)))
         return
@@ -100,21 +100,21 @@ def failure(error: BaseException) -> Message:
         return "error", error
     if isinstance(error, GaveUp):
         return "gave-up", error
-    if isinstance(error, MemoryError) or "bad_alloc" in _said(error):
+    if isinstance(error, MemoryError) or "bad_alloc" in _described(error):
         return "memory", None
     return "error", unexpected(error)
 
 
 def unexpected(error: BaseException) -> EngineError:
-    """How a bug, ours or a library's, is told to the user."""
+    """Turns a bug, in our code or in a library, into an error for the user."""
     if debugging():
         from traceback import format_exception
 
         return EngineError("internal error\n" + "".join(format_exception(error)).rstrip())
-    return EngineError(f"internal error: {_said(error)} (set RS_SAT_DEBUG=1 for a traceback)")
+    return EngineError(f"internal error: {_described(error)} (set RS_SAT_DEBUG=1 for a traceback)")
 
 
-def _said(error: BaseException) -> str:
+def _described(error: BaseException) -> str:
     try:
         return f"{type(error).__name__}: {error}"
     except Exception:  # an exception's own text can fail

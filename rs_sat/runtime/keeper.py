@@ -13,13 +13,14 @@ from contextlib import suppress
 from rs_sat.runtime import child
 from rs_sat.runtime.channel import Channel, ready
 
-POLL = 0.1
+POLL = 0.1  # The seconds between checks that the caller is alive, since a killed one says nothing.
 
 
 def start(target: child.Target, channel: Channel, leash: Channel) -> int:
     """Forks a keeper, whose child runs `target(channel)` and leads a process group. Returns the keeper's id.
 
-    On the leash the keeper first says its id. When it hears anything, it ends the tree and says the worker's exit code.
+    `leash` is the channel between the caller and the keeper. The keeper first sends its id. At any message from the
+    caller, it kills the tree and sends the worker's exit code.
     """
     parent = os.getpid()
     return child.fork(lambda: _keep(target, channel, leash, parent), channel, leash)

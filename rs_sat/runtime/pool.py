@@ -23,8 +23,8 @@ Work = Callable[[Any, Any, Flag], R]
 Executor = tuple[Callable[[Any], Any], Callable[[Any], Any]]
 """From an item to a future, and from that to its result."""
 
-_CONNECT_SECONDS = 10
-_POLL = 0.1
+_CONNECT_SECONDS = 10  # A scheduler that takes longer to answer most likely has another address.
+_POLL_SECONDS = 0.1  # How often the wait for a result stops to see whether the work was cancelled.
 _MOST_PENDING = 4096  # a future for each of a million items would fill the memory before the first result
 _PRELOADED = ("numpy.random", "pysat.solvers", "rs_sat.lowering.subsample")  # once, not in each of many children
 
@@ -59,11 +59,11 @@ def each_result(
             if not positions:
                 return
             with suppress(Empty):
-                future = finished.get(timeout=_POLL)
+                future = finished.get(timeout=_POLL_SECONDS)
                 yield positions.pop(future), result_of(future)
 
 
-def _twice(work: Work[R], shared: Any, item: Any, cancel: Flag) -> R | EngineError:
+def _with_one_retry(work: Work[R], shared: Any, item: Any, cancel: Flag) -> R | EngineError:
     """A process can be killed from outside, so one crash is not yet the item's fault."""
     for module in _PRELOADED:
         import_module(module)
@@ -80,7 +80,7 @@ def _locally(work: Work[R], shared: Any, workers: int | None) -> Iterator[Execut
     """The threads only wait: each call of the API works in processes of its own."""
     cancel, pool = threading.Event(), ThreadPoolExecutor(workers or default_workers())
     try:
-        yield lambda item: pool.submit(_twice, work, shared, item, cancel), Future.result
+        yield lambda item: pool.submit(_with_one_retry, work, shared, item, cancel), Future.result
     finally:
         cancel.set()
         pool.shutdown(cancel_futures=True)
@@ -135,10 +135,10 @@ def _silenced(name: str) -> Iterator[None]:
 
 
 def _in_dask(work: Work[R], shared: bytes, item: bytes) -> R | EngineError:
-    return _twice(work, pickle.loads(shared), pickle.loads(item), _Unwanted())
+    return _with_one_retry(work, pickle.loads(shared), pickle.loads(item), _DaskCancelFlag())
 
 
-class _Unwanted:
+class _DaskCancelFlag:
     """Dask cannot stop a running task, but it marks one that no client waits for."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from rs_sat.runtime.channel import ready
 from rs_sat.runtime.child import Child, crash
 from rs_sat.runtime.job import Job, serve
 
-_LONGEST_WAIT = 3600.0  # poll() takes no arbitrarily long timeout
+_LONGEST_WAIT_SECONDS = 3600.0  # poll() refuses a timeout that is very long or infinite.
 
 
 class Entrant(NamedTuple):
@@ -32,7 +32,7 @@ class Event(NamedTuple):
 
 
 class Race:
-    """Entrants start within `next`. Their progress, items and questions go on to `job`; what they know does not."""
+    """Calls of `next` start the entrants and return their results. Progress, items and questions go on to `job`."""
 
     def __init__(self, job: Job, entrants: Iterable[Entrant] = ()) -> None:
         self._job = job
@@ -74,9 +74,9 @@ class Race:
             self._start_due()
             wake = min([deadline, *(due for due, _ in self._waiting.values())])
             names = {child.channel: name for name, child in self._running.items()}
-            for channel in ready(names, min(max(wake - monotonic(), 0), _LONGEST_WAIT)):
+            for channel in ready(names, min(max(wake - monotonic(), 0), _LONGEST_WAIT_SECONDS)):
                 self._running[names[channel]] = self._running.pop(names[channel])  # a chatty one starves no other
-                if event := self._hear(names[channel]):
+                if event := self._handle_message(names[channel]):
                     return event
             if monotonic() >= deadline:
                 break
@@ -89,7 +89,7 @@ class Race:
             del self._waiting[entrant.name]
             self._running[entrant.name] = Child(partial(serve, entrant.run, self._job.seed, self._job.deadline))
 
-    def _hear(self, name: str) -> Event | None:
+    def _handle_message(self, name: str) -> Event | None:
         channel = self._running[name].channel
         kind, value = channel.receive()
         if kind == "known":

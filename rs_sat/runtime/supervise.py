@@ -16,7 +16,7 @@ from rs_sat.runtime.child import Target, crash
 from rs_sat.runtime.job import Job, serve
 
 Stop = Literal["time", "memory", "interrupt"]
-_POLL = 0.05
+_POLL_SECONDS = 0.05  # How often the limits are checked, and so how far the work can overrun one.
 
 
 class Flag(Protocol):
@@ -74,7 +74,7 @@ class Run:
     def __iter__(self) -> Iterator[Any]:
         channel = self._tree.channel
         while not self._closed.is_set():
-            if not ready([channel], 4 * _POLL):  # on Windows, Ctrl-C does not break a blocking call
+            if not ready([channel], 4 * _POLL_SECONDS):  # on Windows, Ctrl-C does not break a blocking call
                 continue
             kind, value = channel.receive()
             if kind == "emit":
@@ -126,7 +126,7 @@ class Run:
 
     def _watch(self, deadline: float | None, limits: Limits) -> None:
         while not self._limit_hit:
-            if self._closed.wait(_POLL):
+            if self._closed.wait(_POLL_SECONDS):
                 return
             if limits.cancel is not None and limits.cancel.is_set():
                 self._limit_hit = "interrupt"

@@ -122,7 +122,7 @@ def _track(pid: int, leash: Channel) -> None:
 
 
 def _resident(processes: list[Any]) -> int:
-    """The first is the worker. The others count only with their own pages, as they share the rest with it."""
+    """Adds up the bytes of the worker, which comes first, and the bytes that the others do not share with it."""
     import psutil
 
     total = 0

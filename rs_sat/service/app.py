@@ -28,7 +28,7 @@ from rs_sat.service.settings import Settings
 from rs_sat.service.store import Store
 
 _PAGE = Path(__file__).with_name("page")
-_LONGEST_REFUSAL = 1000
+_REFUSAL_CHARACTERS = 1000  # An error message is cut to this length, since it may quote a huge request.
 
 
 def _refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
@@ -88,7 +88,7 @@ def create_app(settings: Settings) -> FastAPI:
                 raise InputError(f"input: {job.input!r} is neither one of `files` nor a shipped instance; {remedy}")
             options = accepted(job.command, job.options, settings.time_limit, settings.memory_limit)
         except InputError as error:
-            raise HTTPException(422, error.message[:_LONGEST_REFUSAL]) from None
+            raise HTTPException(422, error.message[:_REFUSAL_CHARACTERS]) from None
         added = store.add(job.command, json.dumps(job.model_dump() | {"options": options}), settings.max_queue)
         if added is None:
             message = f"the queue is at its limit of {settings.max_queue:,} jobs; try again later"
@@ -137,4 +137,4 @@ def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
         for each in error.errors()[:5]
     ]
-    return JSONResponse({"detail": "; ".join(causes)[:_LONGEST_REFUSAL]}, 422)
+    return JSONResponse({"detail": "; ".join(causes)[:_REFUSAL_CHARACTERS]}, 422)

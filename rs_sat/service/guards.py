@@ -69,7 +69,7 @@ class Guards:
         return self._too_large() if length.isdecimal() and int(length[:20]) > self._settings.max_body else None
 
     def _is_ours(self, host: str) -> bool:
-        """A web page can point a name of its own at this server, but not an address."""
+        """Checks the Host header, since a hostile page can point its own name at this server. Addresses are safe."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return "@" not in host and (name in self._names or ip_address(name).is_loopback or not self._settings.local)

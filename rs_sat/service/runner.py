@@ -12,7 +12,7 @@ from contextlib import suppress
 from rs_sat.runtime.child import crash
 from rs_sat.service.store import Store
 
-_GRACE = 30.0  # seconds beyond a job's own time limit, for writing its answer
+_GRACE_SECONDS = 30.0  # The time that a job gets beyond its own limit, for writing its answer.
 
 
 class Runner:
@@ -29,7 +29,7 @@ class Runner:
             thread.start()
 
     def stop(self) -> None:
-        """Running jobs stay so in the store, and the next server runs them again."""
+        """Kills the running jobs. The store still lists them as running, so the next server runs them again."""
         self._stopping = True
         self._waiting.release(len(self._threads))
         for process in list(self._processes.values()):
@@ -57,18 +57,18 @@ class Runner:
 
     def _run(self, job: str, request: str) -> None:
         try:
-            news, code = self._listen(job, request)
+            messages, code = self._listen(job, request)
         except OSError as error:
-            news, code = {"error": json.dumps({"message": f"the job's worker could not start: {error}"})}, 1
-        if "result" not in news:
-            news.setdefault("error", json.dumps({"message": crash("the job's worker", code).message}))
-        if not self._stopping or "result" in news:
-            self._store.finish(job, news.get("result"), news.get("text"), news.get("error"))
+            messages, code = {"error": json.dumps({"message": f"the job's worker could not start: {error}"})}, 1
+        if "result" not in messages:
+            messages.setdefault("error", json.dumps({"message": crash("the job's worker", code).message}))
+        if not self._stopping or "result" in messages:
+            self._store.finish(job, messages.get("result"), messages.get("text"), messages.get("error"))
 
     def _listen(self, job: str, request: str) -> tuple[dict[str, str], int]:
         """What the worker said, as JSON texts, and its exit code."""
         command = [sys.executable, "-P", "-m", "rs_sat.service.worker"]
-        news: dict[str, str] = {}
+        messages: dict[str, str] = {}
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         ) as process:
@@ -76,10 +76,10 @@ class Runner:
             self._processes[job] = process
 
             def end_overdue() -> None:
-                news["error"] = json.dumps({"message": "the job was stopped, as it ran well past its time limit"})
+                messages["error"] = json.dumps({"message": "the job was stopped, as it ran well past its time limit"})
                 process.kill()
 
-            seconds = json.loads(request)["options"]["time_limit"] + _GRACE
+            seconds = json.loads(request)["options"]["time_limit"] + _GRACE_SECONDS
             overdue = threading.Timer(min(seconds, threading.TIMEOUT_MAX), end_overdue)
             overdue.daemon = True
             overdue.start()
@@ -95,7 +95,7 @@ class Runner:
                     if kind == "progress" and value.endswith("\n"):
                         self.progress[job] = json.loads(value)
                     elif value.endswith("\n"):
-                        news[kind] = value.rstrip()
+                        messages[kind] = value.rstrip()
                 process.wait()
             finally:
                 overdue.cancel()
@@ -103,4 +103,4 @@ class Runner:
                 self.progress.pop(job, None)
                 with suppress(BrokenPipeError):
                     process.stdin.close()
-        return news, process.returncode
+        return messages, process.returncode

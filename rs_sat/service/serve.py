@@ -21,16 +21,16 @@ def serve(settings: Settings, announce: Callable[[str], object]) -> None:
         raise InputError(
             f"on {settings.host} other machines can connect, so a token is needed; set RS_SAT_TOKEN or --token"
         )
-    app, six = create_app(settings), ":" in settings.host
+    app, ipv6 = create_app(settings), ":" in settings.host
     try:
         listener = socket.create_server(
-            (settings.host, settings.port), family=socket.AF_INET6 if six else socket.AF_INET, backlog=1024
+            (settings.host, settings.port), family=socket.AF_INET6 if ipv6 else socket.AF_INET, backlog=1024
         )
     except OSError as error:
         raise InputError(
             f"cannot listen on {settings.host} port {settings.port}: {error.strerror}; try another --port"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    announce(f"http://{f'[{settings.host}]' if six else settings.host}:{listener.getsockname()[1]}/")
+    announce(f"http://{f'[{settings.host}]' if ipv6 else settings.host}:{listener.getsockname()[1]}/")
     config = uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])

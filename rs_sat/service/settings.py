@@ -14,10 +14,10 @@ class Settings:
     token: str | None = None
     hosts: tuple[str, ...] = ()  # further names by which clients may call the server
     workers: int = 2
-    time_limit: float = 600.0  # the most that a job may ask for, and what it gets if it does not
-    memory_limit: float = 2048.0
-    max_body: int = 16 * 2**20
-    max_queue: int = 1000
+    time_limit: float = 600.0  # the most seconds that a job may ask for, and what it gets if it does not
+    memory_limit: float = 2048.0  # the same in megabytes
+    max_body: int = 16 * 2**20  # the bytes of one request, which is held in memory
+    max_queue: int = 1000  # the jobs that may wait, so that a client cannot fill the disk at once
 
     @property
     def local(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from rs_sat.errors import InputError, Location
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+_BUSY_SECONDS = 30  # How long a statement waits while the database is locked, as by a backup.
 
 MIGRATIONS = (
     (
@@ -55,10 +56,10 @@ class Store:
         self._writing, self._reading = threading.Lock(), threading.Lock()
         try:
             os.makedirs(folder, exist_ok=True)
-            self._claim = _claimed(folder)
-            self._db = _connect(self._path, timeout=30)
+            self._folder_lock = _locked(folder)
+            self._db = _connect(self._path, timeout=_BUSY_SECONDS)
             self._migrate()
-            self._reader = _connect(self._path, timeout=30)
+            self._reader = _connect(self._path, timeout=_BUSY_SECONDS)
         except (OSError, sqlite3.Error) as error:
             message = f"cannot keep jobs here: {getattr(error, 'strerror', None) or error}; name another --data folder"
             raise InputError(message, Location(folder)) from None
@@ -116,9 +117,9 @@ def _connect(path: str, timeout: float) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
 
 
-def _claimed(folder: str) -> sqlite3.Connection:
-    """A lock that ends with the process, however that ends, on every platform."""
-    lock = _connect(os.path.join(folder, "server.lock"), timeout=2)
+def _locked(folder: str) -> sqlite3.Connection:
+    """Locks the folder. SQLite releases its lock on every platform, even if the process is killed."""
+    lock = _connect(os.path.join(folder, "server.lock"), timeout=2)  # seconds for a server that is just ending
     try:
         lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError:

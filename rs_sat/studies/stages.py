@@ -13,11 +13,16 @@ from rs_sat.analyses.options import RUNNING
 from rs_sat.formats.options import READING
 from rs_sat.options import checked
 
-_LEAST_SECONDS = 0.01
+_LEAST_SECONDS = 0.01  # A call that starts after the deadline gets this long, since a time limit must be positive.
+
+
+def time_share(calls_left: int) -> float:
+    """The share of the remaining time for the next call. It is more than an even one, since few need all of theirs."""
+    return 3 / (calls_left + 2)
 
 
 class Stages:
-    """`model` is None if a limit stopped the reading."""
+    """Reads an input, and keeps the time for the calls on it. `model` is None if a limit stopped the reading."""
 
     def __init__(self, source: Input, options: Mapping[str, object]) -> None:
         self._running = {name: value for name, value in checked(options, READING | RUNNING).items() if name in RUNNING}

@@ -1,10 +1,11 @@
-"""The four generators. A file does not name its own, so the keys tell; symbols bind by position."""
+"""Reads a configuration of any of rssgen's four generators. The file's keys tell which one it is for."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
@@ -17,7 +18,6 @@ from rs_sat.model.problem import ArchitectureNote, Formula, Label, Source, Suppo
 from rs_sat.model.task import Task, World
 
 _COMBINATIONS = "combinations_in_distribution"
-_MOST_SLOTS = 10_000
 _KANDINSKY = {"shape": {"square": 4, "circle": 5, "triangle": 6}, "color": {"red": 1, "yellow": 2, "blue": 3}}
 _CLEVR = {
     "color": {"red": 0, "blue": 1},
@@ -50,12 +50,12 @@ class _Config(Document):
                 raise self.error(f"unknown key {name!r}; did you mean {_COMBINATIONS!r}?", key)
         self.given = {name: value for name, (_, value) in entries.items() if not is_null(value)}
 
-    def need(self, key: str) -> Node:
+    def required(self, key: str) -> Node:
         if key not in self.given:
             raise self.error(f"this rssgen file needs the key {key!r}; add it", self.root)
         return self.given[key]
 
-    def whole(self, node: Node, least: int, most: int) -> int:
+    def whole_number(self, node: Node, least: int, most: int) -> int:
         what = f"a whole number from {least} to {most:,}"
         number = self.resolved(node, what)
         if isinstance(number, str) and number.isdecimal():
@@ -65,21 +65,21 @@ class _Config(Document):
         return int(number)
 
     def size(self, key: str, times: int = 1) -> int:
-        return self.whole(self.need(key), 1, _MOST_SLOTS // times)
+        return self.whole_number(self.required(key), 1, limits.RSSGEN_SLOTS // times)
 
-    def filled(self, key: str) -> list[Node]:
-        if not (items := self.items(self.need(key), key)):
-            raise self.error(f"{key} is empty; list at least one", self.need(key))
+    def nonempty_list(self, key: str) -> list[Node]:
+        if not (items := self.items(self.required(key), key)):
+            raise self.error(f"{key} is empty; list at least one", self.required(key))
         return items
 
-    def exactly(self, node: Node, count: int, what: str) -> list[Node]:
+    def fixed_list(self, node: Node, count: int, what: str) -> list[Node]:
         if len(items := self.items(node, what)) != count:
             raise self.error(f"expected {count} {what}, found {len(items)}; give one entry for each", node)
         return items
 
     def logic(self, node: Node, values: Sequence[Expr], slots: Sequence[Variable], key: str = "symbols") -> Logic:
         bound: dict[str, Expr] = {}
-        for symbol in self.filled(key):
+        for symbol in self.nonempty_list(key):
             if (name := self.name(symbol)) in bound:
                 raise self.error(f"the symbol {name!r} is given twice; rename one", symbol)
             if len(bound) == len(values):
@@ -96,7 +96,7 @@ class _Config(Document):
         return tuple(map(int, text))
 
     def attributes(self, node: Node, domains: Mapping[str, Sequence[Value]]) -> list[Value]:
-        """By name, since combinations and symbols order them differently."""
+        """Recognises an object's attributes by their values, since combinations and symbols order them differently."""
         what = f"one each of {', '.join(domains)}, with commas between"
         words = [word.strip().lower() for word in self.name(node, what).split(",")]
         known = [str(value) for domain in domains.values() for value in domain]
@@ -161,15 +161,16 @@ def _xor(config: _Config) -> _Generator:
     parity = False if rule is None else _FLAGS.get(config.text(rule, "true or false").text.lower())
     if rule is not None and parity is None:
         raise config.mismatch(rule, "true or false")
-    label = ops.xor(*bits) if parity else config.logic(config.need("logic"), bits, slots).condition()
+    label = ops.xor(*bits) if parity else config.logic(config.required("logic"), bits, slots).condition()
     note = "Read for rssgen's xor generator" + (": xor_rule replaces the logic by parity." if parity else ".")
     return _Generator(slots, ["bit"] * len(slots), [label], lambda node: config.digits(node, len(slots), "01"), note)
 
 
 def _mnist(config: _Config) -> _Generator:
-    formulas = [config.need("logic")] if isinstance(config.need("logic"), Scalar) else config.filled("logic")
+    logic = config.required("logic")
+    formulas = [logic] if isinstance(logic, Scalar) else config.nonempty_list("logic")
     width = config.size("num_digits", len(formulas))
-    values = sorted({config.whole(node, 0, 9) for node in config.filled("digit_values")})
+    values = sorted({config.whole_number(node, 0, 9) for node in config.nonempty_list("digit_values")})
     slots = [Variable(i, f"d{i + 1}", values) for i in range(width * len(formulas))]
     labels = [
         config.logic(formula, [ops.var(slot) for slot in slots[i * width : (i + 1) * width]], slots).label()
@@ -192,18 +193,20 @@ def _kandinsky(config: _Config) -> _Generator:
     figures = config.size("n_figures", 2)
     objects = config.size("n_shapes", 2 * figures)
     domains = {
-        kind: list(dict.fromkeys(config.word(node, list(codes), kind) for node in config.filled(f"{kind}s")))
+        kind: list(dict.fromkeys(config.word(node, list(codes), kind) for node in config.nonempty_list(f"{kind}s")))
         for kind, codes in _KANDINSKY.items()
     }
     slots, types, numbers = _objects(figures * objects, domains, _KANDINSKY)
     results = [
-        config.logic(config.need("logic"), numbers[start : start + 2 * objects], slots).condition()
+        config.logic(config.required("logic"), numbers[start : start + 2 * objects], slots).condition()
         for start in range(0, len(slots), 2 * objects)
     ]
-    label = config.logic(config.need("aggregator_logic"), results, slots, "aggregator_symbols").label()
+    label = config.logic(config.required("aggregator_logic"), results, slots, "aggregator_symbols").label()
 
     def world(node: Node) -> World:
-        parts = [config.exactly(figure, objects, "objects") for figure in config.exactly(node, figures, "figures")]
+        parts = [
+            config.fixed_list(figure, objects, "objects") for figure in config.fixed_list(node, figures, "figures")
+        ]
         return tuple(value for part in parts for item in part for value in config.attributes(item, domains))
 
     note = "Read for rssgen's kandinsky generator: the symbols are each object's shape, then its color."
@@ -211,17 +214,20 @@ def _kandinsky(config: _Config) -> _Generator:
 
 
 def _clevr(config: _Config) -> _Generator:
-    objects, extra = divmod(len(config.filled("symbols")), len(_CLEVR))
+    objects, extra = divmod(len(config.nonempty_list("symbols")), len(_CLEVR))
     if extra:
-        raise config.error(f"CLE4EVR needs 4 symbols an object; list its {', '.join(_CLEVR)}", config.need("symbols"))
+        message = f"CLE4EVR needs 4 symbols an object; list its {', '.join(_CLEVR)}"
+        raise config.error(message, config.required("symbols"))
     domains = {kind: list(codes) for kind, codes in _CLEVR.items()}
     slots, types, numbers = _objects(objects, domains, _CLEVR)
-    label = config.logic(config.need("logic"), numbers, slots).condition()
+    label = config.logic(config.required("logic"), numbers, slots).condition()
 
     def world(node: Node) -> World:
         items = config.items(node, "objects")
         scene = items[0] if len(items) == 1 and not isinstance(items[0], Scalar) else node
-        return tuple(x for item in config.exactly(scene, objects, "objects") for x in config.attributes(item, domains))
+        return tuple(
+            x for item in config.fixed_list(scene, objects, "objects") for x in config.attributes(item, domains)
+        )
 
     values = "; ".join(f"{kind}: {', '.join(domain)}" for kind, domain in domains.items())
     note = (

@@ -35,10 +35,10 @@ _ALLOWED = "use the symbols, numbers, And, Or, Not, Xor, Eq, Ne and & | ~ >> << 
 
 
 class Ratio(NamedTuple):
-    """An exact number, whose `under` is positive. Truth values are 0 and 1."""
+    """An exact number, whose `denominator` is positive. Truth values are 0 and 1."""
 
-    over: Expr
-    under: Expr = _ONE
+    numerator: Expr
+    denominator: Expr = _ONE
 
 
 class Logic:
@@ -48,12 +48,12 @@ class Logic:
         self._text, self._symbols, self._slots = text, symbols, slots
 
     def label(self) -> Expr:
-        """Equal on two worlds just if the formula's values are."""
-        over, under = self._translated()
-        if not under.scope:
-            return over
-        # Different fractions lie at least 1 / under.hi ** 2 apart.
-        return ops.floordiv(ops.mul(over, ops.const(under.hi**2)), under)
+        """An integer that is equal on two worlds exactly when the formula's value, which may be a fraction, is."""
+        numerator, denominator = self._translated()
+        if not denominator.scope:
+            return numerator
+        # Different fractions lie at least 1 / denominator.hi ** 2 apart.
+        return ops.floordiv(ops.mul(numerator, ops.const(denominator.hi**2)), denominator)
 
     def condition(self) -> Expr:
         return self._truth(self._translated())
@@ -74,10 +74,10 @@ class Logic:
             raise self._error("this formula is nested too deeply; give And and Or many arguments instead") from None
 
     def _truth(self, value: Ratio) -> Expr:
-        if value.under is not _ONE or not value.over.boolean:
+        if value.denominator is not _ONE or not value.numerator.boolean:
             remedy = "compare it with Eq or <, and put brackets around a comparison next to & or |"
             raise self._error(f"a number stands where a truth value is needed; {remedy}")
-        return value.over
+        return value.numerator
 
     def _value(self, node: ast.expr) -> Ratio:
         match node:
@@ -91,16 +91,17 @@ class Logic:
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._value(operand)
             case ast.UnaryOp(ast.USub(), operand):
-                over, under = self._value(operand)
-                return Ratio(ops.neg(over), under)
+                numerator, denominator = self._value(operand)
+                return Ratio(ops.neg(numerator), denominator)
             case ast.UnaryOp(ast.Invert(), operand) | ast.Call(ast.Name("Not"), [operand], []):
                 return Ratio(ops.not_(self._truth(self._value(operand))))
             case ast.Call(ast.Name(name), args, []) if name in _CONNECTIVES:
                 return Ratio(_CONNECTIVES[name](*[self._truth(self._value(arg)) for arg in args]))
             case ast.Call(ast.Name("Eq" | "Ne" as name), [left, right], []):
-                return Ratio((ops.eq if name == "Eq" else ops.ne)(*_crossed(self._value(left), self._value(right))))
+                a, b = _cross_multiplied(self._value(left), self._value(right))
+                return Ratio(ops.eq(a, b) if name == "Eq" else ops.ne(a, b))
             case ast.Compare(left, [order], [right]) if type(order) in _ORDERS:
-                return Ratio(_ORDERS[type(order)](*_crossed(self._value(left), self._value(right))))
+                return Ratio(_ORDERS[type(order)](*_cross_multiplied(self._value(left), self._value(right))))
             case ast.Compare(_, [ast.Eq() | ast.NotEq()], _):
                 raise self._error("in SymPy, == and != compare spellings, not values; write Eq(a, b) or Ne(a, b)")
             case ast.BinOp(_, ast.BitXor(), _):
@@ -116,18 +117,18 @@ class Logic:
     def _arithmetic(self, op: ast.operator, a: Ratio, b: Ratio) -> Ratio:
         if isinstance(op, ast.Pow):
             return self._power(a, b)
-        under = ops.mul(a.under, b.under)
+        denominator = ops.mul(a.denominator, b.denominator)
         if isinstance(op, ast.Mult):
-            return Ratio(ops.mul(a.over, b.over), under)
-        x, y = _crossed(a, b)
+            return Ratio(ops.mul(a.numerator, b.numerator), denominator)
+        x, y = _cross_multiplied(a, b)
         if isinstance(op, ast.Add | ast.Sub):
-            return Ratio(ops.add(x, y) if isinstance(op, ast.Add) else ops.sub(x, y), under)
+            return Ratio(ops.add(x, y) if isinstance(op, ast.Add) else ops.sub(x, y), denominator)
         quotient = self._divided(x, y)
         if isinstance(op, ast.Div):
             return quotient
         if isinstance(op, ast.FloorDiv):
             return Ratio(ops.floordiv(*quotient))
-        return Ratio(ops.mul(_sign(y), ops.mod(*quotient)), under)
+        return Ratio(ops.mul(_sign(y), ops.mod(*quotient)), denominator)
 
     def _divided(self, a: Expr, b: Expr) -> Ratio:
         if b.lo > 0:
@@ -137,13 +138,13 @@ class Logic:
         return Ratio(ops.mul(a, _sign(b)), ops.max_(ops.abs_(b), _ONE))
 
     def _power(self, base: Ratio, exponent: Ratio) -> Ratio:
-        if exponent.under is not _ONE:
+        if exponent.denominator is not _ONE:
             raise self._error("an exponent may be a fraction, so the power is not exact; use a whole number")
-        low, high = exponent.over.lo, exponent.over.hi
+        low, high = exponent.numerator.lo, exponent.numerator.hi
         self._check_bits(max(1, _bits(base)) * max(-low, high))
-        inverse = self._divided(base.under, base.over) if low < 0 else base
+        inverse = self._divided(base.denominator, base.numerator) if low < 0 else base
         powers = [[ops.power(part, abs(n)) for part in (inverse if n < 0 else base)] for n in range(low, high + 1)]
-        index = ops.sub(exponent.over, ops.const(low))
+        index = ops.sub(exponent.numerator, ops.const(low))
         return Ratio(*[ops.select(index, options) for options in zip(*powers, strict=True)])
 
     def _check_bits(self, bits: int) -> None:
@@ -151,9 +152,9 @@ class Logic:
             raise self._error(f"a value here may have over {limits.INTEGER_BITS:,} bits; use smaller numbers")
 
 
-def _crossed(a: Ratio, b: Ratio) -> tuple[Expr, Expr]:
+def _cross_multiplied(a: Ratio, b: Ratio) -> tuple[Expr, Expr]:
     """The numerators over a common denominator."""
-    return ops.mul(a.over, b.under), ops.mul(b.over, a.under)
+    return ops.mul(a.numerator, b.denominator), ops.mul(b.numerator, a.denominator)
 
 
 def _sign(a: Expr) -> Expr:
@@ -161,4 +162,4 @@ def _sign(a: Expr) -> Expr:
 
 
 def _bits(value: Ratio) -> int:
-    return max(-value.over.lo, value.over.hi, value.under.hi).bit_length()
+    return max(-value.numerator.lo, value.numerator.hi, value.denominator.hi).bit_length()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.smtlib import legend
@@ -148,7 +149,7 @@ class Script:
 
 def _depth(form: Form) -> int:
     depth = integer(form.items[-1].text, form.at) if len(form.items) > 1 else 1
-    if depth is None or not 0 <= depth <= 10_000 or len(form.items) > 2:
+    if depth is None or not 0 <= depth <= limits.SMTLIB_PUSH_LEVELS or len(form.items) > 2:
         raise form.error(f"this is not well formed; write it as ({form.items[0].text} 1)")
     return depth
 

@@ -17,16 +17,14 @@ from rs_sat.model.rewrite import substitute
 ADDED = "|"
 """Starts the name of a function that stands for an operator that pysmt lacks. No SMT-LIB symbol holds a bar."""
 
-_DIVISOR_CASES = 100_000
 
-
-def _size(divisor: Expr) -> Expr:
+def _positive(divisor: Expr) -> Expr:
     return ops.max_(ops.abs_(divisor), ops.TRUE)
 
 
 def _div(a: Expr, b: Expr) -> Expr:
     """SMT-LIB's remainder is never negative, so the quotient rounds down or up with the sign of the divisor."""
-    quotient = ops.floordiv(a, _size(b))
+    quotient = ops.floordiv(a, _positive(b))
     return ops.ite(ops.le(ops.FALSE, b), quotient, ops.neg(quotient))
 
 
@@ -44,7 +42,7 @@ _OPERATORS: dict[str, Callable[..., Expr]] = {
     "TIMES": ops.mul,
     "ITE": ops.ite,
     "DIV": _div,
-    "MOD": lambda a, b: ops.mod(a, _size(b)),
+    "MOD": lambda a, b: ops.mod(a, _positive(b)),
     "ABS": ops.abs_,
     "XOR": ops.xor,
     "DISTINCT": ops.distinct,
@@ -64,7 +62,7 @@ def translate(
 ) -> list[Expr]:
     """Formulas that must all hold, each with its place. `leaf` gives the meaning of a symbol."""
     done: dict[Any, Expr] = {}
-    unsure: dict[Any, Expr] = {}  # when a term's value rests on a division by 0
+    undefined: dict[Any, Expr] = {}  # when a term's value rests on a division by 0
     divisors: dict[Expr, Location | None] = {}
     for formula, start in formulas:
         stack = [formula]  # formulas nest deeper than Python's recursion allows
@@ -82,17 +80,17 @@ def translate(
                 continue
             args = [done[arg] for arg in term.args()]
             expr = done[term] = (_extreme(term) if name == "ITE" else _OPERATORS[name])(*args)
-            if max(expr.hi, -expr.lo).bit_length() > limits.INTEGER_BITS:
+            if expr.magnitude.bit_length() > limits.INTEGER_BITS:
                 raise InputError(f"this value can have over {limits.INTEGER_BITS:,} bits; use smaller numbers", at)
-            doubts = [unsure.get(arg, ops.FALSE) for arg in term.args()]
+            doubts = [undefined.get(arg, ops.FALSE) for arg in term.args()]
             if name in ("DIV", "MOD") and (zero := ops.eq(args[1], ops.FALSE)) is not ops.FALSE:
                 divisors.setdefault(args[1], at)
                 doubts.append(zero)
             if any(doubt is not ops.FALSE for doubt in doubts):
-                unsure[term] = _unsure(name, args, doubts)
+                undefined[term] = _undefined_when(name, args, doubts)
     exprs = [done[formula] for formula, _ in formulas]
     if divisors:
-        doubt = _unsure("AND", exprs, [unsure.get(formula, ops.FALSE) for formula, _ in formulas])
+        doubt = _undefined_when("AND", exprs, [undefined.get(formula, ops.FALSE) for formula, _ in formulas])
         for divisor, at in divisors.items():
             _check_guarded(divisor, doubt, at)
     return exprs
@@ -115,7 +113,7 @@ def _operator(term: Any, at: Location | None) -> str:
 
 
 def _extreme(term: Any) -> Callable[..., Expr]:
-    """SMT-LIB writes a minimum or a maximum with `ite`. As such it has tighter bounds, and its symmetry shows."""
+    """Recognises an `ite` that is a minimum or a maximum, which has tighter bounds and shows its symmetry."""
     condition, yes, no = term.args()
     if (condition.is_le() or condition.is_lt()) and set(condition.args()) == {yes, no}:
         pick = ops.min_ if condition.arg(0) is yes else ops.max_
@@ -123,12 +121,13 @@ def _extreme(term: Any) -> Callable[..., Expr]:
     return ops.ite
 
 
-def _unsure(name: str, args: list[Expr], doubts: list[Expr]) -> Expr:
-    """When an operator's value is open, given when its arguments' are. One sure argument can settle a connective."""
+def _undefined_when(name: str, args: list[Expr], doubts: list[Expr]) -> Expr:
+    """The condition under which a division by 0 leaves this operator undefined. `doubts` has it for each argument."""
     if name == "ITE":
         return ops.or_(doubts[0], ops.ite(args[0], doubts[1], doubts[2]))
     if name not in ("AND", "OR", "IMPLIES"):
         return ops.or_(*doubts)
+    # One defined argument can settle a connective, whatever the others are.
     neutral = [arg if name == "AND" or (name, i) == ("IMPLIES", 0) else ops.not_(arg) for i, arg in enumerate(args)]
     return ops.and_(ops.or_(*doubts), *map(ops.or_, neutral, doubts))
 
@@ -138,7 +137,7 @@ def _check_guarded(divisor: Expr, doubt: Expr, at: Location | None) -> None:
     if doubt is ops.FALSE:
         return
     variables = list({node.data[0]: None for node in postorder([divisor]) if node.op is Op.TABLE})
-    if prod(len(variable.domain) for variable in variables) <= _DIVISOR_CASES:
+    if prod(len(variable.domain) for variable in variables) <= limits.SMTLIB_DIVISOR_CASES:
         value_of, positions = Evaluator([divisor]), [variable.index for variable in variables]
         cases = (dict(zip(positions, values, strict=True)) for values in product(*[v.domain for v in variables]))
         zeros = ({i: ops.const(value) for i, value in case.items()} for case in cases if value_of(case) == (0,))

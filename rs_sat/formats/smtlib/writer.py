@@ -9,6 +9,7 @@ from itertools import groupby
 
 from rs_sat.formats.smtlib import legend
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.ops import straight_line
 from rs_sat.model.problem import Problem
 from rs_sat.model.rewrite import conjuncts
 
@@ -17,7 +18,8 @@ _RESERVED = """_ as let exists forall match par lambda true false not and or xor
     tail insert union subset complement intersection assert push pop reset echo exit Int Bool Real String Array BINARY
     DECIMAL HEXADECIMAL NUMERAL STRING RNE RNA RTP RTN RTZ NaN fp"""
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_!]*")
-_LONG = 400  # characters, past which a term is named; this also bounds the nesting
+_MOST_CHARACTERS = 400  # A longer term gets a name, which also bounds the nesting.
+_REPEATED_CHARACTERS = 40  # A shared term up to this long is easier to read in place than by a name.
 _NAMES = {Op.PRODUCT: "*", Op.ABS: "abs", Op.EQ: "=", Op.LE: "<=", Op.DISTINCT: "distinct"}
 _CONNECTIVES = {Op.NOT: "not", Op.AND: "and", Op.OR: "or", Op.XOR: "xor"}
 
@@ -72,7 +74,7 @@ class _Terms:
         for node in nodes:
             text, boolean = self._write(node)
             levels[node] = max([levels[arg] for arg in node.args], default=0)
-            if len(text) > (_LONG if uses[node] == 1 else 40) and node.op is not Op.CONST:
+            if len(text) > (_MOST_CHARACTERS if uses[node] == 1 else _REPEATED_CHARACTERS) and node.op is not Op.CONST:
                 name = self._fresh(f"t!{len(self._texts)}")
                 if self.reads_hidden(node):
                     if levels[node] == len(self.bindings):
@@ -135,7 +137,7 @@ class _Terms:
             texts = list(map(self.formula if node.boolean else self._number, options))
             if len(texts) == 2:
                 return _call("ite", [self.formula(index), texts[1], texts[0]]), node.boolean
-            return _search(self._number(index), list(enumerate(texts))), node.boolean
+            return _case_split(self._number(index), list(enumerate(texts))), node.boolean
         args = list(map(self._number, node.args))
         if op in _NAMES:
             return _call(_NAMES[op], args), op >= Op.EQ
@@ -165,11 +167,10 @@ class _Terms:
         if set(results) == {0, 1}:
             yes, no = ([x for x, y in points if y == truth] for truth in (1, 0))
             return _member(symbol, yes) if len(yes) <= len(no) else f"(not {_member(symbol, no)})", True
-        (x0, y0), (x1, y1) = points[:2]
-        slope = (y1 - y0) // (x1 - x0)
-        if all(y - y0 == slope * (x - x0) for x, y in points):
-            return _sum([(slope, symbol)], y0 - slope * x0), False
-        return _search(symbol, [(x, _numeral(y)) for x, y in points]), False
+        xs, ys = zip(*points, strict=True)
+        if line := straight_line(xs, ys):
+            return _sum([(line[0], symbol)], line[1]), False
+        return _case_split(symbol, [(x, _numeral(y)) for x, y in points]), False
 
 
 def _codes(problem: Problem, nodes: Sequence[Expr]) -> dict[str, int]:
@@ -180,7 +181,8 @@ def _codes(problem: Problem, nodes: Sequence[Expr]) -> dict[str, int]:
     numbers = [value for value in values if isinstance(value, int)]
     for node in nodes:
         if any(arg.named for arg in node.args):
-            numbers += [arg.hi for arg in node.args[node.op is Op.SELECT :] if not arg.named]
+            compared = node.args[1:] if node.op is Op.SELECT else node.args
+            numbers += [arg.hi for arg in compared if not arg.named]
     names = [value for value in values if isinstance(value, str)]
     return {name: code for code, name in enumerate(names, max(numbers, default=-1) + 1)}
 
@@ -210,9 +212,9 @@ def _member(symbol: str, numbers: Iterable[int]) -> str:
     return _joined("or", parts)
 
 
-def _search(key: str, cases: Sequence[tuple[int, str]]) -> str:
-    """The text that goes with the value of `key`, by halving the sorted cases."""
+def _case_split(key: str, cases: Sequence[tuple[int, str]]) -> str:
+    """Writes nested `ite` terms that pick the case for the value of `key` by binary search."""
     if len({text for _, text in cases}) == 1:
         return cases[0][1]
     low, high = cases[: len(cases) // 2], cases[len(cases) // 2 :]
-    return f"(ite (<= {key} {_numeral(low[-1][0])}) {_search(key, low)} {_search(key, high)})"
+    return f"(ite (<= {key} {_numeral(low[-1][0])}) {_case_split(key, low)} {_case_split(key, high)})"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 from typing import Any, Unpack, get_args
 
 from rs_sat.analyses.command import Call, Command, Input, Interrupted
@@ -16,67 +17,59 @@ from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
 from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
 from rs_sat.studies.compare.result import Cell, Comparison
-from rs_sat.studies.stages import Stages
+from rs_sat.studies.stages import Stages, time_share
 
 
 def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Options]) -> Comparison:
     """Counts under every architecture, or only the one given, and under every mitigation."""
-
     limit = COMMAND.checked(cell_limit=cell_limit)["cell_limit"]
     stages = Stages(source, options)
-    result, model = (
-        Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped),
-        stages.model,
-    )
-    if model is None:
+    result = Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped)
+    if (model := stages.model) is None:
         return result
     if model.mappings == "bijective":
-        result = replace(result, notes=("the input asks for one-to-one mappings; only the row bijective assumes them",))
+        result = _noted(result, "the input asks for one-to-one mappings; only the row bijective assumes them")
     architectures: tuple[Any, ...] = (None,)
     undrawn: Stop | None = None
-    if isinstance(model, Task):
-        architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
-        if model.pins and len(architectures) > 1:
-            model = replace(model, pins=())
-            note = "the file's pins are left out, since they name one architecture's outputs"
-            result = replace(result, notes=(*result.notes, note))
-        if model.annotated or model.pins:
-            note = "the input's concept labels count only in the rows with supervision"
-            result = replace(result, notes=(*result.notes, note))
-        else:
-            try:
-                model, note, undrawn = _with_one_annotation(model, stages, min(limit, stages.remaining() / 2))
-            except Interrupted:
-                raise Interrupted(replace(result, stopped="interrupt")) from None
-            result = replace(result, notes=(*result.notes, note))
-    cells = [(architecture, mitigation) for architecture in architectures for mitigation in mitigations_of(model)]
-    for position, (architecture, mitigation) in enumerate(cells):
-        if (
-            isinstance(model, Task)
-            and architecture != model.architecture
-            and _names_outputs(model, mitigation.candidates)
-        ):
-            continue
-        seconds = min(limit, 3 * stages.remaining() / (len(cells) - position + 2))
-        settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
-        under_it = replace(model, architecture=architecture) if isinstance(model, Task) else model
-        work = count_reconstructing if mitigation.reconstruction else count
-        call = Call(work, Count(), mitigated(under_it, mitigation), settings)
-        try:
+    try:
+        if isinstance(model, Task):
+            architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
+            if model.pins and len(architectures) > 1:
+                model = replace(model, pins=())
+                result = _noted(result, "the file's pins are left out, since they name one architecture's outputs")
+            model, note, undrawn = _with_annotation(model, stages, min(limit, stages.remaining() / 2))
+            result = _noted(result, note)
+        cells = list(product(architectures, mitigations_of(model)))
+        for position, (architecture, mitigation) in enumerate(cells):
+            subject = model
+            if isinstance(model, Task) and architecture != model.architecture:
+                if _names_outputs(model, mitigation.candidates):
+                    continue
+                subject = replace(model, architecture=architecture)
+            seconds = min(limit, stages.remaining() * time_share(len(cells) - position))
+            settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
+            work = count_reconstructing if mitigation.reconstruction else count
+            call = Call(work, Count(), mitigated(subject, mitigation), settings)
             found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
-        except Interrupted:
-            raise Interrupted(replace(result, stopped="interrupt")) from None
-        cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
-        if not result.cells:
-            result = replace(result, scope=replace(result.scope, support=found.scope.support))
-        result = replace(result, cells=(*result.cells, cell), stopped=found.stopped or result.stopped)
-        if found.stopped == "interrupt":
-            break
+            cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
+            if not result.cells:
+                result = replace(result, scope=replace(result.scope, support=found.scope.support))
+            result = replace(result, cells=(*result.cells, cell), stopped=found.stopped or result.stopped)
+            if found.stopped == "interrupt":
+                break
+    except Interrupted:
+        raise Interrupted(replace(result, stopped="interrupt")) from None
     return result
 
 
-def _with_one_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, str, Stop | None]:
-    """The Task with concept labels on one drawn world, a note that says so, and the limit that came first, if any."""
+def _noted(result: Comparison, note: str) -> Comparison:
+    return replace(result, notes=(*result.notes, note))
+
+
+def _with_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, str, Stop | None]:
+    """Labels the concepts of one drawn world, if the Task has no labels. Also returns a note, and any limit hit."""
+    if task.annotated or task.pins:
+        return task, "the input's concept labels count only in the rows with supervision", None
     try:
         drawn = read(task, stages.options("drawing a world", seconds) | {"annotate": "1"})
     except InputError as error:
@@ -88,7 +81,7 @@ def _with_one_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Ta
 
 
 def _names_outputs(task: Task, candidates: tuple[int, ...]) -> bool:
-    """Whether a count rests on words that mean something only under the Task's own architecture."""
+    """Whether a constraint or a pin names outputs, which exist only under the Task's own architecture."""
     return bool(task.constraints) or any(task.candidates[i].pins or task.candidates[i].constraint for i in candidates)
 
 

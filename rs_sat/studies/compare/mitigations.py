@@ -28,7 +28,7 @@ from rs_sat.runtime.job import Job
 
 
 class Mitigation(NamedTuple):
-    """`candidates` indexes those of the input that are added."""
+    """One row of a comparison. `candidates` holds the positions of the input's candidates that the row adds."""
 
     name: str
     bijective: bool = False
@@ -38,14 +38,16 @@ class Mitigation(NamedTuple):
 
 
 def mitigations_of(model: Problem | Task) -> list[Mitigation]:
-    found = [Mitigation("none"), Mitigation("bijective", bijective=True)]
-    if isinstance(model, Problem):
-        concepts = {concept for output in model.outputs for concept in output.domain}
-        found = found[: 1 + (len(concepts) >= len(model.outputs))]
-    else:
-        found[1:1] = [Mitigation("reconstruction", reconstruction=True)]
-        found.append(Mitigation("supervision", supervision=True))
-        found.append(Mitigation("supervision + reconstruction", supervision=True, reconstruction=True))
+    found, bijective = [Mitigation("none")], Mitigation("bijective", bijective=True)
+    if isinstance(model, Task):
+        found += [
+            Mitigation("reconstruction", reconstruction=True),
+            bijective,
+            Mitigation("supervision", supervision=True),
+            Mitigation("supervision + reconstruction", supervision=True, reconstruction=True),
+        ]
+    elif len({concept for output in model.outputs for concept in output.domain}) >= len(model.outputs):
+        found.append(bijective)
     extra = [i for i, candidate in enumerate(model.candidates) if candidate.labels]
     found += [
         Mitigation(f"{'extra task' if c.labels else 'with'} {c.name}", candidates=(i,))
@@ -100,7 +102,7 @@ def _apart(lowering: TaskLowering, one: World, other: World) -> Expr:
 
 
 def _apart_on_demand(lowering: TaskLowering, job: Job) -> Iterator[Expr]:
-    """Asks for a valid mapping with two worlds of the support that it confuses, until there is none."""
+    """While some valid mapping confuses two worlds of the support, yields a constraint that keeps them apart."""
     layout, search, size = lowering.layout, Search(lowering), len(lowering.task.slots)
     starts = len(lowering.outputs), len(lowering.outputs) + size
     unknowns = [shifted(layout.slots, start) for start in starts]

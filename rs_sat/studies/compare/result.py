@@ -11,9 +11,11 @@ from rs_sat.analyses.result import Result, Summary
 from rs_sat.errors import Exit
 from rs_sat.model.digits import scientific
 from rs_sat.render.html import fragment
-from rs_sat.render.words import (
-    under,
-)
+from rs_sat.render.words import under
+
+_SHORT_BELOW = 10**12  # A count of more digits would make its column too wide, so it is rounded.
+_FORMULA_CHARACTERS = 200  # A longer formula would bury the table, so it is left out.
+_MARKS = {"exact": "", "approximate": "~", "lower-bound": ">= "}
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Comparison(Result):
         forms = [
             f"{cell.mitigation}: {cell.count.formula}"
             for cell in self.cells
-            if cell.count.formula and len(cell.count.formula) <= 200
+            if cell.count.formula and len(cell.count.formula) <= _FORMULA_CHARACTERS
         ]
         rows = under("shortcuts", lines) + under("joint, valid", forms) + under("assumed", self.notes)
         return (
@@ -72,12 +74,6 @@ class Comparison(Result):
         headline, rows = self.in_words()
         numbers = self.grid() if self.cells else []
         return fragment(headline, rows[len(numbers) :], numbers)
-
-
-_SHORT_BELOW = 10**12
-
-
-_MARKS = {"exact": "", "approximate": "~", "lower-bound": ">= "}
 
 
 def _short(count: Count) -> str:

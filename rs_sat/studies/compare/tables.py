@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 from rs_sat.model.digits import in_full
 from rs_sat.render.escape import csv_cell, latex, markdown
+from rs_sat.render.words import sentence
 from rs_sat.studies.compare.result import Comparison
 
 
 def _caption(result: Comparison) -> str:
-    """What a pasted table would otherwise lose."""
-    notes = [f"{note[0].upper()}{note[1:]}." for note in result.notes]
-    return " ".join([f"Shortcuts of {result.scope.source} under each mitigation.", *notes])
+    """Names the input and the assumptions, which a pasted table would otherwise lose."""
+    return " ".join([f"Shortcuts of {result.scope.source} under each mitigation.", *map(sentence, result.notes)])
 
 
 def as_csv(result: Comparison) -> str:
@@ -41,12 +41,8 @@ def as_markdown(result: Comparison) -> str:
 def as_latex(result: Comparison) -> str:
     heading, *rows = result.grid()
     lines = [" & ".join([latex(row[0]), *map(_latex_number, row[1:])]) + r" \\" for row in rows]
-    top = [
-        rf"\begin{{tabular}}{{l{'r' * (len(heading) - 1)}}}",
-        r"\hline",
-        " & ".join(map(latex, heading)) + r" \\",
-        r"\hline",
-    ]
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(heading) - 1)}}}"
+    top = [begin, r"\hline", " & ".join(map(latex, heading)) + r" \\", r"\hline"]
     return "\n".join([*top, *lines, r"\hline", r"\end{tabular}", f"% {latex(_caption(result))}", ""])
 
 

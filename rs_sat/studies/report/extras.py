@@ -13,7 +13,8 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.model.expr import Value
 from rs_sat.runtime.job import Job
 
-_EXAMPLES, _EXAMPLES_LISTED = 4, 200
+_EXAMPLES = 4  # The shortcuts that a report shows besides its witness, to keep the section short.
+_EXAMPLES_LISTED = 200  # They are picked from this many, since neighbours in a listing differ little.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

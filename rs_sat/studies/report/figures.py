@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 from rs_sat.analyses.labels import LabelPlan
 from rs_sat.analyses.measures.result import Analysis
 from rs_sat.model.expr import Value
-from rs_sat.render.words import (
-    hedged,
-)
+from rs_sat.render.words import hedged
 from rs_sat.studies.report.extras import Shares
 
-MOST_ROWS, MOST_COLUMNS, MOST_NODES = 100, 64, 48
-_MOST_LEVEL = 8  # more names than this would overlap unless they were turned
+MOST_ROWS, MOST_COLUMNS = 100, 64  # The outputs and concepts of a grid that can still be read on a page.
+MOST_NODES = 48  # The outputs whose names fit around the circle of a graph.
+_GAP_NODES = 0.6  # The gap between two components on that circle, as a share of the room for one node.
+_COLOURS = 6  # The colours that the template has for components.
+_WIDTH, _HEIGHT = 560, 200  # The pixels of the box in which the template draws the curve.
+_MOST_HORIZONTAL_NAMES = 8  # more names than this would overlap unless they were turned
 
 
 class Square(NamedTuple):
-    """`share` is None if only its possibility is known."""
+    """One output and one concept. `share` is the part of the valid mappings that pair them, if it is known."""
 
     possible: bool
     share: float | None
@@ -32,7 +34,7 @@ class Grid(NamedTuple):
 
 
 def grids(shares: Shares) -> list[Grid]:
-    """One for each set of concepts. A very large one shows only its first outputs and concepts."""
+    """Makes one grid for each set of concepts. A very large one shows only its first outputs and concepts."""
     if shares.concepts is None or shares.possible is None or shares.intended is None:
         return []
     outputs: dict[tuple[Value, ...], list[str]] = {}
@@ -62,29 +64,30 @@ def graph(analysis: Analysis) -> dict[str, Any] | None:
     names = [name for part in parts for name in part]
     if analysis.edges is None or not 0 < len(names) <= MOST_NODES:
         return None
-    gaps = len(parts) if len(parts) > 1 else 0
-    radius, steps, step = max(100, 8 * len(names)), len(names) + 0.6 * gaps, 0.0
+    gap = _GAP_NODES if len(parts) > 1 else 0
+    radius, steps, step = max(100, 8 * len(names)), len(names) + gap * len(parts), 0.0
     nodes = {}
     for colour, part in enumerate(parts):
         for name in part:
             angle, step = 2 * pi * (step + 0.5) / steps - pi / 2, step + 1
             flipped = cos(angle) < -1e-9
+            turn = round(angle * 180 / pi + (180 if flipped else 0), 1)
             nodes[name] = {
                 "name": name,
                 "x": round(radius * cos(angle), 1),
                 "y": round(radius * sin(angle), 1),
-                "turn": round(angle * 180 / pi + 180 * flipped, 1) if len(names) > _MOST_LEVEL else 0,
+                "turn": turn if len(names) > _MOST_HORIZONTAL_NAMES else 0,
                 "flipped": flipped,
-                "colour": colour % 6,
+                "colour": colour % _COLOURS,
                 "varies": name in (analysis.disagreement or ()),
             }
-        step += 0.6 * bool(gaps)
+        step += gap
     reach = radius + 20 + 7 * min(max(map(len, names)), 24)
     return {"nodes": list(nodes.values()), "edges": [(nodes[a], nodes[b]) for a, b in analysis.edges], "reach": reach}
 
 
 def curve(plan: LabelPlan) -> dict[str, Any] | None:
-    """The valid mappings after each label, on a logarithmic axis, within a box of 560 by 200."""
+    """Plots the number of valid mappings after each label, on a logarithmic axis."""
     if not plan.queries or not plan.valid:
         return None
     counts = [plan.valid, *[query.remaining for query in plan.queries]]
@@ -93,8 +96,8 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
     top, last = log10(max(*counts, 2)), len(counts) - 1
     points = [
         {
-            "x": round(560 * i / last, 1),
-            "y": round(200 - 200 * log10(count) / top, 1),
+            "x": round(_WIDTH * i / last, 1),
+            "y": round(_HEIGHT - _HEIGHT * log10(count) / top, 1),
             "title": f"{note}: {hedged(count, kind, 'mapping')}",
             "exact": kind == "exact",
         }
@@ -104,5 +107,5 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
     return {
         "points": points,
         "xs": [(points[i]["x"], i) for i in range(0, last + 1, last // 16 + 1)],
-        "ys": [(round(200 - 200 * power / top, 1), power) for power in powers],
+        "ys": [(round(_HEIGHT - _HEIGHT * power / top, 1), power) for power in powers],
     }

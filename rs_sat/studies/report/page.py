@@ -13,16 +13,12 @@ from rs_sat.analyses.command import Section
 from rs_sat.analyses.count.result import ENGINE_NAMES, Count
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import (
-    TextRow,
-    hedged,
-    some,
-)
+from rs_sat.render.words import TextRow, hedged, some
 from rs_sat.studies.report import figures
 from rs_sat.studies.report.result import Report
 
-_MOST_LINES, _MOST_CHARACTERS = 7, 450
-_LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200
+_MOST_LINES, _MOST_CHARACTERS = 7, 450  # A longer block is folded away, so that the page can be skimmed.
+_LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200  # The characters of each, which is about two lines of the page.
 # The template has a place for each of these. Any other section is shown after them, as its title and its summary.
 _LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "labels", "analysis")
 _UNFOLDED = ("advice", "queries", "warnings", "notes")
@@ -89,7 +85,7 @@ def _blocks(rows: Iterable[TextRow]) -> list[tuple[str, list[str], bool]]:
 
 
 def methods(count: Count) -> str:
-    """A sentence for a paper."""
+    """Writes a sentence for the methods section of a paper, with all that is needed to repeat the count."""
     scope = count.scope
     setting = [f"architecture: {scope.architecture}"] if scope.architecture else []
     setting += [f"support: {scope.support}"] if scope.support else []

@@ -17,7 +17,7 @@ from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.studies.report.extras import EXTRAS
 from rs_sat.studies.report.result import Report
-from rs_sat.studies.stages import Stages
+from rs_sat.studies.stages import Stages, time_share
 
 
 def report(source: Input, **options: Unpack[Options]) -> Report:
@@ -35,7 +35,7 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
     result = Report(scope=stages.scope, status="unknown")
     for position, (section, function) in enumerate(sections):
         name = section.name
-        share = min(3 / (len(sections) - position + 2), 1)  # more than an even share, since few need all of theirs
+        share = time_share(len(sections) - position)
         subject = _condensed(model, found.get("count")) if section.mappings_alone else model
         try:
             found[name] = part = function(subject, **stages.options(name, share * (deadline - monotonic())))
@@ -58,7 +58,7 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
 
 
 def _condensed(model: Problem | Task, count: Count | None) -> Problem | Task:
-    """The Task on the few worlds that the count found to allow the same mappings, so that none is sought again."""
+    """Shrinks the support to the few worlds that the count found to be enough, to spare later sections that search."""
     if not isinstance(model, Task) or model.architecture == "joint" or model.annotated:
         return model
     if count and count.kind == "exact" and count.method != "group":  # a group answers faster from the whole support

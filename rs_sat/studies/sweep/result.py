@@ -7,9 +7,7 @@ from typing import Any
 
 from rs_sat.analyses.result import Result, Summary
 from rs_sat.errors import Exit
-from rs_sat.render.words import (
-    amount,
-)
+from rs_sat.render.words import amount
 
 CsvRow = dict[str, str]
 """One line of a sweep's CSV file, by column."""
@@ -19,7 +17,7 @@ ANSWERS = {
     "count": ("status", "valid", "shortcuts", "log10", "kind", "stopped"),
     "repair": ("status", "cost", "optimal", "lower_bound", "stopped"),
 }
-"""The columns: what a row is for, and its answer. No time or engine, as those differ by the run."""
+"""A row holds its point of the grid (`KEY`) and its answer. It has no time or engine, as those vary between runs."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

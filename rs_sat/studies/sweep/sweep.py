@@ -33,8 +33,9 @@ from rs_sat.studies.sweep.result import ANSWERS, KEY, CsvRow, Sweep
 
 Cell = tuple[str, ...]
 Values = str | Sequence[int | float | str] | None
-_BAR = 30
+_BAR_CHARACTERS = 30  # The width of the progress bar, which leaves room for its text on a narrow terminal.
 _WHOLE = re.compile(r"[0-9]{1,30}")
+_RANGE = re.compile(rf"({_WHOLE.pattern})\.\.({_WHOLE.pattern})")
 
 
 def sweep(
@@ -88,7 +89,7 @@ def sweep(
     result = replace(result, planned=len(place), resumed=len(place) - len(waiting))
 
     def tidied() -> Sweep:
-        """Each row once and in the grid's order, then those of earlier grids."""
+        """Rewrites the file with each row once, in the grid's order. Rows of earlier grids come last."""
         once = {_key(row): row for row in journal.rows}
         journal.rewrite(once[cell] for cell in sorted(once, key=lambda cell: place.get(cell, len(place))))
         rows = tuple([once[cell] for cell in place if cell in once])
@@ -96,7 +97,8 @@ def sweep(
 
     def show(number: int) -> None:
         if progress := given.get("progress"):
-            progress(f"[{'#' * (_BAR * number // len(place)):{_BAR}}] {number:,} of {len(place):,} rows")
+            bar = "#" * (_BAR_CHARACTERS * number // len(place))
+            progress(f"[{bar:{_BAR_CHARACTERS}}] {number:,} of {len(place):,} rows")
 
     settings = {name: (given | own).get(name) for name in ("time_limit", "memory_limit")}
     settings |= {name: own[name] for name in ("strategy", "by") if name in own}
@@ -147,17 +149,13 @@ def _axes(own: dict[str, Any], task: Task, seed: int) -> list[list[str]]:
 def _expanded(name: str, text: str) -> list[str]:
     values: list[str] = []
     for word in map(str.strip, text.split(",")):
-        first, dots, last = word.partition("..")
-        if not word or (
-            dots
-            and not (
-                _WHOLE.fullmatch(first) and _WHOLE.fullmatch(last) and 0 <= int(last) - int(first) < limits.SWEEP_ROWS
-            )
-        ):
+        ends = _RANGE.fullmatch(word)
+        if ends and 0 <= int(ends[2]) - int(ends[1]) < limits.SWEEP_ROWS:
+            values += map(str, range(int(ends[1]), int(ends[2]) + 1))
+        elif word and ".." not in word:
+            values.append(str(int(word)) if _WHOLE.fullmatch(word) else word)
+        else:
             raise InputError(f"{name} must be a list such as 1,2,4 or a range such as 0..9, not {text!r}")
-        values += (
-            map(str, range(int(first), int(last) + 1)) if dots else [str(int(word)) if _WHOLE.fullmatch(word) else word]
-        )
     return list(dict.fromkeys(values))
 
 
@@ -207,7 +205,7 @@ def _amounts(size: str, budget: str) -> dict[str, Any]:
 
 
 def _fingerprint(task: Task, flags: object) -> str:
-    """Of the task as it was read, so that an edit of a comment does not spoil a sweep, and one of a support does."""
+    """Hashes the Task and not its file, so that a sweep resumes after a comment is edited but not after a rule is."""
     from rs_sat.formats.registry import dump
 
     # `labelled` is left out, since the support shows its effect and stored sweeps were hashed without it.
