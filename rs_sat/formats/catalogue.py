@@ -10,23 +10,26 @@ from rs_sat.formats.files import File
 
 
 class Format(NamedTuple):
-    """`reader` is a module of this package, whose `read` takes a File and Options. `flags` are the reader's own."""
+    """`reader` is a module of this package, whose `read` takes a File and Options. `flags` are its own options."""
 
+    name: str
     title: str
     reader: str
     flags: tuple[str, ...] = ()
 
 
 FORMATS = {
-    "yaml": Format("a Problem or Task file", "yaml.reader"),
-    "rssgen": Format("an rssgen file", "rssgen"),
-    "asp": Format("ASP in Takemura's convention", "asp.takemura", ("intended",)),
+    "yaml": Format("YAML", "a Problem or Task file", "yaml.reader"),
+    "rssgen": Format("rssgen", "an rssgen file", "rssgen"),
+    "asp": Format("ASP", "ASP in Takemura's convention", "asp.takemura", ("intended",)),
     "neurasp": Format(
-        "a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only", "with_negatives")
+        "NeurASP", "a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only", "with_negatives")
     ),
-    "deepproblog": Format("a DeepProbLog program", "deepproblog.reader", ("query", "label_values", "positive_only")),
-    "smtlib": Format("SMT-LIB", "smtlib.reader", ("concepts", "intended")),
-    "dimacs": Format("DIMACS", "dimacs", ("positive_only",)),
+    "deepproblog": Format(
+        "DeepProbLog", "a DeepProbLog program", "deepproblog.reader", ("query", "label_values", "positive_only")
+    ),
+    "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
+    "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),
 }
 
 WRITERS = {"yaml": "yaml.writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}

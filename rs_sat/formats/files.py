@@ -15,39 +15,48 @@ from typing import BinaryIO, NamedTuple
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats import shipped
 
 STDIN = "-"
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _DECODED = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
 _BLOCK = 1 << 20
-_sent: dict[str, bytes] | None = None
+
+
+class Sent(str):
+    """A path among the files that were sent with a job of the service. Reading it never touches the disk."""
+
+    files: Mapping[str, bytes]
+
+    @classmethod
+    def among(cls, files: Mapping[str, bytes], path: str) -> Sent:
+        sent = cls(path)
+        sent.files = {os.path.normpath(name): data for name, data in files.items()}
+        return sent
 
 
 class File(NamedTuple):
-    """A text, the name by which messages call it, and the folder that the paths in it start from."""
+    """A text, the name by which messages call it, and the path that it was read from."""
 
     name: str
     text: str
     sha256: str = ""
-    folder: str = ""
+    path: str = ""
 
-
-def confine(sent: Mapping[str, bytes]) -> None:
-    """From now on, this process and its forks read only these files and the shipped instances."""
-    global _sent
-    _sent = {os.path.normpath(name): data for name, data in sent.items()}
+    def beside(self, written: str) -> str:
+        """Where a path that is written in this file leads. A file that was sent can name only others that were."""
+        path = os.path.join(os.path.dirname(self.path) or os.curdir, written)
+        return Sent.among(self.path.files, path) if isinstance(self.path, Sent) else path
 
 
 def exists(path: str) -> bool:
-    if _sent is not None:
-        return os.path.normpath(path) in _sent
+    if isinstance(path, Sent):
+        return os.path.normpath(path) in path.files
     return path == STDIN or (os.path.exists(path) and not os.path.isdir(path))
 
 
 def is_folder(path: str) -> bool:
-    return _sent is None and os.path.isdir(path)
+    return not isinstance(path, Sent) and os.path.isdir(path)
 
 
 def display_name(path: str) -> str:
@@ -61,7 +70,7 @@ def read(path: str, name: str | None = None) -> File:
     text = "".join(_blocks(path, name, digest))
     if not text.strip():
         raise InputError("the file is empty; write the input into it", Location(name, 1, 1))
-    return File(name, text, digest.hexdigest(), os.path.dirname(path))
+    return File(name, text, digest.hexdigest(), path)
 
 
 def lines(path: str) -> Iterator[str]:
@@ -152,10 +161,10 @@ def _writing(path: str) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: str, name: str) -> Iterator[BinaryIO]:
-    if _sent is not None and not isinstance(path, shipped.Shipped):
+    if isinstance(path, Sent):
         if not exists(path):
             raise InputError("no such file was sent with the job; add it to `files`", Location(name))
-        data = _sent[os.path.normpath(path)]
+        data = path.files[os.path.normpath(path)]
         _check_size(len(data), name)
         yield io.BytesIO(data)
         return

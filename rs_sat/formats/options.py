@@ -1,42 +1,19 @@
-"""The flags that a reader is given."""
-
-from __future__ import annotations
+"""The options for reading an input. Each is declared once, as a field of Options."""
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
+from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture
 from rs_sat.options import Option, choice, share, switch, texts, values
 
 if TYPE_CHECKING:
-    from rs_sat.formats.tables.memory import Snapshot
+    from rs_sat.formats.python.rows import Rows
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
-
-
-class Options(NamedTuple):
-    """The registry applies the first five after reading. A reader may skip what they replace, but nothing else that it
-    gives may depend on them, since they can also be applied to a model that is already loaded.
-    """
-
-    mappings: Mappings | None = None
-    architecture: Architecture | None = None
-    support: str | Snapshot | None = None
-    subsample: str | None = None
-    annotate: str | None = None
-    seed: int = 0
-    query: tuple[str, ...] = ()
-    label: tuple[str, ...] = ()
-    label_values: str | None = None
-    facts: tuple[str, ...] = ()
-    variable: tuple[str, ...] = ()
-    positive_only: bool = False
-    with_negatives: bool = False
-    intended: str | None = None
-    concepts: str | None = None
 
 
 def _support(help: str) -> Option:
@@ -55,36 +32,52 @@ def _support(help: str) -> Option:
     return Option(help, "all|FILE", "'all' or a path (in Python, also a table of worlds)", accepts, convert)
 
 
-OVERRIDES = {
-    "mappings": choice("count any function, or only one-to-one ones", "all", "bijective"),
-    "architecture": choice("what a Task's network can learn", "shared", "per-slot", "rewired", "permuted", "joint"),
-    "support": _support("a Task's training worlds: all, or those in a CSV file"),
-    "subsample": share("keep only this many of the training worlds, drawn with --seed"),
-    "annotate": share("give this many of the training worlds concept labels, drawn with --seed"),
+class Options(NamedTuple):
+    """What a reader is given. A format lists its own options in the catalogue, and the registry applies the others.
+
+    A reader may skip what those others replace. Nothing else that it gives may depend on them, since they can also be
+    applied to a model that is already loaded.
+    """
+
+    mappings: Annotated[Mappings | None, choice("count any function, or only one-to-one ones", *MAPPINGS)] = None
+    architecture: Annotated[Architecture | None, choice("what a Task's network can learn", *ARCHITECTURES)] = None
+    support: Annotated["str | Rows | None", _support("a Task's training worlds: all, or those in a CSV file")] = None
+    subsample: Annotated[str | None, share("keep only this many of the training worlds, drawn with --seed")] = None
+    annotate: Annotated[
+        str | None, share("give this many of the training worlds concept labels, drawn with --seed")
+    ] = None
+    seed: int = 0
+    query: Annotated[
+        tuple[str, ...], texts("a query whose constants are inputs and whose variables are the label", "GOAL")
+    ] = ()
+    label_values: Annotated[str | None, values("the labels to try, where the program cannot compute a free one")] = None
+    label: Annotated[
+        tuple[str, ...],
+        texts(
+            "the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: that there is a stable model)",
+            "NAME/ARITY",
+        ),
+    ] = ()
+    facts: Annotated[tuple[str, ...], texts("the side inputs of one kind of example", "FACTS")] = ()
+    variable: Annotated[tuple[str, ...], texts("the variable of a training script that holds the program", "NAME")] = ()
+    positive_only: Annotated[bool, switch("train only on worlds where the label is true")] = False
+    with_negatives: Annotated[bool, switch("with no --label, also train on worlds that have no stable model")] = False
+    intended: Annotated[str | None, values("the intended concept of each output")] = None
+    concepts: Annotated[str | None, values("the concepts that an integer constant ranges over")] = None
+
+
+_DECLARED: dict[str, Option] = {
+    name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if get_args(hint)
 }
+_TAKEN_BY = {name: ", ".join(known.name for known in FORMATS.values() if name in known.flags) for name in _DECLARED}
 
-
-READING = OVERRIDES | {
-    "format": choice(
-        "the format of the input (default: detected)",
-        "yaml",
-        "rssgen",
-        "asp",
-        "neurasp",
-        "deepproblog",
-        "smtlib",
-        "dimacs",
-    ),
-    "query": texts("DeepProbLog: a query whose constants are inputs and whose variables are the label", "GOAL"),
-    "label_values": values("DeepProbLog: the labels to try, where the program cannot compute a free one"),
-    "label": texts(
-        "NeurASP: the label's predicate, or an atom such as 'sum(i1,i2,L)' (default: that there is a stable model)",
-        "NAME/ARITY",
-    ),
-    "facts": texts("NeurASP: the side inputs of one kind of example", "FACTS"),
-    "variable": texts("NeurASP: the variable of a training script that holds the program", "NAME"),
-    "positive_only": switch("DIMACS, DeepProbLog, NeurASP: train only on worlds where the label is true"),
-    "with_negatives": switch("NeurASP with no --label: also train on the worlds that have no stable model"),
-    "intended": values("ASP, SMT-LIB: the intended concept of each output"),
-    "concepts": values("SMT-LIB: the concepts that an integer constant ranges over"),
+OVERRIDES = {name: option for name, option in _DECLARED.items() if not _TAKEN_BY[name]}
+READING = {
+    **OVERRIDES,
+    "format": choice("the format of the input (default: detected)", *FORMATS),
+    **{
+        name: option._replace(help=f"{_TAKEN_BY[name]}: {option.help}")
+        for name, option in _DECLARED.items()
+        if _TAKEN_BY[name]
+    },
 }

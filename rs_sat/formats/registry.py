@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,8 +35,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
         if users and flags[flag] and flag not in known.flags:
             message = f"--{flag.replace('_', '-')} applies to {' or '.join(users)}, and this was read as {known.title}"
             raise InputError(f"{message}; leave it out, or name the format with --format", Location(file.name))
-    with _rare_collection():
-        model: Problem | Task = import_module(f"rs_sat.formats.{known.reader}").read(file, options)
+    model: Problem | Task = import_module(f"rs_sat.formats.{known.reader}").read(file, options)
     return _apply(replace(model, source=model.source._replace(name=file.name, sha256=file.sha256)), options)
 
 
@@ -56,17 +53,6 @@ def instances() -> list[tuple[str, str]]:
     from rs_sat.formats.yaml.reader import description
 
     return [(name, description(files.read(path, name))) for name, path in shipped.paths().items()]
-
-
-@contextmanager
-def _rare_collection() -> Iterator[None]:
-    """A reader keeps nearly all that it makes, so looking for garbage would take a third of a long file's time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _one_of(word: str | None, known: Sequence[_Word], what: str) -> _Word | None:

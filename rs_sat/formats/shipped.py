@@ -5,10 +5,6 @@ from __future__ import annotations
 import os
 
 
-class Shipped(str):
-    """The path of an instance. No path that a user writes can be one."""
-
-
 def paths() -> dict[str, str]:
     """The file of each instance, by name."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -17,4 +13,4 @@ def paths() -> dict[str, str]:
         folder = os.path.join(os.path.dirname(package), "instances")
     entries = os.listdir(folder) if os.path.isdir(folder) else []
     names = sorted(entry.removesuffix(".yaml") for entry in entries if entry.endswith(".yaml"))
-    return {name: Shipped(os.path.join(folder, f"{name}.yaml")) for name in names}
+    return {name: os.path.join(folder, f"{name}.yaml") for name in names}

@@ -34,8 +34,6 @@ _HANDLED = [getattr(signal, f"SIG{name}", signal.SIGTERM) for name in ("TERM", "
 
 Target = Callable[[Channel], object]
 
-_setups: list[Callable[[], object]] = []
-
 # A process's death shows as the end of its channel, so no other process may keep a copy of that socket.
 _channels: WeakSet[Channel] = WeakSet()
 _forking = threading.RLock()
@@ -60,24 +58,16 @@ def alone() -> bool:
         return bool(psutil.Process().num_threads() == 1)
 
 
-def set_up_everywhere(setup: Callable[[], object]) -> None:
-    """Calls `setup` now, and again in each descendant that is no fork of this process and so lacks its effect."""
-    setup()
-    _setups.append(setup)
-
-
 def pack(target: Target) -> bytes:
     """For a process that is no fork of this one. It cannot import the user's script, so what that defines is copied."""
     import cloudpickle
 
-    return bytes(cloudpickle.dumps((_setups, target)))
+    return bytes(cloudpickle.dumps(target))
 
 
 def run_packed(packed: bytes, channel: Channel) -> None:
     try:
-        setups, target = pickle.loads(packed)
-        for setup in setups:
-            set_up_everywhere(setup)
+        target = pickle.loads(packed)
     except Exception as error:
         channel.send(*failure(error))
     else:
@@ -142,6 +132,7 @@ def prepare() -> None:
     os.environ.update(SINGLE_THREADED)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     sys.set_int_max_str_digits(0)
+    gc.set_threshold(50_000)  # Readers keep nearly all that they make, so frequent searches for garbage waste time.
 
 
 @cache
@@ -247,8 +238,8 @@ def crash(who: str, code: int | None) -> EngineError:
     if code is None or code >= 0:
         return EngineError(f"{who} ended without an answer" + (f" (exit status {code})" if code else ""))
     name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-    if name in ("SIGKILL", "SIGTERM"):
-        return EngineError(
-            f"{who} was killed by {name}" + (", perhaps for lack of memory" if name == "SIGKILL" else "")
-        )
+    if name == "SIGKILL":
+        return EngineError(f"{who} was killed by SIGKILL, perhaps for lack of memory")
+    if name == "SIGTERM":
+        return EngineError(f"{who} was killed by SIGTERM")
     return EngineError(f"{who} crashed with {name}")

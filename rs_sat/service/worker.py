@@ -11,10 +11,10 @@ from functools import partial
 from typing import Any
 
 from rs_sat.errors import RsSatError
-from rs_sat.formats import files
+from rs_sat.formats.files import Sent
 from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
-from rs_sat.service.commands import answer
+from rs_sat.service.commands import SERVED, answer
 
 _NICENESS = 10  # so that the server answers at once while every core is busy
 
@@ -29,10 +29,13 @@ def main() -> None:
         os.nice(_NICENESS)
     sent = {name: text.encode() for name, text in request["files"].items()}
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
-    child.set_up_everywhere(partial(files.confine, sent))
     try:
         options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
-        result, text = answer(request["command"], request["input"], options)
+        own = SERVED[request["command"]].options
+        for name in ("support", *(name for name, option in own.items() if option.action == "positional")):
+            if options.get(name) is not None:  # These options name files, which must not be the server's own.
+                options[name] = Sent.among(sent, options[name])
+        result, text = answer(request["command"], Sent.among(sent, request["input"]), options)
     except Exception as error:
         _say("error", _described(error))
     else:

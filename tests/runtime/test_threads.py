@@ -137,13 +137,12 @@ print(count())
 def test_confinement_reaches_the_servers_workers(output, tmp_path):
     (tmp_path / "secret.yaml").write_text(SUM)
     script = f"""
-from functools import partial
-from rs_sat.formats import files
-child.set_up_everywhere(partial(files.confine, {{"sent.yaml": {SUM.encode()!r}}}))
+from rs_sat.formats.files import Sent
+sent = {{"sent.yaml": {SUM.encode()!r}}}
 start_thread()
-print(rs_sat.count_solutions("sent.yaml").shortcuts)
+print(rs_sat.count_solutions(Sent.among(sent, "sent.yaml")).shortcuts)
 try:
-    rs_sat.count_solutions("secret.yaml")
+    rs_sat.count_solutions(Sent.among(sent, "secret.yaml"))
 except rs_sat.InputError:
     print("refused")
 """

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -147,7 +146,7 @@ def _support(
             raise doc.error(f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`", node)
         return tuple(dict.fromkeys(map(worlds.world, node.items)))
     forms = "`all`, a list of worlds, a CSV file or {where: CONDITION}"
-    path = os.path.join(doc.file.folder or os.curdir, doc.name(node, forms))
+    path = doc.file.beside(doc.name(node, forms))
     if not files.exists(path):
         raise doc.error(f"there is no file {path!r}; the support is {forms}, with a path from this file's folder", node)
     from rs_sat.formats.tables.support import read_support
@@ -200,7 +199,7 @@ class _Worlds:
             raise self.doc.mismatch(node, "a world", "write each as a list of values, as in [[0, 1], [1, 1]]")
         items = node.items
         if len(items) != len(self.slots):
-            order = ", ".join(slot.name for slot in self.slots[:8]) + ", ..." * (len(self.slots) > 8)
+            order = ", ".join(slot.name for slot in self.slots[:8]) + (", ..." if len(self.slots) > 8 else "")
             cause = f"this world has {len(items)} values for {len(self.slots)} slots"
             raise self.doc.error(f"{cause}; give one flat list in the order {order}", node)
         return items

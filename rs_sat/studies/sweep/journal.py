@@ -25,9 +25,13 @@ class Journal:
         self.rows = self._read() if os.path.exists(path) and os.path.getsize(path) else []
 
     def _read(self) -> list[CsvRow]:
-        csv.field_size_limit(2**30)
         text = files.read(self._path).text
-        header, *lines = csv.reader(io.StringIO(text))
+        # A count can be longer than the csv module allows. Its limit holds for the whole process, so it is put back.
+        limit = csv.field_size_limit(max(len(text), csv.field_size_limit()))
+        try:
+            header, *lines = csv.reader(io.StringIO(text))
+        finally:
+            csv.field_size_limit(limit)
         if header != self._columns:
             raise InputError("this file holds something other than such a sweep; name another", Location(self._path, 1))
         if lines and not text.endswith("\n") and self._is_torn(lines[-1]):
