@@ -197,8 +197,8 @@ def test_a_crash_is_exit_5():
 @pytest.mark.parametrize(
     ("line", "unwanted"),
     [
-        ("--help", HEAVY | {"pysat", "ruamel", "dataclasses"}),
-        ("count --help", HEAVY | {"pysat", "ruamel"}),
+        ("--help", HEAVY | {"pysat", "yaml", "dataclasses"}),
+        ("count --help", HEAVY | {"pysat", "yaml"}),
         ("count lamps.yaml", HEAVY),
         ("count parity.yaml --mappings bijective", HEAVY),
     ],

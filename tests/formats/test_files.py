@@ -10,14 +10,13 @@ from ruamel.yaml import YAML
 from rs_sat.errors import InputError
 from rs_sat.formats.files import File
 from rs_sat.formats.registry import load
-from rs_sat.formats.yaml import quick
-from rs_sat.formats.yaml.full import FullParser
 from rs_sat.formats.yaml.nodes import Map, Places, Scalar
+from rs_sat.formats.yaml.parser import parse
 from rs_sat.model.evaluate import evaluate
 
 PROBLEM = "outputs: [a, b]\nconcepts: 0..2\n"
 TASK = "types: {digit: 0..9}\nslots: {a: digit, b: digit}\nlabel: a + b\n"
-LONG = 8000  # rows that take a file past the size up to which ruamel may be given all of it
+LONG = 8000
 
 
 @pytest.fixture
@@ -144,18 +143,15 @@ def test_a_fault_is_located(read, content, place, words):
     assert words in caught.value.message
 
 
-def parsed(parse, text):
+def parsed(text):
     def plain(node):
         if isinstance(node, Scalar):
-            return node.text, node.plain
+            return node.text
         if isinstance(node, Map):
-            return {"pairs": [(plain(key), plain(value)) for key, value in node.pairs]}
+            return {plain(key): plain(value) for key, value in node.pairs}
         return [plain(item) for item in node.items]
 
-    try:
-        return plain(parse(Places(File("in.yaml", text))))
-    except InputError:
-        return None
+    return plain(parse(Places(File("in.yaml", text))))
 
 
 def random_yaml(rng):
@@ -172,24 +168,29 @@ def random_yaml(rng):
     writer, stream = YAML(typ="safe", pure=True), io.StringIO()
     writer.default_flow_style = rng.choice([None, False, False, True])
     writer.dump({"k": tree(3), "l": tree(2)}, stream)
-    text = stream.getvalue()
-    for _ in range(rng.randrange(3)):
-        at = rng.randrange(len(text))
-        slip = rng.choice(["", " ", "\n", "- ", ":", ",", " #", "[", "]", "'", " &z", "\n..."])
-        text = text[:at] + slip + text[at + rng.randrange(2) :]
-    return text
+    return stream.getvalue()
 
 
-def test_the_quick_parser_agrees_with_ruamel():
+def test_the_parser_agrees_with_another_library():
     rng = random.Random(0)
-    for _ in range(400):
+    for _ in range(200):
         text = random_yaml(rng)
-        expected = parsed(lambda places: FullParser(places).parse(places.file.text), text)
-        assert parsed(quick.parse, text) == expected, text
+        assert parsed(text) == YAML(typ="base", pure=True).load(text), text
 
 
-def test_an_everyday_file_needs_no_library():
+def test_surrogate_escapes_are_read_only_between_double_quotes():
+    words = ["\U0001f600", "\\ud83d", "\\\U0001f600 \u00e9/"]
+    assert parsed(json.dumps(words)) == words
+    assert parsed(r"['\ud83d\ude00', \ud83d]  # " + "\x9d") == [r"\ud83d\ude00", r"\ud83d"]
+
+
+def test_places_count_characters(read):
+    with pytest.raises(InputError, match=r"in\.yaml:2:20"):
+        read('# \u00e9\U0001f600\nconcepts: [\u00e9, "\u20ac", 0.5]\noutputs: [a]')
+
+
+def test_an_everyday_file_needs_no_solver():
     code = "import sys; from rs_sat.formats.registry import load; load('bdd-oia-21'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "rs_sat.formats.yaml.task" in modules
-    assert not {"ruamel.yaml", "numpy", "pysat"} & set(modules)
+    assert not {"numpy", "pysat"} & set(modules)

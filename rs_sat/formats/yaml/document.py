@@ -9,8 +9,8 @@ from typing import TypeVar
 from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
-from rs_sat.formats.yaml import quick
 from rs_sat.formats.yaml.nodes import List, Map, Node, Places, Row, Scalar
+from rs_sat.formats.yaml.parser import parse
 from rs_sat.language.syntax import Excerpt
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Text
@@ -40,7 +40,7 @@ class Document:
     def __init__(self, file: File) -> None:
         self.file = file
         self._places = Places(file)
-        self.root = quick.parse(self._places)
+        self.root = parse(self._places)
 
     def location(self, node: Node) -> Location:
         return self._places.at(node.start)

@@ -1,0 +1,117 @@
+"""Building nodes from the events of libyaml's parser. No tag ever constructs an object, and no scalar is converted."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import yaml
+
+from rs_sat import limits
+from rs_sat.errors import InputError
+from rs_sat.formats.yaml.nodes import ROW_ITEM, List, Map, Node, Places, Row, Scalar
+
+_QUOTE = "put quotes around an expression or name that starts with a symbol, holds `: `, or has brackets inside [...]"
+_HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
+_ROW = re.compile(rf"\[([ \n]*(?:{ROW_ITEM})(?:,[ \n]*(?:{ROW_ITEM}))*[ \n]*)\]")
+_DASHED_ROW = re.compile(rf"- (?:{ROW_ITEM})(\n +- )(?:{ROW_ITEM})(?:\1(?:{ROW_ITEM}))*")
+
+# libyaml refuses JSON's surrogate escapes, and unprintable characters even in a comment. Each is hidden behind a code
+# that Unicode keeps for a program's own use. One character replaces one, so that no offset changes.
+_BACKSLASH, _UNPRINTABLE = "\ufdd0", "\ufdd1"
+_ESCAPE = re.compile(r"(\\\\)|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")
+_REFUSED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufdd0\ufffe\uffff]")
+
+
+def parse(places: Places) -> Node:
+    text = _ESCAPE.sub(lambda found: found[1] or _BACKSLASH, _REFUSED.sub(_UNPRINTABLE, places.file.text))
+    try:
+        return _document(iter(yaml.CBaseLoader(text).get_event, None), places)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, places) from None
+
+
+def _document(events: Iterator[Any], places: Places) -> Node:
+    text = places.file.text
+    items: list[Node] = []  # These belong to the innermost open list or map, whose keys and values alternate.
+    opened: list[tuple[Any, int, list[Node], int]] = []  # Each has its event, its start, and the items and size before.
+    anchors: dict[str, tuple[Node, int]] = {}  # Each has its node, and the number of values that this stands for.
+    size = aliased = 0
+    node: Node
+    for event in events:
+        kind, start, before = type(event), event.start_mark.index, size
+        if getattr(event, "tag", None) not in _HARMLESS_TAGS:
+            raise places.error("YAML tags (!) are not supported; write `not`, or use quotes", start)
+        if kind is yaml.ScalarEvent:
+            value = _unhidden(event) if _BACKSLASH in event.value else event.value
+            node = Scalar(start, event.end_mark.index, value, not (event.style or event.tag))
+            size += 1 + len(value) // 4
+        elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+            if len(opened) >= limits.YAML_DEPTH:
+                raise places.error(f"nested over {limits.YAML_DEPTH} levels deep; flatten the lists", start)
+            if event.flow_style and event.anchor:
+                start = event.end_mark.index - 1
+            if kind is yaml.MappingStartEvent or not event.flow_style or not (row := _ROW.match(text, start)):
+                opened.append((event, start, items, size))
+                items, size = [], size + 1
+                continue
+            node, size = Row(start, row[1]), size + 1 + len(row[0]) // 3
+            deque(islice(events, row[1].count(",") + 2), maxlen=0)  # This skips the row's words and its end.
+        elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
+            inner, (event, start, items, before) = items, opened.pop()
+            if kind is yaml.SequenceEndEvent:
+                node = _list(start, inner, text)
+            else:
+                node = Map(start, list(zip(inner[::2], inner[1::2], strict=True)))
+        elif kind is yaml.AliasEvent:
+            if (name := event.anchor) not in anchors:
+                raise places.error(f"*{name} refers to no finished anchor; define &{name} first, or use quotes", start)
+            node, weight = anchors[name]
+            size, aliased = size + weight, aliased + weight
+            if aliased > limits.ALIAS_NODES:
+                raise places.error(f"the aliases stand for over {limits.ALIAS_NODES:,} values; use fewer", start)
+        elif kind is yaml.DocumentStartEvent and items:
+            raise places.error("a second document starts here; keep one in each file", start)
+        else:
+            continue
+        items.append(node)
+        if event.anchor:
+            anchors[event.anchor] = (node, size - before)
+    return items[0] if items else Scalar(0, 0, "", True)
+
+
+def _list(start: int, items: list[Node], text: str) -> List | Row:
+    """A list with one word on each line, which is how YAML libraries write a world, is kept as a Row to save memory."""
+    row = _DASHED_ROW.fullmatch(text, start, items[-1].end) if items and isinstance(items[-1], Scalar) else None
+    if row and row[0].count("\n") + 1 == len(items):
+        return Row(start, row[0][1:].replace(row[1], ",".ljust(len(row[1]))))
+    return List(start, items)
+
+
+def _unhidden(scalar: Any) -> str:
+    """The text of a scalar that has surrogate escapes. They are escapes only between double quotes."""
+    if scalar.style != '"':
+        return str(scalar.value.replace(_BACKSLASH, "\\"))
+    halves = re.sub(f"{_BACKSLASH}u(....)", lambda found: chr(int(found[1], 16)), scalar.value)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _syntax_error(error: Any, places: Places) -> InputError:
+    text, at = places.file.text, error.problem_mark.index
+    cause, remedy = error.problem, f"check the indentation, and {_QUOTE}"
+    if text[at : at + 1] == "\t":
+        cause, remedy = "a tab stands here", "indent with spaces"
+    elif "flow" in (error.context or "") or "quoted" in (error.context or ""):
+        start = error.context_mark.index
+        if "\n" in text[start:at] or at == len(text):
+            remedy = f"close the {text[start : start + 1]} of line {places.at(start).line}"
+            if at == len(text):
+                at = start
+            elif "','" in cause:
+                remedy = f"add a comma, or {remedy}"
+    elif "simple key" in (error.context or ""):
+        at = error.context_mark.index
+    return places.error(f"not valid YAML: {cause}; {remedy}", at)
