@@ -7,17 +7,19 @@ from collections.abc import Sequence
 
 from rs_sat.errors import InputError, Location, suggestion
 
-_RANGE = re.compile(r"\s*(-?\d{1,10})\s*\.\.\s*(-?\d{1,10})\s*")
+_RANGE = re.compile(r"([-+]?\d{1,100})\s*\.\.\s*([-+]?\d{1,100})")
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|\|[^|]*\||.', re.DOTALL)
 _NAMES_SHOWN = 24
 
 
 def intended_words(text: str, outputs: Sequence[str], place: Location) -> list[str]:
     """The concept of each output as it was written, from `1,0`, `[1,0]`, `0..1` or `b=0,a=1`."""
-    if ends := _RANGE.fullmatch(text):
-        words = list(map(str, range(int(ends[1]), int(ends[2]) + 1)[: len(outputs) + 1]))
-    else:
-        words = [word for word in _split(re.sub(r"(?s)^\[(.*)\]$", r"\1", text.strip()), ",") if word]
+    text = re.sub(r"(?s)^[\[{](.*)[\]}]$", r"\1", text.strip())
+    words = _split(text, ",")
+    if len(words) != len(outputs) or any(map(_RANGE.fullmatch, words)):
+        # Only now is a space a separator, since a concept's name may hold one.
+        parts = _split(re.sub(r"\s*(\.\.|=)\s*", r"\1", text), ",; \t\n")
+        words = [word for part in parts for word in _written_out(part, len(outputs) + 1)]
     if len(words) != len(outputs):
         order = ", ".join(outputs[:_NAMES_SHOWN]) + (", ..." if len(outputs) > _NAMES_SHOWN else "")
         raise InputError(f"give one concept for each of the {len(outputs)} outputs, in the order {order}", place)
@@ -34,13 +36,19 @@ def intended_words(text: str, outputs: Sequence[str], place: Location) -> list[s
     return [named[name] for name in outputs]
 
 
-def _split(text: str, separator: str) -> list[str]:
+def _written_out(word: str, most: int) -> list[str]:
+    """The first numbers of a range such as `0..9`, or else the word itself."""
+    ends = _RANGE.fullmatch(word)
+    return list(map(str, range(int(ends[1]), int(ends[2]) + 1)[:most])) if ends else [word]
+
+
+def _split(text: str, separators: str) -> list[str]:
     """Splits at each separator that is outside brackets and quotes, so that `f(1,2)` stays whole."""
     parts, depth = [""], 0
     for piece in _PIECE.findall(text):
         depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(piece, 0)
-        if piece == separator and depth == 0:
+        if piece in separators and depth == 0:
             parts.append("")
         else:
             parts[-1] += piece
-    return [part.strip() for part in parts]
+    return [part.strip() for part in parts if part.strip()]

@@ -10,6 +10,7 @@ from typing import Any
 from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
+from rs_sat.formats.intended import intended_words
 from rs_sat.formats.options import Options
 from rs_sat.formats.smtlib.bounds import allowed
 from rs_sat.formats.smtlib.legend import Entry
@@ -164,14 +165,7 @@ def _concepts(text: str, whole: Location) -> tuple[int, ...]:
 
 def _intended(outputs: list[Entry], text: str | None, notes: list[str], whole: Location) -> Assignment:
     if text is not None:
-        words = _words(text, "--intended", whole)
-        if len(words) != len(outputs):
-            order = ", ".join(output.name for output in outputs[:8]) + ", ..." * (len(outputs) > 8)
-            cause = f"--intended has {len(words)} concepts for {len(outputs)} constants"
-            raise InputError(f"{cause}; give one for each, in the order {order}", whole)
-        named = {name.strip("|"): word for name, _, word in (word.rpartition("=") for word in words)}
-        if named.keys() == {output.name for output in outputs}:
-            words = [named[output.name] for output in outputs]
+        words = intended_words(text, [output.name for output in outputs], whole)
         return tuple(_concept(word, output, whole) for word, output in zip(words, outputs, strict=True))
     intended: list[Value] = []
     used: Counter[tuple[Value, ...]] = Counter()
