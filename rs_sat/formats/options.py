@@ -10,7 +10,7 @@ from rs_sat.model.task import Architecture
 from rs_sat.options import Option, choice, share, switch, texts, values
 
 if TYPE_CHECKING:
-    from rs_sat.formats.python.rows import Rows
+    from rs_sat.formats.tables.memory import Snapshot
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
@@ -41,7 +41,9 @@ class Options(NamedTuple):
 
     mappings: Annotated[Mappings | None, choice("count any function, or only one-to-one ones", *MAPPINGS)] = None
     architecture: Annotated[Architecture | None, choice("what a Task's network can learn", *ARCHITECTURES)] = None
-    support: Annotated["str | Rows | None", _support("a Task's training worlds: all, or those in a CSV file")] = None
+    support: Annotated["str | Snapshot | None", _support("a Task's training worlds: all, or those in a CSV file")] = (
+        None
+    )
     subsample: Annotated[str | None, share("keep only this many of the training worlds, drawn with --seed")] = None
     annotate: Annotated[
         str | None, share("give this many of the training worlds concept labels, drawn with --seed")

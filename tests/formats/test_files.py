@@ -184,6 +184,10 @@ def test_surrogate_escapes_are_read_only_between_double_quotes():
     assert parsed(r"['\ud83d\ude00', \ud83d]  # " + "\x9d") == [r"\ud83d\ude00", r"\ud83d"]
 
 
+def test_colons_in_names_and_tabs_on_empty_lines():
+    assert parsed("a: [x:, :y, ':z,:w']\n\t\nb: x[1:]\n\t") == {"a": ["x:", ":y", ":z,:w"], "b": "x[1:]"}
+
+
 def test_places_count_characters(read):
     with pytest.raises(InputError, match=r"in\.yaml:2:20"):
         read('# \u00e9\U0001f600\nconcepts: [\u00e9, "\u20ac", 0.5]\noutputs: [a]')

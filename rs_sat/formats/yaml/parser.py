@@ -19,15 +19,22 @@ _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq",
 _ROW = re.compile(rf"\[([ \n]*(?:{ROW_ITEM})(?:,[ \n]*(?:{ROW_ITEM}))*[ \n]*)\]")
 _DASHED_ROW = re.compile(rf"- (?:{ROW_ITEM})(\n +- )(?:{ROW_ITEM})(?:\1(?:{ROW_ITEM}))*")
 
-# libyaml refuses JSON's surrogate escapes, and unprintable characters even in a comment. Each is hidden behind a code
-# that Unicode keeps for a program's own use. One character replaces one, so that no offset changes.
-_BACKSLASH, _UNPRINTABLE = "\ufdd0", "\ufdd1"
-_ESCAPE = re.compile(r"(\\\\)|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")
-_REFUSED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufdd0\ufffe\uffff]")
+# libyaml refuses JSON's surrogate escapes, a colon at either end of a name inside brackets, and unprintable characters
+# even in a comment. Each is hidden behind a code that Unicode keeps for a program's own use. It also refuses a tab on
+# an empty line after a bracket. One character always replaces one, so that no offset changes.
+_BACKSLASH, _COLON, _UNPRINTABLE = "\ufdd0", "\ufdd1", "\ufdd2"
+_STAND_INS = {
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufdd0\ufdd1\ufffe\uffff]": lambda found: _UNPRINTABLE,
+    r"\\\\|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})": lambda found: _BACKSLASH if found[0] == "\\" else found[0],
+    r""":(?:(?<![\s"']:)(?=[,\]}])|(?:(?<=[\[,]:)|(?<=[\[,] :))(?=\S))""": lambda found: _COLON,
+    r"\n(?<=[\]}]\n)(?:[ \t]*(?:\n|\Z))+": lambda found: found[0].replace("\t", " "),
+}
 
 
 def parse(places: Places) -> Node:
-    text = _ESCAPE.sub(lambda found: found[1] or _BACKSLASH, _REFUSED.sub(_UNPRINTABLE, places.file.text))
+    text = places.file.text
+    for pattern, stand_in in _STAND_INS.items():
+        text = re.sub(pattern, stand_in, text)
     try:
         return _document(iter(yaml.CBaseLoader(text).get_event, None), places)
     except yaml.MarkedYAMLError as error:
@@ -46,7 +53,7 @@ def _document(events: Iterator[Any], places: Places) -> Node:
         if getattr(event, "tag", None) not in _HARMLESS_TAGS:
             raise places.error("YAML tags (!) are not supported; write `not`, or use quotes", start)
         if kind is yaml.ScalarEvent:
-            value = _unhidden(event) if _BACKSLASH in event.value else event.value
+            value = event.value if event.value.isascii() else _unhidden(event)
             node = Scalar(start, event.end_mark.index, value, not (event.style or event.tag))
             size += 1 + len(value) // 4
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
@@ -92,10 +99,11 @@ def _list(start: int, items: list[Node], text: str) -> List | Row:
 
 
 def _unhidden(scalar: Any) -> str:
-    """The text of a scalar that has surrogate escapes. They are escapes only between double quotes."""
+    """The text of a scalar without the stand-ins. A backslash starts an escape only between double quotes."""
+    text: str = scalar.value.replace(_COLON, ":")
     if scalar.style != '"':
-        return str(scalar.value.replace(_BACKSLASH, "\\"))
-    halves = re.sub(f"{_BACKSLASH}u(....)", lambda found: chr(int(found[1], 16)), scalar.value)
+        return text.replace(_BACKSLASH, "\\")
+    halves = re.sub(f"{_BACKSLASH}u(....)", lambda found: chr(int(found[1], 16)), text)
     return halves.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
