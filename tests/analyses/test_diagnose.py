@@ -14,7 +14,7 @@ from in_process import diagnose
 
 import rs_sat
 from rs_sat.errors import InputError
-from rs_sat.formats.predictions import plain, read_predictions
+from rs_sat.formats.predictions import portable, read_predictions
 from rs_sat.runtime.job import Job
 
 each_kind = pytest.mark.parametrize("kind", ["problem", *draw.ARCHITECTURES])
@@ -61,7 +61,7 @@ def run(model, spec, rows):
         ]
     else:
         table = [{"true": true, "pred": seen, "count": times} for (true, seen), times in rows.items()]
-    return diagnose(model, Job(), read_predictions(plain(table), model))
+    return diagnose(model, Job(), read_predictions(portable(table), model))
 
 
 def score(spec, mapping, rows):
@@ -297,6 +297,7 @@ def test_an_invalid_intended_mapping(load):
 TRUE, PREDICTED = [[0, 1], [0, 1], [2, 2]], [[1, 0], [1, 0], [2, 0]]
 WORLDS = {((0, 1), (1, 0)): 2, ((2, 2), (2, 0)): 1}
 COLUMNS = {"true_a": [0, 0, 2], "true_b": [1, 1, 2], "pred_a": [1, 1, 2], "pred_b": [0, 0, 0]}
+FLAT = pd.DataFrame({"true": np.ravel(TRUE), "pred": np.ravel(PREDICTED)})
 MATRIX = [[0, 2, 0], [2, 0, 0], [1, 0, 1]]
 CELLS = {("d(0)", 1): 2, ("d(1)", 0): 2, ("d(2)", 0): 1, ("d(2)", 2): 1}
 
@@ -307,7 +308,7 @@ def read(load, tmp_path):
         if isinstance(given, str):
             (tmp_path / "predictions.csv").write_text(given)
             given = tmp_path / "predictions.csv"
-        found = read_predictions(plain(given), load(spec))
+        found = read_predictions(portable(given), load(spec))
         return found.worlds or found.cells
 
     return read
@@ -318,7 +319,10 @@ def read(load, tmp_path):
     [
         "true_a,true_b,pred_a,pred_b\n0,1,1,0\n0,1,1,0\n2,2,2,0\n",
         "Run 7\n\nid;Pred B;Pred A;True A;True B;Count\nx;0;1;0;1;2,0\ny;0;2;2.0;2;1\nz;0;0;0;0;0\n",
+        '"true_a" "true_b" "pred_a" "pred_b" "Freq"\n"1" 0 1 1 0 2\n"2" 2 2 2 0 1\n',
         COLUMNS,
+        pd.DataFrame(COLUMNS).value_counts(),
+        pd.DataFrame(COLUMNS).set_index("true_a"),
         pd.DataFrame(COLUMNS),
         pd.DataFrame(COLUMNS, index=[7, 3, 5]).astype(float),
         pd.DataFrame(COLUMNS).to_dict("records"),
@@ -353,6 +357,20 @@ def test_columns_that_hold_arrays(read):
         "true,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
         "Run 7,,\ntrue,pred,count\n0,1,2\n1,0,2\n2,0,1\n2,2,1\n",
         "0.0e+00 2.0e+00 0.0e+00\n2 0 0\n1 0 1\n",
+        *[f"true,pred,{title}\n0,1,2\n1,0,2\n2,0,1\n2,2,1\n" for title in ("size", "Counts", "n", "Freq", "0")],
+        *[f"{titles}\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n" for titles in ("y_true,y_pred", "True,Predicted")],
+        "true,pred,size\n0,1,big\n0,1,small\n1,0,big\n1,0,big\n2,2,big\n2,0,big\n",
+        "true,pred,n\ntensor([0]),\"tensor(1, device='cuda:0')\",2\n1,0,2\n2,0,1\n2,2,1\n",
+        pytest.param(f"true,pred,n,image\n0,1,2,{'x' * 200_000}\n1,0,2,\n2,0,1,\n2,2,1,\n", id="long cell"),
+        *[f"{corner},0,1,2\n0,0,2,1\n1,2,0,0\n2,0,0,1\n" for corner in ("pred", "y_pred", "pred_a", "Predicted/True")],
+        "true \\ pred,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "pred,0,1,2\ntrue,,,\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        ",0,1,2,Sum\n0,0,2,0,2\n1,2,0,0,2\n2,1,0,1,2\nSum,3,2,1,6\n",
+        pd.crosstab(FLAT["pred"], FLAT["true"]),
+        pd.crosstab(FLAT["pred"], FLAT["true"]).rename_axis(index=None),
+        pd.crosstab(FLAT["true"], FLAT["pred"], margins=True),
+        FLAT.groupby(["pred", "true"]).size(),
+        FLAT.groupby(["true", "pred"], as_index=False).size(),
         MATRIX,
         np.array(MATRIX),
         pd.DataFrame(MATRIX),
@@ -376,7 +394,7 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
     [
         ("", "the file is empty"),
         ("true_a,true_b,pred_a,pred_b\n", "there are no predictions"),
-        ("true_a,true_b,pred_a\n0,0,0\n", "no column is called 'pred_b'"),
+        ("true_a,true_b,pred_a\n0,0,0\n", "no column for the slot 'pred_b'"),
         ("true_a,true_b,pred_a,pred_b,pred_b\n0,0,0,0,0\n", "two columns"),
         ("true_a,true_b,pred_a,pred_b\n0,0,0,0.9\n", r"csv:2:4.*'0.9' is not a value of the slot 'b'"),
         ("true_a,true_b,pred_a,pred_b\n0,0,0\n", "3 fields"),
@@ -385,6 +403,13 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ("true,pred,count\n0,0,\n1,1,1\n", "not a number of predictions"),
         ('true,pred,count\n0,0,"1,200"\n', "could mean 1.2 or 1200"),
         ("true;pred;count\n0;0;1.200\n1;1;30\n", "could mean 1.2 or 1200"),
+        ("true,pred,count\n0,0,1e308\n0,1,1e308\n", "csv:2:3.*from 0 to 1e"),
+        ("true,pred,size\n0,0,28\n0,0,32\n", "'size' may or may not say how often"),
+        ("true,pred,n\n0,0,1\n0,1,2\n1,1,3\n", "'n' may or may not say how often"),
+        ("true,pred,Anzahl\n0,0,90\n0,1,2\n", "'Anzahl' may or may not say how often"),
+        ("true,pred,n,size\n0,0,9,4\n0,1,2,7\n", "'n' and 'size' could each hold the counts"),
+        ("true,y_pred,predicted\n0,0,1\n", "could each be `pred`"),
+        ("predicted ->,0,1\n0,1,1\n", "leaves open whether the rows"),
         ("true,pred\n7,0\n", "'7' names no output"),
         (",0,7\n0,1,1\n", "'7' is not a value"),
         (",0,1\n0,1,1\n0,1,1\n", "a second cell"),
@@ -399,8 +424,8 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ((1, 2), "expected predictions"),
         ((TRUE, PREDICTED[1:]), "3 true worlds and 2 predicted"),
         (([[0, 0, 0]], [[0]]), "3 true values and 1 predicted"),
-        (([[0, 0, 0]], [[0, 0, 0]]), "6 values, not 4"),
-        ([{"true": 0, "pred": 0}, {"true": 0}], "row 1 does not have the columns"),
+        (([[0, 0, 0]], [[0, 0, 0]]), "3 values for 2 slots"),
+        ([{"true": 0, "pred": 0}, {"true": 0}], "row 1.*has no value"),
         ({"true": [0], "pred": [0, 1]}, "^predictions.*columns of one length"),
     ],
     ids=lambda value: value if isinstance(value, str) else type(value).__name__,
@@ -414,6 +439,19 @@ def test_errors(read, given, message):
 def test_a_matrix_of_values_does_not_show_these_mappings(read, architecture):
     with pytest.raises(InputError, match="does not show the mapping"):
         read(np.eye(2), SUM | {"types": {"d": "0..1"}, "architecture": architecture})
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e99])
+def test_counts_of_any_size_give_the_same_shares(load, scale):
+    spec = {"outputs": ["p", "q"], "concepts": "0..1", "constraints": ["p != q"]}
+    result = run(load(spec), spec, Counter({("p", 0): 3 * scale, ("p", 1): scale, ("q", 0): 4 * scale}))
+    assert (result.status, result.nearest) == ("invalid", {"p": 1, "q": 0})
+    assert result.unexplained == pytest.approx(1 / 8)
+
+
+def test_the_caller_hands_the_columns_of_a_frame_on_unread():
+    frame = pd.DataFrame(COLUMNS)
+    assert all(map(np.shares_memory, portable(frame).data, [frame[title].to_numpy() for title in frame]))
 
 
 def test_through_a_worker(tmp_path):

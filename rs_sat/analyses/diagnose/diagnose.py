@@ -19,7 +19,7 @@ from rs_sat.analyses.options import Options
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError, Location
-from rs_sat.formats.predictions import plain, read_predictions
+from rs_sat.formats.predictions import portable, read_predictions
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.lowering import Lowering, Mislabelled
 from rs_sat.lowering.search import Search
@@ -41,7 +41,7 @@ def diagnose(source: Input, predictions: Any, **options: Unpack[Options]) -> Dia
     `predictions` is the path of a CSV file, a data frame, a pair of arrays of true and predicted worlds, or a
     confusion matrix as an array.
     """
-    return Call(_diagnose, Diagnosis(), source, options, predictions=plain(predictions)).wait()
+    return Call(_diagnose, Diagnosis(), source, options, predictions=portable(predictions)).wait()
 
 
 def _diagnose(valid: ValidMappings, job: Job, predictions: Any) -> Diagnosis:

@@ -1,0 +1,165 @@
+"""Confusion matrices, with or without titles for their rows and columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.formats.predictions.counts import Counts, number
+from rs_sat.formats.tables.cells import Values
+from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.table import Table
+from rs_sat.lowering.architectures import layout_of
+from rs_sat.model.expr import Value, Variable
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+
+Cells = dict[tuple[str, Value], float]
+Line = tuple[int, Sequence[Any]]
+
+SIDE_TITLES = {
+    "true": ("true", "y_true", "actual", "truth", "ground_truth", "gt", "target", "reference"),
+    "pred": ("pred", "y_pred", "predicted", "prediction", "predictions", "preds", "y_hat"),
+}
+_MARGINS = {"all", "total", "totals", "sum", "grand total"}
+_USE_WORLDS = "give the columns true_SLOT and pred_SLOT"
+
+
+class Outputs:
+    """Finds an output by its name or, where no two outputs share one, by its intended concept."""
+
+    def __init__(self, model: Problem | Task, place: Location) -> None:
+        if isinstance(model, Task) and model.architecture in ("joint", "permuted"):
+            message = f"under `{model.architecture}` a confusion matrix does not show the mapping"
+            raise InputError(f"{message}; {_USE_WORLDS}", place)
+        owner = model if isinstance(model, Problem) else layout_of(model)
+        self.all = owner.outputs
+        self._named: dict[Value, Variable] = {output.name: output for output in self.all}
+        if len(set(owner.intended)) == len(owner.intended):
+            self._named = dict(zip(owner.intended, self.all, strict=True)) | self._named
+        self.names = Values(self._named)
+        self.concepts = {output.domain: Values(output.domain) for output in self.all}
+
+    def read(self, cell: Any, place: Location) -> Variable:
+        if (name := self.names.get(cell)) is None:
+            remedy = suggestion(str(cell), [output.name for output in self.all])
+            raise InputError(f"{str(cell)[:60]!r} names no output; {remedy} (or {_USE_WORLDS})", place)
+        return self._named[name]
+
+    def key(self, output: Variable, concept: Any, place: Location) -> tuple[str, Value]:
+        return output.name, self.concepts[output.domain].read(concept, f"the output {output.name!r}", place)
+
+
+class Matrix:
+    """True values go down, unless the corner says otherwise. Without titles, the order is that of declaration."""
+
+    def __init__(self, table: Table, model: Problem | Task, has_header: bool) -> None:
+        self._table, self._outputs = table, Outputs(model, table.at(table.line))
+        self._rewired = isinstance(model, Task) and model.architecture == "rewired"
+        self._top, self._rows = table.line, list(_lines(table))
+        self._header: Sequence[Any] = table.header if has_header else []
+        if isinstance(table, CsvTable) and len(table.header) == 1:  # NumPy saves a matrix with spaces
+            self._header, self._rows = table.header[0].split(), [(n, row[0].split()) for n, row in self._rows]
+        while self._rows and self._header[1:] and _is_caption(self._header):
+            (self._top, self._header), *self._rows = self._rows
+        for line, row in self._rows:
+            if _width(row) > len(self._header) > 0 or len(row) < _width(self._header):
+                cause = f"this row has {len(row)} values, not {len(self._header)}"
+                raise InputError(f"{cause}; give one for each column", table.at(line))
+        if self._header:
+            width = max(_width(row) for _, row in [(self._top, self._header), *self._rows])
+            self._header, self._rows = self._header[:width], [(line, row[:width]) for line, row in self._rows]
+
+    def cells(self, counts: Counts) -> Cells:
+        cells: Cells = {}
+        for output, concept, title_place, line, column, cell in self._entries():
+            times = counts.read(cell if str(cell).strip() else 0, line, column)
+            if times or self._outputs.concepts[output.domain].get(concept) is not None:
+                if (key := self._outputs.key(output, concept, title_place)) in cells:
+                    message = f"a second cell stands for {key[0]} -> {key[1]}; give each row and column its own title"
+                    raise InputError(message, self._table.at(line, column))
+                cells[key] = times
+        return cells
+
+    def _entries(self) -> Iterator[tuple[Variable, Any, Location, int, int, Any]]:
+        """For each cell: its output, its concept's title and the place of that, its line, its column and itself."""
+        outputs, header, rows = self._outputs.all, self._header, self._rows
+        if not outputs or (not rows and (not header or len(outputs) > 1)):
+            return
+        domain, top = outputs[0].domain, self._table.at(self._top)
+        numbers = isinstance(self._table, CsvTable) and None not in map(number, header)
+        if numbers and len(rows) == len(outputs) - 1:
+            header, rows = [], [(self._top, header), *rows]
+        words = [title.strip().casefold() for title in header]
+        corner = words[:1] == ["true"] and words != ["true", "false"]  # elsewhere, `true` is the concept 1
+        if header and not numbers and (corner or None in map(Values(domain).get, header)):
+            yield from self._titled_entries()
+            return
+        if self._rewired and (not header or numbers):
+            raise InputError(
+                f"under `rewired` a confusion matrix of values does not show the mapping; {_USE_WORLDS}", top
+            )
+        titles = header or domain
+        if len(self._outputs.concepts) != 1 or len(rows) != len(outputs) or {len(r) for _, r in rows} != {len(titles)}:
+            shape = f"one set of concepts, {len(outputs)} rows and {len(domain)} columns"
+            raise InputError(f"a confusion matrix without titles needs {shape}; or give it titles", top)
+        for output, (line, row) in zip(outputs, rows, strict=True):
+            for column, cell in enumerate(row):
+                yield output, titles[column], self._table.at(self._top, column), line, column, cell
+
+    def _titled_entries(self) -> Iterator[tuple[Variable, Any, Location, int, int, Any]]:
+        corner, rows, at = self._header[0], self._rows, self._table.at
+        if rows and _width(rows[0][1]) == 1 and _side(rows[0][1][0]) and _side(corner) != _side(rows[0][1][0]):
+            corner, rows = rows[0][1][0], rows[1:]  # pandas prints the name of the rows on a line of its own
+        transposed = _predicted_go_down(corner, at(self._top))
+        across = [(i, title) for i, title in enumerate(self._header) if i and not self._is_margin(title)]
+        for line, row in rows:
+            if self._is_margin(row[0]):
+                continue
+            for column, title in across:
+                down, along = (row[0], at(line)), (title, at(self._top, column))
+                true, predicted = (along, down) if transposed else (down, along)
+                if column < len(row):
+                    yield self._outputs.read(*true), *predicted, line, column, row[column]
+
+    def _is_margin(self, title: Any) -> bool:
+        readers = [self._outputs.names, *self._outputs.concepts.values()]
+        return str(title).strip().casefold() in _MARGINS and all(values.get(title) is None for values in readers)
+
+
+def _predicted_go_down(corner: str, place: Location) -> bool:
+    r"""A corner names what goes down, as in `pred`, and perhaps then what goes across, as in `true \ pred`."""
+    parts = re.split(r"[\\/|]| vs?\.? ", corner.casefold(), maxsplit=1)
+    down, across = _side(parts[0]), _side(parts[-1]) if parts[1:] else None
+    unclear = len(_sides(parts[0])) > 1 or (down is not None and down == across)
+    if unclear or re.search(r"→|->|\bcol(umn)?s?\b|across", parts[0]):
+        cause = f"the corner {corner[:60]!r} leaves open whether the rows are the true or the predicted values"
+        raise InputError(f"{cause}; write `true` or `pred` there, whichever the rows are", place)
+    return down == "pred" or across == "true"
+
+
+def _sides(title: str) -> list[str]:
+    words = re.findall(r"[a-z]+", title.casefold())
+    words += ["_".join(pair) for pair in pairwise(words)]
+    return [side for side, titles in SIDE_TITLES.items() if set(titles) & set(words)]
+
+
+def _side(title: Any) -> str | None:
+    return next(iter(_sides(str(title))), None)
+
+
+def _lines(table: Table) -> Iterator[Line]:
+    for batch in table.batches():
+        yield from zip(batch.lines, zip(*batch.columns, strict=True), strict=True)
+
+
+def _is_caption(cells: Sequence[Any]) -> bool:
+    return number(cells[0]) is None and _width(cells) <= 1
+
+
+def _width(cells: Sequence[Any]) -> int:
+    """The number of cells, without the empty ones that a spreadsheet leaves at the end."""
+    return next((i + 1 for i in reversed(range(len(cells))) if str(cells[i]).strip()), 0)
