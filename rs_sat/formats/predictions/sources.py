@@ -61,13 +61,14 @@ def has_titles(table: Snapshot) -> bool:
     return table.header is not None or any(isinstance(row, Mapping) for row in table.data[:1])
 
 
-def opened(table: Snapshot, titles: Sequence[str] | None = None) -> MemoryTable:
-    """Columns that have no titles get these, or else their numbers."""
-    return MemoryTable(table, NAME, list(map(str, range(_width(table)))) if titles is None else titles, "column")
-
-
-def _width(table: Snapshot) -> int:
-    return len(flattened(table.data[0], "")) if len(table.data) and not has_titles(table) else 0
+def opened(table: Snapshot) -> MemoryTable:
+    """Columns that have no titles get their numbers."""
+    rows: Any = table.data
+    width = len(flattened(rows[0], "")) if len(rows) and not has_titles(table) else 0
+    numbers = list(map(str, range(width)))
+    if width and hasattr(rows, "reshape"):  # an array is read far faster by column
+        table = Snapshot(list(rows.reshape(-1, width).T), numbers)
+    return MemoryTable(table, NAME, numbers, "column")
 
 
 class PairedTable(Table):

@@ -90,6 +90,8 @@ def _header_start(head: list[str], starts: list[int], wanted: Sequence[str]) -> 
         for start in starts:
             for delimiter in delimiters:
                 cells = _split(head[start:], delimiter)
+                if delimiter == " " and any(len(_split([text], " ")) == 1 for text in head[start + 1 : start + 2]):
+                    continue  # the spaces are within a title, since the next line has none
                 named = _named(cells, wanted)
                 # Where no line names anything, the first of the widest is the likeliest header.
                 score = named, len(cells) if delimiter != " " and (not named or start == best[0]) else 0
