@@ -320,6 +320,8 @@ def read(load, tmp_path):
         "true_a,true_b,pred_a,pred_b\n0,1,1,0\n0,1,1,0\n2,2,2,0\n",
         "Run 7\n\nid;Pred B;Pred A;True A;True B;Count\nx;0;1;0;1;2,0\ny;0;2;2.0;2;1\nz;0;0;0;0;0\n",
         '"true_a" "true_b" "pred_a" "pred_b" "Freq"\n"1" 0 1 1 0 2\n"2" 2 2 2 0 1\n',
+        pd.DataFrame(COLUMNS).assign(tokens=[[1], [1, 2], []]),
+        pd.DataFrame({title: list(np.array(cells)[:, None]) for title, cells in COLUMNS.items()}),
         COLUMNS,
         pd.DataFrame(COLUMNS).value_counts(),
         pd.DataFrame(COLUMNS).set_index("true_a"),
@@ -371,6 +373,10 @@ def test_columns_that_hold_arrays(read):
         pd.crosstab(FLAT["true"], FLAT["pred"], margins=True),
         FLAT.groupby(["pred", "true"]).size(),
         FLAT.groupby(["true", "pred"], as_index=False).size(),
+        "True label,Predicted label\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n",
+        ",Actual,,\n,0,1,2\n0,0,2,1\n1,2,0,0\n2,0,0,1\n",
+        ",Predicted,,\n,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        FLAT.groupby(["true", "pred"]).size().reset_index(),
         MATRIX,
         np.array(MATRIX),
         pd.DataFrame(MATRIX),
@@ -382,6 +388,12 @@ def test_columns_that_hold_arrays(read):
 )
 def test_forms_of_confusion_matrices(read, given):
     assert read(given) == CELLS
+
+
+def test_a_cross_table_of_truth_values_is_no_list(read):
+    spec = PARITY | {"architecture": "shared"}
+    assert read("pred,False,True\nFalse,5,1\nTrue,0,4\n", spec) == read([[5, 0], [1, 4]], spec)
+    assert read("true,False,True\nFalse,5,0\nTrue,1,4\n", spec) == read([[5, 0], [1, 4]], spec)
 
 
 def test_a_cross_table_can_lack_rows_and_columns(read):
@@ -410,6 +422,7 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ("true,pred,n,size\n0,0,9,4\n0,1,2,7\n", "'n' and 'size' could each hold the counts"),
         ("true,y_pred,predicted\n0,0,1\n", "could each be `pred`"),
         ("predicted ->,0,1\n0,1,1\n", "leaves open whether the rows"),
+        ("pred vs true,0,1\n0,1,1\n", "leaves open whether the rows"),
         ("true,pred\n7,0\n", "'7' names no output"),
         (",0,7\n0,1,1\n", "'7' is not a value"),
         (",0,1\n0,1,1\n0,1,1\n", "a second cell"),

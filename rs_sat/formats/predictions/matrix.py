@@ -21,8 +21,8 @@ Cells = dict[tuple[str, Value], float]
 Line = tuple[int, Sequence[Any]]
 
 SIDE_TITLES = {
-    "true": ("true", "y_true", "actual", "truth", "ground_truth", "gt", "target", "reference"),
-    "pred": ("pred", "y_pred", "predicted", "prediction", "predictions", "preds", "y_hat"),
+    "true": ("true", "y_true", "actual", "truth", "ground_truth", "gt", "target", "reference", "true_label"),
+    "pred": ("pred", "y_pred", "predicted", "prediction", "predictions", "preds", "y_hat", "predicted_label"),
 }
 _MARGINS = {"all", "total", "totals", "sum", "grand total"}
 _USE_WORLDS = "give the columns true_SLOT and pred_SLOT"
@@ -63,7 +63,9 @@ class Matrix:
         self._header: Sequence[Any] = table.header if has_header else []
         if isinstance(table, CsvTable) and len(table.header) == 1:  # NumPy saves a matrix with spaces
             self._header, self._rows = table.header[0].split(), [(n, row[0].split()) for n, row in self._rows]
+        self._captions: list[Sequence[Any]] = [cells for _, cells in table.above]
         while self._rows and self._header[1:] and _is_caption(self._header):
+            self._captions.append(self._header)
             (self._top, self._header), *self._rows = self._rows
         for line, row in self._rows:
             if _width(row) > len(self._header) > 0 or len(row) < _width(self._header):
@@ -114,6 +116,8 @@ class Matrix:
         corner, rows, at = self._header[0], self._rows, self._table.at
         if rows and _width(rows[0][1]) == 1 and _side(rows[0][1][0]) and _side(corner) != _side(rows[0][1][0]):
             corner, rows = rows[0][1][0], rows[1:]  # pandas prints the name of the rows on a line of its own
+        if not _side(corner) and self._captions:  # a spreadsheet has the name of the columns above them
+            corner += "\\" + " ".join(self._captions[-1][1:])
         transposed = _predicted_go_down(corner, at(self._top))
         across = [(i, title) for i, title in enumerate(self._header) if i and not self._is_margin(title)]
         for line, row in rows:
@@ -132,7 +136,7 @@ class Matrix:
 
 def _predicted_go_down(corner: str, place: Location) -> bool:
     r"""A corner names what goes down, as in `pred`, and perhaps then what goes across, as in `true \ pred`."""
-    parts = re.split(r"[\\/|]| vs?\.? ", corner.casefold(), maxsplit=1)
+    parts = re.split(r"[\\/|]", corner.casefold(), maxsplit=1)
     down, across = _side(parts[0]), _side(parts[-1]) if parts[1:] else None
     unclear = len(_sides(parts[0])) > 1 or (down is not None and down == across)
     if unclear or re.search(r"→|->|\bcol(umn)?s?\b|across", parts[0]):
@@ -157,7 +161,9 @@ def _lines(table: Table) -> Iterator[Line]:
 
 
 def _is_caption(cells: Sequence[Any]) -> bool:
-    return number(cells[0]) is None and _width(cells) <= 1
+    filled = [cell for cell in cells if str(cell).strip()]
+    names_columns = len(filled) == 1 and _side(filled[0]) is not None
+    return names_columns or (number(cells[0]) is None and _width(cells) <= 1)
 
 
 def _width(cells: Sequence[Any]) -> int:

@@ -56,6 +56,8 @@ def _lists_worlds(header: Sequence[str], names: Sequence[str], slots: Sequence[V
 
 def _side_columns(table: Table) -> list[int]:
     """The columns of true and of predicted concepts, if the table has both."""
+    if matches(table.header, ["false"]):  # then `true` is a concept, in a cross-table of truth values
+        return []
     sides = [table.find([side]) or table.find(titles) for side, titles in SIDE_TITLES.items()]
     if not all(sides):
         return []
