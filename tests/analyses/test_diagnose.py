@@ -423,6 +423,7 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ("true,y_pred,predicted\n0,0,1\n", "could each be `pred`"),
         ("predicted ->,0,1\n0,1,1\n", "leaves open whether the rows"),
         ("pred vs true,0,1\n0,1,1\n", "leaves open whether the rows"),
+        ("true,pred\n1,1,2\n1,0,1\n", "one more field than the header"),
         ("true,pred\n7,0\n", "'7' names no output"),
         (",0,7\n0,1,1\n", "'7' is not a value"),
         (",0,1\n0,1,1\n0,1,1\n", "a second cell"),

@@ -44,7 +44,8 @@ class CsvTable(Table):
         self._records = self._read(chain(head[start:], lines), delimiter, start)
         self.header = next(self._records, (0, [""]))[1]
         self._first = list(islice(self._records, 1))
-        if self._first and _starts_with_row_name(self._first[0][1], self.header):
+        self._has_row_names = bool(self._first) and _starts_with_row_name(self._first[0][1], self.header)
+        if self._has_row_names:
             self.header.insert(0, "")
 
     def _place(self, line: int, column: int) -> Location:
@@ -71,6 +72,9 @@ class CsvTable(Table):
             if len(row[1]) != width:
                 message = f"this row has {len(row[1])} fields and {model} has {width}; give it one for each column"
                 raise InputError(message, self.at(row[0], min(len(row[1]), width)))
+            if self._has_row_names and row is not first and row[1][0] == first[1][0]:
+                cause = "the rows have one more field than the header, and the first field does not number them"
+                raise InputError(f"{cause}; give each column a title", self.at(row[0]))
             yield row
 
     def _read(self, lines: Iterable[str], delimiter: str, skipped: int) -> Iterator[CsvLine]:
