@@ -12,7 +12,7 @@ from rs_sat.errors import InputError
 from rs_sat.formats.options import READING
 from rs_sat.options import checked
 
-MOST_LISTED = 100_000
+MOST_LISTED = 100_000  # The mappings in one answer, which is stored and sent in one piece.
 MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
 
 Answer = tuple[dict[str, Any], str]

@@ -26,7 +26,7 @@ from rs_sat.model.problem import Assignment, Formula, Problem, Source
 def read(file: File, options: Options) -> Problem:
     script, whole = Script(file), Location(file.name)
     outputs = [symbol for symbol, _ in script.constants]
-    conjuncts, hidden = _opened(script)
+    conjuncts, hidden = _conjuncts_and_hidden(script)
     notes: list[str] = []
     entries = _entries(script, outputs, hidden, allowed(term for term, _ in conjuncts), options.concepts, notes, whole)
     variables = _variables(entries, whole)
@@ -46,7 +46,7 @@ def read(file: File, options: Options) -> Problem:
     )
 
 
-def _opened(script: Script) -> tuple[Entries, list[Any]]:
+def _conjuncts_and_hidden(script: Script) -> tuple[Entries, list[Any]]:
     """The parts that must all hold, and the variables of each `exists` among them."""
     scope, stack = script.scope, script.assertions[::-1]
     conjuncts: Entries = []
