@@ -35,6 +35,9 @@ COMMANDS = {
     "repair": Listed(
         "rs_sat.analyses.repair.repair", "find the cheapest supervision that leaves no shortcut", "find_repair Repair"
     ),
+    "risk": Listed(
+        "rs_sat.analyses.risk", "prove how wrong the concepts can be when the labels are right", "risk Risk"
+    ),
     "show": Listed("rs_sat.analyses.show", "say how an input was understood", "describe Description"),
     "analyse": Listed(
         "rs_sat.analyses.measures.analyse",

@@ -40,3 +40,5 @@ SWEEP_ROWS = 1_000_000  # The points of a sweep's grid.
 EXPANDED_DIGITS = 1_000_000  # A longer count is given as a formula.
 JOINT_WORLDS_NAMED = 4096  # Under `joint`, a witness names the worlds that stay in place only in a support this small.
 JOINT_WORLDS_LISTED = 256  # The same for each line of a listing.
+ROW_TOTAL = 10**12  # The rows of a table, each taken `count` times. Sums of their errors must stay exact in solvers.
+TOLERATED_WORLDS = 1_000_000  # The worlds of `support: all` or of a condition, where each has to become a row.

@@ -67,7 +67,9 @@ def values(help: str) -> Option:
 
 def share(help: str, of: str = "worlds") -> Option:
     wanted = f"a number of {of} such as 8, or a share such as 0.25 or 25%"
-    return Option(help, "N|SHARE", wanted, lambda value: isinstance(value, str) or _is(value, Real), str)
+    return Option(
+        help, "N|SHARE", wanted, lambda value: (isinstance(value, str) and value != "") or _is(value, Real), str
+    )
 
 
 def _is(value: object, kind: type) -> bool:

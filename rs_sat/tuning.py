@@ -154,3 +154,21 @@ LABEL_DIAGRAM_UNITS_PER_GATE = 200  # The further units for each gate, so that t
 LABEL_DIAGRAM_GROWTH = 4  # The engines do better on a diagram than on its gates, up to this many times their size.
 REGROUNDED_LABELS = 16  # How many labels are grounded again, if a program asks whether its label is bound.
 RULE_INSTANCES = 40_000  # An exported rule with more ground instances than this is smaller as a circuit.
+
+# Tolerances and risk.
+ORDERING_ROWS = 4096  # How many of the heaviest rows decide the order in which the search assigns outputs.
+# Rows become tables of errors if the entries times the worlds that their labels read stay below this: a second or two.
+TABULATED_CELLS = 500_000_000
+COST_TABLE_CELLS = 5_000_000  # The most cells of all those tables together, which take 8 bytes each.
+FIRST_BATCH_MAPPINGS = 32  # The partial mappings that go ahead at each step, to find good whole ones early.
+SEARCH_BATCH_CELLS = 2_000_000  # The most array cells for the partial mappings that one step of the search holds.
+EVALUATED_CELLS = 100_000  # The pairs of a mapping and a row that are evaluated at once, so that they fit the cache.
+WRITTEN_OUT_MAPPINGS = 5_000  # Up to this many valid mappings are written out as one condition.
+# The units that the search for them may take for each step of labelling the rows, which solvers would take instead.
+SEARCH_UNITS_PER_STEP = 200
+BOUNDED_LEAD_SECONDS = 2.0  # The head start of the engine `bounded` over those that need the rows as constraints.
+RISK_SOLVER_DELAY_SECONDS = 2.0  # CP-SAT joins the search for a frontier this late, as it is slow to load.
+MARGIN_SECONDS = 1.0  # The time that `verify` and `count` spend on the margin, which is only an addition.
+FRAGILE_SHARE = 0.01  # They warn of a harmful mapping whose extra errors are at most this share of the rows.
+HARMFUL_SHARE = 0.05  # A mapping is harmful if it gets at least this share of the concepts wrong.
+GROWING_TOLERANCE_ROUNDS = 40  # How often a repair by examples is made again as its copies raise the tolerance.

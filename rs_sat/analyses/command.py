@@ -14,6 +14,7 @@ from rs_sat.errors import InputError
 from rs_sat.formats import registry
 from rs_sat.formats.options import OVERRIDES, READING
 from rs_sat.lowering.lower import free_output_names, support_in_words
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.fingerprint import fingerprint
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
@@ -37,6 +38,7 @@ class Section(NamedTuple):
     title: str
     turn: int
     mappings_alone: bool = False
+    applies: Callable[[Problem | Task], bool] = lambda model: True
 
 
 class Command(NamedTuple):
@@ -78,7 +80,7 @@ class Call(Generic[R]):
         self, work: Callable[..., R], unknown: R, source: Input, options: Mapping[str, object], /, **arguments: object
     ) -> None:
         self._options = checked(options, READING | RUNNING)
-        reading = {name: value for name, value in self._options.items() if name in READING}
+        self.reading = reading = {name: value for name, value in self._options.items() if name in READING}
         if isinstance(source, Problem | Task):
             for name in reading.keys() - OVERRIDES.keys():
                 raise InputError(f"{name} applies to reading a file, and this input is already loaded")
@@ -152,6 +154,10 @@ def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, 
 def with_support(scope: Scope, model: Problem | Task) -> Scope:
     if isinstance(model, Problem):
         return scope
+    if model.tolerance is not None:
+        scope = replace(scope, tolerance=row_totals(model).tolerance)
+    elif model.table.bad_count:
+        scope = replace(scope, notes=(*scope.notes, f"the column `count` is ignored: {model.table.bad_count}"))
     return replace(scope, support=support_in_words(model), free_outputs=free_output_names(model))
 
 

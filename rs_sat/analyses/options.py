@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     support: str | os.PathLike[str] | Iterable[Any] | Frame | None
     subsample: int | float | str | None
     annotate: int | float | str | None
+    tolerance: int | float | str | None
     format: str | None
     query: str | Sequence[str] | None
     label: str | Sequence[str] | None

@@ -11,7 +11,7 @@ from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value
 from rs_sat.render.json import FORMAT, decimal
-from rs_sat.render.words import TextRow, as_text, listed, under
+from rs_sat.render.words import TextRow, amount, as_text, listed, under
 
 Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
 Stop = Literal["time", "memory", "interrupt", "cap"]
@@ -42,6 +42,7 @@ class Scope:
     seed: int = 0
     data: str | None = None  # the file that the support was read from
     fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
+    tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -51,6 +52,9 @@ class Scope:
             rows.append(("mappings", _MAPPINGS[self.mappings]))
         if self.support:
             rows.append(("support", f"{self.support}, from {self.data}" if self.data else self.support))
+        if self.tolerance is not None:
+            allowed = amount(self.tolerance, "more row")
+            rows.append(("tolerance", f"a valid mapping may get {allowed} wrong than the intended one does"))
         if self.free_outputs:
             rows.append(("free outputs", f"{listed(self.free_outputs)} (the support never shows these values)"))
         return rows + under("notes", self.notes)

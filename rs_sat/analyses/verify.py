@@ -7,9 +7,11 @@ from typing import Any, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
+from rs_sat.analyses.result import Mapping, Status, Summary
+from rs_sat.analyses.rows import RowVerdict, with_quick_margin
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Exit
+from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
 from rs_sat.model.problem import Assignment
 from rs_sat.render.json import changes_as_json
@@ -18,11 +20,12 @@ from rs_sat.runtime.job import Job
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Verification(Verdict):
+class Verification(RowVerdict):
     """`changes` holds the intended and the witness's concept for each output where they differ.
 
     Under `joint` with a large support, `witness` names only the worlds that move.
-    `unseen` tells whether the witness mislabels a world outside the support. It is None if that is not known.
+    `unseen` tells whether the witness mislabels any world, which without a tolerance is one outside the support.
+    It is None if that is not known.
     """
 
     status: Status = "unknown"
@@ -33,21 +36,23 @@ class Verification(Verdict):
 
     def summary(self) -> Summary:
         if self.status != "shortcuts" or not self.changes:
-            return super().summary()
+            return self.with_row_facts(*super().summary())
         rows = under("changes", some(moves(self.changes)))
         if wrong := self.mislabelled:
-            rows.append(("mislabels", f"the unseen world {assignment(wrong.world)}, where {assignment(wrong.label)}"))
+            kind = "unseen world" if self.scope.tolerance is None else "world"
+            rows.append(("mislabels", f"the {kind} {assignment(wrong.world)}, where {assignment(wrong.label)}"))
             rows.append(("", f"it predicts {assignment(wrong.predicted)}, where {assignment(wrong.predicted_label)}"))
         elif self.unseen is False:
             rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
         outputs = amount(len(self.changes), "output")
-        return f"There is a shortcut: this valid mapping differs from the intended one at {outputs}.", rows
+        headline = f"There is a shortcut: this valid mapping differs from the intended one at {outputs}."
+        return self.with_row_facts(headline, rows)
 
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}
 
     def _settled(self) -> Exit | None:
-        return Exit.SHORTCUT if self.status == "shortcuts" else None
+        return {"shortcuts": Exit.SHORTCUT, "shortcut-free": Exit.ANSWERED}.get(self.status)
 
 
 def verify(source: Input, **options: Unpack[Options]) -> Verification:
@@ -56,6 +61,10 @@ def verify(source: Input, **options: Unpack[Options]) -> Verification:
 
 
 def _verify(valid: ValidMappings, job: Job) -> Verification:
+    return with_quick_margin(_verdict(valid, job), valid, job)
+
+
+def _verdict(valid: ValidMappings, job: Job) -> Verification:
     job.progress("looking for a shortcut")
     if (found := valid.find_shortcut()) is None:
         return Verification(status="shortcut-free")
@@ -64,7 +73,10 @@ def _verify(valid: ValidMappings, job: Job) -> Verification:
     job.known(_with_witness(lowering, witness))
     job.progress("moving the shortcut closer to the intended mapping")
     witness = search.closest(witness, [search.shortcut])
-    job.known(result := _with_witness(lowering, witness))
+    result = _with_witness(lowering, witness)
+    if not is_tolerant(valid.model) and lowering.mispredicts_a_row(witness):
+        result = replace(result, margin=0)
+    job.known(result)
     if not lowering.predicts_unseen_worlds:
         return result
     job.progress("looking for a world that the shortcut mislabels")

@@ -14,6 +14,7 @@ from rs_sat import tuning
 from rs_sat.engines import structure
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
@@ -43,7 +44,9 @@ def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -
 
 def favours_group(lowering: Lowering) -> bool:
     """The group is the quickest way on all worlds and on long supports, and it explains its count."""
-    return isinstance(lowering, TaskLowering) and (lowering.task.support is None or not lowering.complete)
+    if not isinstance(lowering, TaskLowering) or is_tolerant(lowering.task):
+        return False
+    return lowering.task.support is None or not lowering.complete
 
 
 def find_group(lowering: Lowering, job: Job, attempts: int = 1) -> Symmetry | None:
@@ -75,6 +78,8 @@ def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
     """Each valid mapping: from diagrams if a few worlds stand for the support, else from the group, else by SAT."""
     from rs_sat.engines import enumeration
 
+    if is_tolerant(lowering.model):
+        saturate_or_encode(lowering, job)
     if isinstance(lowering, TaskLowering) and not lowering.complete:
         if (group := find_group(lowering, job)) is None:
             return enumeration.with_worlds_on_demand(lowering, job)

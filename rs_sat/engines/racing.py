@@ -7,12 +7,14 @@ from functools import partial
 from time import monotonic
 
 from rs_sat import tuning
+from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.counters import APPROXMC, GANAK
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
 from rs_sat.engines.enumeration import ENUMERATE
 from rs_sat.engines.group.engine import GROUP
 from rs_sat.engines.structure import STRUCTURE
 from rs_sat.errors import EngineError, GaveUp
+from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import complete
 from rs_sat.lowering.task import LearntWorlds, TaskLowering
@@ -20,7 +22,7 @@ from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 from rs_sat.sat import counters
 
-ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, ENUMERATE, GANAK, APPROXMC)}
+ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, BOUNDED, ENUMERATE, GANAK, APPROXMC)}
 Completer = Callable[[Lowering, Job], None]
 
 
@@ -82,6 +84,10 @@ class CountRace:
     def _entrants(self, lead: float) -> list[Entrant]:
         """With a `lead`, the group starts that many seconds before the others. Without one, it starts after them."""
         lowering = self._lowering
+        if isinstance(lowering, TaskLowering) and is_tolerant(lowering.task) and not lowering.complete:
+            later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
+            worlds = Entrant("worlds", partial(_worlds_that_matter, lowering), later)
+            return [self._entrant(BOUNDED, 0), worlds, self._entrant(ENUMERATE, 2 * later)]
         entrants = [self._entrant(ENUMERATE, 0 if self._job.hurried else lead)]
         if isinstance(lowering, TaskLowering):
             entrants.insert(0, self._entrant(GROUP, tuning.GROUP_LEAD_SECONDS - lead))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from rs_sat.engines.engine import CountSettings, EngineCount, Kind
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.lowering.cubes import cubes_of
-from rs_sat.lowering.lower import check_features, is_joint, lower, lowerings
+from rs_sat.lowering.lower import check_features, grows_in_parts, is_joint, lower, lowerings
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.model.expr import Value
@@ -26,6 +26,7 @@ from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
+    from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.lowering.search import Search
 
 Marginals = list[Counter[Value]]
@@ -46,7 +47,7 @@ class ValidMappings:
 
     def parts(self) -> Iterator[Lowering]:
         """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
-        return lowerings(self.model) if is_joint(self.model) else iter([self.lowering])
+        return lowerings(self.model) if grows_in_parts(self.model) else iter([self.lowering])
 
     def violation(self) -> str | None:
         """Why the intended mapping is invalid, if it is."""
@@ -83,13 +84,19 @@ class ValidMappings:
 
     def shortcuts(self) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:
         """Every shortcut once, in runs. Each run has the names of its outputs, which differ only under `joint`."""
-        if is_joint(self.model):
+        if grows_in_parts(self.model):
             from rs_sat.engines.joint.engine import shortcuts_by_part
 
             yield from shortcuts_by_part(self.model)
         else:
             found = portfolio.mappings(self.lowering, self._job)
             yield self.lowering.names, filter(self.lowering.intended.__ne__, found)
+
+    def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
+        """For a Task with a tolerance: the most concept errors for each number of label errors, and the margin."""
+        from rs_sat.engines.risk.race import find_frontier
+
+        return find_frontier(self.lowering, self._job, known)
 
     def as_problem(self) -> Problem:
         """A Problem with just the same valid mappings. A few worlds that matter stand for a large support."""

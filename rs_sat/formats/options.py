@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_origin
 
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.problem import Mappings
@@ -48,6 +48,10 @@ class Options(NamedTuple):
     annotate: Annotated[
         str | None, share("give this many of the training worlds concept labels, drawn with --seed")
     ] = None
+    tolerance: Annotated[
+        str | None, share("count a mapping as valid if it gets at most this many more rows wrong", "rows")
+    ] = None
+    default_tolerance: str | None = None  # stands where neither the options nor the input give a tolerance
     seed: int = 0
     query: Annotated[
         tuple[str, ...], texts("a query whose constants are inputs and whose variables are the label", "GOAL")
@@ -69,7 +73,7 @@ class Options(NamedTuple):
 
 
 _DECLARED: dict[str, Option] = {
-    name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if get_args(hint)
+    name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if get_origin(hint) is Annotated
 }
 _TAKEN_BY = {name: ", ".join(known.name for known in FORMATS.values() if name in known.flags) for name in _DECLARED}
 

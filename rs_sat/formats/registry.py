@@ -13,9 +13,10 @@ from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
-from rs_sat.formats.support import checkable_labels, with_support
+from rs_sat.formats.support import check_rows, checkable_labels, with_support
 from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
-from rs_sat.model.task import Task, World
+from rs_sat.model.rows import RowCounts, parse_tolerance
+from rs_sat.model.task import Task
 
 if TYPE_CHECKING:
     from rs_sat.formats.tables.memory import Snapshot
@@ -83,7 +84,7 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if options.mappings is not None:
         model = replace(model, mappings=options.mappings)
     if isinstance(model, Problem):
-        for flag in ("architecture", "support", "subsample", "annotate"):
+        for flag in ("architecture", "support", "subsample", "annotate", "tolerance"):
             if getattr(options, flag) is not None:
                 raise InputError(f"--{flag} applies to a Task, and this is a Problem; leave it out", location)
         check_bijective(model, location)
@@ -91,10 +92,11 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if options.architecture is not None:
         model = replace(_without_notes(model, ArchitectureNote), architecture=options.architecture)
     if options.support is not None:
-        model = with_support(_without_notes(model, SupportNote), _worlds(model, options.support), location)
-        data = files.display_name(options.support) if isinstance(options.support, str) else None
-        model = replace(model, source=model.source._replace(data=None if data == "all" else data))
+        model = _with_rows(model, options.support)
         check_annotated(model, [location] * len(model.annotated))
+    if (tolerance := options.tolerance or (options.default_tolerance if model.tolerance is None else None)) is not None:
+        model = replace(model, tolerance=parse_tolerance(tolerance))
+    check_rows(model)
     if options.subsample is not None or options.annotate is not None:
         from rs_sat.lowering.subsample import sampled
 
@@ -107,9 +109,13 @@ def _without_notes(task: Task, kind: type[str]) -> Task:
     return replace(task, source=task.source._replace(notes=notes))
 
 
-def _worlds(task: Task, given: str | Snapshot) -> tuple[World, ...] | None:
-    if given == "all":
-        return None
-    from rs_sat.formats.tables.support import read_support
+def _with_rows(task: Task, given: str | Snapshot) -> Task:
+    worlds, table, data = None, RowCounts(), None
+    if isinstance(given, tuple) or given != "all":
+        from rs_sat.formats.tables.support import read_support
 
-    return read_support(given, task.slots, checkable_labels(task))
+        worlds, table = read_support(given, task.slots, checkable_labels(task))
+        data = files.display_name(given) if isinstance(given, str) else None
+    task = replace(_without_notes(task, SupportNote), table=table)
+    task = with_support(task, worlds, Location(task.source.name))
+    return replace(task, source=task.source._replace(data=data))

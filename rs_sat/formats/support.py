@@ -18,7 +18,7 @@ def with_support(task: Task, support: tuple[World, ...] | Formula | None, place:
     if task.labelled is None or support == ():
         return replace(task, support=support)
     if support is None:
-        return task.widened()
+        return replace(task, support=task.labelled)
     if isinstance(support, Formula):
         both = ops.and_(task.has_label, support.expr)
         return replace(task, support=support if both is support.expr else Formula(both, location=support.location))
@@ -36,9 +36,22 @@ def with_support(task: Task, support: tuple[World, ...] | Formula | None, place:
         first = world_name(next(world for world in support if world not in inside))
         share = f"{len(support) - len(kept):,} of {len(support):,}"
         notes += (SupportNote(f"Listed worlds that have no label were left out: {share}, such as {first}."),)
-    return replace(task, support=tuple(kept), source=task.source._replace(notes=notes))
+    return replace(task.on_rows(tuple(kept)), source=task.source._replace(notes=notes))
 
 
 def checkable_labels(task: Task) -> list[Label]:
     """The labels to hold a table's label column against. They say nothing of a row that will be left out."""
     return [label._replace(when=label.when or task.labelled) for label in task.labels]
+
+
+def check_rows(task: Task) -> None:
+    """Wrong labels need a tolerance, and a tolerance needs counts that are numbers of rows."""
+    table = task.table
+    if task.tolerance is not None and table.bad_count:
+        raise table.bad_count
+    if task.tolerance is None and table.wrong:
+        first = table.first_wrong or InputError("a label contradicts the knowledge", Location(task.source.name))
+        wrong = max(sum(table.wrong.values()), len(table.wrong))
+        others = "it is the only such row" if wrong == 1 else f"there are {wrong:,} such rows"
+        remedy = "correct the rows or the knowledge, or allow for wrong labels with --tolerance, such as 0 or 1%"
+        raise InputError(f"{first.message}, and {others}; {remedy}", first.location)

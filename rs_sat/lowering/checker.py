@@ -12,6 +12,7 @@ from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
+from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import World
@@ -53,13 +54,13 @@ class Prover:
 
     def __init__(self, knowledge: Knowledge, layout: Layout, condition: Expr) -> None:
         self._knowledge, self._layout, self._condition = knowledge, layout, condition
-        self._everywhere = condition is ops.TRUE
+        self._holds = Evaluator([condition])
         random = Random(0)
         drawn = [tuple([random.choice(slot.domain) for slot in layout.slots]) for _ in range(tuning.RANDOM_PROBES)]
         self._probes = Probes(knowledge, layout, list(filter(self._covers, drawn)))
 
     def _covers(self, world: World) -> bool:
-        return self._everywhere or self._knowledge.supports(world)
+        return self._condition is ops.TRUE or bool(self._holds(world)[0])
 
     def mislabelled(self, mapping: Assignment) -> World | None:
         world = self.any_mislabelled(mapping)

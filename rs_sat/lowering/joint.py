@@ -38,13 +38,20 @@ class JointLowering(Lowering):
         for output, world in zip(outputs, self.moving, strict=True):
             demand = self.knowledge.demand(world)
             if demand not in fitting:
-                fitting[demand] = [int(self.knowledge.meets(demand, other)) for other in worlds]
+                fitting[demand] = self._fitting(demand, worlds)
             allowed = fitting[demand]
             if cube := cubes.get(world):
                 allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in zip(allowed, worlds, strict=True)]
             constraints.append(Formula(ops.table(output, allowed)))
         constraints += map(Outputs(outputs, intended).constraint, task.constraints)
         super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source), task)
+
+    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int]:
+        """For each world, 1 if a training world with these labels may be predicted as it."""
+        return [int(self.knowledge.meets(demand, other)) for other in worlds]
+
+    def mispredicts_a_row(self, mapping: Assignment) -> bool:
+        return any(self.task.table.counts.get(self.world_named[name], 1) for name in self.changes(mapping))
 
     def resting(self, most: int) -> list[str]:
         """The worlds of the support that are no outputs here, if the support has at most this many worlds."""
@@ -63,7 +70,12 @@ def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
     """The window of all worlds, if that is small."""
     if listed_support(task, most_pairs // task.world_total) is None or task.world_total > most_pairs:
         return None
-    return JointLowering(task, list(product(*[slot.domain for slot in task.slots])), exhaustive=True)
+    worlds = list(product(*[slot.domain for slot in task.slots]))
+    if task.tolerance is None:
+        return JointLowering(task, worlds, exhaustive=True)
+    from rs_sat.lowering.tolerance.lowerings import TolerantJointLowering
+
+    return TolerantJointLowering(task, worlds)
 
 
 def windows(task: Task) -> Iterator[JointLowering]:

@@ -11,13 +11,14 @@ from rs_sat.lowering.architectures import layout_of
 from rs_sat.lowering.joint import JointLowering, whole_window, windows
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model.digits import readable
-from rs_sat.model.features import decline_unlisted
+from rs_sat.model.features import TOLERANCE, decline_unlisted
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
-LOWERED_FEATURES = Lowering.features | TaskLowering.features | JointLowering.features
+LOWERED_FEATURES = Lowering.features | TaskLowering.features | JointLowering.features | TOLERANCE
 """The features that a lowering turns into constraints. An engine that reads only constraints handles just these."""
 
 
@@ -25,31 +26,44 @@ def is_joint(model: Problem | Task) -> TypeGuard[Task]:
     return isinstance(model, Task) and model.architecture == "joint"
 
 
+def is_tolerant(model: Problem | Task) -> TypeGuard[Task]:
+    return isinstance(model, Task) and model.tolerance is not None
+
+
+def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
+    """Whether parts of the input can be lowered alone. Under a tolerance, all the worlds draw on one allowance."""
+    return is_joint(model) and model.tolerance is None
+
+
 def check_features(model: Problem | Task) -> None:
     """Refuses, by name, a feature that the input's lowering would leave out."""
     kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
     try:
-        decline_unlisted(model, kind.features)
+        decline_unlisted(model, kind.features | TOLERANCE if is_tolerant(model) else kind.features)
     except Declined as cause:
         raise InputError(f"rs_sat cannot analyse this input: {cause}", Location(model.source.name)) from None
 
 
 def lowerings(model: Problem | Task) -> Iterator[Lowering]:
     """The lowering or, for a `joint` Task, ever larger parts of it."""
-    return windows(model) if is_joint(model) else iter([lower(model)])
+    return windows(model) if grows_in_parts(model) else iter([lower(model)])
 
 
 def lower(model: Problem | Task) -> Lowering:
     """One lowering with all the outputs, which for a `joint` Task has to be small."""
     if isinstance(model, Problem):
         return Lowering(model)
+    if not is_joint(model) and model.tolerance is not None:
+        from rs_sat.lowering.tolerance.lowerings import TolerantLowering
+
+        return TolerantLowering(model)
     if not is_joint(model):
         return TaskLowering(model)
     if (window := whole_window(model, limits.JOINT_PAIRS)) is None:
         raise InputError(
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
             "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` "
-            "still work",
+            "still work without a tolerance",
             Location(model.source.name),
         )
     return window
@@ -58,6 +72,8 @@ def lower(model: Problem | Task) -> Lowering:
 def support_in_words(task: Task) -> str:
     if task.rows is not None:
         words = "1 listed world" if len(task.rows) == 1 else f"{len(task.rows):,} listed worlds"
+        if task.table.counts:
+            words += f" in {row_totals(task).rows:,} rows"
     elif task.condition is not None:
         from rs_sat.language.unparse import spelt
 

@@ -120,6 +120,10 @@ class Lowering:
         """A world, seen or not, whose label the mapping changes. It takes a lowering that `predicts_unseen_worlds`."""
         raise NotImplementedError
 
+    def mispredicts_a_row(self, mapping: Assignment) -> bool:
+        """Whether the mapping gets some concept of a listed support wrong."""
+        return False
+
     def label_advice(self, output: int) -> str:
         """The supervision that fixes an output to its intended concept."""
         return f"label {self.outputs[output].name} with its concept, {self.intended[output]}"

@@ -26,6 +26,8 @@ def complete(lowering: Lowering, job: Job) -> None:
     """Saturates the lowering or, if that takes longer than it would to lower every world, lowers every world."""
     if lowering.complete or not isinstance(lowering, TaskLowering):
         return
+    if lowering.learn_everything(job):
+        return
     worlds = listed_support(lowering.task, tuning.WHOLE_SUPPORT_STEPS // lowering.step_cost, 2e6)
     if worlds is None:
         saturate(lowering, job)

@@ -45,7 +45,7 @@ def sampled(task: Task, subsample: str | None, annotate: str | None, seed: int) 
         annotated = tuple(annotation for annotation in annotated if annotation.world in inside)
         if dropped := len(task.annotated) - len(annotated):
             notes.append(f"Annotations outside the sample were dropped: {dropped:,} of {len(task.annotated):,}.")
-        task = replace(task, support=drawn)
+        task = task.on_rows(drawn)
     if annotate is not None:
         every, chosen = tuple(range(len(task.slots))), set(drawn[:marked])
         annotated = (*[a for a in annotated if a.world not in chosen], *[Annotation(w, every) for w in drawn[:marked]])

@@ -20,6 +20,7 @@ from rs_sat.model.expr import Expr
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.model.task import Annotation, Task, World
+from rs_sat.runtime.job import Job
 
 
 class LearntWorlds(NamedTuple):
@@ -108,6 +109,10 @@ class TaskLowering(Lowering):
         self.learn_new(worlds)
         self.complete, self.whole = True, whole
 
+    def learn_everything(self, job: Job) -> bool:
+        """Completes a lowering that has a way of its own to do so, and says whether it had."""
+        return False
+
     def learnt_worlds(self) -> LearntWorlds:
         return LearntWorlds(self.worlds, ops.and_(*self.learnt), self.whole)
 
@@ -127,6 +132,10 @@ class TaskLowering(Lowering):
     def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
         world = Prover(self.knowledge, self.layout, self.task.has_label).mislabelled(mapping)
         return None if world is None else Mislabelled.of(self.knowledge, world, self.layout.apply(mapping, world))
+
+    def mispredicts_a_row(self, mapping: Assignment) -> bool:
+        counts = self.task.table.counts
+        return any(self.layout.apply(mapping, row) != row for row in self.task.rows or () if counts.get(row, 1))
 
     def label_advice(self, output: int) -> str:
         return self.layout.label_advice(output)

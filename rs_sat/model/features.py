@@ -8,7 +8,10 @@ from rs_sat.errors import Declined
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
-_NO_EFFECT = ("source", "defines", "candidates")  # these fields do not change which mappings are valid
+TOLERANCE = frozenset({"tolerance", "wrong labels"})
+"""The features of a Task whose rows are soft. Whatever handles these also has to weigh the rows by their counts."""
+
+_NO_EFFECT = ("source", "defines", "candidates", "table")  # by themselves, these do not change which mappings are valid
 _NAMED_BY_VALUE = ("architecture", "mappings")
 
 
@@ -21,6 +24,8 @@ def features_of(model: Problem | Task) -> set[str]:
             found.add(value if field.name in _NAMED_BY_VALUE else field.name)
     if isinstance(model, Task) and any(label.when for label in model.labels):
         found.add("when")
+    if isinstance(model, Task) and model.table.wrong:
+        found.add("wrong labels")
     return found
 
 

@@ -8,6 +8,7 @@ from hashlib import sha256
 from rs_sat.errors import Location
 from rs_sat.model.expr import Expr, Op, Variable, postorder
 from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.rows import RowCounts
 from rs_sat.model.task import Task
 
 _WORDING = ("source", "defines")
@@ -24,6 +25,8 @@ def fingerprint(model: Problem | Task) -> str:
         value = getattr(model, field.name)
         if field.name == "support" and isinstance(model, Task) and model.rows is not None:
             parts += [field.name, *sorted(map(repr, model.rows))]
+        elif isinstance(value, RowCounts):
+            parts += sorted(map(repr, [*value.counts.items(), *value.wrong.items()]))
         elif field.name not in _WORDING and value != field.default:
             parts += [field.name, spelling.of(value)]
     return sha256("\n".join([*parts, *spelling.lines]).encode(errors="backslashreplace")).hexdigest()

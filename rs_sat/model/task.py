@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Literal, NamedTuple
 
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
+from rs_sat.model.rows import RowCounts, Tolerance, World as World
 
 Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
-World = tuple[Value, ...]
-"""One value for each slot, in the order of declaration."""
 
 
 class Annotation(NamedTuple):
@@ -31,6 +30,9 @@ class Task:
 
     `labelled` is the condition that a world has a label, or None if all have one. The support always lies within it.
     Outside it the labels take values that no training example shows, so predicting such a world is a mistake.
+
+    `table` says how often the worlds of a listed support occur, and with which labels. That matters only with a
+    `tolerance`: how many more rows than the intended mapping a valid one may get wrong.
     """
 
     slots: tuple[Variable, ...]
@@ -46,6 +48,8 @@ class Task:
     defines: tuple[tuple[str, str], ...] = ()  # name and text, kept so that the file can be written again
     source: Source = Source()
     labelled: Formula | None = None
+    table: RowCounts = field(default=RowCounts(), hash=False)
+    tolerance: Tolerance | None = None
 
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:
@@ -68,8 +72,16 @@ class Task:
         return ops.TRUE if self.labelled is None else self.labelled.expr
 
     def widened(self) -> Task:
-        """The same Task on the widest support that it can have: every world that has a label."""
-        return replace(self, support=self.labelled)
+        """The same Task on the widest support that it can have: every world that has a label, kept strictly."""
+        return replace(self.strict(), support=self.labelled)
+
+    def strict(self) -> Task:
+        """The same Task with the knowledge's labels on its worlds, none of which may be given up."""
+        return replace(self, table=RowCounts(), tolerance=None)
+
+    def on_rows(self, worlds: tuple[World, ...]) -> Task:
+        """The same Task on some of its worlds, each with the rows that it had."""
+        return replace(self, support=worlds, table=self.table.only(set(worlds)) if self.table else self.table)
 
     @property
     def world_total(self) -> int:

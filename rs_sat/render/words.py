@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value
 from rs_sat.render.escape import printable
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 TextRow = tuple[str, str]
 """A heading and its text. An empty heading continues the row above."""
@@ -37,6 +41,16 @@ def rounded(number: int) -> str:
 
 def amount(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{rounded(number)} {noun}s"
+
+
+def percent(share: float | Fraction, rounding: Callable[[Fraction], int] = round) -> str:
+    """A share to about three digits, with more where it would otherwise read as 0% or 100%."""
+    from fractions import Fraction
+
+    exact, places = Fraction(share).limit_denominator(10**15), 1
+    while 0 < min(exact, 1 - exact) * 10 ** (places + 2) < 1:
+        places += 1
+    return f"{rounding(exact * 10 ** (places + 2)) / 10**places:.{places}f}".rstrip("0").removesuffix(".") + "%"
 
 
 def hedged(number: int, kind: str | None, noun: str) -> str:

@@ -146,3 +146,9 @@ def test_every_world_has_a_name_of_its_own():
     assert len(list(rs_sat.enumerate_shortcuts(rs_sat.make_task(**keys)))) == 2**4 - 1
     assert rs_sat.count_solutions(rs_sat.make_task(**keys, pins=["(a, 'a, a')"])).valid == 2**3
     assert rs_sat.find_repair(rs_sat.make_task(**keys)).cost == 4
+
+
+def test_a_shortcut_mislabels_a_labelled_world_outside_a_listed_support():
+    keys = {"types": {"d": range(3)}, "slots": {"a": "d", "b": "d"}, "support": [[1, 1]]}
+    wrong = rs_sat.verify(rs_sat.make_task(**keys, label=lambda a, b: a // b if b else None)).mislabelled
+    assert wrong.world["b"] != 0 and wrong.label != wrong.predicted_label

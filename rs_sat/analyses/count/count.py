@@ -8,12 +8,13 @@ from typing import Literal, Unpack, get_args
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.options import WORKERS, Options
+from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.engine import CountSettings
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.options import choice, number, whole
 from rs_sat.runtime.job import Job
 
-Method = Literal["auto", "structure", "group", "enumerate", "ganak", "approxmc"]
+Method = Literal["auto", "structure", "group", "bounded", "enumerate", "ganak", "approxmc"]
 _DEFAULT = CountSettings()
 
 
@@ -39,7 +40,11 @@ def count_solutions(
         from rs_sat.analyses.count.split import count_in_parts
 
         return count_in_parts(source, settings, options, **spread)
-    return Call(count, Count(method=settings.method), source, options, settings=settings).wait()
+    return Call(_count_with_margin, Count(method=settings.method), source, options, settings=settings).wait()
+
+
+def _count_with_margin(valid: ValidMappings, job: Job, settings: CountSettings) -> Count:
+    return with_quick_margin(count(valid, job, settings), valid, job)
 
 
 def count(valid: ValidMappings, job: Job, settings: CountSettings = _DEFAULT) -> Count:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from math import log10
 from typing import Any, Self
 
-from rs_sat.analyses.result import Status, Summary, Verdict
+from rs_sat.analyses.result import Status, Summary
+from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
 from rs_sat.errors import Exit
 from rs_sat.model.digits import READABLE_BELOW, scientific
@@ -18,13 +19,14 @@ ENGINE_NAMES = {
     "enumerate": "enumeration",
     "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
     "approxmc": "ApproxMC",
+    "bounded": "a bounded search",
 }
 _LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal
 _WORLDS_SHOWN = 12
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Count(Verdict):
+class Count(RowVerdict):
     """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count."""
 
     status: Status = "unknown"
@@ -82,7 +84,7 @@ class Count(Verdict):
                 rows.append(
                     ("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it")
                 )
-        return headline, rows + _explained(self.explanation or Explanation())
+        return self.with_row_facts(headline, rows + _explained(self.explanation or Explanation()))
 
     def _amount(self, number: int | None, noun: str) -> str:
         return f"about {scientific(self.log10 or 0)} {noun}s" if number is None else hedged(number, self.kind, noun)

@@ -86,11 +86,11 @@ def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
         crowded = (
             model.mappings == "bijective" and model.support != model.labelled and any(y.when for y in model.labels)
         )
-        if kind == "exact" and (count == 1 or not crowded):
+        if kind == "exact" and (count == 1 or not (crowded or model.tolerance is not None)):
             yield {"from_rules": count - 1, "from_data": 0}
     elif isinstance(model, Task):
         everywhere = count
-        if model.support != model.labelled and count > 1:
+        if (model.support != model.labelled or model.tolerance is not None) and count > 1:
             found = ValidMappings(model.widened(), job.silent()).count()
             everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
         if kind == "exact":

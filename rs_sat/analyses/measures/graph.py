@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
+from operator import or_
 from typing import NamedTuple
 
+from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
@@ -33,7 +36,10 @@ def constraint_graph(lowering: Lowering) -> Graph:
     if isinstance(lowering, TaskLowering):
         for label, when in zip(lowering.knowledge.labels, lowering.knowledge.whens, strict=True):
             links.update(_label_links(lowering, indices(label.scope), when, small))
-    linked = overlapping([*[1 << i for i in range(outputs)], *links], int)
+    # Under a tolerance all the rows draw on one allowance, which ties together every output that a row reads.
+    read = [*links, *[condition.scope for condition in lowering.learnt]]
+    allowance = [reduce(or_, read, 0)] if is_tolerant(lowering.model) else []
+    linked = overlapping([*[1 << i for i in range(outputs)], *links, *allowance], int)
     components = [
         sorted({mask.bit_length() - 1 for mask in part if mask.bit_count() == 1} & {*range(outputs)}) for part in linked
     ]

@@ -16,6 +16,7 @@ from rs_sat.analyses.repair.library import Library
 from rs_sat.analyses.repair.pins import Pins, pinned
 from rs_sat.analyses.repair.result import Repair, RepairStep
 from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.tolerant import CopiedExamples, TolerantLibrary, with_copies
 from rs_sat.analyses.repair.worlds import Annotations, Examples, Worlds, annotated
 from rs_sat.engines.joint import pins as joint_pins
 from rs_sat.engines.joint.count import count_joint
@@ -23,9 +24,11 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError, InputError, Location
 from rs_sat.lowering.joint import whole_window
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.lower import is_joint
+from rs_sat.lowering.lower import grows_in_parts, is_joint, is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.lowerings import TolerantLowering
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Assignment, Problem, Text
 from rs_sat.model.task import Task, world_name
@@ -67,12 +70,42 @@ def _repair(
         return _repair_joint(model, blank, max_iterations, job)
     if by == "examples" and isinstance(model, Task) and (found := ValidMappings(model.widened(), job).find_shortcut()):
         return _impossible(blank, found[0].lowering, found[1])
+    if by == "examples" and is_tolerant(model):
+        return _repair_by_copies(model, blank, max_iterations, job)
     return _Repairing(_candidates(model, valid.lowering, by, job), blank).run(max_iterations)
+
+
+def _repair_by_copies(task: Task, blank: Repair, max_iterations: int | None, job: Job) -> Repair:
+    """New rows raise a tolerance that is a share of the rows, so the repair is made again until it keeps up."""
+    allowed, lower_bound = row_totals(task).tolerance, None
+    for _ in range(tuning.GROWING_TOLERANCE_ROUNDS):
+        examples = CopiedExamples(TolerantLowering(replace(task, tolerance=allowed)), job.silent())
+        result = _Repairing(examples, blank).run(max_iterations)
+        lower_bound = result.lower_bound if lower_bound is None else lower_bound
+        if result.status != "repaired":
+            return result
+        job.known(replace(blank, lower_bound=lower_bound))
+        copies = examples.fewest_copies(result.worlds)
+        repaired = with_copies(task, copies)
+        if (grown := row_totals(repaired).tolerance) <= allowed:
+            return replace(
+                result,
+                advice=tuple([examples.advice(world, rows) for world, rows in copies.items()]),
+                copies=tuple(copies.values()),
+                lower_bound=lower_bound,
+                optimal=result.cost == lower_bound,
+                repaired=_verified(repaired, job),
+            )
+        allowed = grown
+    cause = "the copies that would outweigh this share of the rows raise it about as fast as they are added"
+    raise InputError(f"{cause}; give the tolerance as a number of rows, or a smaller share", Location(task.source.name))
 
 
 def _candidates(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
     if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
         return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
+    if by == "library" and is_tolerant(model) and any(candidate.labels for candidate in model.candidates):
+        return TolerantLibrary(model, lowering, job)
     return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
 
 
@@ -124,7 +157,7 @@ def _number(cost: Fraction) -> int | float:
 
 
 def _verified(model: Problem | Task, job: Job) -> Problem | Task:
-    if is_joint(model) and not model.constraints:
+    if grows_in_parts(model) and not model.constraints:
         sound = count_joint(model).log10 == 0
     else:
         valid = ValidMappings(model, job)
@@ -147,8 +180,10 @@ def _repair_joint(task: Task, blank: Repair, max_iterations: int | None, job: Jo
     if blank.by == "examples":
         if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
             raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
-        if found := ValidMappings(task, job).find_shortcut():
+        if found := ValidMappings(task.strict(), job).find_shortcut():
             return _impossible(blank, found[0].lowering, found[1])
+        if task.tolerance is not None and ValidMappings(task, job).find_shortcut():
+            raise InputError("--by examples does not take a `joint` Task with a tolerance; use --by pins", place)
         return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
     closed_form = blank.by != "library" and joint_pins.has_closed_form(task)
     if lowering := whole_window(task, tuning.SEARCHED_JOINT_PAIRS if closed_form else limits.JOINT_PAIRS):

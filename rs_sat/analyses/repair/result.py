@@ -48,6 +48,7 @@ class Repair(Verdict):
     added: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     worlds: tuple[tuple[Value, ...], ...] = ()  # the same as `added`, for annotations and examples
+    copies: tuple[int, ...] = ()  # under a tolerance, how many rows of each example it takes
     cost: int | float | None = None
     optimal: bool = False
     lower_bound: int | float | None = None

@@ -126,16 +126,19 @@ def annotated(task: Task, worlds: Sequence[World]) -> Task:
 
 
 class Examples(Worlds):
-    """New training worlds. Those of the support are never chosen, since no shortcut mislabels them."""
+    """New training worlds. Without a tolerance no shortcut mislabels a world of the support, so those are left out."""
 
-    def __init__(self, lowering: TaskLowering, job: Job) -> None:
+    def __init__(self, lowering: TaskLowering, job: Job, seen_too: bool = False) -> None:
         listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
-        unseen = None if listed is None else [world for world in listed if not lowering.knowledge.supports(world)]
-        super().__init__(lowering, job, unseen, lowering.task.has_label)
+        if listed is not None and not seen_too:
+            listed = [world for world in listed if not lowering.knowledge.supports(world)]
+        super().__init__(lowering, job, listed, lowering.task.has_label)
 
-    def advice(self, candidate: World) -> str:
+    def advice(self, candidate: World, copies: int = 1) -> str:
         values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
         label = ", ".join(f"{label.name} = {value}" for label, value in values if value is not None)
+        if copies > 1:
+            return f"collect {copies:,} training examples with {self._spelt(candidate)}; each has {label}"
         return f"collect a training example with {self._spelt(candidate)}; it has {label}"
 
     def applied(self, chosen: Sequence[World]) -> Task:

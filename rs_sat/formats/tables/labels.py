@@ -2,79 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from rs_sat.errors import InputError
+from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import flattened
-from rs_sat.formats.tables.cells import ambiguity, elements, is_missing, meaning, scalar
-from rs_sat.formats.tables.table import Batch, Table
+from rs_sat.formats.tables.cells import Values, ambiguity, elements, is_missing, meaning, scalar
 from rs_sat.language.names import split_name
-from rs_sat.model.expr import Value, Variable
+from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label
+from rs_sat.model.rows import Observed
 from rs_sat.model.task import World, world_name
 
 
-def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, list[Label]]:
+def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, list[int]]:
     """The labels that a column of each title would hold: one, a list of them, or under `label` all."""
-    groups: dict[str, list[Label]] = {}
-    for label in labels:
+    groups: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
         for title in dict.fromkeys([label.name, label.name.partition("[")[0]]):
-            groups.setdefault(title, []).append(label)
-    groups.setdefault("label", list(labels))
+            groups.setdefault(title, []).append(index)
+    groups.setdefault("label", list(range(len(labels))))
     taken = {*slots, *[split_name(name)[0] for name in slots]}
     return {title: group for title, group in groups.items() if group and title not in taken}
 
 
 class LabelColumn:
-    """One column that holds these labels. Several share a cell, as in `1 0` or `(1, 'red')`."""
+    """One column that holds the labels of these indices. Several share a cell, as in `1 0` or `(1, 'red')`."""
 
-    def __init__(self, table: Table, column: int, labels: Sequence[Label], slots: Sequence[Variable]) -> None:
-        self._table, self._column, self._labels, self._slots = table, column, labels, slots
-        self._roots = [y.value.expr for y in labels] + [y.when.expr if y.when else TRUE for y in labels]
+    def __init__(self, title: str, indices: Sequence[int], labels: Sequence[Label], slots: Sequence[Variable]) -> None:
+        self._title, self._indices, self._slots = title.strip(), indices, slots
+        self._labels = [labels[index] for index in indices]
+        self._roots = [y.value.expr for y in self._labels] + [y.when.expr if y.when else TRUE for y in self._labels]
+        self.first_wrong: InputError | None = None
 
-    def check(self, batch: Batch, worlds: Sequence[World]) -> None:
+    def wrong(
+        self, cells: Sequence[Any], worlds: Sequence[World], place: Callable[[int], tuple[int, Location]]
+    ) -> dict[int, Observed]:
+        """The rows that contradict the knowledge, by index. `place` gives a row's number and its cell's place."""
         from rs_sat.model.columns import evaluate_columns, places_of
 
-        results = evaluate_columns(self._roots, places_of(self._slots, worlds), len(worlds))
-        cells, size = batch.columns[self._column], len(self._labels)
+        results, size = evaluate_columns(self._roots, places_of(self._slots, worlds), len(worlds)), len(self._labels)
         keys = cells if {str, int}.issuperset(map(type, cells)) else map(repr, cells)
         cases = list(zip(keys, *[result.tolist() for result in results], strict=True))
         first_row = dict(zip(reversed(cases), reversed(range(len(cases))), strict=True))
+        contradictions: dict[tuple[Any, ...], Observed] = {}
         for case in dict.fromkeys(cases):
             if size == 1 and case[0] in (case[1], str(case[1])):
                 continue
             row, values = first_row[case], case[1 : size + 1]
-            if not self._agrees(cells[row], values, case[size + 1 :]):
-                raise self._contradiction(batch.lines[row], cells[row], worlds[row], values)
-
-    def _agrees(self, cell: Any, values: Sequence[Value], supervised: Sequence[Value]) -> bool:
-        """A missing label contradicts nothing, nor does one that is not supervised."""
-        if is_missing(cell) or not any(supervised):
-            return True
-        parts = self._parts(cell)
-        return len(parts) == len(values) and all(
-            not counts or is_missing(part) or _same(part, value)
-            for part, value, counts in zip(parts, values, supervised, strict=True)
+            if (observed := self._differences(cells[row], values, case[size + 1 :])) != ():
+                error = self._contradiction(cells[row], worlds[row], values, *place(row))
+                if observed is None:
+                    remedy = ambiguity(cells[row]) or f"a cell of this column must hold {size} labels"
+                    raise InputError(f"{error.message}; {remedy}", error.location)
+                contradictions[case], self.first_wrong = observed, self.first_wrong or error
+        return (
+            {row: contradictions[case] for row, case in enumerate(cases) if case in contradictions}
+            if contradictions
+            else {}
         )
+
+    def _differences(self, cell: Any, values: Sequence[Value], supervised: Sequence[Value]) -> Observed | None:
+        """None if the cell cannot be read. A missing label contradicts nothing, nor does an unsupervised one."""
+        if is_missing(cell) or not any(supervised):
+            return ()
+        if len(parts := self._parts(cell)) != len(values):
+            return None
+        found = []
+        for index, label, part, value, counts in zip(
+            self._indices, self._labels, parts, values, supervised, strict=True
+        ):
+            if counts and not is_missing(part) and not _same(part, value):
+                if ambiguity(part):
+                    return None
+                found.append((index, _as_value_of(label, part)))
+        return tuple(found)
 
     def _parts(self, cell: Any) -> list[Any]:
         names = [label.name for label in self._labels]
+        if isinstance(cell, Mapping) and cell.keys() <= set(names):
+            return [cell.get(name) for name in names]
         if isinstance(cell, Mapping) and (named := flattened(cell, "")).keys() == set(names):
             return [named[name] for name in names]
         return [cell] if len(names) == 1 and not isinstance(cell, Mapping) else elements(cell)
 
-    def _contradiction(self, line: int, cell: Any, world: World, values: Sequence[Value]) -> InputError:
-        title = self._table.header[self._column].strip()
-        under = "" if title.lower() == "label" else f" under {title!r}"
+    def _contradiction(self, cell: Any, world: World, values: Sequence[Value], row: int, place: Location) -> InputError:
+        under = "" if self._title.lower() == "label" else f" under {self._title!r}"
         derived = values[0] if len(values) == 1 else world_name(tuple(values))
-        return InputError(
-            f"row {line} has the label {str(cell).strip()[:60]}{under}, but the knowledge gives {derived} for the "
-            f"world {world_name(world)}; {ambiguity(cell) or 'correct the row or the knowledge'}",
-            self._table.at(line, self._column),
-        )
+        found = f"row {row} has the label {str(cell).strip()[:60]}{under}"
+        return InputError(f"{found}, but the knowledge gives {derived} for the world {world_name(world)}", place)
 
 
 def _same(part: Any, value: Value) -> bool:
     return (plain := scalar(part)) is not None and (plain == str(value) or meaning(plain) == meaning(value))
+
+
+def _as_value_of(label: Label, part: Any) -> Value:
+    """The value of the label that a cell spells. One that the label can never have stays as it was written."""
+    plain = str(part) if (found := scalar(part)) is None else found
+    if label.value.expr.named and (name := _names_of(label.value.expr).get(plain)) is not None:
+        return name
+    return number if isinstance(number := meaning(plain), int) else str(plain).strip()
+
+
+@lru_cache(maxsize=16)
+def _names_of(label: Expr) -> Values:
+    leaves = [node for node in postorder([label]) if node.named and not node.args]
+    return Values(dict.fromkeys(v for leaf in leaves for v in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data])))

@@ -1,41 +1,66 @@
-"""A support from a table: a column for each slot, matched by name, and perhaps columns of labels to check."""
+"""A support from a table: a column for each slot, matched by name, and perhaps columns of labels and counts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import Any
 
 from rs_sat import limits
-from rs_sat.errors import InputError
+from rs_sat.errors import InputError, Location
 from rs_sat.formats.tables.cells import Values
 from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.labels import LabelColumn, label_groups
 from rs_sat.formats.tables.memory import MemoryTable, Snapshot
-from rs_sat.formats.tables.table import Batch, Table
+from rs_sat.formats.tables.rows import RowCollector
+from rs_sat.formats.tables.table import Batch, Table, arrays_among
+from rs_sat.formats.tables.titles import matches
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Label
+from rs_sat.model.rows import Observed, RowCounts
 from rs_sat.model.task import World
 
 
-def read_support(source: str | Snapshot, slots: Sequence[Variable], labels: Sequence[Label]) -> tuple[World, ...]:
-    """The distinct worlds of a CSV file or of a table in memory, in order."""
+def read_support(
+    source: str | Snapshot, slots: Sequence[Variable], labels: Sequence[Label]
+) -> tuple[tuple[World, ...], RowCounts]:
+    """The distinct worlds of a CSV file or of a table in memory, in order, and what else its rows say."""
     names = [slot.name for slot in slots]
     table = MemoryTable(source, "support", names) if isinstance(source, Snapshot) else CsvTable(source, names)
     groups = label_groups(labels, names)
     columns = table.require(names, "slot", optional=list(groups))
-    checked = [LabelColumn(table, columns[title], groups[title], slots) for title in groups if title in columns]
-    worlds: dict[World, None] = {}
-    for batch, found in _WorldReader(table, slots, columns).batches():
-        for column in checked:
-            column.check(batch, found)
-        worlds.update(dict.fromkeys(found))
-        if len(worlds) > limits.SUPPORT_ROWS:
+    checked = {
+        columns[t]: LabelColumn(table.header[columns[t]], groups[t], labels, slots) for t in groups if t in columns
+    }
+    counted, rows = _count_column(table, [*columns, *arrays_among(names)]), RowCollector()
+    for batch, worlds in _WorldReader(table, slots, columns).batches():
+        wrong: dict[int, Observed] = {}
+        for column, reader in checked.items():
+            for row, observed in reader.wrong(
+                batch.columns[column], worlds, partial(_place, table, batch, column)
+            ).items():
+                wrong[row] = tuple(sorted((dict(wrong.get(row, ())) | dict(observed)).items()))
+            rows.first_wrong = rows.first_wrong or reader.first_wrong
+        if counted is None:
+            rows.add(worlds, wrong)
+        else:
+            rows.add(worlds, wrong, batch.columns[counted], partial(_place, table, batch, counted))
+        if len(rows.positions) > limits.SUPPORT_ROWS:
             message = f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`, or use `all`"
             raise InputError(message, table.at(batch.lines[-1]))
-    if not worlds and not (isinstance(source, Snapshot) and source.header is None):
+    if not rows.size and not (isinstance(source, Snapshot) and source.header is None):
         raise InputError("the table has a header but no rows; add the training worlds", table.at(table.line))
-    return tuple(worlds)
+    return rows.finish()
+
+
+def _count_column(table: Table, taken: list[str]) -> int | None:
+    """A slot or a label that is called `count` comes first."""
+    return None if "count" in taken else matches(table.header, [*taken, "count"]).get("count", [None])[0]
+
+
+def _place(table: Table, batch: Batch, column: int, row: int) -> tuple[int, Location]:
+    return batch.lines[row], table.at(batch.lines[row], column)
 
 
 class _WorldReader:

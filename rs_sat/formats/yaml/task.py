@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from math import prod
-from operator import getitem
 
 from rs_sat import limits
 from rs_sat.errors import Location, suggestion
@@ -18,13 +17,26 @@ from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
+from rs_sat.formats.yaml.worlds import Worlds, listed_rows
 from rs_sat.language.names import Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Source
-from rs_sat.model.task import Annotation, Task, World
+from rs_sat.model.rows import RowCounts, parse_tolerance
+from rs_sat.model.task import Task, World
 
-KEYS = ("types", "slots", "label", "labelled", "support", "annotated", "architecture", "pins", *common.COMMON_KEYS)
+KEYS = (
+    "types",
+    "slots",
+    "label",
+    "labelled",
+    "support",
+    "tolerance",
+    "annotated",
+    "architecture",
+    "pins",
+    *common.COMMON_KEYS,
+)
 _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 
 
@@ -41,7 +53,7 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     slots, slot_types = _slots(doc, fields["slots"], _types(doc, fields.get("types")))
     names, defines = common.scope(doc, fields.get("define"), slots)
     labels = _labels(doc, fields["label"], "label", names)
-    worlds = _Worlds(doc, slots)
+    worlds = Worlds(doc, slots)
     annotated = doc.items(fields.get("annotated"), "worlds")
     task = Task(
         slots=slots,
@@ -55,13 +67,13 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         candidates=tuple(_candidates(doc, fields.get("candidates"), names)),
         defines=defines,
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
+        tolerance=parse_tolerance(*doc.text(fields["tolerance"])) if "tolerance" in fields else None,
     )
     if options.support is None:
         node = fields.get("support")
         data = node.text if isinstance(node, Scalar) and node.text != "all" else None
-        task = replace(
-            task, support=_support(doc, node, worlds, names, checkable_labels(task)), source=Source(data=data)
-        )
+        support, table = _support(doc, node, worlds, names, checkable_labels(task))
+        task = replace(task, support=support, table=table, source=Source(data=data))
     return task, [doc.location(node) for node in annotated]
 
 
@@ -135,16 +147,18 @@ def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple
 
 
 def _support(
-    doc: Document, node: Node | None, worlds: _Worlds, names: Names, labels: list[Label]
-) -> tuple[World, ...] | Formula | None:
+    doc: Document, node: Node | None, worlds: Worlds, names: Names, labels: list[Label]
+) -> tuple[tuple[World, ...] | Formula | None, RowCounts]:
     if node is None or (isinstance(node, Scalar) and node.text == "all"):
-        return None
+        return None, RowCounts()
     if isinstance(node, Map):
-        return _condition(doc, doc.fields(node, "`support`", ["where"], required=["where"])["where"], names)
+        return _condition(
+            doc, doc.fields(node, "`support`", ["where"], required=["where"])["where"], names
+        ), RowCounts()
     if isinstance(node, List | Row):
         if len(node.items) > limits.SUPPORT_ROWS:
             raise doc.error(f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`", node)
-        return tuple(dict.fromkeys(map(worlds.world, node.items)))
+        return listed_rows(doc, node.items, worlds, labels)
     forms = "`all`, a list of worlds, a CSV file or {where: CONDITION}"
     path = doc.file.beside(doc.name(node, forms))
     if not files.exists(path):
@@ -160,66 +174,3 @@ def _candidates(doc: Document, node: Node | None, names: Names) -> Iterator[Cand
             constraint=doc.text(fields["constraint"]) if "constraint" in fields else None,
             labels=_labels(doc, fields["label"], candidate.name, names) if "label" in fields else (),
         )
-
-
-class _Worlds:
-    """Reads worlds. It remembers how values were spelt, so most rows of a long list are one split and some lookups."""
-
-    def __init__(self, doc: Document, slots: tuple[Variable, ...]) -> None:
-        self.doc = doc
-        self.slots = slots
-        self._every_slot = tuple(range(len(slots)))
-        self._index = {slot.name: slot.index for slot in slots}
-        domains = {id(slot.domain): slot.domain for slot in slots}
-        values = {key: {value: value for value in domain} for key, domain in domains.items()}
-        spellings: dict[int, dict[str, Value]] = {key: {} for key in domains}
-        self._values = [values[id(slot.domain)] for slot in slots]
-        self._spellings = [spellings[id(slot.domain)] for slot in slots]
-
-    def world(self, node: Node) -> World:
-        words = node.inside.split(",") if isinstance(node, Row) else []
-        if words and len(words) == len(self.slots):
-            try:
-                return tuple(map(getitem, self._spellings, words))
-            except KeyError:
-                pass
-        world = tuple(
-            common.value_of(self.doc, item, known, f"a value of the slot {slot.name!r}")
-            for item, slot, known in zip(self._items(node), self.slots, self._values, strict=True)
-        )
-        for spellings, word, value in zip(self._spellings, words, world, strict=False):
-            spellings[word] = value
-        return world
-
-    def _items(self, node: Node) -> list[Node]:
-        if isinstance(node, Map):
-            given = self.doc.fields(node, "a world", self._index, required=list(self._index))
-            return [given[name] for name in self._index]
-        if isinstance(node, Scalar):
-            raise self.doc.mismatch(node, "a world", "write each as a list of values, as in [[0, 1], [1, 1]]")
-        items = node.items
-        if len(items) != len(self.slots):
-            order = ", ".join(slot.name for slot in self.slots[:8]) + (", ..." if len(self.slots) > 8 else "")
-            cause = f"this world has {len(items)} values for {len(self.slots)} slots"
-            raise self.doc.error(f"{cause}; give one flat list in the order {order}", node)
-        return items
-
-    def annotation(self, node: Node) -> Annotation:
-        entries = self.doc.entries(node, "an annotation") if isinstance(node, Map) else {}
-        if entries.keys() <= self._index.keys() and all(isinstance(value, Scalar) for _, value in entries.values()):
-            return Annotation(self.world(node), self._every_slot)
-        fields = self.doc.fields(node, "an annotation", ("world", "slots"), required=["world"])
-        if "slots" not in fields:
-            return Annotation(self.world(fields["world"]), self._every_slot)
-        chosen = {index for item in self.doc.items(fields["slots"], "slots") for index in self._named(item)}
-        return Annotation(self.world(fields["world"]), tuple(sorted(chosen)))
-
-    def _named(self, node: Node) -> list[int]:
-        """One slot, or all those of an array or of one of its rows."""
-        name = self.doc.name(node, "the name of a slot")
-        if name in self._index:
-            return [self._index[name]]
-        found = [slot.index for slot in self.slots if slot.name.startswith(f"{name}[")]
-        if not found:
-            raise self.doc.error(f"unknown slot {name!r}; {suggestion(name, self._index)}", node)
-        return found

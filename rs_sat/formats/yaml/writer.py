@@ -13,6 +13,7 @@ from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
 from rs_sat.model.expr import Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Problem, Text
+from rs_sat.model.rows import Observed, World, spell_tolerance
 from rs_sat.model.task import Annotation, Task
 
 
@@ -71,6 +72,8 @@ def _task(task: Task) -> Iterator[str]:
         yield f"labelled: {texts(task.labelled)}"
     yield f"architecture: {task.architecture}"
     yield f"mappings: {task.mappings}"
+    if task.tolerance is not None:
+        yield f"tolerance: {spell_tolerance(task.tolerance)}"
     if task.pins:
         yield f"pins: {spell.row(pin.text for pin in task.pins)}"
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
@@ -79,9 +82,24 @@ def _task(task: Task) -> Iterator[str]:
     if task.condition is not None and (task.labelled is None or task.condition.expr is not task.has_label):
         yield from spell.section("support", [f"where: {texts(task.condition)}"])
     elif task.rows is not None:
-        yield from spell.section("support", (f"- {spell.row(world)}" for world in task.rows)) or ["support: []"]
+        yield from spell.section("support", _rows(task)) or ["support: []"]
     else:
         yield "support: all"
+
+
+def _rows(task: Task) -> Iterator[str]:
+    """For each world, a line for its rows with the knowledge's labels, then one for each kind of wrong label."""
+    wrong: dict[World, list[tuple[Observed, int]]] = {}
+    for (world, observed), rows in task.table.wrong.items():
+        wrong.setdefault(world, []).append((observed, rows))
+    for world in task.rows or ():
+        right = task.table.counts.get(world, 1) - sum(rows for _, rows in wrong.get(world, ()))
+        if right or world not in wrong:
+            yield f"- {spell.row(world)}" if right == 1 else f"- {{world: {spell.row(world)}, count: {right}}}"
+        for observed, rows in wrong.get(world, ()):
+            named = ", ".join(f"{spell.value(task.labels[i].name)}: {spell.value(value)}" for i, value in observed)
+            label = spell.value(observed[0][1]) if len(task.labels) == 1 else f"{{{named}}}"
+            yield f"- {{world: {spell.row(world)}, label: {label}, count: {rows}}}"
 
 
 def _slots(task: Task) -> Iterator[str]:

@@ -13,6 +13,7 @@ from rs_sat.analyses.inputs import read
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop
 from rs_sat.errors import InputError
+from rs_sat.lowering.lower import is_tolerant
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
 from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
@@ -50,7 +51,14 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
             work = count_reconstructing if mitigation.reconstruction else count
             call = Call(work, Count(), mitigated(subject, mitigation), settings)
-            found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
+            try:
+                found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
+            except InputError as error:
+                if not (is_tolerant(model) and architecture == "joint" and len(architectures) > 1):
+                    raise
+                if (note := f"`joint` is left out: {error.message}") not in result.notes:
+                    result = _noted(result, note)
+                continue
             cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
             if not result.cells:
                 result = replace(result, scope=replace(result.scope, support=found.scope.support))

@@ -88,7 +88,9 @@ def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     else:
         alike = defaultdict(list)
         for row in task.rows:  # worlds with different labels are apart already
-            alike[None if lowering.knowledge.conditional else lowering.knowledge.label(row)].append(row)
+            alike[
+                None if lowering.knowledge.conditional or task.tolerance is not None else lowering.knowledge.label(row)
+            ].append(row)
         if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > tuning.RECONSTRUCTION_STEPS:
             return replace(bound, stopped="cap")
         apart = [_apart(lowering, *pair) for rows in alike.values() for pair in combinations(rows, 2)]

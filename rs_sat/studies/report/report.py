@@ -29,7 +29,8 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
         return Report(scope=stages.scope, status="unknown", stopped=stages.stopped)
     deadline = monotonic() + (stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS)
     commands = [*[listed.load() for listed in COMMANDS.values()], *EXTRAS]
-    sections = sorted([(each.section, each.function) for each in commands if each.section], key=lambda s: s[0].turn)
+    sections = [(each.section, each.function) for each in commands if each.section and each.section.applies(model)]
+    sections.sort(key=lambda pair: pair[0].turn)
     found: dict[str, Any] = {}
     refused: dict[str, str] = {}
     result = Report(scope=stages.scope, status="unknown")
@@ -63,7 +64,7 @@ def _condensed(model: Problem | Task, count: Count | None) -> Problem | Task:
         return model
     if count and count.kind == "exact" and count.method != "group":  # a group answers faster from the whole support
         why = count.explanation
-        return replace(model, support=why.worlds) if why and why.worlds_suffice else model
+        return model.on_rows(why.worlds) if why and why.worlds_suffice else model
     return model
 
 

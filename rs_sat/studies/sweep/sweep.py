@@ -14,7 +14,8 @@ from typing import Any, Literal, Unpack
 
 from rs_sat import limits
 from rs_sat.analyses.command import Call, Command, Input, Interrupted
-from rs_sat.analyses.count.count import count_solutions
+from rs_sat.analyses.count.count import count
+from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.inputs import read
 from rs_sat.analyses.options import RUNNING, WORKERS, Options
 from rs_sat.analyses.repair import repair
@@ -209,6 +210,7 @@ def _fingerprint(task: Task, flags: object) -> str:
     from rs_sat.formats.registry import dump
 
     # `labelled` is left out, since the support shows its effect and stored sweeps were hashed without it.
+    task = task.strict() if task.tolerance is None else task  # without a tolerance, counts change no row
     text = dump(replace(task, architecture="shared", labelled=None, source=task.source._replace(notes=())), "yaml")
     digest = hashlib.sha256(repr((text, flags)).encode()).hexdigest()
     return "h" + digest[:12]  # the letter keeps a spreadsheet from reading it as a number
@@ -220,7 +222,7 @@ def _answer(shared: tuple[Task, str, dict[str, Any]], cell: Cell, cancel: Flag) 
     options: dict[str, Any] = settings | _amounts(size, budget)
     options.update(architecture=architecture, seed=int(seed), cancel=cancel)
     try:
-        result = count_solutions(task, **options) if run == "count" else repair.find_repair(task, **options)
+        result = Call(count, Count(), task, options).wait() if run == "count" else repair.find_repair(task, **options)
     except InputError as error:
         raise InputError(f"in the row with {_named(cell)}: {error.message}", error.location) from None
     if result.stopped == "interrupt":

@@ -1,0 +1,86 @@
+"""The candidates that a tolerance makes soft: auxiliary labels, and examples, which then need copies."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rs_sat.analyses.repair.library import Library
+from rs_sat.analyses.repair.worlds import Examples
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.lower import lower
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
+from rs_sat.model.problem import Assignment
+from rs_sat.model.task import Task, World
+from rs_sat.runtime.job import Job
+
+
+class TolerantLibrary(Library):
+    """Two auxiliary labels may together rule out a mapping that neither does alone, so each choice is lowered anew."""
+
+    def __init__(self, task: Task, lowering: Lowering, job: Job) -> None:
+        super().__init__(
+            replace(task, candidates=tuple([c._replace(labels=()) for c in task.candidates])), lowering, job
+        )
+        self.model, self._entries = task, task.candidates
+        self._last_choice: Sequence[int] = ()
+
+    def surviving(self, chosen: Sequence[int]) -> Assignment | None:
+        self._last_choice = list(chosen)
+        found = ValidMappings(self.applied(chosen), self.job).find_shortcut()
+        return None if found is None else found[1]
+
+    def excluders(self, shortcut: Assignment) -> list[int]:
+        """The candidates outside a largest choice that the shortcut survives. Every repair holds one of them."""
+
+        def survives(chosen: Sequence[int]) -> bool:
+            return lower(self.applied(chosen)).is_valid(shortcut)
+
+        passed = list(self._last_choice) if survives(self._last_choice) else []
+        for candidate in range(len(self._entries)):
+            if candidate not in passed and survives([*passed, candidate]):
+                passed.append(candidate)
+        return [candidate for candidate in range(len(self._entries)) if candidate not in passed]
+
+
+class CopiedExamples(Examples):
+    """With enough copies an example is strict again. The Task's tolerance has to be a number of rows."""
+
+    def __init__(self, lowering: TaskLowering, job: Job) -> None:
+        super().__init__(lowering, job, seen_too=True)
+        totals = row_totals(self.task)
+        self._enough = totals.noise + totals.tolerance + 1
+
+    def applied(self, chosen: Sequence[World]) -> Task:
+        return with_copies(self.task, dict.fromkeys(chosen, self._enough))
+
+    def fewest_copies(self, chosen: Sequence[World]) -> dict[World, int]:
+        """As few copies of all as leave no shortcut, and then of each in turn."""
+
+        def suffices(copies: Mapping[World, int]) -> bool:
+            return ValidMappings(with_copies(self.task, copies), self.job).find_shortcut() is None
+
+        self.job.progress("finding how many copies each example needs")
+        common = 1 + bisect_left(range(1, self._enough), True, key=lambda n: suffices(dict.fromkeys(chosen, n)))
+        copies = dict.fromkeys(chosen, common)
+
+        def suffices_for(world: World, rows: int) -> bool:
+            return suffices(copies | {world: rows})
+
+        for world in chosen if len(chosen) > 1 else ():
+            copies[world] = 1 + bisect_left(range(1, common), True, key=partial(suffices_for, world))
+        return copies
+
+
+def with_copies(task: Task, copies: Mapping[World, int]) -> Task:
+    """The Task with this many more rows of each of these worlds, which have the knowledge's labels."""
+    if not copies:
+        return task
+    before = dict.fromkeys(worlds_of(task), 1) | dict(task.table.counts)
+    after = before | {world: before.get(world, 0) + rows for world, rows in copies.items()}
+    counts = {world: rows for world, rows in after.items() if rows != 1}
+    return replace(task, support=tuple(after), table=replace(task.table, counts=counts))

@@ -1,0 +1,152 @@
+"""If a model gets nearly every label right, how wrong can its concepts be?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import ceil, floor
+from typing import Literal, Unpack
+
+from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.options import Options
+from rs_sat.analyses.result import Mapping, Summary
+from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
+from rs_sat.engines.risk.frontier import Frontier, Point
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import InputError, Location
+from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.render.words import TextRow, amount, moves, percent, sentence, some, under
+from rs_sat.runtime.job import Job
+
+DEFAULT_TOLERANCE = "5%"
+_STEPS_SHOWN = 8
+_REPORTED_WORLDS = 10_000  # a report leaves out the risk of a larger support that is not listed
+
+
+@dataclass(frozen=True)
+class RiskPoint:
+    """A mapping that no other beats by having no more label errors and no fewer concept errors."""
+
+    extra_errors: int
+    concept_errors: int
+    label_accuracy: float
+    concept_accuracy: float
+    mapping: Mapping
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Risk(RowVerdict):
+    """`frontier` rises in both kinds of error. If it is not `optimal`, a limit came first, and it is what was found.
+
+    `concepts` is the number of pairs of a row and a slot. No mapping within the tolerance gets more of them wrong than
+    `most_concept_errors`, which is None until something is proved.
+    """
+
+    status: Literal["answered", "intended-invalid", "unknown"] = "unknown"
+    optimal: bool = False
+    frontier: tuple[RiskPoint, ...] = ()
+    intended: Mapping | None = None
+    concepts: int | None = None
+    most_concept_errors: int | None = None
+
+    def summary(self) -> Summary:
+        if self.status == "intended-invalid" or not self.frontier:
+            return super().summary()
+        worst, near, rows = self.frontier[-1], self.near_shortcut, list[TextRow]()
+        guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
+        if near and near.harmful and near.extra_errors <= worst.extra_errors and worst.concept_errors:
+            headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
+            rows += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
+            rows += under("guarantee", [guarantee or "none was proved before the work stopped"])
+        elif guarantee:
+            headline = sentence(guarantee)
+            rows += under("worst mapping", some([f"{name} -> {concept}" for name, concept in self._moved(worst)]))
+        else:
+            headline = "Unknown: no guarantee was proved before the work stopped."
+        steps = [
+            f"{percent(point.label_accuracy)} of the labels and {percent(point.concept_accuracy)} of the concepts "
+            f"({amount(point.extra_errors, 'extra error')})"
+            for point in _spread(self.frontier)
+        ]
+        title = "the worst mappings have right:" if self.optimal else "these were found, and worse ones may exist:"
+        rows += under("frontier", [title, *steps])
+        rows.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
+        return self.with_row_facts(headline, rows)
+
+    def _guarantee(self, extra_errors: int, concept_errors: int | None) -> str | None:
+        """Both shares are rounded to the safe side."""
+        if concept_errors is None or not self.rows or not self.concepts:
+            return None
+        labels = percent(max(1 - Fraction((self.noise or 0) + extra_errors, self.rows), Fraction(0)), ceil)
+        if concept_errors >= self.concepts:
+            return (
+                f"with {labels} of the labels right, it may be that none of the concepts are" if self.optimal else None
+            )
+        concepts = (
+            f"at least {percent(1 - Fraction(concept_errors, self.concepts), floor)}" if concept_errors else "all"
+        )
+        return f"with {labels} of the labels right, {concepts} of the concepts are"
+
+    def _moved(self, point: RiskPoint) -> list[tuple[str, object]]:
+        return [
+            (name, concept) for name, concept in point.mapping.items() if concept != (self.intended or {}).get(name)
+        ]
+
+
+def _spread(frontier: tuple[RiskPoint, ...]) -> list[RiskPoint]:
+    """A few points, with the first and the last among them."""
+    last = len(frontier) - 1
+    return [frontier[i] for i in sorted({round(last * step / (_STEPS_SHOWN - 1)) for step in range(_STEPS_SHOWN)})]
+
+
+def risk(source: Input, **options: Unpack[Options]) -> Risk:
+    """Proves how many concepts a mapping can get wrong, for each number of labels that it gets wrong.
+
+    The frontier reaches as far as `tolerance`, which is 5% of the rows unless the options or the input say otherwise.
+    """
+    call = Call(_risk, Risk(), source, options)
+    call.reading["default_tolerance"] = DEFAULT_TOLERANCE
+    return call.wait()
+
+
+def _risk(valid: ValidMappings, job: Job) -> Risk:
+    if not isinstance(task := valid.model, Task):
+        raise InputError("`risk` counts the rows of a Task, and this is a Problem", Location(task.source.name))
+    blank = with_totals(Risk(), task)
+    if not blank.rows or not task.slots:
+        raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
+    lowering, rows, noise = valid.lowering, blank.rows, blank.noise or 0
+    concepts, tolerance = rows * len(task.slots), row_totals(task).tolerance
+    blank = replace(blank, concepts=concepts, intended=lowering.named(lowering.intended))
+
+    def result(frontier: Frontier) -> Risk:
+        points = [point for point in frontier.points if point.extra_errors <= tolerance]
+        if not points or points[0].extra_errors > 0:
+            points.insert(0, Point(0, 0, lowering.intended))
+        found = [
+            RiskPoint(extra, wrong, 1 - (noise + extra) / rows, 1 - wrong / concepts, lowering.named(mapping))
+            for extra, wrong, mapping in points
+        ]
+        optimal = frontier.complete and frontier.margin_proved
+        known = replace(
+            blank,
+            status="answered" if optimal else "unknown",
+            optimal=optimal,
+            frontier=tuple(found),
+            most_concept_errors=frontier.bound,
+        )
+        return with_frontier(known, valid, frontier)
+
+    job.known(result(Frontier()))
+    return result(valid.frontier(lambda frontier: job.known(result(frontier))))
+
+
+def _has_rows(model: Problem | Task) -> bool:
+    if not isinstance(model, Task):
+        return False
+    return bool(model.rows) or model.tolerance is not None or model.world_total <= _REPORTED_WORLDS
+
+
+COMMAND = Command(risk, section=Section("risk", "How wrong the concepts can be", turn=55, applies=_has_rows))

@@ -1,0 +1,200 @@
+"""What the counts and labels of a table add to a verdict: its margin, the rows that it rests on, and suspect rows."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from heapq import nsmallest
+from time import monotonic
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rs_sat import tuning
+from rs_sat.analyses.result import Summary, Verdict
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import InputError
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.lowering import Changes
+from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.model.expr import Value
+from rs_sat.model.task import Task
+from rs_sat.render.json import changes_as_json
+from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under
+from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.engines.risk.frontier import Frontier
+
+_MOST_KEPT = 1000  # suspect rows and rare worlds in a result
+_MOST_SHOWN = 5  # of those, in the text
+
+
+@dataclass(frozen=True)
+class SuspectRow:
+    """`count` rows whose labels contradict the knowledge. `row` is the first among the data rows, counted from 0."""
+
+    row: int | None
+    count: int
+    world: dict[str, Value]
+    label: dict[str, Value]
+    expected: dict[str, Value]
+
+
+@dataclass(frozen=True)
+class RareWorld:
+    """A world whose `count` rows speak against a near-shortcut."""
+
+    world: dict[str, Value]
+    count: int
+
+
+@dataclass(frozen=True)
+class NearShortcut:
+    """A mapping that gets concepts wrong and few more labels than the intended one. Only `given_up` rules it out."""
+
+    extra_errors: int
+    concept_errors: int
+    concept_accuracy: float
+    changes: Changes
+    given_up: tuple[RareWorld, ...]
+
+    @property
+    def harmful(self) -> bool:
+        return 1 - self.concept_accuracy >= tuning.HARMFUL_SHARE
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RowVerdict(Verdict):
+    """`rows` and `noise` count all rows and those with a wrong label, each taken `count` times.
+
+    `margin` is the fewest extra label errors of any mapping that gets a concept wrong, if that is proved.
+    `near_shortcut` is the first harmful mapping found, or else the one with the fewest extra errors.
+    """
+
+    rows: int | None = None
+    noise: int | None = None
+    margin: int | None = None
+    near_shortcut: NearShortcut | None = None
+    suspect_rows: tuple[SuspectRow, ...] = ()
+
+    def own_json(self) -> dict[str, Any]:
+        found = super().own_json()
+        if near := self.near_shortcut:
+            found["near_shortcut"]["changes"] = changes_as_json(near.changes, "predicted")
+        return found
+
+    def cost_and_harm(self, extra_errors: int, concept_accuracy: float) -> str:
+        """Completes "a mapping that ..."."""
+        labels = f"gets {(self.noise or 0) + extra_errors:,} of {self.rows or 0:,} labels wrong"
+        if self.noise:
+            more = f"{extra_errors:,} more" if extra_errors >= 0 else f"{-extra_errors:,} fewer"
+            labels += f", {more} than the intended one,"
+        concepts = f"{percent(1 - concept_accuracy)} of the concepts" if concept_accuracy else "every concept"
+        return f"{labels} gets {concepts} wrong"
+
+    def with_row_facts(self, headline: str, rows: list[TextRow]) -> Summary:
+        """Adds the warnings to a headline, and the margin and the suspect rows to its details."""
+        near, first = self.near_shortcut, list[TextRow]()
+        if near and near.extra_errors < 0:
+            fewer = amount(-near.extra_errors, "fewer label")
+            headline += f" Warning: another mapping fits the table better than the intended one, with {fewer} wrong."
+            first.append(("check", "the rules or the concept columns are likely wrong; this is the better mapping:"))
+            first += under("", some(moves(near.changes)))
+        elif near and self.status == "shortcut-free":
+            fragile = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
+            if fragile and near.harmful:
+                harm = self.cost_and_harm(near.extra_errors, near.concept_accuracy)
+                headline += f" Warning: only just. A mapping that {harm}."
+                first += under("near-shortcut", some(moves(near.changes)))
+                first.append(("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"))
+            if fragile or len(near.given_up) <= _MOST_SHOWN:
+                worlds = [f"{assignment(each.world)} ({amount(each.count, 'row')})" for each in near.given_up]
+                first += under("rests on", some(worlds, _MOST_SHOWN))
+        if self.margin is not None and (self.margin or self.status == "shortcut-free"):
+            meaning = "the fewest extra label errors of any mapping that gets a concept wrong"
+            first.append(("margin", f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})"))
+        return headline, first + rows + self.suspects_in_words()
+
+    def suspects_in_words(self) -> list[TextRow]:
+        if not self.suspect_rows:
+            return []
+        lines = [
+            f"{'' if each.row is None else f'row {each.row}: '}{assignment(each.world)} has {assignment(each.label)}, "
+            f"not {', '.join(map(str, each.expected.values()))} ({amount(each.count, 'row')})"
+            for each in self.suspect_rows[:_MOST_SHOWN]
+        ]
+        share = f"{self.noise or 0:,} of {self.rows or 0:,} rows contradict the knowledge; data rows count from 0"
+        more = ["--json lists more"] if len(self.suspect_rows) > _MOST_SHOWN else []
+        return under("suspect rows", [share, *lines, *more])
+
+
+V = TypeVar("V", bound=RowVerdict)
+
+
+def with_totals(result: V, task: Task) -> V:
+    """Adds the numbers of rows, and the rows that contradict the knowledge."""
+    totals, table, knowledge = row_totals(task), task.table, Knowledge(task)
+    slots, names = [slot.name for slot in task.slots], [label.name for label in task.labels]
+    suspects = []
+    for world, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
+        right = knowledge.label(world)
+        suspects.append(
+            SuspectRow(
+                table.wrong_positions.get((world, observed)),
+                table.wrong[world, observed],
+                dict(zip(slots, world, strict=True)),
+                {names[label]: value for label, value in observed},
+                {names[label]: right[label] for label, _ in observed},
+            )
+        )
+    return replace(result, rows=totals.rows, noise=totals.noise, suspect_rows=tuple(suspects))
+
+
+def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
+    """Adds the margin, if it is proved, and the near-shortcut that matters most."""
+    from rs_sat.lowering.tolerance.lowerings import Tolerant
+
+    if not frontier.points:
+        return result
+    lowering, task, first = valid.lowering, valid.model, frontier.points[0]
+    assert isinstance(lowering, Tolerant) and isinstance(task, Task)
+    concepts = lowering.rows.totals.rows * len(task.slots)
+    harmful = [point for point in frontier.points if point.concept_errors >= tuning.HARMFUL_SHARE * concepts]
+    point = harmful[0] if harmful and first.extra_errors >= 0 else first
+    slots = [slot.name for slot in task.slots]
+    given_up = lowering.rows.given_up(lowering.predicted(point.mapping))[:_MOST_KEPT]
+    near = NearShortcut(
+        point.extra_errors,
+        point.concept_errors,
+        1 - point.concept_errors / concepts,
+        lowering.changes(point.mapping),
+        tuple([RareWorld(dict(zip(slots, world, strict=True)), count) for world, count in given_up]),
+    )
+    return replace(result, margin=first.extra_errors if frontier.margin_proved else None, near_shortcut=near)
+
+
+def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
+    """Adds what a second shows about the rows of a listed support. The verdict stands whatever comes of it."""
+    from rs_sat.runtime.race import Entrant, Race
+
+    task = valid.model
+    if not isinstance(task, Task) or (task.rows is None and task.tolerance is None):
+        return result
+    job.known(result := with_totals(result, task))
+    if result.margin is not None or not (result.status == "shortcut-free" or task.tolerance is not None):
+        return result
+    job.progress("finding the margin")
+    seconds = min(tuning.MARGIN_SECONDS, (job.remaining() or 2 * tuning.MARGIN_SECONDS) / 2)
+    deadline = monotonic() + seconds
+    with Race(job, [Entrant("margin", partial(_margin, result, task))]) as race:
+        while event := race.next(max(deadline - monotonic(), 0)):
+            result = event.value if isinstance(event.value, RowVerdict) else result  # type: ignore[assignment]
+    return result
+
+
+def _margin(result: V, task: Task, job: Job) -> V:
+    valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
+    with suppress(InputError):  # a `joint` Task may be too large for a tolerance
+        result = with_frontier(result, valid, valid.frontier(lambda f: job.known(with_frontier(result, valid, f))))
+    return result

@@ -1,0 +1,45 @@
+"""The part of the portfolio that races the two engines for a frontier, and checks every point that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from rs_sat import tuning
+from rs_sat.engines.risk.by_search import by_search
+from rs_sat.engines.risk.by_solver import by_solver
+from rs_sat.engines.risk.frontier import Frontier, Point
+from rs_sat.errors import EngineError
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.tolerance.lowerings import Tolerant
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+
+
+def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], object]) -> Frontier:
+    """The search suits many rows over few outputs, and the solver the reverse. What they find is put together."""
+    assert isinstance(lowering, Tolerant)
+
+    @cache
+    def check(point: Point) -> None:
+        strict = not lowering.broken(point.mapping) and lowering.one_to_one(point.mapping)
+        if not strict or lowering.score(point.mapping) != point[:2]:
+            raise EngineError("an engine gave a point of the frontier that does not check; please report this input")
+
+    entrants = [
+        Entrant("search", partial(by_search, lowering)),
+        Entrant("solver", partial(by_solver, lowering), tuning.RISK_SOLVER_DELAY_SECONDS),
+    ]
+    frontier, failure = Frontier(), None
+    with Race(job, entrants) as race:
+        while event := race.next():
+            if isinstance(event.value, Frontier):
+                frontier = frontier.merged(event.value)
+                for point in frontier.points:
+                    check(point)
+                if event.kind == "result" or (frontier.complete and frontier.margin_proved):
+                    return frontier
+                known(frontier)
+            elif event.kind == "failed":
+                failure = event.value
+    raise failure or MemoryError

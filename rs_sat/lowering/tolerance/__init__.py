@@ -1,0 +1,1 @@
+"""Tasks with a tolerance, whose rows are soft constraints with weights."""

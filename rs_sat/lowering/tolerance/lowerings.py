@@ -1,0 +1,186 @@
+"""The lowerings of a Task with a tolerance. Its one soft constraint is that the weights of wrong rows stay small."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rs_sat import tuning
+from rs_sat.diagrams.budget import Budget
+from rs_sat.errors import EngineError, GaveUp
+from rs_sat.lowering.architectures.layout import place_of
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.knowledge import Demand
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.bounded import BoundedSearch, Goal
+from rs_sat.lowering.tolerance.costs import Costs, predicted_places
+from rs_sat.lowering.tolerance.weighted import Score, WeightedRows
+from rs_sat.model import ops
+from rs_sat.model.columns import Column, evaluate_columns, places_of
+from rs_sat.model.expr import Expr
+from rs_sat.model.features import TOLERANCE
+from rs_sat.model.presolve import system_of
+from rs_sat.model.problem import Assignment
+from rs_sat.model.rewrite import substitute
+from rs_sat.model.task import Task, World
+from rs_sat.runtime.job import Job
+
+Terms = Counter[Expr]
+"""Conditions on the outputs, each with what it adds to a sum when it holds."""
+
+
+class Tolerant(Lowering):
+    """What the two lowerings share. `base` holds only what stays strict."""
+
+    rows: WeightedRows
+
+    def predicted(self, mapping: Assignment) -> list[Column]:
+        """What the mapping makes of each world of the rows, in the form of `rows.places`."""
+        raise NotImplementedError
+
+    def error_terms(self) -> Terms:
+        """The label errors of a mapping, as a sum."""
+        raise NotImplementedError
+
+    def concept_terms(self) -> Terms:
+        """The concept errors of a mapping, as a sum."""
+        raise NotImplementedError
+
+    def score(self, mapping: Assignment) -> Score:
+        """By plain evaluation, with no solver and none of the search's tables."""
+        return self.rows.score(self.predicted(mapping))
+
+    def _within_tolerance(self) -> list[Expr]:
+        """Rows that are too heavy to give up are ordinary constraints, and the others share one sum."""
+        terms, most = self.error_terms(), self.rows.most_errors
+        light = ops.linear((weight, wrong) for wrong, weight in terms.items() if weight <= most)
+        return [*[ops.not_(wrong) for wrong, weight in terms.items() if weight > most], ops.le(light, ops.const(most))]
+
+
+class TolerantLowering(Tolerant, TaskLowering):
+    """It learns nothing until a solver offers a mapping beyond the tolerance, and then learns everything."""
+
+    features = TaskLowering.features | TOLERANCE
+
+    def __init__(self, task: Task) -> None:
+        self.rows = WeightedRows(task)
+        TaskLowering.__init__(self, task, on_demand=True)
+
+    def _learn_equations(self, rows: Sequence[World]) -> None:
+        """No single row has to keep its label."""
+
+    @cached_property
+    def _costs(self) -> Costs:
+        return Costs(self.layout, self.rows)
+
+    def search(self, leave_free: bool) -> BoundedSearch:
+        return BoundedSearch(self.layout, self.rows, self._costs, system_of(self.base), leave_free)
+
+    def learn_everything(self, job: Job) -> bool:
+        """A few valid mappings are written out one by one, which solvers find far easier than a sum over many rows."""
+        job.progress("finding the mappings within the tolerance")
+        try:
+            self.learnt.append(self._one_of_the_valid_mappings())
+        except GaveUp:
+            self.learnt += self._within_tolerance()
+        self.complete = self.whole = True
+        return True
+
+    def _one_of_the_valid_mappings(self) -> Expr:
+        search, mappings = self.search(leave_free=True), list[list[int]]()
+        budget = Budget(tuning.QUICK_UNITS + tuning.SEARCH_UNITS_PER_STEP * len(self.rows.weights) * self.step_cost)
+        for found in search.run(Goal(self.rows.most_errors), budget):
+            mappings += found.mappings[:, search.order].tolist()
+            if len(mappings) > tuning.WRITTEN_OUT_MAPPINGS:
+                raise GaveUp
+        endings = dict.fromkeys(map(tuple, mappings), ops.TRUE)
+        for output in reversed(search.order):
+            variable, branches = self.outputs[output], dict[tuple[int, ...], list[Expr]]()
+            for places, ending in endings.items():
+                branches.setdefault(places[:-1], [ops.FALSE] * len(variable.domain))[places[-1]] = ending
+            endings = {places: ops.select(place_of(variable), options) for places, options in branches.items()}
+        return endings.get((), ops.FALSE)
+
+    def is_valid(self, mapping: Assignment) -> bool:
+        return Lowering.is_valid(self, mapping) and self.score(mapping).extra_errors <= self.rows.totals.tolerance
+
+    def accepts(self, values: Assignment) -> bool:
+        Lowering.accepts(self, values)
+        if self.score(values).extra_errors <= self.rows.totals.tolerance:
+            return True
+        if self.complete:
+            raise EngineError("a solver gave a mapping that is beyond the tolerance; please report this input")
+        self.learn_everything(Job())
+        return False
+
+    def predicted(self, mapping: Assignment) -> list[Column]:
+        places = np.array([[output.domain.index(c) for output, c in zip(self.outputs, mapping, strict=True)]], np.int32)
+        return [
+            predicted_places(self.layout, places, self.rows.places, slot)[0] for slot in range(len(self.task.slots))
+        ]
+
+    def error_terms(self) -> Terms:
+        terms: Terms = Counter()
+        for world, demand, weight in self.rows.entries():
+            labels = substitute(
+                self.rows.labels, {slot: self.layout.predict(world, slot) for slot in range(len(world))}
+            )
+            terms[
+                ops.or_(*[ops.ne(y, ops.const(z)) for y, z in zip(labels, demand, strict=True) if z is not None])
+            ] += weight
+        return terms
+
+    def concept_terms(self) -> Terms:
+        terms: Terms = Counter()
+        for output, (source, gains) in zip(self.outputs, self._costs.concept_errors(), strict=True):
+            for (read, place), gain in np.ndenumerate(gains):
+                wired = ops.TRUE if source is None else ops.eq(place_of(self.outputs[source]), ops.const(read))
+                terms[ops.and_(wired, ops.eq(place_of(output), ops.const(place)))] += int(gain)
+        return +terms
+
+
+class TolerantJointLowering(Tolerant, JointLowering):
+    """Each world of the support is an output, so the errors are a sum with a term for each output."""
+
+    features = JointLowering.features | TOLERANCE
+
+    def __init__(self, task: Task, worlds: Sequence[World]) -> None:
+        self.rows = WeightedRows(task)
+        JointLowering.__init__(self, task, worlds, exhaustive=True)
+        self._places = np.array(places_of(task.slots, worlds), np.int32).reshape(len(task.slots), len(worlds))
+        self._place_of = {name: place for place, name in enumerate(self.world_named)}
+        output_of = dict(zip(self.moving, self.outputs, strict=True))
+        self._outputs = [output_of[world] for world in self.rows.worlds]  # in the order of the rows
+        self.learnt = self._within_tolerance()
+
+    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int]:
+        return [1] * len(worlds)
+
+    def is_valid(self, mapping: Assignment) -> bool:
+        return super().is_valid(mapping) and self.score(mapping).extra_errors <= self.rows.totals.tolerance
+
+    def predicted(self, mapping: Assignment) -> list[Column]:
+        return list(self._places[:, [self._place_of[str(mapping[output.index])] for output in self._outputs]])
+
+    def error_terms(self) -> Terms:
+        rows, size = self.rows, len(self.world_named)
+        labels = evaluate_columns(rows.labels, list(self._places), size)
+        terms: Terms = Counter()
+        for entry, (world, weight) in enumerate(zip(rows.world_of, rows.weights.tolist(), strict=True)):
+            wrong = np.zeros(size, bool)
+            for found, targets, supervised in zip(labels, rows.targets, rows.supervised, strict=True):
+                if supervised[entry]:
+                    wrong |= found != targets[entry]
+            terms[ops.table(self._outputs[world], wrong.astype(int).tolist())] += weight
+        return terms
+
+    def concept_terms(self) -> Terms:
+        terms: Terms = Counter()
+        for output, true, count in zip(self._outputs, self.rows.places.T, self.rows.counts.tolist(), strict=True):
+            for predicted, place in zip(self._places, true, strict=True):
+                terms[ops.table(output, (predicted != place).astype(int).tolist())] += count
+        return terms
