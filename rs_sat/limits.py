@@ -42,3 +42,4 @@ JOINT_WORLDS_NAMED = 4096  # Under `joint`, a witness names the worlds that stay
 JOINT_WORLDS_LISTED = 256  # The same for each line of a listing.
 ROW_TOTAL = 10**12  # The rows of a table, each taken `count` times. Sums of their errors must stay exact in solvers.
 TOLERATED_WORLDS = 1_000_000  # The worlds of `support: all` or of a condition, where each has to become a row.
+LABEL_BUDGET = 1_000_000  # The labels of a plan, and the alternatives to a repair.

@@ -172,3 +172,12 @@ MARGIN_SECONDS = 1.0  # The time that `verify` and `count` spend on the margin, 
 FRAGILE_SHARE = 0.01  # They warn of a harmful mapping whose extra errors are at most this share of the rows.
 HARMFUL_SHARE = 0.05  # A mapping is harmful if it gets at least this share of the concepts wrong.
 GROWING_TOLERANCE_ROUNDS = 40  # How often a repair by examples is made again as its copies raise the tolerance.
+
+# Plans for a budget of labels.
+WIDEST_MARGIN_UNITS = 200_000  # The units for comparing the margins of equal repairs, which every repair spends.
+SURVIVOR_UNITS = 5_000  # About what it costs to ask a solver whether a choice of candidates leaves a shortcut.
+BUDGET_MARGIN_UNITS = 1_500_000  # The units for all the margins of one plan. What is then left is spread evenly.
+BUDGET_ROUNDS = 60  # The most steps in which a plan widens the margin. Copies of examples are added several at a time.
+BUDGET_OPTIONS = 12  # The most candidates whose margins one such step compares.
+SPREAD_WORLDS = 300  # How many candidate worlds are put in the order that spreads labels best, which is quadratic.
+PARTIAL_REPAIR_COUNTS = 40  # The most counts for choosing which part of a repair a small budget pays for.

@@ -56,6 +56,8 @@ def repair(command: Command, parser: ArgumentParser, arguments: list[str]) -> Ex
     code = printed(result := computed(command, args), args)
     if result.stopped == "interrupt":
         tell(f"rs-sat: {args.output} was not written: the work was interrupted")
+    elif result.repaired is None and result.plan is not None:
+        tell(f"rs-sat: {args.output} was not written: the budget is too small for a repair")
     elif result.repaired is None:
         tell(f"rs-sat: {args.output} was not written: {_WHY_NO_REPAIRED_FILE[result.status]}")
     else:

@@ -123,5 +123,5 @@ def test_only_a_proved_repair_is_called_minimum(optimal):
 
 def test_the_json_of_a_repair_has_every_field_but_the_model_and_can_be_read_at_any_cost():
     answer = json.loads(json.dumps(repair(status="repaired", cost=10**5000, lower_bound=0.5).to_json()))
-    assert {field.name for field in dataclasses.fields(Repair)} - set(answer) == {"scope", "repaired"}
+    assert {field.name for field in dataclasses.fields(Repair)} - set(answer) == {"scope", "repaired", "targets"}
     assert (answer["cost"], answer["lower_bound"]) == ("1" + "0" * 5000, 0.5)

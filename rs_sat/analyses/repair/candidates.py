@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Generic, TypeVar
@@ -25,6 +25,7 @@ class Candidates(ABC, Generic[C]):
     """Candidates of one kind. Here a shortcut holds the values of the outputs, then those of the hidden variables."""
 
     listed: Sequence[C] | None = None  # None if there are too many to list
+    copies_add_up = False  # whether taking a candidate twice rules out more than taking it once
 
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         self.model, self.lowering, self.job = model, lowering, job
@@ -54,6 +55,27 @@ class Candidates(ABC, Generic[C]):
     @abstractmethod
     def excluders(self, shortcut: Assignment) -> list[C]:
         """The candidates that rule this shortcut out; if they cannot be listed, some of them."""
+
+    def task_with(self, times: Mapping[C, int]) -> Task:
+        """For the candidates of a Task: that Task with each of these added so many times."""
+        task = self.applied(list(times))
+        assert isinstance(task, Task)
+        return task
+
+    def pinned_outputs(self, candidate: C) -> list[int]:
+        return []
+
+    def can_repeat(self, candidate: C) -> bool:
+        """Whether the candidate stands for labels, of which more are better in training."""
+        return True
+
+    def worth_spreading(self, budget: int) -> Sequence[C]:
+        """The candidates that get what is left of a budget."""
+        return self.listed or ()
+
+    def spread_order(self, options: Sequence[C], taken: Mapping[C, int]) -> list[C]:
+        """The options, with those first that add most to what is taken."""
+        return list(options)
 
     def surviving(self, chosen: Sequence[C]) -> Assignment | None:
         """A shortcut that survives the chosen candidates. One that few others rule out is preferred."""

@@ -85,6 +85,12 @@ class Library(Candidates[int]):
     def literal(self, candidate: int) -> int:
         return self._literals[candidate]
 
+    def pinned_outputs(self, candidate: int) -> list[int]:
+        return [self._outputs.index(pin) for pin in self._entries[candidate].pins]
+
+    def can_repeat(self, candidate: int) -> bool:
+        return bool(self._entries[candidate].pins and self.cost(candidate))
+
     def excluders(self, shortcut: Assignment) -> list[int]:
         return [
             i

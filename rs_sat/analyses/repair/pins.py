@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.lowering.lower import free_output_names
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.model.problem import Assignment, Problem, Text
@@ -29,6 +30,14 @@ class Pins(Candidates[int]):
 
     def literal(self, candidate: int) -> int:
         return self.search.agrees[candidate]
+
+    def pinned_outputs(self, candidate: int) -> list[int]:
+        return [candidate]
+
+    def worth_spreading(self, budget: int) -> Sequence[int]:
+        """A value that the support never shows has no training example to label."""
+        unseen = set(free_output_names(self.model)) if isinstance(self.model, Task) else set()
+        return [output.index for output in self.lowering.outputs if output.name not in unseen]
 
     def excluders(self, shortcut: Assignment) -> list[int]:
         return self.search.changes(shortcut)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rs_sat.analyses.export import export
 from rs_sat.analyses.result import Mapping, Summary, Verdict
-from rs_sat.errors import Exit
+from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
-from rs_sat.model.task import Task
+from rs_sat.model.task import Task, World
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import amount, assignment, moves, rounded, some, under
+from rs_sat.render.words import amount, assignment, listed, moves, rounded, some, under
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _CANDIDATES = {"pins": "pin", "library": "candidate", "annotations": "annotation", "examples": "example"}
 _OTHER_CANDIDATES = {
@@ -32,6 +36,38 @@ class RepairStep:
 
     shortcut: Mapping
     added: str
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A pinned output as code can use it: label `value` wherever one of the `columns` of the training concepts has it.
+
+    `slot` is None if all the slots of the `type` share the pin, and `value` is None for the pin of a wiring, which any
+    value serves. A Problem's pins have only a value.
+    """
+
+    name: str
+    type: str | None
+    slot: str | None
+    value: Value | None
+    columns: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlanStep:
+    """A candidate, and how many of the budget's labels go to it."""
+
+    name: str
+    times: int
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What `Repair.mask` needs: by the name of each candidate, its pins or its world, and the values of each slot."""
+
+    pins: dict[str, list[Pin]] = field(default_factory=dict)
+    worlds: dict[str, World] = field(default_factory=dict)
+    domains: tuple[tuple[Value, ...], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -56,9 +92,47 @@ class Repair(Verdict):
     survivor_changes: Changes | None = None
     trace: tuple[RepairStep, ...] = ()
     repaired: Problem | Task | None = None
+    pins: tuple[Pin, ...] = ()  # those of the plan if there is one, and else those of the repair
+    rows: tuple[int, ...] | None = None  # likewise for annotations of a table: positions among its data rows, from 0
+    alternatives: tuple[tuple[str, ...], ...] | None = None
+    budget: int | None = None
+    plan: tuple[PlanStep, ...] | None = None
+    open: tuple[str, ...] | None = None  # the outputs that a budget below the minimum leaves unsettled
+    targets: Targets = field(default_factory=Targets)
 
-    _not_in_json = ("repaired",)
+    _not_in_json = ("repaired", "targets")
     _at_cap = "--max-iterations was reached"
+
+    def mask(self, concepts: Any, seed: int = 0) -> NDArray[np.bool_]:
+        """Which entries of an array or tensor of training concepts to supervise, as a Boolean array of its shape.
+
+        `concepts` has a row for each example, and its slots in order. A plan marks as many entries or annotated rows
+        as it has labels, drawn with `seed`. A plain repair marks every entry of a pinned value, or one row of each
+        world.
+        """
+        from rs_sat.analyses.repair.mask import Wanted, supervision_mask
+
+        if self.by == "examples":
+            raise InputError("a repair by examples adds rows and labels no concepts; use by='pins' for a mask")
+        if self.plan is None and self.repaired is None:
+            raise InputError("there is no listed repair to make a mask of; see the result's `status`")
+        times = {step.name: step.times for step in self.plan or ()}
+        wanted = [Wanted(name, times.get(name, 1), world=world) for name, world in self.targets.worlds.items()]
+        for name, pins in self.targets.pins.items():
+            wanted += [Wanted(pin.name, times.get(name), pin.columns, pin.value) for pin in pins]
+        return supervision_mask(concepts, self.targets.domains, wanted, seed)
+
+    def with_targets(self, model: Problem | Task, pins: dict[str, list[Pin]], worlds: dict[str, World]) -> Self:
+        """Adds the forms of the chosen candidates that code can use."""
+        domains = tuple([slot.domain for slot in model.slots]) if isinstance(model, Task) else ()
+        positions = model.table.positions if isinstance(model, Task) and self.by == "annotations" else {}
+        rows = (
+            tuple([positions[world] for world in worlds.values()])
+            if positions and positions.keys() >= {*worlds.values()}
+            else None
+        )
+        flat = tuple(dict.fromkeys(pin for each in pins.values() for pin in each))
+        return replace(self, pins=flat, rows=rows, targets=Targets(pins, worlds, domains))
 
     def with_violation(self, cause: str) -> Self:
         return replace(super().with_violation(cause), lower_bound=None)
@@ -74,6 +148,32 @@ class Repair(Verdict):
         return Exit.NO_REPAIR if self.status == "impossible" else None
 
     def summary(self) -> Summary:
+        if self.plan is None:
+            headline, rows = self._repair_in_words()
+            if self.rows:
+                rows.append(("rows", f"{listed(self.rows)} (positions among the table's data rows, from 0)"))
+            if self.status == "repaired" and self.added:
+                advice = "this is the least that can work, and training often needs more; --budget N plans N labels"
+                rows.append(("in training", advice))
+        else:
+            headline, rows = self._plan_in_words(self.plan)
+        others = [", ".join(names) for names in (self.alternatives or ())[1:]]
+        return headline, rows + under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
+
+    def _plan_in_words(self, plan: tuple[PlanStep, ...]) -> Summary:
+        rows = under("plan", some([f"{step.times:,} for {step.name}" for step in plan], _MOST_ADVICE))
+        least = "the proved minimum" if self.optimal else "the cheapest repair found"
+        needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
+        budget = amount(self.budget or 0, "label")
+        if self.status == "repaired":
+            why = "the rest go where they widen the margin most, and then evenly"
+            return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
+        rows += [("needed", needed), *under("stays open", [listed(self.open)] if self.open else [])]
+        rows += under("survivor", some(moves(self.survivor_changes)))
+        cost = _cost(sum(self.copies) if self.copies else self.cost)
+        return f"A plan for {budget}, which leaves shortcuts: {least} takes {cost}.", rows
+
+    def _repair_in_words(self) -> Summary:
         if self.status == "intended-invalid":
             return super().summary()
         noun = _CANDIDATES.get(self.by or "", "candidate")

@@ -25,6 +25,7 @@ class Outcome(Generic[C]):
     survivor: Assignment | None = None
     trace: list[tuple[Assignment, C]] = field(default_factory=list)
     capped: bool = False
+    needs: list[list[C]] = field(default_factory=list)  # for each shortcut found, the candidates that rule it out
 
 
 Report = Callable[[Outcome[C]], object]
@@ -45,9 +46,11 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
         if not (excluders := candidates.excluders(shortcut)):
             outcome.survivor = shortcut
         cover.add(shortcut, excluders)
+        outcome.needs.append(excluders)
         for other in derived.of(shortcut) if excluders else ():
             if against := candidates.excluders(other):
                 cover.add(other, against)
+                outcome.needs.append(against)
         candidates.job.progress(f"covering {cover.shortcuts:,} shortcuts; no repair costs under {float(cover.bound):g}")
         return excluders
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import partial
 
 from rs_sat.analyses.repair.library import Library
-from rs_sat.analyses.repair.worlds import Examples
+from rs_sat.analyses.repair.worlds import Examples, with_copies
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.lower import lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -74,13 +74,3 @@ class CopiedExamples(Examples):
         for world in chosen if len(chosen) > 1 else ():
             copies[world] = 1 + bisect_left(range(1, common), True, key=partial(suffices_for, world))
         return copies
-
-
-def with_copies(task: Task, copies: Mapping[World, int]) -> Task:
-    """The Task with this many more rows of each of these worlds, which have the knowledge's labels."""
-    if not copies:
-        return task
-    before = dict.fromkeys(worlds_of(task), 1) | dict(task.table.counts)
-    after = before | {world: before.get(world, 0) + rows for world, rows in copies.items()}
-    counts = {world: rows for world, rows in after.items() if rows != 1}
-    return replace(task, support=tuple(after), table=replace(task.table, counts=counts))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from random import Random
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.worlds import find_world, listed_support
+from rs_sat.lowering.tolerance.totals import worlds_of
+from rs_sat.lowering.worlds import find_world, listed_support, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.evaluate import Evaluator
@@ -71,6 +73,28 @@ class Worlds(Candidates[World]):
         world = find_world(slots, [self.region, excluding])
         return [] if world is None else [world]
 
+    def worth_spreading(self, budget: int) -> Sequence[World]:
+        size, slots = max(budget, tuning.SPREAD_WORLDS), self.task.slots
+        if self.listed is not None:
+            return self.listed if len(self.listed) <= size else self._random.sample(self.listed, size)
+        inside = Evaluator([self.region])
+        drawn = (tuple([self._random.choice(slot.domain) for slot in slots]) for _ in range(size))
+        return [world for world in drawn if inside(world)[0]] or list(islice(some_worlds(slots, [self.region]), budget))
+
+    def spread_order(self, options: Sequence[World], taken: Mapping[World, int]) -> list[World]:
+        """Greedily, the world whose values have been labelled least often."""
+        entries = self.lowering.layout.entries
+
+        def values(world: World) -> set[object]:
+            return {entries[slot].get(value, (slot, value)) for slot, value in enumerate(world)}
+
+        seen = Counter(value for world in taken for value in values(world))
+        waiting, order = {world: values(world) for world in options[: tuning.SPREAD_WORLDS]}, []
+        while waiting:
+            order.append(best := max(waiting, key=lambda world: sum(0.5 ** seen[value] for value in waiting[world])))
+            seen.update(waiting.pop(best))
+        return [*order, *options[tuning.SPREAD_WORLDS :]]
+
     def _shrunk(self, shortcut: Assignment, conditions: Sequence[int]) -> Assignment:
         if self.listed is not None and len(self.listed) <= tuning.ENCODED_CANDIDATE_WORLDS:
             return super()._shrunk(shortcut, conditions)
@@ -128,11 +152,18 @@ def annotated(task: Task, worlds: Sequence[World]) -> Task:
 class Examples(Worlds):
     """New training worlds. Without a tolerance no shortcut mislabels a world of the support, so those are left out."""
 
+    copies_add_up = True
+
     def __init__(self, lowering: TaskLowering, job: Job, seen_too: bool = False) -> None:
         listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
         if listed is not None and not seen_too:
             listed = [world for world in listed if not lowering.knowledge.supports(world)]
         super().__init__(lowering, job, listed, lowering.task.has_label)
+
+    def task_with(self, times: Mapping[World, int]) -> Task:
+        if self.task.rows is None and self.task.tolerance is None:  # a condition has no counts to add to
+            return self.applied(list(times))
+        return with_copies(self.task, times)
 
     def advice(self, candidate: World, copies: int = 1) -> str:
         values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
@@ -155,3 +186,13 @@ class Examples(Worlds):
 
     def _condition(self, world: World) -> Expr:
         return self.lowering.keeping(world)
+
+
+def with_copies(task: Task, copies: Mapping[World, int]) -> Task:
+    """The Task with this many more rows of each of these worlds, which have the knowledge's labels."""
+    if not copies:
+        return task
+    before = dict.fromkeys(worlds_of(task), 1) | dict(task.table.counts)
+    after = before | {world: before.get(world, 0) + rows for world, rows in copies.items()}
+    counts = {world: rows for world, rows in after.items() if rows != 1}
+    return replace(task, support=tuple(after), table=replace(task.table, counts=counts))

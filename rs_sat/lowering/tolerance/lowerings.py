@@ -66,8 +66,11 @@ class TolerantLowering(Tolerant, TaskLowering):
 
     features = TaskLowering.features | TOLERANCE
 
-    def __init__(self, task: Task) -> None:
-        self.rows = WeightedRows(task)
+    def __init__(self, task: Task, same_rows: TolerantLowering | None = None) -> None:
+        """`same_rows` is the lowering of a Task that differs only in its pins, annotations and constraints."""
+        self.rows = same_rows.rows if same_rows else WeightedRows(task)
+        if same_rows:
+            self._costs = same_rows._costs
         TaskLowering.__init__(self, task, on_demand=True)
 
     def _learn_equations(self, rows: Sequence[World]) -> None:

@@ -1,0 +1,197 @@
+"""One repair from one kind of candidates: choosing, verifying, and putting the choice in the user's terms."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from math import inf
+from random import Random
+from typing import Any, NamedTuple
+
+from rs_sat.analyses.repair.alternatives import Alternatives
+from rs_sat.analyses.repair.budget import Spending
+from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.pins import Pins
+from rs_sat.analyses.repair.result import Pin, PlanStep, Repair, RepairStep
+from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.worlds import Examples, Worlds
+from rs_sat.diagrams.budget import Budget
+from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import EngineError
+from rs_sat.lowering.architectures.tables import Shared
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.lower import grows_in_parts
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.model.problem import Assignment, Problem
+from rs_sat.model.task import Task, World
+from rs_sat.runtime.job import Job
+
+
+class RepairSettings(NamedTuple):
+    strategy: str = "minimum"
+    by: str | None = None
+    max_iterations: int | None = None
+    budget: int | None = None
+    alternatives: int | None = None
+
+
+class RepairRun:
+    """`chosen` holds the candidates of the best repair so far."""
+
+    def __init__(self, candidates: Candidates[Any], blank: Repair, settings: RepairSettings) -> None:
+        self.candidates, self._blank, self._settings, self._job = candidates, blank, settings, candidates.job
+        self.chosen: list[Any] = []
+        self._verified: Problem | Task | None = None
+
+    def choose(self) -> Repair:
+        candidates, settings = self.candidates, self._settings
+
+        def report(outcome: Outcome[Any]) -> None:
+            self._job.known(self._result(outcome))
+
+        if settings.strategy != "minimum":
+            random = Random(self._job.seed) if settings.strategy == "random" else None
+            return self._result(one_by_one(candidates, random, settings.max_iterations, report))
+        outcome = minimum(candidates, settings.max_iterations, report)
+        self._job.known(result := self._result(outcome))
+        if outcome.repair is None or not result.optimal:
+            return result
+        others = Alternatives(candidates, outcome.needs, candidates.total(outcome.repair))
+        outcome.repair = others.widest(outcome.repair)
+        result = self._result(outcome)
+        return self._with_alternatives(result, others, settings.alternatives) if settings.alternatives else result
+
+    def _with_alternatives(self, result: Repair, others: Alternatives[Any], most: int) -> Repair:
+        self._job.progress("finding other repairs of the same cost")
+        self._job.known(result := replace(result, alternatives=(result.added,)))
+        fresh = (repair for repair in others.repairs(Budget(inf)) if set(repair) != set(self.chosen))
+        for repair in islice(fresh, most - 1):
+            names = tuple(map(self.candidates.name, _in_order(repair)))
+            self._job.known(result := replace(result, alternatives=(*(result.alternatives or ()), names)))
+        return result
+
+    def _result(self, outcome: Outcome[Any]) -> Repair:
+        candidates = self.candidates
+        trace = [
+            RepairStep(
+                {name: now for name, (_, now) in candidates.lowering.changes(found).items()}, candidates.name(added)
+            )
+            for found, added in outcome.trace
+        ]
+        result = replace(self._blank, trace=tuple(trace), lower_bound=_number(outcome.bound))
+        if outcome.survivor is not None:
+            return impossible(result, candidates.lowering, outcome.survivor)
+        result = replace(result, stopped="cap" if outcome.capped else None)
+        if outcome.repair is None:
+            return result
+        chosen = list(outcome.repair) if trace else _in_order(outcome.repair)
+        if self._verified is None or self.chosen != chosen:
+            self.chosen, self._verified = chosen, verified(candidates.applied(chosen), self._job)
+        worlds = tuple(chosen) if isinstance(candidates, Worlds) else ()
+        return replace(
+            self._usable(result, chosen),
+            status="repaired",
+            added=tuple(map(candidates.name, chosen)),
+            advice=tuple(map(candidates.advice, chosen)),
+            worlds=worlds or self._joint_worlds(chosen),
+            cost=_number(candidates.total(chosen)),
+            optimal=candidates.total(chosen) <= outcome.bound,
+            repaired=self._verified,
+        )
+
+    def _joint_worlds(self, chosen: Sequence[Any]) -> tuple[World, ...]:
+        lowering = self.candidates.lowering
+        if isinstance(lowering, JointLowering) and self._blank.by == "annotations":
+            return tuple([lowering.moving[output] for output in chosen])
+        return ()
+
+    def _usable(self, result: Repair, chosen: Sequence[Any]) -> Repair:
+        """Adds the form of these candidates that code can use."""
+        candidates = self.candidates
+        pins = {
+            candidates.name(c): [_pin(candidates.lowering, i) for i in candidates.pinned_outputs(c)] for c in chosen
+        }
+        worlds = {candidates.name(world): world for world in chosen} if isinstance(candidates, Worlds) else {}
+        if isinstance(lowering := candidates.lowering, JointLowering) and isinstance(candidates, Pins):
+            pins, worlds = {}, {candidates.name(output): lowering.moving[output] for output in chosen}
+        return result.with_targets(candidates.model, pins, worlds)
+
+    def with_plan(self, result: Repair, needed: Counter[Any]) -> Repair:
+        """Spends the budget. `needed` is the repair, with the times that each of its candidates has to be taken."""
+        candidates, budget = self.candidates, self._settings.budget
+        if budget is None or result.status != "repaired":
+            return result
+        self._job.known(result)
+        self._job.progress("spending the budget")
+        if isinstance(candidates, Examples):  # more rows of a training world widen the margin too
+            candidates = Examples(candidates.lowering, self._job, seen_too=True)
+        spending = Spending(candidates, budget)
+        enough = sum(candidates.cost(candidate) * times for candidate, times in needed.items()) <= budget
+        if enough:
+            for candidate, copies in needed.items():
+                spending.take(candidate, copies)
+            spending.on_the_margin()
+        else:
+            spending.on_part_of(needed)
+        spending.evenly()
+        times = spending.times
+        plan = tuple([PlanStep(candidates.name(candidate), times[candidate]) for candidate in _in_order(list(times))])
+        result = replace(self._usable(result, _in_order(list(times))), plan=plan, budget=budget)
+        model = candidates.task_with(times) if isinstance(candidates.model, Task) else candidates.applied(list(times))
+        valid = ValidMappings(model, self._job)
+        if (found := valid.find_shortcut()) is None:
+            return replace(result, repaired=model)
+        result = replace(impossible(result, found[0].lowering, found[1]), lower_bound=result.lower_bound, repaired=None)
+        self._job.known(result := replace(result, status="impossible" if result.optimal else "timeout"))
+        names = valid.lowering.names
+        return replace(
+            result, open=tuple([names[i] for i, concepts in enumerate(valid.possible()) if len(concepts) > 1])
+        )
+
+
+def _in_order(chosen: Sequence[Any]) -> list[Any]:
+    """Outputs and entries of a library come in the order of the input, and worlds as they were chosen."""
+    return sorted(chosen, key=lambda candidate: candidate if isinstance(candidate, int) else 0)
+
+
+def _pin(lowering: Lowering, output: int) -> Pin:
+    name, concept = lowering.outputs[output].name, lowering.intended[output]
+    if not isinstance(lowering, TaskLowering):
+        return Pin(name, None, None, concept)
+    if (type_name := lowering.type_of(output)) is None:  # the slot that a slot reads
+        return Pin(name, lowering.task.slot_types[output], name, None, (output,))
+    table = lowering.layout.table_name(output)
+    return Pin(
+        name,
+        type_name,
+        None if isinstance(lowering.layout, Shared) else table,
+        concept,
+        tuple(lowering.layout.tables[table]),
+    )
+
+
+def _number(cost: Fraction) -> int | float:
+    return int(cost) if cost.denominator == 1 else float(cost)
+
+
+def verified(model: Problem | Task, job: Job) -> Problem | Task:
+    if grows_in_parts(model) and not model.constraints:
+        sound = count_joint(model).log10 == 0
+    else:
+        valid = ValidMappings(model, job)
+        sound = not valid.violation() and valid.find_shortcut() is None
+    if not sound:
+        raise EngineError("a repair failed its own verification; please report this input")
+    return model
+
+
+def impossible(result: Repair, lowering: Lowering, survivor: Assignment) -> Repair:
+    named = lowering.named(survivor[: len(lowering.outputs)])
+    return replace(
+        result, status="impossible", lower_bound=None, survivor=named, survivor_changes=lowering.changes(survivor)
+    )
