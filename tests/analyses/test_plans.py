@@ -45,26 +45,29 @@ def test_alternatives_are_all_the_minimum_repairs_and_a_plan_holds_one(architect
 
 
 def margin(counts, pinned):
-    """Of sums of two values from 0 to 4, where these values are pinned."""
-    tables = (table for table in product(range(5), repeat=5) if all(table[v] == v for v in pinned))
+    """Of the distance of two values from 0 to 3, where these values are pinned."""
+    tables = (table for table in product(range(4), repeat=4) if all(table[v] == v for v in pinned))
     harmful = (t for t in tables if any((t[a], t[b]) != (a, b) for a, b in counts))
-    return min((sum(n for (a, b), n in counts.items() if t[a] + t[b] != a + b) for t in harmful), default=float("inf"))
+    return min(
+        (sum(n for (a, b), n in counts.items() if abs(t[a] - t[b]) != abs(a - b)) for t in harmful),
+        default=float("inf"),
+    )
 
 
 def test_among_equal_repairs_the_widest_margin_wins_and_a_budget_widens_it(load, seeds):
     differed = 0
     for seed in seeds(25):
         random = Random(seed)
-        counts = {world: random.randint(1, 50) for world in random.sample(list(combinations(range(5), 2)), 4)}
+        counts = {world: random.randint(1, 50) for world in random.sample(list(product(range(4), repeat=2)), 5)}
         support = [{"world": list(world), "count": rows} for world, rows in counts.items()]
-        task = load({"types": {"d": "0..4"}, "slots": {"a": "d", "b": "d"}, "label": "a + b", "support": support})
+        task = load({"types": {"d": "0..3"}, "slots": {"a": "d", "b": "d"}, "label": "abs(a - b)", "support": support})
         result = repair(task, Job(), alternatives=100)
         margins = [margin(counts, [int(name[2]) for name in names]) for names in result.alternatives]
         assert margins[0] == max(margins)
         differed += len(set(margins)) > 1
         pinned = [pin.value for pin in result.pins]
         one_more = [pin.value for pin in repair(task, Job(), budget=result.cost + 1).pins]
-        assert margin(counts, one_more) == max(margin(counts, [*pinned, value]) for value in range(5))
+        assert margin(counts, one_more) == max(margin(counts, [*pinned, value]) for value in range(4))
     assert differed
 
 
