@@ -181,3 +181,18 @@ BUDGET_ROUNDS = 60  # The most steps in which a plan widens the margin. Copies o
 BUDGET_OPTIONS = 12  # The most candidates whose margins one such step compares.
 SPREAD_WORLDS = 300  # How many candidate worlds are put in the order that spreads labels best, which is quadratic.
 PARTIAL_REPAIR_COUNTS = 40  # The most counts for choosing which part of a repair a small budget pays for.
+
+# Quantified worlds, linear rules, and cheap things first.
+BINARY_DIAGRAM_NODES = 2**23  # The most nodes that OxiDD may hold, which take about 300 MB.
+QUANTIFY_OPERATIONS = 3_000_000  # The most operations on binary diagrams, each of which is at least a call from Python.
+QUANTIFIED_VALUES = 10  # With more values in a type, one table alone has too many choices for a diagram.
+QUANTIFIED_SHARED_BITS = 20  # The most bits in the tables that several slots share, since a diagram carries them all.
+QUANTIFY_DELAY_SECONDS = 0.15  # Between it and its rivals: enough for the first to finish an easy input alone.
+QUICK_DIAGRAM_SECONDS = 1.5  # How long a listing waits for that diagram before it finds mappings one by one.
+LONG_SUM_TERMS = 8  # From this many terms on, a compared sum is better left to a linear solver than to clauses.
+NEIGHBOUR_STEPS = 30_000  # The steps of labelling for trying the mappings next to the intended one.
+FEWEST_NEIGHBOURS = 4  # However costly the labels, this many are tried.
+MOST_NEIGHBOURS = 60  # However cheap they are, a solver does better after this many.
+WIDE_ENCODING_PAIRS = 100_000  # With more pairs of an output and a concept, the group is asked before SAT is.
+BOUNDS_DELAY_SECONDS = 2.5  # Lower bounds join a race this late, since most counts are done by then.
+PARTIAL_COUNT_UNITS = 1_000_000  # The units for each exact count of a part of the mappings, which is only a bound.

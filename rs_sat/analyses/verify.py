@@ -68,11 +68,10 @@ def _verdict(valid: ValidMappings, job: Job) -> Verification:
     job.progress("looking for a shortcut")
     if (found := valid.find_shortcut()) is None:
         return Verification(status="shortcut-free")
-    search, witness = found
-    lowering = search.lowering
-    job.known(_with_witness(lowering, witness))
+    lowering = found.lowering
+    job.known(_with_witness(lowering, found.mapping))
     job.progress("moving the shortcut closer to the intended mapping")
-    witness = search.closest(witness, [search.shortcut])
+    witness = found.closest()
     result = _with_witness(lowering, witness)
     if not is_tolerant(valid.model) and lowering.mispredicts_a_row(witness):
         result = replace(result, margin=0)

@@ -8,7 +8,8 @@ from itertools import chain, product, repeat
 from operator import itemgetter
 
 from rs_sat import tuning
-from rs_sat.model.expr import Value, Variable, indices
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable, indices
 
 Edges = tuple[tuple[int, int], ...]
 """A node: pairs of a node of the next layer and the values that lead there, as a mask over the domain."""
@@ -73,6 +74,22 @@ class Diagram:
         """Each solution once, in the order of the variables' indices."""
         places = sorted(range(len(self.variables)), key=lambda place: self.variables[place].index)
         return self.solutions() if places == sorted(places) else map(itemgetter(*places), self.solutions())
+
+    def as_condition(self) -> Expr:
+        """An expression that holds on just the solutions, and is about as large as the diagram."""
+        below = [ops.TRUE] * len(self.leaves)
+        for variable, layer in zip(reversed(self.variables), reversed(self.layers), strict=True):
+            places = range(len(variable.domain))
+            below = [
+                ops.select(
+                    ops.table(
+                        variable, [next((i for i, (_, m) in enumerate(edges, 1) if m >> p & 1), 0) for p in places]
+                    ),
+                    [ops.FALSE, *[below[child] for child, _ in edges]],
+                )
+                for edges in layer
+            ]
+        return below[0] if below else ops.FALSE
 
     def _values(self, depth: int, mask: int) -> list[Value]:
         return [self.variables[depth].domain[place] for place in indices(mask)]

@@ -39,13 +39,13 @@ def _of_part(system: System, part: Part, units: float) -> Iterator[tuple[int, Co
         [diagram] = diagrams_of(
             system, part, Budget(tuning.GROUP_MARGINAL_UNITS if part.groups else units), part.groups
         )
-        return _of_diagram(diagram)
+        return of_diagram(diagram)
     if not part.groups:
         raise GaveUp
     return _by_pinning(system, part, units)
 
 
-def _of_diagram(diagram: Diagram) -> Iterator[tuple[int, Counter[Value]]]:
+def of_diagram(diagram: Diagram) -> Iterator[tuple[int, Counter[Value]]]:
     below = [1] * len(diagram.leaves)
     for variable, layer, above in reversed(
         list(zip(diagram.variables, diagram.layers, diagram.arrivals(), strict=False))

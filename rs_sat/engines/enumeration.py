@@ -87,6 +87,8 @@ def witnessed_concepts(problem: Problem, count_with: Callable[[int, Value], int]
 
 def of_complete(lowering: Lowering) -> Iterator[Assignment]:
     """Each valid mapping once. SAT chooses some concepts, and a diagram gives all the ways to go on."""
+    if lowering.diagram:
+        return lowering.diagram.assignments()
     system = system_of(lowering.problem)
     with suppress(GaveUp):
         if all(len(group) <= tuning.LISTED_GROUP_OUTPUTS for group in system.groups):

@@ -5,15 +5,16 @@ Engines are imported where they are first needed, because loading them all takes
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rs_sat import tuning
+from rs_sat.diagrams.diagram import Diagram
 from rs_sat.engines import structure
 from rs_sat.engines.engine import CountSettings, EngineCount
-from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.errors import Declined, GaveUp
 from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
@@ -22,7 +23,6 @@ from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
-    from rs_sat.lowering.search import Search
 
 Known = Callable[[EngineCount], object]
 """Is told of each better bound or estimate on the way to a count."""
@@ -71,7 +71,40 @@ def saturate_or_encode(lowering: Lowering, job: Job) -> None:
 
         if (group := find_group(lowering, job)) and (shown := group.with_worlds(GroupBudget())).suffice:
             lowering.learn_all(shown.worlds, whole=False)
-        complete(lowering, job)
+        elif not _by_diagram_or_worlds(lowering, job):
+            complete(lowering, job)
+
+
+def _by_diagram_or_worlds(lowering: TaskLowering, job: Job) -> bool:
+    """Where quantifying the worlds away is promising, it races the search for those that matter."""
+    from rs_sat.engines import quantify
+    from rs_sat.engines.racing import worlds_that_matter
+    from rs_sat.runtime.race import Entrant, Race
+
+    if not quantify.is_promising(lowering):
+        return False
+    entrants = [
+        Entrant("quantify", partial(quantify.valid_diagram, lowering)),
+        Entrant("worlds", partial(worlds_that_matter, lowering), tuning.QUANTIFY_DELAY_SECONDS),
+    ]
+    with Race(job, entrants) as race:
+        while not lowering.complete and (event := race.next()):
+            if event.kind == "result":
+                (lowering.learn_diagram if event.name == "quantify" else lowering.adopt)(event.value)
+    return lowering.complete
+
+
+def _quick_diagram(lowering: Lowering, job: Job) -> Diagram | None:
+    """The diagram of the valid mappings, if it comes soon enough not to hold up a listing."""
+    from rs_sat.engines import quantify
+    from rs_sat.runtime.race import Entrant, Race
+
+    entrants = (
+        [Entrant("quantify", partial(quantify.valid_diagram, lowering))] if quantify.is_promising(lowering) else []
+    )
+    with Race(job, entrants) as race:
+        event = race.next(tuning.QUICK_DIAGRAM_SECONDS)
+    return event.value if event and event.kind == "result" else None
 
 
 def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
@@ -82,35 +115,9 @@ def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
         saturate_or_encode(lowering, job)
     if isinstance(lowering, TaskLowering) and not lowering.complete:
         if (group := find_group(lowering, job)) is None:
-            return enumeration.with_worlds_on_demand(lowering, job)
+            diagram = _quick_diagram(lowering, job)
+            return diagram.assignments() if diagram else enumeration.with_worlds_on_demand(lowering, job)
         if not (shown := group.with_worlds()).suffice or group.points.merging:
             return group.mappings()
         lowering.learn_all(shown.worlds, whole=False)
     return enumeration.of_complete(lowering)
-
-
-def find_shortcut(
-    search: Search, job: Job, conditions: Sequence[int] = (), narrowed: Callable[[], Lowering] | None = None
-) -> Assignment | None:
-    """A checked shortcut under the conditions, or None as a proof that there is none.
-
-    SAT takes turns with the group, whose colours refute what SAT cannot. The group knows nothing of the search's
-    literals, so `narrowed` has to give a lowering that has the conditions in it.
-    """
-    from rs_sat.engines.group.budget import GroupBudget
-    from rs_sat.engines.group.solve import find_symmetry
-
-    question, budget, lowering = [search.shortcut, *conditions], GroupBudget(), None
-    with suppress(Declined):
-        while isinstance(search.lowering, TaskLowering):
-            with suppress(GaveUp), search.budget(budget.worlds // 5, budget.clauses // 8):
-                return search.find(question, budget.conflicts)
-            lowering = lowering or (narrowed() if narrowed else search.lowering)
-            if group := find_symmetry(lowering, budget, job):
-                shortcuts = islice(filter(lowering.intended.__ne__, group.mappings()), tuning.GROUP_SHORTCUTS_COMPARED)
-                found = min(shortcuts, key=lambda mapping: len(search.changes(mapping)), default=None)
-                if found is not None and not lowering.accepts(found):
-                    raise EngineError("the group gave a mapping that does not check; please report this input")
-                return found
-            budget = budget.raised()
-    return search.find(question)

@@ -4,25 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from time import monotonic
 
 from rs_sat import tuning
+from rs_sat.engines import linear, quantify
 from rs_sat.engines.bounded import BOUNDED
+from rs_sat.engines.bounds import from_all_worlds, from_independent_choices
 from rs_sat.engines.counters import APPROXMC, GANAK
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
 from rs_sat.engines.enumeration import ENUMERATE
 from rs_sat.engines.group.engine import GROUP
+from rs_sat.engines.linear import LINEAR
+from rs_sat.engines.quantify import QUANTIFY
 from rs_sat.engines.structure import STRUCTURE
 from rs_sat.errors import EngineError, GaveUp
 from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import complete
 from rs_sat.lowering.task import LearntWorlds, TaskLowering
+from rs_sat.model.digits import readable
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 from rs_sat.sat import counters
 
-ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, BOUNDED, ENUMERATE, GANAK, APPROXMC)}
+ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, QUANTIFY, BOUNDED, LINEAR, ENUMERATE, GANAK, APPROXMC)}
 Completer = Callable[[Lowering, Job], None]
 
 
@@ -33,7 +39,7 @@ class CountRace:
         self, lowering: Lowering, settings: CountSettings, job: Job, known: Callable[[EngineCount], object]
     ) -> None:
         self._lowering, self._settings, self._job, self._known = lowering, settings, job, known
-        self._bound = 1
+        self._bound = EngineCount(1, "lower-bound", ENUMERATE.name)
         self._estimate: EngineCount | None = None
 
     def forced(self, completer: Completer) -> EngineCount:
@@ -83,21 +89,40 @@ class CountRace:
 
     def _entrants(self, lead: float) -> list[Entrant]:
         """With a `lead`, the group starts that many seconds before the others. Without one, it starts after them."""
+        return [*self._engines(lead), *self._specialists(lead)]
+
+    def _specialists(self, lead: float) -> list[Entrant]:
+        """The engines and bounds that suit only some inputs."""
+        lowering, entrants = self._lowering, []
+        if quantify.is_promising(lowering):
+            entrants.append(self._entrant(QUANTIFY, min(lead, tuning.QUANTIFY_DELAY_SECONDS)))
+        if linear.is_promising(lowering):
+            entrants.append(self._entrant(LINEAR, lead))
+        if isinstance(lowering, TaskLowering) and lowering.task != lowering.task.widened():
+            entrants.append(Entrant("all worlds", partial(from_all_worlds, lowering), self._bounds_delay()))
+        return entrants
+
+    def _bounds_delay(self) -> float:
+        """A bound matters only if no count comes, so it starts late, but early enough for any time limit."""
+        return min(tuning.BOUNDS_DELAY_SECONDS, (self._job.remaining() or inf) / 4)
+
+    def _engines(self, lead: float) -> list[Entrant]:
         lowering = self._lowering
         if isinstance(lowering, TaskLowering) and is_tolerant(lowering.task) and not lowering.complete:
             later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
-            worlds = Entrant("worlds", partial(_worlds_that_matter, lowering), later)
+            worlds = Entrant("worlds", partial(worlds_that_matter, lowering), later)
             return [self._entrant(BOUNDED, 0), worlds, self._entrant(ENUMERATE, 2 * later)]
         entrants = [self._entrant(ENUMERATE, 0 if self._job.hurried else lead)]
         if isinstance(lowering, TaskLowering):
             entrants.insert(0, self._entrant(GROUP, tuning.GROUP_LEAD_SECONDS - lead))
             if not lowering.complete:
                 _ = lowering.checker  # built once, for all the entrants
-                return [*entrants, Entrant("worlds", partial(_worlds_that_matter, lowering), lead)]
+                return [*entrants, Entrant("worlds", partial(worlds_that_matter, lowering), lead)]
         return [*entrants, *self._of_complete_lowering(lead)]
 
     def _of_complete_lowering(self, after: float) -> list[Entrant]:
-        return [self._entrant(ENGINES[name], after + delay) for name, delay in tuning.ENGINE_DELAY_SECONDS.items()]
+        engines = [self._entrant(ENGINES[name], after + delay) for name, delay in tuning.ENGINE_DELAY_SECONDS.items()]
+        return [*engines, Entrant("choices", partial(from_independent_choices, self._lowering), self._bounds_delay())]
 
     def _entrant(self, engine: Engine, delay: float) -> Entrant:
         return Entrant(engine.name, partial(_if_installed, engine, self._lowering, self._settings), delay)
@@ -114,20 +139,21 @@ class CountRace:
         """Records what falls short of an exact count."""
         if found.kind == "approximate":
             self._estimate = found
-        else:
-            self._bound = max(self._bound, found.valid or 1)
+            self._job.remark(f"about {readable(found.valid or 1)} valid mappings, by an estimate")
+        elif (found.valid or 1) > (self._bound.valid or 1):
+            self._bound = found
         self._known(self._best())
 
     def _best(self) -> EngineCount:
-        return self._final(self._estimate or EngineCount(self._bound, "lower-bound", ENUMERATE.name))
+        return self._final(self._estimate or self._bound)
 
     def _final(self, found: EngineCount) -> EngineCount:
         """No answer is below the number of mappings that have been found."""
-        if found.valid is None or found.valid >= self._bound:
+        if found.valid is None or found.valid >= (self._bound.valid or 1):
             return found
         if found.kind == "exact":
             raise EngineError(f"{found.method} counts fewer mappings than were found; please report this input")
-        return found._replace(valid=self._bound)
+        return found._replace(valid=self._bound.valid)
 
 
 def _completed_first(
@@ -145,6 +171,6 @@ def _if_installed(engine: Engine, lowering: Lowering, settings: CountSettings, j
     return engine.count(lowering, settings, job)
 
 
-def _worlds_that_matter(lowering: TaskLowering, job: Job) -> LearntWorlds:
+def worlds_that_matter(lowering: TaskLowering, job: Job) -> LearntWorlds:
     complete(lowering, job)
     return lowering.learnt_worlds()

@@ -16,6 +16,8 @@ from rs_sat.runtime.job import Job
 
 def count_within(lowering: Lowering, units: float) -> EngineCount:
     """Raises GaveUp if the diagrams need more than this much work."""
+    if lowering.diagram:
+        return EngineCount(lowering.diagram.count(), "exact", "quantify")
     return exact_count(count_by_structure(system_of(lowering.problem), units), "structure", lowering)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from rs_sat import tuning
@@ -27,7 +28,7 @@ from rs_sat.runtime.job import Job
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
     from rs_sat.engines.risk.frontier import Frontier
-    from rs_sat.lowering.search import Search
+    from rs_sat.engines.verdict import Shortcut
 
 Marginals = list[Counter[Value]]
 """For each output, how many valid mappings give it each concept."""
@@ -56,15 +57,18 @@ class ValidMappings:
             return None  # the identity keeps every label, and no part need be built to see it
         return next(self.parts()).violation()
 
-    def find_shortcut(self) -> tuple[Search, Assignment] | None:
-        """A checked shortcut with the search that found it, or None as a proof that there is none."""
-        from rs_sat.lowering.search import Search
+    def is_settled(self) -> bool:
+        """Whether pins, annotations and constraints alone fix every output, as plain propagation shows."""
+        if grows_in_parts(self.model):
+            return False
+        system = system_of(self.lowering.base)
+        return not system.contradictory and all(mask.bit_count() == 1 for mask in system.allowed[: system.counted])
 
-        for part in self.parts():
-            search = Search(part, near_intended=True)
-            if (found := portfolio.find_shortcut(search, self._job)) is not None:
-                return search, found
-        return None
+    def find_shortcut(self) -> Shortcut | None:
+        """A checked shortcut, or None as a proof that there is none."""
+        from rs_sat.engines.verdict import first_shortcut
+
+        return next(filter(None, (first_shortcut(part, self._job) for part in self.parts())), None)
 
     def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:
         """How many mappings are valid, given that the intended one is. `known` hears of bounds on the way."""
@@ -117,6 +121,8 @@ class ValidMappings:
             with suppress(GaveUp):
                 return self.group.count(), "exact"
         problem = self.as_problem()
+        if self.lowering.diagram:
+            return self.lowering.diagram.count(), "exact"
         if (plain := Lowering(problem)).violation():
             from rs_sat.lowering.search import Search
 
@@ -138,7 +144,7 @@ class ValidMappings:
 
     def given(self, output: int, concept: Value) -> ValidMappings:
         """Those of the valid mappings that give this output this concept."""
-        if self._group_marginals and isinstance(task := self.model, Task):
+        if (self._group_marginals or self.lowering.diagram) and isinstance(task := self.model, Task):
             pin = Text(f"{identifier(self.lowering.outputs[output].name)} == {literal(concept)}")
             return ValidMappings(replace(task, constraints=(*task.constraints, pin)), self._job)
         return self._pinned(output, concept)
@@ -160,17 +166,25 @@ class ValidMappings:
         from rs_sat.engines.enumeration import witnessed_concepts
 
         self._job.progress("finding the concepts that each output can take")
-        found = self._group_marginals or witnessed_concepts(self.as_problem(), lambda *pin: self._pinned(*pin).size[0])
+        if not self._group_marginals and self.as_problem() and self.lowering.diagram:
+            found = self._marginals
+        else:
+            found = self._group_marginals or witnessed_concepts(
+                self.as_problem(), lambda *pin: self._pinned(*pin).size[0]
+            )
         return [tuple([c for c in output.domain if found[output.index][c]]) for output in self.lowering.outputs]
 
     @cached_property
     def _marginals(self) -> Marginals:
-        from rs_sat.diagrams.marginals import marginals
+        from rs_sat.diagrams.marginals import marginals, of_diagram
         from rs_sat.engines.enumeration import of_complete
 
         self._job.progress("counting the mappings that use each concept")
+        problem = self.as_problem()
+        if self.lowering.diagram:
+            return [counts for _, counts in sorted(of_diagram(self.lowering.diagram), key=itemgetter(0))]
         with suppress(GaveUp):
-            return marginals(system_of(self.as_problem()), tuning.FOLLOW_UP_UNITS)
+            return marginals(system_of(problem), tuning.FOLLOW_UP_UNITS)
         if self.size[0] <= tuning.MARGINALS_BY_LISTING:
             return list(map(Counter, zip(*of_complete(self.lowering), strict=True)))
         return [

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
+from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import EngineError
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.supervision import takes
@@ -52,6 +53,7 @@ class Lowering:
         self.base = base
         self.learnt: list[Expr] = []
         self.complete = True
+        self.diagram: Diagram | None = None  # of all the valid mappings, if the lowering was completed with one
         self.outputs, self.intended = base.outputs, base.intended
 
     @property

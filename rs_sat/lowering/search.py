@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from math import inf
+from typing import Any
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
@@ -41,6 +42,10 @@ class Search:
         self.hidden: Assignment = ()  # the values that the last mapping found needs
         if near_intended:
             self.prefer(self.agrees)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A solver cannot be sent to another process. Its clauses can, and a new one is given them."""
+        return _resumed, ({name: value for name, value in vars(self).items() if name != "sat"},)
 
     def optional(self, other: TaskLowering, condition: int) -> int:
         """A literal under which the condition holds and the other lowering's labels are kept too."""
@@ -136,3 +141,9 @@ class Search:
                     break
                 mapping = self.shrunk(closer, conditions)
         return mapping
+
+
+def _resumed(state: dict[str, Any]) -> Search:
+    search = Search.__new__(Search)
+    vars(search).update(state, sat=Sat(state["encoder"]))
+    return search

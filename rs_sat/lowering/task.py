@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rs_sat import tuning
+from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import EngineError
 from rs_sat.lowering.architectures import layout_of
 from rs_sat.lowering.checker import Checker, Prover, checker_for
@@ -108,6 +109,11 @@ class TaskLowering(Lowering):
         """Completes the lowering with worlds that suffice: the `whole` support, or fewer."""
         self.learn_new(worlds)
         self.complete, self.whole = True, whole
+
+    def learn_diagram(self, diagram: Diagram) -> None:
+        """Completes the lowering with the valid mappings themselves."""
+        self.learnt.append(diagram.as_condition())
+        self.diagram, self.complete, self.whole = diagram, True, True
 
     def learn_everything(self, job: Job) -> bool:
         """Completes a lowering that has a way of its own to do so, and says whether it had."""

@@ -25,6 +25,7 @@ class Job:
         self.emitted: list[Any] = []
         self._channel = channel
         self._quiet_until = 0.0
+        self._remark = ""
         self._stages: set[bytes] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -50,10 +51,16 @@ class Job:
         if self._channel:
             self._channel.send("known", result)
 
+    def remark(self, text: str) -> None:
+        """Says something that is to stay in front of all later progress, such as an early estimate."""
+        self._remark = f"{text}; "
+        self.progress("going on")
+
     def progress(self, text: str) -> None:
         """Says what is going on. Cheap enough for a loop."""
         if not self._channel:
             return
+        text = self._remark + text
         # New wording always passes, as it may be the last word before a long call into a solver.
         stage = text.encode(errors="replace").translate(None, b"0123456789,.")
         if stage not in self._stages and len(self._stages) < _MOST_STAGES:

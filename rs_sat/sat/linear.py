@@ -1,14 +1,21 @@
-"""Clauses together with weighted sums of their literals, optimised by CP-SAT."""
+"""Clauses together with weighted sums of their literals, solved and optimised by CP-SAT."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import floor
 from typing import Any
 
 from rs_sat.errors import EngineError
+from rs_sat.model.expr import Expr, Op
+from rs_sat.model.presolve import System
 from rs_sat.model.problem import Assignment
+from rs_sat.sat.cnf import FALSE, TRUE
 from rs_sat.sat.encoder import Encoder
+from rs_sat.sat.system import encode
+
+_LARGEST_SUM = 2**40  # well within the 64-bit integers of CP-SAT, even with a term for each value
 
 
 class LinearModel:
@@ -33,6 +40,31 @@ class LinearModel:
         self._model.add(total == self._library.LinearExpr.weighted_sum(literals, weights))
         return total
 
+    def require_between(self, terms: Sequence[tuple[int, int]], least: int, most: int) -> None:
+        """Bounds the sum of the weights whose literals hold."""
+        total = self._library.LinearExpr.weighted_sum([self._literal(lit) for _, lit in terms], [w for w, _ in terms])
+        self._model.add_linear_constraint(total, least, most)
+
+    def solution(self) -> Assignment | None:
+        solver = self._solver()
+        solver.parameters.linearization_level = 2  # without it, one worker does not reason over the sums together
+        status = solver.solve(self._model)
+        if status == self._library.INFEASIBLE:
+            return None
+        if status not in (self._library.OPTIMAL, self._library.FEASIBLE):
+            raise EngineError(f"CP-SAT answered {solver.status_name(status)} where it had no limit")
+        return self._values(solver.boolean_value)
+
+    def _values(self, holds: Callable[[Any], bool]) -> Assignment:
+        return tuple([next(v for v, lit in equal.items() if holds(self._literal(lit))) for equal in self._one_hots])
+
+    def _solver(self) -> Any:
+        solver = self._library.CpSolver()
+        options = solver.parameters
+        options.num_workers, options.random_seed, options.catch_sigint_signal = 1, self._seed, False
+        options.absolute_gap_limit = 0
+        return solver
+
     def maximum(
         self,
         objective: Any,
@@ -41,21 +73,17 @@ class LinearModel:
         on_bound: Callable[[int], object] | None = None,
     ) -> int | None:
         """The proved maximum under the conditions, or None if they have no solution."""
-        model, solver, one_hots, literal = self._model.clone(), self._library.CpSolver(), self._one_hots, self._literal
+        model, solver, values = self._model.clone(), self._solver(), self._values
         for condition in conditions:
             model.add(condition)
         model.maximize(objective)
 
         class Listener(self._library.CpSolverSolutionCallback):  # type: ignore[name-defined,misc]
             def on_solution_callback(self) -> None:
-                holds = self.boolean_value
-                on_solution(tuple([next(v for v, lit in equal.items() if holds(literal(lit))) for equal in one_hots]))
+                on_solution(values(self.boolean_value))
 
         if on_bound:
-            solver.best_bound_callback = lambda bound: on_bound(floor(bound + 0.5))  # type: ignore[assignment]
-        options = solver.parameters
-        options.num_workers, options.random_seed, options.catch_sigint_signal = 1, self._seed, False
-        options.absolute_gap_limit = 0
+            solver.best_bound_callback = lambda bound: on_bound(floor(bound + 0.5))
         status = solver.solve(model, Listener())
         if status == self._library.INFEASIBLE:
             return None
@@ -64,3 +92,43 @@ class LinearModel:
         if on_bound:
             on_bound(solver.value(objective))
         return int(solver.value(objective))
+
+
+def solution_other_than(system: System, excluded: Assignment, seed: int) -> Assignment | None:
+    """Values of all the variables, of which the first are not those excluded. Bounds on sums stay linear."""
+    bounds = {condition: found for condition in system.conditions if (found := _as_bounds(condition))}
+    encoder = encode(replace(system, conditions=tuple([c for c in system.conditions if c not in bounds])))
+    encoder.cnf.add(*[-encoder.one_hot[index].equal.get(value, FALSE) for index, value in enumerate(excluded)])
+    sums = [(_terms(encoder, total), least, most) for total, least, most in bounds.values()]
+    model = LinearModel(encoder, len(system.variables), seed)
+    for terms, least, most in sums:
+        model.require_between(terms, least, most)
+    return model.solution()
+
+
+def _as_bounds(condition: Expr) -> tuple[Expr, int, int] | None:
+    """A sum, and the least and the most that the condition allows it."""
+    negated = condition.op is Op.NOT
+    comparison = condition.args[0] if negated else condition
+    if comparison.op not in (Op.LE, Op.EQ) or (negated and comparison.op is Op.EQ):
+        return None
+    total, bound = comparison.args
+    if total.op is not Op.SUM or bound.op is not Op.CONST or total.magnitude > _LARGEST_SUM:
+        return None
+    if not all(arg.boolean or arg.op is Op.TABLE for arg in total.args):
+        return None
+    if comparison.op is Op.EQ:
+        return total, bound.data, bound.data
+    return (total, bound.data + 1, total.hi) if negated else (total, total.lo, bound.data)
+
+
+def _terms(encoder: Encoder, total: Expr) -> list[tuple[int, int]]:
+    offset, weights = total.data
+    terms = [(offset, TRUE)]
+    for weight, arg in zip(weights, total.args, strict=True):
+        if arg.op is Op.TABLE:
+            results = dict(zip(arg.data[0].domain, arg.data[1], strict=True))
+            terms += [(weight * results[value], lit) for value, lit in encoder.one_hot[arg.data[0].index].equal.items()]
+        else:
+            terms.append((weight, encoder.literal(arg)))
+    return [(weight, lit) for weight, lit in terms if weight]

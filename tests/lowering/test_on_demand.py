@@ -7,7 +7,7 @@ import oracle
 import pytest
 from in_process import shortcuts_of
 
-from rs_sat.engines.portfolio import find_shortcut
+from rs_sat.engines.verdict import find_shortcut
 from rs_sat.lowering.rows import Rows
 from rs_sat.lowering.saturate import saturate
 from rs_sat.lowering.search import Search

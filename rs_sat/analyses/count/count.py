@@ -14,7 +14,7 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.options import choice, number, whole
 from rs_sat.runtime.job import Job
 
-Method = Literal["auto", "structure", "group", "bounded", "enumerate", "ganak", "approxmc"]
+Method = Literal["auto", "structure", "group", "quantify", "bounded", "linear", "enumerate", "ganak", "approxmc"]
 _DEFAULT = CountSettings()
 
 

@@ -19,6 +19,8 @@ ENGINE_NAMES = {
     "enumerate": "enumeration",
     "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
     "approxmc": "ApproxMC",
+    "quantify": "a decision diagram with the worlds quantified away",
+    "linear": "CP-SAT",
     "bounded": "a bounded search",
 }
 _LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal

@@ -6,10 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from rs_sat import tuning
-from rs_sat.engines.portfolio import find_shortcut
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.engines.verdict import find_shortcut
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lower import lower
 from rs_sat.lowering.lowering import Lowering
@@ -29,7 +31,17 @@ class Candidates(ABC, Generic[C]):
 
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         self.model, self.lowering, self.job = model, lowering, job
-        self.search = Search(lowering, near_intended=True)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.lowering, near_intended=True)
+
+    def fallback(self) -> list[C] | None:
+        """A repair that takes no search to find, to stand if a limit comes before any better one."""
+        if self.job.deadline is None or self.listed is None or len(self.listed) > tuning.ENCODED_CANDIDATE_WORLDS:
+            return None
+        everything = list(self.listed)
+        return everything if ValidMappings(self.applied(everything), self.job).find_shortcut() is None else None
 
     def cost(self, candidate: C) -> Fraction:
         return Fraction(1)

@@ -31,6 +31,9 @@ class Pins(Candidates[int]):
     def literal(self, candidate: int) -> int:
         return self.search.agrees[candidate]
 
+    def fallback(self) -> list[int]:
+        return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
+
     def pinned_outputs(self, candidate: int) -> list[int]:
         return [candidate]
 

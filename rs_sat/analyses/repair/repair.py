@@ -71,7 +71,7 @@ def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
     if is_joint(model):
         return _repair_joint(model, blank, settings, job)
     if by == "examples" and isinstance(model, Task) and (found := ValidMappings(model.widened(), job).find_shortcut()):
-        return impossible(blank, found[0].lowering, found[1])
+        return impossible(blank, found.lowering, found.mapping)
     if by == "examples" and is_tolerant(model):
         return _repair_by_copies(model, blank, settings, job)
     return _chosen_and_planned(_candidates(model, valid.lowering, by, job), blank, settings)
@@ -126,7 +126,7 @@ def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job)
         if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
             raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
         if found := ValidMappings(task.strict(), job).find_shortcut():
-            return impossible(blank, found[0].lowering, found[1])
+            return impossible(blank, found.lowering, found.mapping)
         if task.tolerance is not None and ValidMappings(task, job).find_shortcut():
             raise InputError("--by examples does not take a `joint` Task with a tolerance; use --by pins", place)
         return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)

@@ -51,9 +51,13 @@ class RepairRun:
     def choose(self) -> Repair:
         candidates, settings = self.candidates, self._settings
 
-        def report(outcome: Outcome[Any]) -> None:
-            self._job.known(self._result(outcome))
+        fallback = candidates.fallback()
 
+        def report(outcome: Outcome[Any]) -> None:
+            self._job.known(self._result(outcome if outcome.repair is not None else replace(outcome, repair=fallback)))
+
+        if fallback is not None:
+            report(Outcome())
         if settings.strategy != "minimum":
             random = Random(self._job.seed) if settings.strategy == "random" else None
             return self._result(one_by_one(candidates, random, settings.max_iterations, report))
@@ -146,7 +150,9 @@ class RepairRun:
         valid = ValidMappings(model, self._job)
         if (found := valid.find_shortcut()) is None:
             return replace(result, repaired=model)
-        result = replace(impossible(result, found[0].lowering, found[1]), lower_bound=result.lower_bound, repaired=None)
+        result = replace(
+            impossible(result, found.lowering, found.mapping), lower_bound=result.lower_bound, repaired=None
+        )
         self._job.known(result := replace(result, status="impossible" if result.optimal else "timeout"))
         names = valid.lowering.names
         return replace(
@@ -184,7 +190,7 @@ def verified(model: Problem | Task, job: Job) -> Problem | Task:
         sound = count_joint(model).log10 == 0
     else:
         valid = ValidMappings(model, job)
-        sound = not valid.violation() and valid.find_shortcut() is None
+        sound = not valid.violation() and (valid.is_settled() or valid.find_shortcut() is None)
     if not sound:
         raise EngineError("a repair failed its own verification; please report this input")
     return model

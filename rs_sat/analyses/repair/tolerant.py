@@ -32,7 +32,7 @@ class TolerantLibrary(Library):
     def surviving(self, chosen: Sequence[int]) -> Assignment | None:
         self._last_choice = list(chosen)
         found = ValidMappings(self.applied(chosen), self.job).find_shortcut()
-        return None if found is None else found[1]
+        return None if found is None else found.mapping
 
     def excluders(self, shortcut: Assignment) -> list[int]:
         """The candidates outside a largest choice that the shortcut survives. Every repair holds one of them."""

@@ -111,6 +111,14 @@ class Annotations(Worlds):
     def advice(self, candidate: World) -> str:
         return f"label the concepts of a training example with {self._spelt(candidate)}"
 
+    def fallback(self) -> list[World] | None:
+        """Worlds that show every entry of every table fix them all."""
+        entries, chosen = self.lowering.layout.entries, dict[int, World]()
+        for world in () if self.lowering.layout.rewires else self.worth_spreading(tuning.LISTED_CANDIDATE_WORLDS):
+            for slot, value in enumerate(world):
+                chosen.setdefault(entries[slot][value], world)
+        return list(dict.fromkeys(chosen.values())) if len(chosen) == len(self.lowering.outputs) else super().fallback()
+
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
         """If any two of n slots may swap, the annotated worlds must give them n different columns of values."""
         slots, partners = self.task.slots, defaultdict[int, set[int]](set)
