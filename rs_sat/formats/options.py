@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.problem import Mappings
@@ -73,7 +73,7 @@ class Options(NamedTuple):
 
 
 _DECLARED: dict[str, Option] = {
-    name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if get_origin(hint) is Annotated
+    name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if hasattr(hint, "__metadata__")
 }
 _TAKEN_BY = {name: ", ".join(known.name for known in FORMATS.values() if name in known.flags) for name in _DECLARED}
 

@@ -64,8 +64,11 @@ class CopiedExamples(Examples):
         def suffices(copies: Mapping[World, int]) -> bool:
             return ValidMappings(with_copies(self.task, copies), self.job).find_shortcut() is None
 
+        def suffices_for_all(rows: int) -> bool:
+            return suffices(dict.fromkeys(chosen, rows))
+
         self.job.progress("finding how many copies each example needs")
-        common = 1 + bisect_left(range(1, self._enough), True, key=lambda n: suffices(dict.fromkeys(chosen, n)))
+        common = 1 + bisect_left(range(1, self._enough), True, key=suffices_for_all)
         copies = dict.fromkeys(chosen, common)
 
         def suffices_for(world: World, rows: int) -> bool:
