@@ -310,6 +310,30 @@ def _add_restrictions(rng, spec):
             spec.setdefault("constraints", []).append(text)
 
 
+def with_rows(seed, spec, noisy=True):
+    """The Task with a tolerance and, if it is listed or by chance, with uneven counts and some wrong labels."""
+    rng = Random(f"rows {seed}")
+    support, worlds, names = oracle.support(spec), oracle.worlds(spec), oracle.label_names(spec)
+    if isinstance(spec.get("support"), list) or rng.random() < 0.7:
+        counts = rng.choice([[1], [1, 1, 2, 3], [0, 1, 2, 5], [1, 2, 30, 100], [1, 10**6, 10**6 + 1]])
+        rows = [{"world": list(world), "count": rng.choice(counts)} for world in support]
+        for world in rng.choices(support, k=rng.choice([0, 1, 1, 2, 4])) if support and noisy else ():
+            labels = [y if isinstance(y, str) else int(y) for y in oracle.label(spec, rng.choice(worlds))]
+            if rng.random() < 0.15:  # a label that no world may have
+                labels[0] = "never" if isinstance(labels[0], str) else labels[0] + rng.choice([1, 1000])
+            some = {name: y for name, y in zip(names, labels, strict=True) if rng.random() < 0.7}
+            given = labels[0] if len(labels) == 1 else rng.choice([labels, some or labels])
+            rows.append({"world": list(world), "label": given, "count": rng.choice(counts)})
+        spec = spec | {"support": rng.sample(rows, len(rows))}
+    heavy = rng.choice([count for _, _, count in oracle.rows(spec)] or [0])
+    return spec | {"tolerance": rng.choice([0, 0, 1, 1, 2, 4, heavy, max(heavy - 1, 0), "1%", "10%", 0.25, "50%"])}
+
+
+def tolerant_task(seed, architecture, mappings, limit=300, noisy=True):
+    """A Task of either family, with rows and a tolerance."""
+    return with_rows(seed, (symmetric_task if seed % 2 else task)(seed, architecture, mappings, limit), noisy)
+
+
 COSTS = ([1], [1, 2, 3, 5], [0, 0, 1, 2], [0.1, 0.2, 0.3, 1.25, 1e-9], [1, 10**17, 10**17 + 1, 10**18 - 1, 10**18])
 
 

@@ -6,6 +6,7 @@ is a tuple with one value for each slot. Expressions are run by Python itself, s
 
 import ast
 import re
+from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, permutations, product
@@ -148,8 +149,51 @@ def keeps(demanded, found):
 def support(spec):
     written = spec.get("support", "all")
     if isinstance(written, list):
-        return list(dict.fromkeys(map(tuple, written)))
+        return list(dict.fromkeys(tuple(row["world"] if isinstance(row, dict) else row) for row in written))
     return [world for world in worlds(spec) if written == "all" or evaluate(written["where"], names_in(spec, world))]
+
+
+def label_names(spec):
+    """A name for each place of the flat tuple of labels."""
+    written, names = spec["label"], []
+    for name, rule in (written if isinstance(written, dict) and "value" not in written else {"label": written}).items():
+        size = len(label(spec | {"label": rule}, worlds(spec)[0]))
+        names += [name] if size == 1 else [f"{name}[{i}]" for i in range(size)]
+    return names
+
+
+def rows(spec):
+    """Each row as (world, the labels that the table gives it by position, count)."""
+    written, found = spec.get("support", "all"), []
+    for row in written if isinstance(written, list) else support(spec):
+        row = row if isinstance(row, dict) else {"world": row}
+        given = row.get("label", [])
+        if isinstance(given, dict):
+            given = [given.get(name) for name in label_names(spec)]
+        found.append((tuple(row["world"]), given if isinstance(given, list) else [given], row.get("count", 1)))
+    return found
+
+
+def table(spec):
+    """How many rows have each world and each tuple of labels. A label is the table's, else the knowledge's."""
+    found = Counter()
+    for world, given, count in rows(spec):
+        known = label(spec, world, supervised=True)
+        given = [*given, *[None] * (len(known) - len(given))]
+        found[world, tuple(y if y is None or z is None else z for y, z in zip(known, given, strict=True))] += count
+    return +found
+
+
+def noise(spec):
+    return sum(count for (world, seen), count in table(spec).items() if not keeps(seen, label(spec, world)))
+
+
+def tolerance(spec):
+    """In rows. Whatever is not a whole number is a share of the rows, rounded down."""
+    text = str(spec["tolerance"])
+    if text.isdigit():
+        return int(text)
+    return int(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1) * table(spec).total())
 
 
 def annotations(spec):
@@ -242,6 +286,22 @@ def apply(spec, mapping, world):
     return predictor(spec)(mapping, world)
 
 
+def scorer(spec):
+    """A function from a mapping to its extra label errors and its concept errors."""
+    predict, counted, wrong_anyway = predictor(spec), table(spec), noise(spec)
+    label_of = cache(lambda world: label(spec, world))
+
+    def score(mapping):
+        labels = concepts = 0
+        for (world, seen), count in counted.items():
+            predicted = predict(mapping, world)
+            labels += 0 if keeps(seen, label_of(predicted)) else count
+            concepts += count * sum(p != g for p, g in zip(predicted, world, strict=True))
+        return labels - wrong_anyway, concepts
+
+    return score
+
+
 def validator(spec):
     """A function that tells whether one of `all_mappings` is valid."""
     if not is_task(spec):
@@ -250,13 +310,23 @@ def validator(spec):
             all(evaluate(text, names) for text in spec.get("constraints", []))
             for names in (_names(spec, mapping | helpers) for helpers in hidden)
         )
-    predict, seen, annotated, meant = predictor(spec), support(spec), annotations(spec), intended(spec)
-    label_of = cache(lambda world: label(spec, world))
-    demanded = {world: label(spec, world, supervised=True) for world in seen}
+    allowed = supervisor(spec)
+    if "tolerance" in spec:
+        score, most = scorer(spec), tolerance(spec)
+        return lambda mapping: allowed(mapping) and score(mapping)[0] <= most
+    predict, label_of = predictor(spec), cache(lambda world: label(spec, world))
+    demanded = {world: label(spec, world, supervised=True) for world in support(spec)}
+    return lambda mapping: (
+        allowed(mapping) and all(keeps(y, label_of(predict(mapping, world))) for world, y in demanded.items())
+    )
+
+
+def supervisor(spec):
+    """A function that tells whether a mapping keeps what no tolerance softens: pins, annotations and constraints."""
+    predict, annotated, meant = predictor(spec), annotations(spec), intended(spec)
     return lambda mapping: (
         all(mapping[output] == meant[output] for output in spec.get("pins", []))
         and all(predict(mapping, world)[position] == world[position] for world, position in annotated)
-        and all(keeps(demanded[world], label_of(predict(mapping, world))) for world in seen)
         and all(obeys(mapping, text) for text in spec.get("constraints", []))
     )
 
@@ -288,6 +358,23 @@ def mislabelled(spec, mapping):
     return [w for w in known if not keeps(label(spec, w, supervised=True), label(spec, predict(mapping, w)))]
 
 
+# Risk
+
+
+def scores(spec):
+    """Each pair of extra errors and concept errors that some mapping has."""
+    return set(map(scorer(spec), filter(supervisor(spec), all_mappings(spec))))
+
+
+def margin(pairs):
+    return min((extra for extra, concepts in pairs if concepts), default=None)
+
+
+def frontier(pairs, most):
+    within = [pair for pair in pairs if pair[0] <= most]
+    return sorted(a for a in within if not any(b != a and b[0] <= a[0] and b[1] >= a[1] for b in within))
+
+
 # Repairs
 
 
@@ -300,6 +387,9 @@ def offers(spec, by):
     seen = support(spec)
     if by == "annotations":
         return {world_name(world): {"annotate": world} for world in seen}
+    if "tolerance" in spec:  # more copies than all the rows and the tolerance together are never given up
+        copies = table(spec).total() + tolerance(spec) + 1
+        return {world_name(world): {"collect": world, "copies": copies} for world in worlds(spec)}
     return {world_name(world): {"collect": world} for world in worlds(spec) if world not in seen}
 
 
@@ -314,6 +404,8 @@ def extended(spec, chosen):
     def add(key, items):
         spec[key] = [*spec.get(key, []), *items]
 
+    if (is_task(spec) and isinstance(spec.get("support"), list)) or any("collect" in offer for offer in chosen):
+        spec["support"] = [{"world": world, "label": given, "count": count} for world, given, count in rows(spec)]
     for offer in chosen:
         pins = offer.get("pins", [])
         if is_task(spec):
@@ -327,7 +419,7 @@ def extended(spec, chosen):
         if "annotate" in offer:
             add("annotated", [offer["annotate"]])
         if "collect" in offer:
-            spec["support"] = [*support(spec), offer["collect"]]
+            add("support", [{"world": offer["collect"], "count": offer.get("copies", 1)}])
     return spec
 
 
@@ -343,7 +435,7 @@ def minimum_cost(spec, by):
     found, menu = shortcuts(spec), list(offers(spec, by).values())
     if survivors(spec, menu, found):
         return None
-    if by == "library":  # entries can share a hidden variable, and then rule out more together than apart
+    if by == "library":  # entries can share a hidden variable or a tolerance, and rule out more together than apart
         subsets = [subset for size in range(len(menu) + 1) for subset in combinations(menu, size)]
         return min(sum(map(price, subset)) for subset in subsets if not survivors(spec, subset, found))
     passing = {frozenset(map(id, survivors(spec, [offer], found))) for offer in menu}
