@@ -19,9 +19,10 @@ APPROXMC_FACTOR = Fraction(9, 5)
 class Answer:
     value: int
     kind: str  # exact, approximate, lower-bound or upper-bound
+    details: str | None = None  # any further part of the answer, which must be the same too
 
     def agrees_with(self, other: Answer) -> bool:
-        return not (self._below(other) or other._below(self))
+        return self.details == other.details and not (self._below(other) or other._below(self))
 
     def _below(self, other: Answer) -> bool:
         bounded = self.kind != "lower-bound" and other.kind != "upper-bound"

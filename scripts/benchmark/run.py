@@ -58,7 +58,11 @@ def run_suite(suite: Suite, caps: Caps, repeats: int) -> Record:
                 if suite.axis and run["outcome"] != "answered":
                     out.add(name)
                 print(place, run, file=sys.stderr)
-        answers = {name: Answer(int(run["value"]), run["kind"]) for name, run in runs.items() if "value" in run}
+        answers = {
+            name: Answer(int(run["value"]), run["kind"], run.get("details"))
+            for name, run in runs.items()
+            if "value" in run
+        }
         for (a, first), (b, second) in combinations(answers.items(), 2):
             if not first.agrees_with(second):
                 raise Failure(f"{case.name}: {a} and {b} disagree: {first} against {second}")
@@ -93,6 +97,7 @@ def _run(place: str, contender: Contender, folder: Path, caps: Caps, repeats: in
         "outcome": "answered",
         "value": str(answer.value),
         "kind": answer.kind,
+        **({"details": answer.details} if answer.details else {}),
         "seconds": sorted(run.seconds for run in runs)[len(runs) // 2],
         "megabytes": max(run.megabytes for run in runs),
         "preparation_seconds": preparation,

@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT))  # the scripts are not installed
 
+from scripts.benchmark import risk  # noqa: E402
 from scripts.benchmark.contenders import Answer, Command  # noqa: E402
 from scripts.benchmark.measure import Caps, measure  # noqa: E402
 from scripts.benchmark.run import Case, Failure, Suite, run_suite  # noqa: E402
@@ -61,3 +62,16 @@ def test_the_memory_cap_covers_child_processes():
     child = "import time; held = b'x' * 120_000_000; time.sleep(30)"
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
     assert measure([sys.executable, "-c", parent], Caps(60, 100)).stopped == "out of memory"
+
+
+def test_risk_and_its_peer_prove_the_same_frontier(tmp_path):
+    table = tmp_path / "rows.csv"
+    common = "0,0,0,0,0\n0,0,0,1,1\n0,0,1,1,11\n" * 20
+    table.write_text(f"a,b,c,d,label\n{common}0,0,0,2,2\n0,0,3,3,33\n0,3,0,3,6\n0,0,0,0,7\n")
+    [case] = run_suite(Suite("", lambda: [risk.case("small", lambda folder: table)]), ROOMY, 1)["cases"]
+    answers = {name: (run["value"], json.loads(run["details"])) for name, run in case["runs"].items()}
+    assert answers == dict.fromkeys(("rs_sat", "CP-SAT"), ("1", [[0, 0], [1, 1], [2, 4], [3, 5]]))
+
+
+def test_answers_that_differ_only_in_their_details_disagree():
+    assert not Answer(1, "exact", "[[0, 0]]").agrees_with(Answer(1, "exact", "[[0, 1]]"))
