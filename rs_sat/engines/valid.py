@@ -68,6 +68,10 @@ class ValidMappings:
         """A checked shortcut, or None as a proof that there is none."""
         from rs_sat.engines.verdict import first_shortcut
 
+        # Under `joint`, a shortcut that gives up no row can be found at any size, and is within any tolerance.
+        strict = self.model.strict() if is_joint(self.model) and self.model.tolerance is not None else None
+        if strict and (found := ValidMappings(strict, self._job).find_shortcut()):
+            return found
         return next(filter(None, (first_shortcut(part, self._job) for part in self.parts())), None)
 
     def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:

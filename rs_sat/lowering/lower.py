@@ -63,7 +63,7 @@ def lower(model: Problem | Task) -> Lowering:
         raise InputError(
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
             "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` "
-            "still work without a tolerance",
+            "still work without a tolerance, and `count` also with one if the mappings are not bijective",
             Location(model.source.name),
         )
     return window

@@ -128,7 +128,8 @@ def check(spec, model):
     if not oracle.is_task(spec):
         assert result.from_rules is None and result.from_data is None
     elif oracle.architecture(spec) != "joint":
-        everywhere = sum(map(oracle.validator(spec | {"support": "all"}), valid))
+        strict = {key: part for key, part in spec.items() if key != "tolerance"}
+        everywhere = sum(map(oracle.validator(strict | {"support": "all"}), valid))
         assert (result.from_rules, result.from_data) == (everywhere - 1, len(valid) - everywhere)
 
 

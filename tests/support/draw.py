@@ -310,14 +310,24 @@ def _add_restrictions(rng, spec):
             spec.setdefault("constraints", []).append(text)
 
 
-def with_rows(seed, spec, noisy=True):
+LARGE_TABLE = {
+    "rs_sat.tuning.TABULATED_CELLS": 0,
+    "rs_sat.tuning.FIRST_BLOCK_ROWS": 1,
+    "rs_sat.tuning.FIRST_BATCH_MAPPINGS": 1,
+    "rs_sat.tuning.EVALUATED_CELLS": 4,
+    "rs_sat.tuning.WRITTEN_OUT_MAPPINGS": 0,
+}
+"""Thresholds that send a small table the way of a large one: no tables of errors, tiny batches, a sum for solvers."""
+
+
+def with_rows(seed, spec):
     """The Task with a tolerance and, if it is listed or by chance, with uneven counts and some wrong labels."""
     rng = Random(f"rows {seed}")
     support, worlds, names = oracle.support(spec), oracle.worlds(spec), oracle.label_names(spec)
     if isinstance(spec.get("support"), list) or rng.random() < 0.7:
         counts = rng.choice([[1], [1, 1, 2, 3], [0, 1, 2, 5], [1, 2, 30, 100], [1, 10**6, 10**6 + 1]])
         rows = [{"world": list(world), "count": rng.choice(counts)} for world in support]
-        for world in rng.choices(support, k=rng.choice([0, 1, 1, 2, 4])) if support and noisy else ():
+        for world in rng.choices(support, k=rng.choice([0, 1, 1, 2, 4])) if support else ():
             labels = [y if isinstance(y, str) else int(y) for y in oracle.label(spec, rng.choice(worlds))]
             if rng.random() < 0.15:  # a label that no world may have
                 labels[0] = "never" if isinstance(labels[0], str) else labels[0] + rng.choice([1, 1000])
@@ -329,9 +339,10 @@ def with_rows(seed, spec, noisy=True):
     return spec | {"tolerance": rng.choice([0, 0, 1, 1, 2, 4, heavy, max(heavy - 1, 0), "1%", "10%", 0.25, "50%"])}
 
 
-def tolerant_task(seed, architecture, mappings, limit=300, noisy=True):
+def tolerant_task(seed, architecture, mappings, limit=300):
     """A Task of either family, with rows and a tolerance."""
-    return with_rows(seed, (symmetric_task if seed % 2 else task)(seed, architecture, mappings, limit), noisy)
+    family = Random(f"tolerant task {seed}").choice([task, symmetric_task])
+    return with_rows(seed, family(seed, architecture, mappings, limit))
 
 
 COSTS = ([1], [1, 2, 3, 5], [0, 0, 1, 2], [0.1, 0.2, 0.3, 1.25, 1e-9], [1, 10**17, 10**17 + 1, 10**18 - 1, 10**18])

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from rs_sat.analyses import command, enumerate as enumerating, labels, show, verify as verifying
+from rs_sat.analyses import command, enumerate as enumerating, labels, risk as risking, show, verify as verifying
 from rs_sat.analyses.count import count as counting
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.diagnose import diagnose as diagnosing
@@ -27,6 +27,7 @@ verify = partial(run, verifying._verify, verifying.Verification())
 describe = partial(run, show._describe, show.Description())
 enumerate_shortcuts = partial(run, enumerating._enumerate, enumerating.Listing())
 repair = partial(run, repairing._repair, repairing.Repair())
+risk = partial(run, risking._risk, risking.Risk())
 analyse = partial(run, analysing._analyse, analysing.Analysis())
 shares = partial(run, extras._shares, extras.Shares())
 plan_labels = partial(run, labels._plan, labels.LabelPlan(), strategy="uncertainty")

@@ -14,17 +14,17 @@ from rs_sat.analyses.repair.library import Library
 from rs_sat.analyses.repair.pins import Pins, pinned
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairRun, RepairSettings, impossible, verified
-from rs_sat.analyses.repair.tolerant import CopiedExamples, TolerantLibrary
+from rs_sat.analyses.repair.tolerant import TolerantLibrary, copied_examples
 from rs_sat.analyses.repair.worlds import Annotations, Examples, annotated, with_copies
 from rs_sat.engines.joint import pins as joint_pins
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
+from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.joint import whole_window
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lower import is_joint, is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Problem, Text
@@ -86,7 +86,7 @@ def _repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: 
     """New rows raise a tolerance that is a share of the rows, so the repair is made again until it keeps up."""
     allowed, lower_bound = row_totals(task).tolerance, None
     for _ in range(tuning.GROWING_TOLERANCE_ROUNDS):
-        examples = CopiedExamples(TolerantLowering(replace(task, tolerance=allowed)), job.silent())
+        examples = copied_examples(replace(task, tolerance=allowed), job.silent())
         run = RepairRun(examples, blank, settings)
         result = run.choose()
         lower_bound = result.lower_bound if lower_bound is None else lower_bound
@@ -104,7 +104,7 @@ def _repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: 
                 optimal=result.cost == lower_bound,
                 repaired=verified(repaired, job),
             )
-            run.candidates = Examples(TolerantLowering(task), job, seen_too=True)
+            run.candidates = copied_examples(task, job)
             return run.with_plan(result, Counter(copies))
         allowed = grown
     cause = "the copies that would outweigh this share of the rows raise it about as fast as they are added"
@@ -120,7 +120,7 @@ def _candidates(model: Problem | Task, lowering: Lowering, by: str, job: Job) ->
 
 
 def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
-    """In a `joint` Task an annotation is a pin, and an example only adds an output, so it rules nothing out."""
+    """In a `joint` Task an annotation is a pin, and an example rules out only what gives up rows."""
     place = Location(task.source.name)
     if blank.by == "examples":
         if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
@@ -128,7 +128,10 @@ def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job)
         if found := ValidMappings(task.strict(), job).find_shortcut():
             return impossible(blank, found.lowering, found.mapping)
         if task.tolerance is not None and ValidMappings(task, job).find_shortcut():
-            raise InputError("--by examples does not take a `joint` Task with a tolerance; use --by pins", place)
+            if task.mappings == "bijective" and any(len(cube) < len(task.slots) for cube in cubes_of(task).values()):
+                cause = "a bijective `joint` Task with both a tolerance and partial annotations"
+                raise InputError(f"--by examples does not take {cause}; use --by pins", place)
+            return _repair_by_copies(task, blank, settings, job)
         return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
     closed_form = blank.by != "library" and joint_pins.has_closed_form(task)
     closed_form &= settings.budget is None and settings.alternatives is None

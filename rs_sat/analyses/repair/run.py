@@ -132,8 +132,8 @@ class RepairRun:
             return result
         self._job.known(result)
         self._job.progress("spending the budget")
-        if isinstance(candidates, Examples):  # more rows of a training world widen the margin too
-            candidates = Examples(candidates.lowering, self._job, seen_too=True)
+        if isinstance(candidates, Examples) and isinstance(candidates.lowering, TaskLowering):
+            candidates = Examples(candidates.lowering, self._job, seen_too=True)  # more rows widen the margin too
         spending = Spending(candidates, budget)
         enough = sum(candidates.cost(candidate) * times for candidate, times in needed.items()) <= budget
         if enough:

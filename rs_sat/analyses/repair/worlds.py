@@ -11,6 +11,7 @@ from random import Random
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import worlds_of
@@ -27,9 +28,11 @@ from rs_sat.runtime.job import Job
 class Worlds(Candidates[World]):
     """Only worlds in `region` are candidates."""
 
-    lowering: TaskLowering
+    lowering: TaskLowering | JointLowering
 
-    def __init__(self, lowering: TaskLowering, job: Job, listed: Sequence[World] | None, region: Expr) -> None:
+    def __init__(
+        self, lowering: TaskLowering | JointLowering, job: Job, listed: Sequence[World] | None, region: Expr
+    ) -> None:
         super().__init__(lowering.task, lowering, job)
         self.task, self.listed, self.region = lowering.task, listed, region
         self._columns = places_of(self.task.slots, listed or ())
@@ -83,6 +86,8 @@ class Worlds(Candidates[World]):
 
     def spread_order(self, options: Sequence[World], taken: Mapping[World, int]) -> list[World]:
         """Greedily, the world whose values have been labelled least often."""
+        if not isinstance(self.lowering, TaskLowering):  # under `joint`, worlds have no output in common
+            return list(options)
         entries = self.lowering.layout.entries
 
         def values(world: World) -> set[object]:
@@ -102,6 +107,8 @@ class Worlds(Candidates[World]):
 
 
 class Annotations(Worlds):
+    lowering: TaskLowering
+
     def __init__(self, lowering: TaskLowering, job: Job) -> None:
         task = lowering.task
         listed = task.rows if task.rows is not None else listed_support(task, tuning.LISTED_CANDIDATE_WORLDS)
@@ -162,7 +169,7 @@ class Examples(Worlds):
 
     copies_add_up = True
 
-    def __init__(self, lowering: TaskLowering, job: Job, seen_too: bool = False) -> None:
+    def __init__(self, lowering: TaskLowering | JointLowering, job: Job, seen_too: bool = False) -> None:
         listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
         if listed is not None and not seen_too:
             listed = [world for world in listed if not lowering.knowledge.supports(world)]
@@ -190,9 +197,11 @@ class Examples(Worlds):
         return replace(task, support=Formula(ops.or_(task.condition.expr, *added)))
 
     def excluding(self, shortcut: Assignment) -> Expr:
+        assert isinstance(self.lowering, TaskLowering)
         return ops.or_(*self.lowering.knowledge.mistakes({}, self.lowering.layout.image(shortcut)))
 
     def _condition(self, world: World) -> Expr:
+        assert isinstance(self.lowering, TaskLowering)
         return self.lowering.keeping(world)
 
 

@@ -55,7 +55,7 @@ def count_joint(task: Task) -> Product:
     always = [i for i, when in enumerate(knowledge.whens) if when is ops.TRUE]
     rivals: dict[Demand, list[tuple[list[tuple[Value, ...]], int]]] = defaultdict(list)
     for (demand, cube), worlds in (+wishes).items():
-        labels = [y for y in by_label if _fits(demand, y)] if None in demand else [demand]
+        labels = [y for y in by_label if fits(demand, y)] if None in demand else [demand]
         cells = [cell for y in labels for cell in by_label[y] if not cube or cell[columns[cube]]]
         rivals[tuple([demand[i] for i in always])].append((cells, worlds))
 
@@ -73,7 +73,7 @@ def count_joint(task: Task) -> Product:
     return total
 
 
-def _fits(demand: Demand, label: Demand) -> bool:
+def fits(demand: Demand, label: Demand) -> bool:
     return all(y is None or y == z for y, z in zip(demand, label, strict=True))
 
 

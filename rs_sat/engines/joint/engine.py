@@ -9,6 +9,7 @@ from math import isfinite
 from rs_sat import limits, tuning
 from rs_sat.engines.engine import EngineCount
 from rs_sat.engines.joint.count import FEATURES, count_joint
+from rs_sat.engines.joint.product import Product
 from rs_sat.lowering.joint import JointLowering, windows
 from rs_sat.lowering.search import Search
 from rs_sat.model.features import decline_unlisted
@@ -20,17 +21,24 @@ from rs_sat.runtime.race import Entrant, Race
 
 def count_by_closed_form(task: Task, job: Job, known: Callable[[EngineCount], object]) -> EngineCount:
     """A search for a shortcut runs beside it, in case the worlds of each label take too long to count."""
-    decline_unlisted(task, FEATURES)
-    verdict = Entrant("verdict", partial(_has_shortcut, task), tuning.VERDICT_DELAY_SECONDS)
-    with Race(job, [Entrant("form", partial(_closed_form, task)), verdict]) as race:
+    if task.tolerance is None:
+        decline_unlisted(task, FEATURES)
+        form = count_joint
+    else:
+        from rs_sat.engines.joint import tolerant
+
+        decline_unlisted(task, tolerant.FEATURES)
+        form = tolerant.count_tolerant
+    verdict = Entrant("verdict", partial(_has_shortcut, task.strict()), tuning.VERDICT_DELAY_SECONDS)
+    with Race(job, [Entrant("form", partial(_closed_form, form, task)), verdict]) as race:
         while event := race.next():
             if isinstance(event.value, EngineCount):
                 return event.value
             if event.name == "form":
                 raise event.value if event.kind == "failed" else MemoryError
-            if event.kind == "result" and not event.value:
+            if event.kind == "result" and not event.value and task.tolerance is None:
                 return EngineCount(1, "exact", "enumerate")
-            if event.kind == "result":
+            if event.kind == "result" and event.value:
                 known(EngineCount(2, "lower-bound", "enumerate"))
     raise AssertionError("the closed form left the race without a word")
 
@@ -39,12 +47,13 @@ def _has_shortcut(task: Task, job: Job) -> bool:
     return any(search.find([search.shortcut]) is not None for search in map(Search, windows(task)))
 
 
-def _closed_form(task: Task, job: Job) -> EngineCount:
+def _closed_form(form: Callable[[Task], Product], task: Task, job: Job) -> EngineCount:
     job.progress("counting the worlds of each label")
-    product = count_joint(task)
+    product = form(task)
     size = product.log10
     valid = product.expanded() if size < limits.EXPANDED_DIGITS else None
-    return EngineCount(valid, "exact", "closed form", formula=str(product), log10=size if isfinite(size) else None)
+    formula = str(product) if task.tolerance is None or valid is None else None  # or it would only repeat the count
+    return EngineCount(valid, "exact", "closed form", formula=formula, log10=size if isfinite(size) else None)
 
 
 def shortcuts_by_part(task: Task) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:
