@@ -14,6 +14,7 @@ from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
+from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
@@ -58,22 +59,36 @@ class Risk(RowVerdict):
         guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
         if near and near.harmful and near.extra_errors <= worst.extra_errors and worst.concept_errors:
             headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
+            rows += under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
             rows += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
-            rows += under("guarantee", [guarantee or "none was proved before the work stopped"])
         elif guarantee:
             headline = sentence(guarantee)
-            rows += under("worst mapping", some([f"{name} -> {concept}" for name, concept in self._moved(worst)]))
+            rows += under("worst mapping", some(moves(self._changes(worst))))
         else:
             headline = "Unknown: no guarantee was proved before the work stopped."
+        rows.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
+        if self.scope.mappings == "bijective":
+            rows.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
         steps = [
-            f"{percent(point.label_accuracy)} of the labels and {percent(point.concept_accuracy)} of the concepts "
-            f"({amount(point.extra_errors, 'extra error')})"
+            f"with {percent(point.label_accuracy)} of the labels right, {percent(point.concept_accuracy)} of the "
+            f"concepts ({amount(point.extra_errors, 'extra error')})"
             for point in _spread(self.frontier)
         ]
-        title = "the worst mappings have right:" if self.optimal else "these were found, and worse ones may exist:"
-        rows += under("frontier", [title, *steps])
-        rows.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
+        if not self.optimal:
+            rows += under("frontier", ["these mappings were found, and worse ones may exist:", *steps])
+        elif len(steps) > 1:
+            more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(self.frontier) else []
+            rows += under("frontier", ["the fewest concepts that a mapping gets right:", *steps, *more])
         return self.with_row_facts(headline, rows)
+
+    def _guarantees_around(self, extra_errors: int, at_tolerance: str | None) -> list[str]:
+        """What holds just short of a harmful mapping, and what is left of that at the end of the tolerance."""
+        before = [point for point in self.frontier if point.extra_errors < extra_errors]
+        if not self.optimal or not before:
+            return [at_tolerance or "none was proved before the work stopped"]
+        found = [self._guarantee(extra_errors - 1, before[-1].concept_errors)]
+        found += [at_tolerance] if self.most_concept_errors != self.concepts else []
+        return list(filter(None, found))
 
     def _guarantee(self, extra_errors: int, concept_errors: int | None) -> str | None:
         """Both shares are rounded to the safe side."""
@@ -89,10 +104,9 @@ class Risk(RowVerdict):
         )
         return f"with {labels} of the labels right, {concepts} of the concepts are"
 
-    def _moved(self, point: RiskPoint) -> list[tuple[str, object]]:
-        return [
-            (name, concept) for name, concept in point.mapping.items() if concept != (self.intended or {}).get(name)
-        ]
+    def _changes(self, point: RiskPoint) -> Changes:
+        intended = self.intended or {}
+        return {name: (intended[name], now) for name, now in point.mapping.items() if now != intended[name]}
 
 
 def _spread(frontier: tuple[RiskPoint, ...]) -> list[RiskPoint]:

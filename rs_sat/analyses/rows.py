@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -93,38 +93,53 @@ class RowVerdict(Verdict):
         concepts = f"{percent(1 - concept_accuracy)} of the concepts" if concept_accuracy else "every concept"
         return f"{labels} gets {concepts} wrong"
 
+    @property
+    def fits_worse(self) -> bool:
+        """Whether the intended mapping is known to fit the table worse than some other."""
+        return self.near_shortcut is not None and self.near_shortcut.extra_errors < 0
+
+    @property
+    def fragile(self) -> bool:
+        """Whether the input is shortcut-free, and yet a harmful mapping gets nearly as many labels right."""
+        near = self.near_shortcut
+        if self.status != "shortcut-free" or near is None:
+            return False
+        return near.harmful and near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
+
     def with_row_facts(self, headline: str, rows: list[TextRow]) -> Summary:
         """Adds the warnings to a headline, and the margin and the suspect rows to its details."""
         near, first = self.near_shortcut, list[TextRow]()
-        if near and near.extra_errors < 0:
+        if near and self.fits_worse:
             fewer = amount(-near.extra_errors, "fewer label")
             headline += f" Warning: another mapping fits the table better than the intended one, with {fewer} wrong."
             first.append(("check", "the rules or the concept columns are likely wrong; this is the better mapping:"))
             first += under("", some(moves(near.changes)))
         elif near and self.status == "shortcut-free":
-            fragile = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
-            if fragile and near.harmful:
+            close = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
+            if self.fragile:
                 harm = self.cost_and_harm(near.extra_errors, near.concept_accuracy)
-                headline += f" Warning: only just. A mapping that {harm}."
+                headline += f" Warning: a mapping that {harm}."
                 first += under("near-shortcut", some(moves(near.changes)))
                 first.append(("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"))
-            if fragile or len(near.given_up) <= _MOST_SHOWN:
+            if close or len(near.given_up) <= _MOST_SHOWN:
                 worlds = [f"{assignment(each.world)} ({amount(each.count, 'row')})" for each in near.given_up]
-                first += under("rests on", some(worlds, _MOST_SHOWN))
+                check = "only these rows rule out a near-shortcut, so check their concepts:"
+                first += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
         if self.margin is not None and (self.margin or self.status == "shortcut-free"):
             meaning = "the fewest extra label errors of any mapping that gets a concept wrong"
-            first.append(("margin", f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})"))
+            rows = [*rows, ("margin", f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})")]
         return headline, first + rows + self.suspects_in_words()
 
     def suspects_in_words(self) -> list[TextRow]:
         if not self.suspect_rows:
             return []
+        commonest = nlargest(_MOST_SHOWN, self.suspect_rows, key=lambda each: each.count)
         lines = [
-            f"{'' if each.row is None else f'row {each.row}: '}{assignment(each.world)} has {assignment(each.label)}, "
-            f"not {', '.join(map(str, each.expected.values()))} ({amount(each.count, 'row')})"
-            for each in self.suspect_rows[:_MOST_SHOWN]
+            f"{assignment(each.world)} has {assignment(each.label)}, not {', '.join(map(str, each.expected.values()))} "
+            f"({amount(each.count, 'row')}{'' if each.row is None else f', first at position {each.row}'})"
+            for each in commonest
         ]
-        share = f"{self.noise or 0:,} of {self.rows or 0:,} rows contradict the knowledge; data rows count from 0"
+        share = f"{self.noise or 0:,} of {self.rows or 0:,} rows contradict the knowledge (positions count from 0):"
         more = ["--json lists more"] if len(self.suspect_rows) > _MOST_SHOWN else []
         return under("suspect rows", [share, *lines, *more])
 

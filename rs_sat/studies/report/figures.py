@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from math import cos, log10, pi, sin
+from math import ceil, cos, floor, log10, pi, sin
 from typing import Any, NamedTuple
 
 from rs_sat.analyses.labels import LabelPlan
 from rs_sat.analyses.measures.result import Analysis
+from rs_sat.analyses.risk import Risk
 from rs_sat.model.expr import Value
-from rs_sat.render.words import hedged
+from rs_sat.render.words import hedged, percent
 from rs_sat.studies.report.extras import Shares
 
 MOST_ROWS, MOST_COLUMNS = 100, 64  # The outputs and concepts of a grid that can still be read on a page.
 MOST_NODES = 48  # The outputs whose names fit around the circle of a graph.
 _GAP_NODES = 0.6  # The gap between two components on that circle, as a share of the room for one node.
 _COLOURS = 6  # The colours that the template has for components.
-_WIDTH, _HEIGHT = 560, 200  # The pixels of the box in which the template draws the curve.
+_WIDTH, _HEIGHT = 560, 200  # The pixels of the box in which the template draws a plot.
+_MOST_TICKS = 6  # The steps along an axis of percentages whose numbers fit beside each other.
 _MOST_HORIZONTAL_NAMES = 8  # more names than this would overlap unless they were turned
 
 
@@ -109,3 +111,44 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
         "xs": [(points[i]["x"], i) for i in range(0, last + 1, last // 16 + 1)],
         "ys": [(round(_HEIGHT - _HEIGHT * power / top, 1), power) for power in powers],
     }
+
+
+def staircase(risk: Risk) -> dict[str, Any] | None:
+    """Plots the worst concept accuracy against label accuracy. None if the frontier spans no range of labels."""
+    if not risk.frontier or not risk.rows:
+        return None
+    best, worst = risk.frontier[0], risk.frontier[-1]
+    fewest_labels = max(1 - ((risk.noise or 0) + (risk.scope.tolerance or 0)) / risk.rows, 0)
+    if fewest_labels >= best.label_accuracy:
+        return None
+    across = _ticks(fewest_labels, best.label_accuracy)
+    up = _ticks(worst.concept_accuracy if worst.concept_errors else 0, 1)
+
+    def x(share: float) -> float:
+        return round(_WIDTH * (share - across[0]) / (across[-1] - across[0]), 1)
+
+    def y(share: float) -> float:
+        return round(_HEIGHT * (up[-1] - share) / (up[-1] - up[0]), 1)
+
+    points = [
+        {
+            "x": x(point.label_accuracy),
+            "y": y(point.concept_accuracy),
+            "title": f"labels {percent(point.label_accuracy)}, concepts {percent(point.concept_accuracy)}",
+        }
+        for point in risk.frontier
+    ]
+    return {
+        "points": points,
+        "end": x(fewest_labels),
+        "xs": [(x(share), f"{100 * share:.12g}%") for share in across],
+        "ys": [(y(share), f"{100 * share:.12g}%") for share in up],
+        "proved": risk.optimal,
+    }
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers at equal steps, from one at or below `low` to one at or above `high`."""
+    least = (high - low) / _MOST_TICKS
+    step = next(size for digit in (1, 2, 5, 10) if (size := digit * 10.0 ** floor(log10(least))) >= least)
+    return [i * step for i in range(floor(round(low / step, 3)), ceil(round(high / step, 3)) + 1)]

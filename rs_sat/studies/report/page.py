@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -11,17 +11,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rs_sat import __version__
 from rs_sat.analyses.command import Section
 from rs_sat.analyses.count.result import ENGINE_NAMES, Count
+from rs_sat.analyses.result import Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import TextRow, hedged, some
+from rs_sat.render.words import TextRow, amount, hedged, some
 from rs_sat.studies.report import figures
 from rs_sat.studies.report.result import Report
 
 _MOST_LINES, _MOST_CHARACTERS = 7, 450  # A longer block is folded away, so that the page can be skimmed.
 _LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200  # The characters of each, which is about two lines of the page.
 # The template has a place for each of these. Any other section is shown after them, as its title and its summary.
-_LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "labels", "analysis")
-_UNFOLDED = ("advice", "queries", "warnings", "notes")
+_LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "risk", "labels", "analysis")
+_UNFOLDED = ("advice", "queries", "warnings", "notes", "check")
+_SAID_ONCE = ("margin", "suspect rows")  # Several sections know these, and the top of the page may show them already.
 
 
 def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], refused: Mapping[str, str]) -> str:
@@ -45,12 +47,15 @@ def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], 
     examples = [each for each in examples if each != witness]
     plain = [section.name for section in sections if section.name not in ("examples", "grid")]
     rows = list(analysis.measures()) if analysis else []
+    verdict, risk = headline.summary(), found.get("risk")
+    said = {heading for heading, _ in verdict[1] if heading in _SAID_ONCE}
     return environment.get_template("report.html").render(
         result=result,
         refused=refused,
-        verdict=headline.summary(),
+        verdict=verdict,
+        warned=headline.fragile,
         about=result.scope.rows(),
-        summaries={name: found[name].summary() for name in plain if name in found},
+        summaries={name: _without(said, found[name].summary()) for name in plain if name in found},
         further=[section for section in sections if section.name not in _LAID_OUT],
         titles={section.name: section.title for section in sections},
         fault=[row for row in rows if row[0] == "fault"],
@@ -58,9 +63,16 @@ def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], 
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
+        staircase=risk and figures.staircase(risk),
         examples=list(map(_in_brief, examples)) if intended or result.scope.architecture == "joint" else [],
         methods=methods(count) if count else "",
     )
+
+
+def _without(headings: Container[str], summary: Summary) -> Summary:
+    headline, rows = summary
+    owners = accumulate([heading for heading, _ in rows], lambda above, heading: heading or above)
+    return headline, [row for row, owner in zip(rows, owners, strict=True) if owner not in headings]
 
 
 def _in_brief(changes: Mapping[str, object]) -> str:
@@ -90,6 +102,7 @@ def methods(count: Count) -> str:
     setting = [f"architecture: {scope.architecture}"] if scope.architecture else []
     setting += [f"support: {scope.support}"] if scope.support else []
     setting += [f"data: {scope.data}"] if scope.data else []
+    setting += [] if scope.tolerance is None else [f"tolerance: {amount(scope.tolerance, 'extra label error')}"]
     setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":

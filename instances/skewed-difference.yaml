@@ -1,0 +1,141 @@
+# A synthetic table, written by scripts/skewed_difference.py. Each digit is 0.6 times as frequent as the one before,
+# and each label is off by one with a probability of 1%. A row with no `label` has the right one.
+description: Differences of two digits on 10,000 synthetic rows, with rare high digits and some wrong labels
+types:
+  digit: 0..9
+slots:
+  a: digit
+  b: digit
+label: a - b
+tolerance: 1%
+support:
+  - {a: 0, b: 0, label: -1, count: 7}
+  - {a: 0, b: 0, count: 1617}
+  - {a: 0, b: 0, label: 1, count: 8}
+  - {a: 0, b: 1, count: 941}
+  - {a: 0, b: 1, label: 0, count: 2}
+  - {a: 0, b: 2, label: -3, count: 3}
+  - {a: 0, b: 2, count: 613}
+  - {a: 0, b: 2, label: -1, count: 3}
+  - {a: 0, b: 3, count: 354}
+  - {a: 0, b: 3, label: -2, count: 4}
+  - {a: 0, b: 4, count: 222}
+  - {a: 0, b: 4, label: -3, count: 4}
+  - {a: 0, b: 5, count: 121}
+  - {a: 0, b: 6, count: 85}
+  - {a: 0, b: 7, count: 43}
+  - {a: 0, b: 7, label: -6, count: 1}
+  - {a: 0, b: 8, count: 32}
+  - {a: 0, b: 8, label: -7, count: 1}
+  - {a: 0, b: 9, count: 17}
+  - {a: 1, b: 0, label: 0, count: 9}
+  - {a: 1, b: 0, count: 966}
+  - {a: 1, b: 0, label: 2, count: 9}
+  - {a: 1, b: 1, label: -1, count: 2}
+  - {a: 1, b: 1, count: 604}
+  - {a: 1, b: 1, label: 1, count: 2}
+  - {a: 1, b: 2, count: 340}
+  - {a: 1, b: 2, label: 0, count: 2}
+  - {a: 1, b: 3, count: 199}
+  - {a: 1, b: 3, label: -1, count: 2}
+  - {a: 1, b: 4, count: 112}
+  - {a: 1, b: 4, label: -2, count: 1}
+  - {a: 1, b: 5, label: -5, count: 2}
+  - {a: 1, b: 5, count: 73}
+  - {a: 1, b: 5, label: -3, count: 1}
+  - {a: 1, b: 6, count: 32}
+  - {a: 1, b: 7, count: 28}
+  - {a: 1, b: 8, count: 9}
+  - {a: 1, b: 9, count: 11}
+  - {a: 2, b: 0, label: 1, count: 3}
+  - {a: 2, b: 0, count: 606}
+  - {a: 2, b: 0, label: 3, count: 2}
+  - {a: 2, b: 1, label: 0, count: 2}
+  - {a: 2, b: 1, count: 339}
+  - {a: 2, b: 1, label: 2, count: 2}
+  - {a: 2, b: 2, label: -1, count: 4}
+  - {a: 2, b: 2, count: 206}
+  - {a: 2, b: 2, label: 1, count: 1}
+  - {a: 2, b: 3, count: 141}
+  - {a: 2, b: 4, label: -3, count: 1}
+  - {a: 2, b: 4, count: 80}
+  - {a: 2, b: 5, count: 49}
+  - {a: 2, b: 6, count: 32}
+  - {a: 2, b: 7, count: 16}
+  - {a: 2, b: 8, count: 13}
+  - {a: 2, b: 9, count: 9}
+  - {a: 3, b: 0, label: 2, count: 2}
+  - {a: 3, b: 0, count: 349}
+  - {a: 3, b: 0, label: 4, count: 5}
+  - {a: 3, b: 1, label: 1, count: 1}
+  - {a: 3, b: 1, count: 200}
+  - {a: 3, b: 1, label: 3, count: 1}
+  - {a: 3, b: 2, count: 108}
+  - {a: 3, b: 3, count: 69}
+  - {a: 3, b: 4, count: 44}
+  - {a: 3, b: 4, label: 0, count: 1}
+  - {a: 3, b: 5, count: 29}
+  - {a: 3, b: 6, count: 13}
+  - {a: 3, b: 7, count: 12}
+  - {a: 3, b: 8, count: 3}
+  - {a: 3, b: 9, count: 7}
+  - {a: 4, b: 0, count: 197}
+  - {a: 4, b: 1, count: 124}
+  - {a: 4, b: 2, count: 71}
+  - {a: 4, b: 3, count: 45}
+  - {a: 4, b: 4, count: 29}
+  - {a: 4, b: 5, count: 9}
+  - {a: 4, b: 6, count: 10}
+  - {a: 4, b: 7, count: 6}
+  - {a: 4, b: 8, count: 3}
+  - {a: 4, b: 9, count: 1}
+  - {a: 5, b: 0, label: 4, count: 1}
+  - {a: 5, b: 0, count: 114}
+  - {a: 5, b: 1, label: 3, count: 1}
+  - {a: 5, b: 1, count: 68}
+  - {a: 5, b: 2, label: 2, count: 2}
+  - {a: 5, b: 2, count: 40}
+  - {a: 5, b: 3, count: 30}
+  - {a: 5, b: 4, count: 16}
+  - {a: 5, b: 5, count: 10}
+  - {a: 5, b: 6, count: 8}
+  - {a: 5, b: 7, count: 3}
+  - {a: 5, b: 7, label: -1, count: 1}
+  - {a: 5, b: 8, count: 3}
+  - {a: 5, b: 9, count: 2}
+  - {a: 6, b: 0, count: 70}
+  - {a: 6, b: 0, label: 7, count: 1}
+  - {a: 6, b: 1, count: 43}
+  - {a: 6, b: 2, count: 31}
+  - {a: 6, b: 3, count: 10}
+  - {a: 6, b: 4, count: 8}
+  - {a: 6, b: 5, count: 6}
+  - {a: 6, b: 6, count: 6}
+  - {a: 6, b: 7, count: 1}
+  - {a: 6, b: 8, count: 1}
+  - {a: 6, b: 9, count: 1}
+  - {a: 7, b: 0, count: 49}
+  - {a: 7, b: 1, count: 21}
+  - {a: 7, b: 2, count: 11}
+  - {a: 7, b: 3, count: 8}
+  - {a: 7, b: 3, label: 5, count: 1}
+  - {a: 7, b: 4, count: 9}
+  - {a: 7, b: 5, count: 3}
+  - {a: 7, b: 6, count: 2}
+  - {a: 7, b: 7, count: 1}
+  - {a: 7, b: 8, count: 1}
+  - {a: 7, b: 9, count: 1}
+  - {a: 8, b: 0, count: 20}
+  - {a: 8, b: 0, label: 9, count: 1}
+  - {a: 8, b: 1, count: 15}
+  - {a: 8, b: 2, count: 14}
+  - {a: 8, b: 3, count: 3}
+  - {a: 8, b: 4, count: 3}
+  - {a: 8, b: 5, count: 1}
+  - {a: 8, b: 7, count: 1}
+  - {a: 9, b: 0, count: 12}
+  - {a: 9, b: 1, count: 6}
+  - {a: 9, b: 2, count: 5}
+  - {a: 9, b: 3, count: 6}
+  - {a: 9, b: 4, count: 1}
+  - {a: 9, b: 5, count: 1}
