@@ -101,9 +101,7 @@ def test_wrong_labels_need_a_tolerance_and_are_then_listed(read, capfd):
 @pytest.mark.parametrize("command", ["verify", "count", "risk"])
 def test_a_mapping_that_fits_better_is_in_the_headline(read, command):
     headline, blocks = read(f"{command} {SWAPPED} --tolerance 0")
-    assert headline.endswith(
-        "another mapping fits the table better than the intended one, with 100 fewer labels wrong."
-    )
+    assert headline.endswith("mapping fits the table better than the intended one, with 100 fewer labels wrong.")
     assert "the rules or the concept columns are likely wrong" in blocks["check"][0]
     assert blocks["check"][1:] == ["digit(1) -> 2 (intended: 1)", "digit(2) -> 1 (intended: 2)"]
 

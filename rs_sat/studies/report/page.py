@@ -14,7 +14,7 @@ from rs_sat.analyses.count.result import ENGINE_NAMES, Count
 from rs_sat.analyses.result import Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import TextRow, amount, hedged, some
+from rs_sat.render.words import TextRow, amount, hedged, some, under
 from rs_sat.studies.report import figures
 from rs_sat.studies.report.result import Report
 
@@ -71,8 +71,8 @@ def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], 
 
 def _without(headings: Container[str], summary: Summary) -> Summary:
     headline, rows = summary
-    owners = accumulate([heading for heading, _ in rows], lambda above, heading: heading or above)
-    return headline, [row for row, owner in zip(rows, owners, strict=True) if owner not in headings]
+    kept = [under(heading, texts) for heading, texts, _ in _blocks(rows) if heading not in headings]
+    return headline, [row for block in kept for row in block]
 
 
 def _in_brief(changes: Mapping[str, object]) -> str:
