@@ -27,7 +27,7 @@ from typing import NamedTuple
 from reductions import or_library
 from rs_sat.errors import InputError
 from rs_sat.formats import files
-from rs_sat.formats.predictions import read_predictions
+from rs_sat.formats.predictions.reader import read_predictions
 from rs_sat.formats.registry import load, override
 from rs_sat.model.task import Task
 

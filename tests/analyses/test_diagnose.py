@@ -14,7 +14,8 @@ from in_process import diagnose
 
 import rs_sat
 from rs_sat.errors import InputError
-from rs_sat.formats.predictions import portable, read_predictions
+from rs_sat.formats.predictions.reader import read_predictions
+from rs_sat.formats.predictions.sources import portable
 from rs_sat.runtime.job import Job
 
 each_kind = pytest.mark.parametrize("kind", ["problem", *draw.ARCHITECTURES])

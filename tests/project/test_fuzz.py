@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rs_sat.formats.predictions import read_predictions
+from rs_sat.formats.predictions.reader import read_predictions
 
 ROOT = Path(__file__).parents[2]
 PARSERS = ["expressions", "yaml", "dimacs", "or-library", "supports", "predictions", "neurasp", "asp"]

@@ -39,6 +39,8 @@ class Diagnosis(Verdict):
     status: Literal["intended", "shortcut", "invalid", "intended-invalid", "unknown"] = "unknown"
     mapping: Mapping | None = None
     changes: Changes | None = None
+    concept_accuracy: float | None = None
+    label_accuracy: float | None = None  # None also if the predictions are single concepts, which have no label
     unexplained: float | None = None
     ties: dict[str, tuple[Value, ...]] | None = None
     unseen: tuple[str, ...] = ()
@@ -79,6 +81,9 @@ class Diagnosis(Verdict):
                 for weight, part in self.mixture
             ]
             rows += under("mixture", some(parts, 6))
+        if self.concept_accuracy is not None:
+            labels = "" if self.label_accuracy is None else f", {self.label_accuracy:.1%} of the labels"
+            rows.append(("accuracy", f"{self.concept_accuracy:.1%} of the concepts{labels}"))
         rows += under("changes", some(moves(self.changes)))
         if self.unexplained is not None:
             rows.append(("unexplained", f"{self.unexplained:.1%} of the predictions differ from this mapping"))

@@ -38,12 +38,14 @@ def count_column(table: Table, sample: Batch, used: Collection[int]) -> int | No
         raise InputError(message, table.at(table.line, candidates[1]))
     if sure:
         return sure[0]
+    if not candidates and len(used) != 2:
+        return None
     rows = list(zip(*[map(str, sample.columns[i]) for i in used], strict=True))
-    grouped = len(set(rows)) == len(rows)
+    grouped = len(set(rows)) == len(rows) and not _has_scores(rows)
     if candidates and grouped and not _numbers_the_rows(sample.columns[candidates[0]]):
         return candidates[0]
     # With one row for each pair of concepts, a table without its counts would show nothing but ties.
-    if not candidates and grouped and len(used) == 2 and len({true for true, _ in rows}) < len(rows):
+    if not candidates and grouped and len({true for true, _ in rows}) < len(rows):
         unused = [i for i, title in enumerate(table.header) if i not in used and not _is_row_name(title)]
         candidates = [i for i in unused if _could_be_counts(sample.columns[i])]
     if candidates:
@@ -51,6 +53,11 @@ def count_column(table: Table, sample: Batch, used: Collection[int]) -> int | No
         remedy = "call it `count` if it does, and remove it if not"
         raise InputError(f"{cause}; {remedy}", table.at(table.line, candidates[0]))
     return None
+
+
+def _has_scores(rows: Sequence[Sequence[str]]) -> bool:
+    """Rows with probabilities seldom repeat, whether or not they are grouped."""
+    return any(re.search(r"[0-9][.,][0-9]*[1-9]", cell) for row in rows for cell in row)
 
 
 def _is_row_name(title: str) -> bool:
@@ -96,6 +103,15 @@ class Counts:
         else:
             self._has_decimal = True
         return amount
+
+    def read_all(self, cells: Sequence[Any], lines: Sequence[int], column: int) -> list[float]:
+        """Each spelling is read once."""
+        texts = list(map(str, cells))
+        known: dict[str, float] = {}
+        for text, cell, line in zip(texts, cells, lines, strict=True):
+            if text not in known:
+                known[text] = self.read(cell, line, column)
+        return list(map(known.__getitem__, texts))
 
     def check(self) -> None:
         """To be called once the whole table is read."""

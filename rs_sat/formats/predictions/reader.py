@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
-from typing import Any
+
+import numpy as np
 
 from rs_sat.errors import InputError
-from rs_sat.formats.predictions.counts import Counts, count_column
+from rs_sat.formats.predictions.arrays import ArrayTable, has_titles, side_by_side
+from rs_sat.formats.predictions.concepts import ConceptColumn, Scores
+from rs_sat.formats.predictions.counts import Counts, count_column, number
+from rs_sat.formats.predictions.headers import score_columns, spellings, standardise, take_bare_names_as_true
 from rs_sat.formats.predictions.matrix import SIDE_TITLES, Cells, Matrix, Outputs
-from rs_sat.formats.predictions.sources import Pair, PairedTable, Source, has_titles, opened
+from rs_sat.formats.predictions.sources import Pair, Source
+from rs_sat.formats.python.values import native
 from rs_sat.formats.tables.cells import Values
 from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.memory import Snapshot
 from rs_sat.formats.tables.table import Batch, Table, arrays_among
 from rs_sat.formats.tables.titles import matches
-from rs_sat.model.expr import Value, Variable
-from rs_sat.model.predictions import Predictions
+from rs_sat.model.columns import Column
+from rs_sat.model.expr import Variable
+from rs_sat.model.names import first_few
+from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.problem import Problem
-from rs_sat.model.task import Task, World
+from rs_sat.model.task import Task
 
 _HEADER_WORDS = ("true", "pred", "count", "y_true", "y_pred", "actual", "predicted")  # these find a file's header
+_AUTOMATIC_TITLE = re.compile(r"(V|X|Var|Column ?|column_)[0-9]+")  # what R, Excel and Polars call a nameless column
 
 
 def read_predictions(source: Source, model: Problem | Task) -> Predictions:
@@ -29,20 +37,27 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
     names = [f"{side}_{slot.name}" for side in SIDE_TITLES for slot in slots]
     table: Table
     if isinstance(source, Pair):
-        table = PairedTable(source, [slot.name for slot in slots])
+        table = side_by_side(source, slots)
+    elif isinstance(source, Snapshot):
+        table = ArrayTable(source)
     else:
-        table = opened(source) if isinstance(source, Snapshot) else CsvTable(source, [*names, *_HEADER_WORDS])
-    counts, worlds, cells = Counts(table), {}, {}
-    if _lists_worlds(table.header, names, slots):
-        worlds = _worlds(table, names, slots, counts)
-    elif columns := _side_columns(table):
-        cells = _listed_cells(table, columns, Outputs(model, table.at(table.line)), counts)
+        others = [
+            title for slot in slots[:1] for side in SIDE_TITLES for title in islice(spellings(side, slot.name), 3)
+        ]
+        table = CsvTable(source, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
+    counts, scores, pairs, cells = Counts(table), Scores(), None, {}
+    if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
+        standardise(table, [slot.name for slot in slots])
+    if _lists_worlds(table.header, names, slots) or _scores_slots(table, slots):
+        pairs = _pairs(table, names, slots, counts, scores)
+    elif (listed := _listed_cells(table, model, counts, scores)) is not None:
+        cells = listed
     else:
-        cells = Matrix(table, model, not isinstance(source, Snapshot) or has_titles(source)).cells(counts)
+        cells = _matrix(table, model, not isinstance(source, Snapshot) or has_titles(source), counts)
     counts.check()
-    if not (any(worlds.values()) or any(cells.values())):
+    if not (pairs or any(cells.values())):
         raise InputError("there are no predictions; add a row for each", table.at(table.line))
-    return Predictions({pair: n for pair, n in worlds.items() if n}, {cell: n for cell, n in cells.items() if n})
+    return Predictions(pairs, {cell: n for cell, n in cells.items() if n}, scores.notes())
 
 
 def _lists_worlds(header: Sequence[str], names: Sequence[str], slots: Sequence[Variable]) -> bool:
@@ -54,69 +69,121 @@ def _lists_worlds(header: Sequence[str], names: Sequence[str], slots: Sequence[V
     return bool(found)
 
 
-def _side_columns(table: Table) -> list[int]:
-    """The columns of true and of predicted concepts, if the table has both."""
+def _scores_slots(table: Table, slots: Sequence[Variable]) -> bool:
+    """Whether the first slot has a column under its bare name, and columns of scores."""
+    found = matches(table.header, [slot.name for slot in slots])
+    used = set(chain(*found.values()))
+    return any(slot.name in found and score_columns(table, slot.name, slot.domain, used) for slot in slots[:1])
+
+
+def _pairs(table: Table, names: Sequence[str], slots: Sequence[Variable], counts: Counts, scores: Scores) -> Pairs:
+    take_bare_names_as_true(table, [slot.name for slot in slots])
+    named = dict(zip(names, [*slots, *slots], strict=True))
+    if isinstance(table, ArrayTable):
+        table.split_arrays(named)
+    plain, columns = table.find([*names, *arrays_among(names)]), {}
+    for name, slot in islice(named.items(), len(slots), None):
+        if name not in plain and name.partition("[")[0] not in plain:
+            if not (scored := score_columns(table, slot.name, slot.domain, set(plain.values()))):
+                break
+            columns[name] = scored
+    columns |= {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
+    readers = [
+        ConceptColumn(table, columns[name], slot.domain, f"the slot {slot.name!r}", scores, predicted=i >= len(slots))
+        for i, (name, slot) in enumerate(named.items())
+    ]
+    times = _read(table, list(chain(*columns.values())), [reader.add for reader in readers], counts)
+    return Pairs.tallied(slots, np.stack([reader.places() for reader in readers]), times)
+
+
+def _side_columns(table: Table, side: str) -> list[int]:
+    """The columns whose titles say that they hold single concepts of this side."""
     if matches(table.header, ["false"]):  # then `true` is a concept, in a cross-table of truth values
         return []
-    sides = [table.find([side]) or table.find(titles) for side, titles in SIDE_TITLES.items()]
-    if not all(sides):
-        return []
-    for side, found in zip(SIDE_TITLES, sides, strict=True):
-        if len(found) > 1:
-            titles = " and ".join(repr(table.header[i]) for i in found.values())
-            raise InputError(
-                f"the columns {titles} could each be `{side}`; call the right one so", table.at(table.line)
-            )
-    return [column for found in sides for column in found.values()]
+    return list((table.find([side]) or table.find(SIDE_TITLES[side])).values())
 
 
-def _worlds(
-    table: Table, names: Sequence[str], slots: Sequence[Variable], counts: Counts
-) -> dict[tuple[World, World], float]:
-    found = table.require(names, "slot")
-    values = {domain: Values(domain) for domain in {slot.domain for slot in slots}}
-    fields = [(found[name], slot, values[slot.domain]) for name, slot in zip(names, [*slots, *slots], strict=True)]
+def _listed_cells(table: Table, model: Problem | Task, counts: Counts, scores: Scores) -> Cells | None:
+    """A list of single concepts. None if the table is not one."""
+    true, predicted = (_side_columns(table, side) for side in SIDE_TITLES)
+    for side, found in zip(SIDE_TITLES, (true, predicted), strict=True):
+        if len(found) > 1 and true and predicted:
+            titles = " and ".join(repr(table.header[i]) for i in found)
+            message = f"the columns {titles} could each be `{side}`; call the right one so"
+            raise InputError(message, table.at(table.line))
+    domains = _domains(model)
+    if len(true) == len(domains) == 1 and not predicted:
+        predicted = score_columns(table, None, domains[0], true)
+    if not (true and predicted):
+        return None
+    outputs = Outputs(model, table.at(table.line))
+    shared = (
+        ConceptColumn(table, predicted, outputs.all[0].domain, "the concept", scores, True) if outputs.all else None
+    )
+    reader = shared if len(outputs.concepts) == 1 else None  # else each row has a domain of its own
+    indices: list[Column] = []
+    places: list[Column] = []
+    known: dict[tuple[str, str], tuple[int, int]] = {}
 
-    def column(batch: Batch, index: int, slot: Variable, values: Values) -> list[Value]:
-        try:
-            return list(map(values.known.__getitem__, batch.columns[index]))
-        except (KeyError, TypeError):  # a spelling that is new
-            cells = zip(batch.lines, batch.columns[index], strict=True)
-            return [values.read(cell, f"the slot {slot.name!r}", table.at(line, index)) for line, cell in cells]
-
-    def pairs(batch: Batch) -> Iterator[tuple[World, World]]:
-        columns = [column(batch, *field) for field in fields]
-        true, predicted = columns[: len(slots)], columns[len(slots) :]
-        return zip(zip(*true, strict=True), zip(*predicted, strict=True), strict=True)
-
-    return _tally(table, [found[name] for name in names], pairs, counts)
-
-
-def _listed_cells(table: Table, columns: Sequence[int], outputs: Outputs, counts: Counts) -> Cells:
-    def keys(batch: Batch) -> Iterator[tuple[str, Value]]:
-        true, predicted = (batch.columns[i] for i in columns)
-        spellings = list(zip(map(str, true), map(str, predicted), strict=True))
-        known = {}
-        for row, spelling in enumerate(spellings):
+    def add(batch: Batch) -> None:
+        was, now = native(batch.columns[true[0]]), native(batch.columns[predicted[0]])
+        spelt = list(zip(map(str, was), [""] * len(was) if reader else map(str, now), strict=True))
+        for row, spelling in enumerate(spelt):
             if spelling not in known:
-                true_place, predicted_place = (table.at(batch.lines[row], i) for i in columns)
-                known[spelling] = outputs.key(outputs.read(true[row], true_place), predicted[row], predicted_place)
-        return map(known.__getitem__, spellings)
+                output, place = outputs.read(was[row], table.at(batch.lines[row], true[0])), 0
+                if not reader:
+                    _, concept = outputs.key(output, now[row], table.at(batch.lines[row], predicted[0]))
+                    place = output.domain.index(concept)
+                known[spelling] = output.index, place
+        found = np.array(list(map(known.__getitem__, spelt)), np.int32)
+        indices.append(found[:, 0])
+        places.append(found[:, 1])
 
-    return _tally(table, columns, keys, counts)
+    times = _read(table, [*true, *predicted], [add, reader.add] if reader else [add], counts)
+    if not indices:
+        return {}
+    width = max(len(output.domain) for output in outputs.all)
+    keys = np.concatenate(indices).astype(np.int64) * width + (reader.places() if reader else np.concatenate(places))
+    distinct, group = np.unique(keys, return_inverse=True)
+    totals = zip(distinct.tolist(), np.bincount(group, times).astype(float).tolist(), strict=True)
+    return {(outputs.all[key // width].name, outputs.all[key // width].domain[key % width]): n for key, n in totals}
 
 
-def _tally(
-    table: Table, used: Sequence[int], keys: Callable[[Batch], Iterator[Any]], counts: Counts
-) -> dict[Any, float]:
-    """How often each key occurs. `keys` gives one for each row of a batch, from the columns `used`."""
+def _domains(model: Problem | Task) -> list[tuple[int | str, ...]]:
+    return list({variable.domain for variable in (model.slots if isinstance(model, Task) else model.outputs)})
+
+
+def _read(
+    table: Table, used: Sequence[int], readers: Sequence[Callable[[Batch], None]], counts: Counts
+) -> Column | None:
+    """Shows each batch to the readers of the columns `used`. Returns the count of each row, if the table has counts."""
     batches = table.batches()
     first = list(islice(batches, 1))
     column = count_column(table, first[0], used) if first else None
-    if column is None:
-        return dict(Counter(chain.from_iterable(map(keys, chain(first, batches)))))
-    totals: dict[Any, float] = defaultdict(float)
+    times = []
     for batch in chain(first, batches):
-        for key, line, cell in zip(keys(batch), batch.lines, batch.columns[column], strict=True):
-            totals[key] += counts.read(cell, line, column)
-    return totals
+        for read in readers:
+            read(batch)
+        if column is not None:
+            times.append(np.array(counts.read_all(native(batch.columns[column]), batch.lines, column)))
+    return np.concatenate(times) if times else None
+
+
+def _matrix(table: Table, model: Problem | Task, has_header: bool, counts: Counts) -> Cells:
+    """The form of last resort, so an error may well mean that the table is no matrix at all."""
+    try:
+        return Matrix(table, model, has_header).cells(counts)
+    except InputError:
+        titles = [title for title in table.header if title.strip()]
+        variables = model.slots if isinstance(model, Task) else model.outputs
+        concepts = Values({value for variable in variables for value in (variable.name, *variable.domain)})
+        if len(titles) < 2 or any(number(title) is not None or concepts.get(title) is not None for title in titles[1:]):
+            raise
+    origin = ", as for nameless columns," if any(map(_AUTOMATIC_TITLE.fullmatch, titles)) else ""
+    shown = first_few([repr(title[:40]) for title in titles])
+    remedy = "call them true and pred"
+    if isinstance(model, Task) and model.slots:
+        first = model.slots[0].name
+        remedy = f"call them true_{first}, pred_{first} and so on for each slot, or true and pred for single concepts"
+    cause = f"the titles are {shown}{origin} and do not say which columns are the true and the predicted concepts"
+    raise InputError(f"{cause}; {remedy}. A confusion matrix needs its concepts as titles", table.at(table.line))
