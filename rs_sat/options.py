@@ -67,9 +67,14 @@ def values(help: str) -> Option:
 
 def share(help: str, of: str = "worlds") -> Option:
     wanted = f"a number of {of} such as 8, or a share such as 0.25 or 25%"
-    return Option(
-        help, "N|SHARE", wanted, lambda value: (isinstance(value, str) and value != "") or _is(value, Real), str
-    )
+
+    def accepts(value: Any) -> bool:
+        """Python refuses to spell out a number of thousands of digits."""
+        if _is(value, int):
+            return bool(abs(value) < 10**1000)
+        return value != "" if isinstance(value, str) else _is(value, Real)
+
+    return Option(help, "N|SHARE", wanted, accepts, str)
 
 
 def _is(value: object, kind: type) -> bool:

@@ -15,10 +15,11 @@ from ruamel.yaml import YAML
 import rs_sat
 from rs_sat.errors import InputError
 
-RULES = {"types": {"digit": "0..2"}, "slots": {"a": "digit", "b": "digit"}, "label": "(a + b) % 3"}
+RULES = {"types": {"digit": "0..2"}, "slots": {"a": "digit", "b": "digit"}, "label": "a + b"}
 HEADER = ["a", "b", "label", "count"]
-CLEAN = [(0, 0, 0, 40), (1, 1, 2, 30), (0, 1, 1, 2), (2, 2, 1, 20), (1, 1, 2, 5), (2, 1, 0, 0)]
-NOISY = [*CLEAN, (0, 0, 1, 2), (2, 2, 7, 1)]
+# Exchanging 1 and 2 costs just the two rows of (0, 1).
+CLEAN = [(0, 0, 0, 40), (1, 2, 3, 30), (0, 1, 1, 2), (2, 1, 3, 20), (1, 2, 3, 5), (2, 2, 4, 0)]
+NOISY = [*CLEAN, (0, 0, 1, 2), (2, 1, 7, 1)]
 LISTED = [{"world": [a, b], "label": label, "count": count} for a, b, label, count in NOISY]
 SPEC = RULES | {"support": LISTED, "tolerance": 2}
 REPEATED = [row[:3] for row in NOISY for _ in range(row[3])]
@@ -56,7 +57,9 @@ def run(line):
 SUPPORTS = {
     "csv": lambda: "noisy.csv",
     "csv with repeats": lambda: table(REPEATED, HEADER[:3]),
-    "csv as a spreadsheet saves it": lambda: table([(*r[:3], f"{r[3]}.0") for r in NOISY], ["A", "B", "Label", "Count"]),
+    "csv as a spreadsheet saves it": lambda: table(
+        [(*r[:3], f"{r[3]}.0") for r in NOISY], ["A", "B", "Label", "Count"]
+    ),
     "frame": lambda: pd.DataFrame(NOISY, columns=HEADER),
     "frame of floats": lambda: pd.DataFrame(NOISY, columns=HEADER, dtype=float),
     "records": lambda: [dict(zip(HEADER, row, strict=True)) for row in NOISY],
@@ -81,7 +84,7 @@ def test_a_task_file_keeps_its_counts_and_labels(support):
 
 def test_the_repeats_of_an_array_add_up():
     written = parsed(rs_sat.export("rules.yaml", support=np.array([[0, 1], [2, 2], [0, 1]])))
-    assert oracle.table(written) == {((0, 1), (1,)): 2, ((2, 2), (1,)): 1}
+    assert oracle.table(written) == {((0, 1), (1,)): 2, ((2, 2), (4,)): 1}
 
 
 def test_several_labels_of_either_kind_may_be_wrong():
@@ -112,7 +115,7 @@ def test_the_command_line_from_a_noisy_table_to_a_repaired_file():
 
 @pytest.mark.parametrize("tolerance", ["2%", "5%", 0.2])
 def test_copies_outweigh_a_share_that_they_raise_themselves(tolerance):
-    result = rs_sat.find_repair(task(SPEC | {"label": "a + b", "tolerance": tolerance}), by="examples")
+    result = rs_sat.find_repair(task(SPEC | {"tolerance": tolerance}), by="examples")
     written = parsed(rs_sat.export(result.repaired))
     assert oracle.table(written).total() == 100 + sum(result.copies) > 100
     assert oracle.tolerance(written) == oracle.tolerance(written | {"tolerance": tolerance})
@@ -130,7 +133,9 @@ def test_sweep_compare_and_a_split_count_take_the_tolerance():
         rs_sat.sweep("rules.yaml", "sweep.csv", architectures="shared,per-slot", **options | {"tolerance": 30})
 
     spec = SPEC | {"architecture": "per-slot"}
-    apart = [m for m in oracle.valid_mappings(spec) if len({oracle.apply(spec, m, w) for w in oracle.support(spec)}) == 5]
+    apart = [
+        m for m in oracle.valid_mappings(spec) if len({oracle.apply(spec, m, w) for w in oracle.support(spec)}) == 5
+    ]
     cells = rs_sat.compare("rules.yaml", architecture="per-slot", **options).cells
     wanted = [valid(architecture="per-slot"), len(apart), valid(architecture="per-slot", mappings="bijective")]
     assert [cell.count.valid for cell in cells[:3]] == wanted
@@ -155,7 +160,9 @@ def test_a_slot_or_label_called_count_comes_first(name):
     assert (result.rows, result.noise) == (3, 0)
 
 
-@pytest.mark.parametrize("count", [-1, 2.5, "many", "", "nan", "inf", "1e400", 10**13, 10**400], ids=lambda c: f"{c}"[:9])
+@pytest.mark.parametrize(
+    "count", [-1, 2.5, "many", "", "nan", "inf", "1e400", 10**13, 10**400], ids=lambda c: f"{c}"[:9]
+)
 def test_a_count_that_is_no_number_of_rows_is_an_error_with_its_place(count):
     with pytest.raises(InputError, match=r"rows\.csv:3.*(not a number of rows|add up to over)"):
         rs_sat.load("rules.yaml", support=table([CLEAN[0], (1, 1, 2, count)]), tolerance=1)

@@ -147,6 +147,15 @@ def test_every_command_gives_the_command_lines_json(shared, tmp_path, command):
     assert [untimed(result)] == untimed(printed)
 
 
+@pytest.mark.parametrize(("tolerance", "valid"), [(0, "6"), (1, "15"), ("10%", "15"), (0.05, "6")])
+def test_a_job_takes_a_tolerance_and_a_noisy_table(shared, tmp_path, tolerance, valid):
+    files = {"t.yaml": SUM + "support: w.csv\n", "w.csv": "a,b,label,count\n0,1,1,1\n1,1,0,4\n0,2,0,4\n1,1,1,1\n"}
+    result, printed = both_answers(shared, tmp_path, "count", "t.yaml", files, {"tolerance": tolerance})
+    assert (result["valid"], result["rows"], result["noise"]) == (printed[0]["valid"], 10, 1) and result[
+        "valid"
+    ] == valid
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_gives_the_command_lines_json(shared, tmp_path, format):
     name, text, options = {
