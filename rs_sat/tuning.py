@@ -15,7 +15,7 @@ SPLIT_GRACE_SECONDS = 1.0  # The seconds that the parts of a split count get to 
 # The seconds after which a search for one shortcut starts beside a count that gives no verdict until it ends.
 VERDICT_DELAY_SECONDS = 0.5
 # The seconds after which each engine that needs a complete lowering joins a race. Two cores go to the likeliest ones.
-ENGINE_DELAY_SECONDS = {"structure": 0.0, "ganak": 0.3, "approxmc": 2.0}
+ENGINE_DELAY_SECONDS = {"structure": 0.0, "ganak": 0.3, "montecarlo": 1.8, "approxmc": 2.0}
 
 # Expressions and clauses.
 SHORT_EQUATION_VARIABLES = 3  # Solvers need no help with an equation of up to this many variables.
@@ -196,3 +196,13 @@ MOST_NEIGHBOURS = 60  # However cheap they are, a solver does better after this 
 WIDE_ENCODING_PAIRS = 100_000  # With more pairs of an output and a concept, the group is asked before SAT is.
 BOUNDS_DELAY_SECONDS = 2.5  # Lower bounds join a race this late, since most counts are done by then.
 PARTIAL_COUNT_UNITS = 1_000_000  # The units for each exact count of a part of the mappings, which is only a bound.
+
+# Comparisons and estimates.
+COMPARED_PAIRS = 1_000_000  # The most pairs of values in the truth table by which a comparison is recognised.
+BLOCKED_MAPPINGS = 100  # After this many mappings, a count by listing repays loading a solver that blocks none.
+RACED_MAPPINGS = 100_000  # That solver counts this many in a second or two, so in a race it goes past the usual cap.
+DRAWN_CELLS = 2_000_000  # The values in one batch of random mappings: enough to hide the cost of Python.
+DRAWN_CONDITIONS = 2_000  # With more conditions than this, even putting them in order takes seconds.
+DRAWS_PER_HIT = 20_000_000  # If fewer than one of this many random mappings is valid, an estimate takes minutes.
+LEAST_DRAWN_EPSILON = 1e-4  # A smaller epsilon needs about a billion valid draws.
+IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their members, which take 8 bytes each.

@@ -25,21 +25,35 @@ from rs_sat.model.expr import Value
 from rs_sat.model.presolve import System, system_of
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.runtime.job import Job
+from rs_sat.sat.backtracking import visit_models
+from rs_sat.sat.system import projection
 
 
 def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
     """Lists up to `cap` shortcuts, and tells of the lower bound as it grows."""
     search = Search(lowering, near_intended=True)
-    valid, next_news = 1, 2
-    for _ in search.mappings([search.shortcut], checked=False):
-        if settings.cap and valid > settings.cap:
-            return EngineCount(valid, "lower-bound", "enumerate")
+    valid, next_news, capped = 1, 2, False
+
+    def one_more() -> bool:
+        nonlocal valid, next_news, capped
+        if capped := 0 < settings.cap < valid:
+            return False
         valid += 1
         if valid >= next_news:
             job.known(EngineCount(valid, "lower-bound", "enumerate"))
             job.progress(f"{valid - 1:,} shortcuts found")
             next_news = valid + 1 + valid // 50
-    return exact_count(valid, "enumerate", lowering)
+        return True
+
+    for mapping in search.mappings([search.shortcut], checked=False):
+        if not one_more():
+            break
+        if lowering.complete and valid > tuning.BLOCKED_MAPPINGS:
+            search.block(mapping)
+            search.cnf.add(search.shortcut)
+            visit_models(search.cnf, projection(search.encoder, len(lowering.outputs)), one_more)
+            break
+    return EngineCount(valid, "lower-bound", "enumerate") if capped else exact_count(valid, "enumerate", lowering)
 
 
 ENUMERATE = Engine("enumerate", LOWERED_FEATURES, needs_complete=False, run=_count)

@@ -14,8 +14,9 @@ from rs_sat import tuning
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.engines import structure
 from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.engines.interchangeable import without_wiring
 from rs_sat.errors import Declined, GaveUp
-from rs_sat.lowering.lower import is_tolerant
+from rs_sat.lowering.lower import is_tolerant, lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
@@ -36,6 +37,13 @@ def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -
             found = structure.count_within(lowering, units)
             if found.valid == 1 or not favours_group(lowering):
                 return found
+    if settings.method == "auto" and not favours_group(lowering) and (plain := without_wiring(lowering.model)):
+        task, wirings = plain
+
+        def for_all_wirings(found: EngineCount) -> EngineCount:
+            return found._replace(valid=(found.valid or 1) * wirings)
+
+        return for_all_wirings(count(lower(task), settings, job, lambda found: known(for_all_wirings(found))))
     from rs_sat.engines.racing import CountRace
 
     race = CountRace(lowering, settings, job, known)

@@ -8,7 +8,7 @@ from math import inf
 from time import monotonic
 
 from rs_sat import tuning
-from rs_sat.engines import linear, quantify
+from rs_sat.engines import linear, order, quantify
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.bounds import from_all_worlds, from_independent_choices
 from rs_sat.engines.counters import APPROXMC, GANAK
@@ -16,6 +16,8 @@ from rs_sat.engines.engine import CountSettings, Engine, EngineCount
 from rs_sat.engines.enumeration import ENUMERATE
 from rs_sat.engines.group.engine import GROUP
 from rs_sat.engines.linear import LINEAR
+from rs_sat.engines.montecarlo import MONTECARLO
+from rs_sat.engines.order import ORDER
 from rs_sat.engines.quantify import QUANTIFY
 from rs_sat.engines.structure import STRUCTURE
 from rs_sat.errors import EngineError, GaveUp
@@ -28,7 +30,12 @@ from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 from rs_sat.sat import counters
 
-ENGINES = {engine.name: engine for engine in (STRUCTURE, GROUP, QUANTIFY, BOUNDED, LINEAR, ENUMERATE, GANAK, APPROXMC)}
+ENGINES = {
+    engine.name: engine
+    for engine in (STRUCTURE, GROUP, QUANTIFY, BOUNDED, LINEAR, ORDER, MONTECARLO, ENUMERATE, GANAK, APPROXMC)
+}
+# Whichever estimate comes first is used, so their chances of missing add up. Random draws need little more for less.
+_DELTA_SHARES = {APPROXMC.name: 0.95, MONTECARLO.name: 0.05}
 Completer = Callable[[Lowering, Job], None]
 
 
@@ -75,6 +82,8 @@ class CountRace:
                     if event.value.kind == "exact":
                         return self._final(event.value)
                     self._note(event.value)
+                    for name in _DELTA_SHARES if self._estimate else ():
+                        race.stop(name)
                 elif event.kind == "gave-up" and event.name == GROUP.name:
                     race.hasten(lead)
                 elif event.kind == "result" and isinstance(self._lowering, TaskLowering):
@@ -122,10 +131,17 @@ class CountRace:
 
     def _of_complete_lowering(self, after: float) -> list[Entrant]:
         engines = [self._entrant(ENGINES[name], after + delay) for name, delay in tuning.ENGINE_DELAY_SECONDS.items()]
+        if order.is_promising(self._lowering):
+            engines.insert(0, self._entrant(ORDER, after))
         return [*engines, Entrant("choices", partial(from_independent_choices, self._lowering), self._bounds_delay())]
 
     def _entrant(self, engine: Engine, delay: float) -> Entrant:
-        return Entrant(engine.name, partial(_if_installed, engine, self._lowering, self._settings), delay)
+        settings = self._settings
+        if engine.name in _DELTA_SHARES:
+            settings = settings._replace(delta=settings.delta * _DELTA_SHARES[engine.name])
+        elif engine is ENUMERATE and self._lowering.complete and settings.cap >= CountSettings().cap:
+            settings = settings._replace(cap=max(settings.cap, tuning.RACED_MAPPINGS))
+        return Entrant(engine.name, partial(_if_installed, engine, self._lowering, settings), delay)
 
     def _patience(self, start: float) -> float | None:
         """How many more seconds to wait for an exact count. Without an estimate, there is no end to the wait."""

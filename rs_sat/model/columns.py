@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
 from typing import Any
@@ -44,7 +44,7 @@ def places_of(variables: Sequence[Variable], rows: Sequence[Sequence[Value]]) ->
     return found
 
 
-def evaluate_columns(roots: Sequence[Expr], places: Sequence[Column], rows: int) -> list[Column]:
+def evaluate_columns(roots: Sequence[Expr], places: Sequence[Column] | Mapping[int, Column], rows: int) -> list[Column]:
     """Each root's value on every row. `places` is indexed by variable, as `places_of` gives it."""
     values: dict[Expr, Column] = {}
     for node in postorder(roots):

@@ -15,10 +15,12 @@ import clingo
 import oracle
 from in_process import count_by, enumerate_shortcuts, lowered, verify
 
+from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
 from rs_sat.engines.joint.count import count_joint
 from rs_sat.engines.portfolio import saturate_or_encode
 from rs_sat.engines.racing import ENGINES
+from rs_sat.errors import GaveUp
 from rs_sat.formats import registry
 from rs_sat.lowering.lower import is_joint, lower
 from rs_sat.lowering.lowering import Lowering
@@ -80,15 +82,24 @@ def _exact(engine: str, case: Case) -> None:
     expect("the count", (tally.valid, tally.kind), (len(case.valid), "exact"))
 
 
-def _approxmc(case: Case) -> None:
+def _estimate(engine: str, case: Case) -> None:
     """An estimate may miss with probability DELTA, so a miss counts only if it recurs when that is all but nil."""
     wanted = len(case.valid)
     for delta in (DELTA, TINY_DELTA):
-        found = count_by("approxmc", case.lowering(True), Job(), epsilon=EPSILON, delta=delta).valid
+        found = count_by(engine, case.lowering(True), Job(), epsilon=EPSILON, delta=delta).valid
         expect("having shortcuts", found > 1, wanted > 1)
         if wanted / (1 + EPSILON) <= found <= wanted * (1 + EPSILON):
             return
     expect("the estimate", found, wanted)
+
+
+def _montecarlo(case: Case) -> None:
+    """With no budget for a quick count, even a small input is estimated by draws."""
+    try:
+        with patch.multiple(tuning, QUICK_UNITS=0, DRAWN_CELLS=20_000):
+            _estimate("montecarlo", case)
+    except GaveUp as reason:
+        raise NotApplicable(str(reason)) from None
 
 
 def _closed_form(case: Case) -> None:
@@ -161,8 +172,9 @@ def _on_demand(check: Callable[[Case], None], case: Case) -> None:
 
 
 CHECKS: dict[str, Callable[[Case], None]] = {
-    **{name: partial(_exact, name) for name in ENGINES if name != "approxmc"},
-    "approxmc": _approxmc,
+    **{name: partial(_exact, name) for name in ENGINES if name not in ("approxmc", "montecarlo")},
+    "approxmc": partial(_estimate, "approxmc"),
+    "montecarlo": _montecarlo,
     "listing": _listing,
     "verify": _verify,
     "clingo": _clingo,

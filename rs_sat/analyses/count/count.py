@@ -14,7 +14,19 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.options import choice, number, whole
 from rs_sat.runtime.job import Job
 
-Method = Literal["auto", "structure", "group", "quantify", "bounded", "linear", "enumerate", "ganak", "approxmc"]
+Method = Literal[
+    "auto",
+    "structure",
+    "group",
+    "quantify",
+    "bounded",
+    "linear",
+    "order",
+    "enumerate",
+    "ganak",
+    "approxmc",
+    "montecarlo",
+]
 _DEFAULT = CountSettings()
 
 

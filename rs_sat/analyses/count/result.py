@@ -20,6 +20,8 @@ ENGINE_NAMES = {
     "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
     "approxmc": "ApproxMC",
     "quantify": "a decision diagram with the worlds quantified away",
+    "order": "a sweep over the values in their order",
+    "montecarlo": "random draws",
     "linear": "CP-SAT",
     "bounded": "a bounded search",
 }

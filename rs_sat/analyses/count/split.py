@@ -45,7 +45,7 @@ def count_in_parts(
     scheduler: str | None,
 ) -> Count:
     """The sum is exact only if every part is. Otherwise it is a lower bound, which counts only what is sure."""
-    if settings.method in ("group", "approxmc"):
+    if settings.method in ("group", "approxmc", "montecarlo"):
         raise InputError(f"the method {settings.method} cannot count in parts; leave out the method, or the workers")
     check_choice(workers, scheduler)
     running = checked({name: options.get(name) for name in RUNNING}, RUNNING)
