@@ -79,10 +79,6 @@ def rs_sat_list(source: str | Callable[[Path], Path], cap: int, *flags: str) -> 
     return prepare
 
 
-def clingo(task: listed.Listed, models: int = 0) -> Contender:
-    return _clingo(lambda _: listed.asp(task), ["-q", f"--models={models}"], _models)
-
-
 def clingo_list(task: listed.Listed, models: int) -> Contender:
     """The answer is the number of models printed."""
     return _clingo(
@@ -109,7 +105,7 @@ def _models(stdout: str) -> Answer:
     return Answer(int(found[1]), "lower-bound" if found[2] else "exact")
 
 
-def counter(engine: str, task: listed.Listed) -> Contender:
+def counter(engine: str, cnf: Callable[[], str]) -> Contender:
     def read(stdout: str) -> Answer:
         return Answer(int(_search(r"^count (\d+)$", stdout)[1]), "exact" if engine == "ganak" else "approximate")
 
@@ -117,7 +113,7 @@ def counter(engine: str, task: listed.Listed) -> Contender:
         path = folder / "task.cnf"
         if not path.exists():
             path.touch()  # stays empty if the CNF is too large, so that the other counter does not build it again
-            path.write_text(listed.cnf(task))
+            path.write_text(cnf())
         if not path.stat().st_size:
             raise listed.TooLarge
         return Command([sys.executable, "-m", f"{__package__}.count_cnf", engine, str(path)], read)
@@ -126,7 +122,12 @@ def counter(engine: str, task: listed.Listed) -> Contender:
 
 
 def peers(task: listed.Listed, models: int = 0) -> dict[str, Contender]:
-    return {"clingo": clingo(task, models), "Ganak": counter("ganak", task), "ApproxMC": counter("approxmc", task)}
+    return peers_on(lambda: listed.asp(task), lambda: listed.cnf(task), models)
+
+
+def peers_on(asp: Callable[[], str], cnf: Callable[[], str], models: int = 0) -> dict[str, Contender]:
+    clingo = _clingo(lambda _: asp(), ["-q", f"--models={models}"], _models)
+    return {"clingo": clingo, "Ganak": counter("ganak", cnf), "ApproxMC": counter("approxmc", cnf)}
 
 
 def _search(pattern: str, stdout: str) -> re.Match[str]:

@@ -13,7 +13,7 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import hard, risk, rules
+from . import families, hard, risk, rules
 from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
@@ -164,6 +164,7 @@ SUITES = {
     "past-the-cap": Suite("Counting past the cap", past_the_cap, seconds=90),
     "listing": Suite("Listing 100,000 shortcuts", listing),
     "unstructured": Suite("Little structure", hard.unstructured, seconds=20),
+    "families": Suite("Constraints, thresholds and large domains", families.cases, seconds=families.SECONDS),
     "tenfold": Suite("Ten times the size", hard.tenfold, seconds=30),
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
     "risk": Suite("Risk on noisy tables", risk.cases, seconds=60),
