@@ -50,6 +50,7 @@ if TYPE_CHECKING:  # for editors and type checkers; at run time a name is import
     from rs_sat.analyses.repair.repair import find_repair as find_repair
     from rs_sat.analyses.repair.result import Repair as Repair
     from rs_sat.analyses.risk import Risk as Risk, risk as risk
+    from rs_sat.analyses.sample import Samples as Samples, Sampling as Sampling, sample as sample
     from rs_sat.analyses.show import Description as Description, describe as describe
     from rs_sat.analyses.verify import Verification as Verification, verify as verify
     from rs_sat.errors import EngineError as EngineError, InputError as InputError, RsSatError as RsSatError

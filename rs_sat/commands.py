@@ -32,6 +32,9 @@ COMMANDS = {
     "enumerate": Listed(
         "rs_sat.analyses.enumerate", "list the shortcuts as JSON Lines", "enumerate_shortcuts Shortcuts Listing"
     ),
+    "sample": Listed(
+        "rs_sat.analyses.sample", "draw valid mappings uniformly, as JSON Lines", "sample Samples Sampling"
+    ),
     "repair": Listed(
         "rs_sat.analyses.repair.repair", "find the cheapest supervision that leaves no shortcut", "find_repair Repair"
     ),

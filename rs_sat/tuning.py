@@ -182,6 +182,24 @@ BUDGET_OPTIONS = 12  # The most candidates whose margins one such step compares.
 SPREAD_WORLDS = 300  # How many candidate worlds are put in the order that spreads labels best, which is quadratic.
 PARTIAL_REPAIR_COUNTS = 40  # The most counts for choosing which part of a repair a small budget pays for.
 
+# Uniform samples. These do change which samples a seed gives, but never their distribution.
+QUICK_SAMPLING_UNITS = 1_000_000  # The units for a first try at a part's diagrams, before rejection is tried.
+SAMPLING_UNITS = 3_000_000  # The units for a second try, before the mappings are counted in case they are few.
+TABULATED_SOLUTIONS = 2_000  # A diagram with up to this many solutions is listed, since a draw is then one look-up.
+RANKS_AT_ONCE = 8_192  # The one-to-one draws that go through NumPy together, which spreads the cost of its calls.
+REJECTION_TRIALS = 2_000  # The proposals that show whether drawing from looser constraints is worth it.
+REJECTION_PASSES = 10  # This many of them must be valid, so that a sample costs about 200 proposals at most.
+SAMPLES_BY_LISTING = 50_000  # Up to this many mappings, listing them all is quicker than a count for each pin.
+PINNED_SAMPLES_BY_LISTING = 500  # The same under some pins, where a list may serve only one draw.
+KEPT_SAMPLERS = 2_000  # The lists and small diagrams under pins that are kept for later draws.
+SAMPLED_LIST_CELLS = 50_000_000  # The most concepts in the array of all mappings within a tolerance, at 4 bytes each.
+STEPS_PER_QUESTION = 1_000  # About how many steps of lowering worlds one question of the search for them costs.
+JOINT_RESTARTS = 10_000  # The attempts at one `joint` draw, after which it is taken to be hopeless.
+SAMPLE_CHECK_SECONDS = 0.1  # Every sample is checked until the checks have taken this many seconds.
+SAMPLE_CHECK_SHARE = 0.2  # After that they get this share of the time, as one check can cost a thousand draws.
+# With no time limit, `analyse` waits this many seconds for marginals once it has every other measure.
+MARGINAL_PATIENCE_SECONDS = 30.0
+
 # Quantified worlds, linear rules, and cheap things first.
 BINARY_DIAGRAM_NODES = 2**23  # The most nodes that OxiDD may hold, which take about 300 MB.
 QUANTIFY_OPERATIONS = 3_000_000  # The most operations on binary diagrams, each of which is at least a call from Python.

@@ -69,7 +69,7 @@ def count_by_frontier(diagrams: Sequence[Diagram], groups: Sequence[Sequence[int
 
     steps = [
         step
-        for diagram, bits in _ordered([(diagram, named(diagram)) for diagram in diagrams], budget)
+        for diagram, bits in in_frontier_order([(diagram, named(diagram)) for diagram in diagrams], budget)
         for step in zip(diagram.variables, diagram.layers, bits, strict=True)
     ]
     keeps, later = [], 0
@@ -107,7 +107,7 @@ def count_by_frontier(diagrams: Sequence[Diagram], groups: Sequence[Sequence[int
     return total
 
 
-def _ordered(parts: list[tuple[Diagram, list[int]]], budget: Budget) -> list[tuple[Diagram, list[int]]]:
+def in_frontier_order(parts: list[tuple[Diagram, list[int]]], budget: Budget) -> list[tuple[Diagram, list[int]]]:
     """Orders diagrams greedily: next is the one that opens the fewest counters, then that reads the most open ones."""
     waiting = {}
     for position, (_, bits) in enumerate(parts):

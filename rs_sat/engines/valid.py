@@ -28,6 +28,7 @@ from rs_sat.runtime.job import Job
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
     from rs_sat.engines.risk.frontier import Frontier
+    from rs_sat.engines.sampling import Sampler
     from rs_sat.engines.verdict import Shortcut
 
 Marginals = list[Counter[Value]]
@@ -40,6 +41,7 @@ class ValidMappings:
     def __init__(self, model: Problem | Task, job: Job) -> None:
         check_features(model)
         self.model, self._job = model, job
+        self.marginals_kind: Kind = "exact"  # of what `marginals` has returned
 
     @cached_property
     def lowering(self) -> Lowering:
@@ -100,6 +102,12 @@ class ValidMappings:
             found = portfolio.mappings(self.lowering, self._job)
             yield self.lowering.names, filter(self.lowering.intended.__ne__, found)
 
+    def samples(self) -> Sampler:
+        """Endless valid mappings, drawn exactly uniformly and independently from the job's seed. May raise GaveUp."""
+        from rs_sat.engines.sampling import sampler
+
+        return sampler(self, lambda problem: ValidMappings(problem, self._job.silent()), self._job)
+
     def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
         """For a Task with a tolerance: the most concept errors for each number of label errors, and the margin."""
         from rs_sat.engines.risk.race import find_frontier
@@ -143,7 +151,7 @@ class ValidMappings:
         return self._possible
 
     def marginals(self) -> Marginals:
-        """How many valid mappings give each output each concept. They are as exact as `size` is."""
+        """How many valid mappings give each output each concept. `marginals_kind` then says if they are exact."""
         return self._group_marginals or self._marginals
 
     def given(self, output: int, concept: Value) -> ValidMappings:
@@ -191,7 +199,10 @@ class ValidMappings:
             return marginals(system_of(problem), tuning.FOLLOW_UP_UNITS)
         if self.size[0] <= tuning.MARGINALS_BY_LISTING:
             return list(map(Counter, zip(*of_complete(self.lowering), strict=True)))
-        return [
-            Counter({concept: self._pinned(output, concept).size[0] for concept in concepts})
+        sizes = [
+            {concept: self._pinned(output, concept).size if len(concepts) > 1 else self.size for concept in concepts}
             for output, concepts in enumerate(self.possible())
         ]
+        kinds = {kind for row in sizes for _, kind in row.values()}
+        self.marginals_kind = next(kind for kind in ("lower-bound", "approximate", "exact") if kind in kinds)
+        return [Counter({concept: count for concept, (count, _) in row.items()}) for row in sizes]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -39,10 +40,11 @@ def complete(lowering: Lowering, job: Job) -> None:
     lowering.learn_all(worlds)
 
 
-def saturate(lowering: TaskLowering, job: Job, deadline: float = float("inf")) -> None:
+def saturate(lowering: TaskLowering, job: Job, deadline: float = inf, questions: float = inf) -> None:
     """Asks for a mapping that is valid on the kept worlds together with a world that it mislabels, until none is left.
 
     The solver is not told the rows of a listed support. It learns which parts of worlds occur in none.
+    Raises GaveUp at the deadline, or after this many questions to the solver.
     """
     layout, knowledge, search = lowering.layout, lowering.knowledge, Search(lowering)
     unknown = shifted(layout.slots, len(lowering.outputs))
@@ -54,7 +56,7 @@ def saturate(lowering: TaskLowering, job: Job, deadline: float = float("inf")) -
         question = [inside, search.literal(mistake)]
         while True:
             job.progress(f"finding the worlds that matter: {len(lowering.worlds):,} so far")
-            if monotonic() > deadline:
+            if monotonic() > deadline or (questions := questions - 1) < 0:
                 raise GaveUp
             try:
                 mapping = search.candidate(question, tuning.SATURATION_CONFLICTS)

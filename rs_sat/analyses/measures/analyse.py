@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from math import log10
 from random import Random
 from typing import Any, Unpack
 
+from rs_sat import limits, tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.measures import pairs, renamings
 from rs_sat.analyses.measures.bounds import query_bounds
 from rs_sat.analyses.measures.graph import Graph, constraint_graph
-from rs_sat.analyses.measures.result import Analysis, Mechanism, Transposition
+from rs_sat.analyses.measures.result import Analysis, Head, Mechanism, Transposition
 from rs_sat.analyses.options import Options
 from rs_sat.engines.group import marginals
 from rs_sat.engines.group.closure import on_all_worlds
@@ -40,6 +42,9 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
     graph = constraint_graph(valid.lowering)
     result = Analysis(
         components=tuple([tuple([names[output] for output in part]) for part in graph.components]),
+        heads=tuple(
+            [Head(each.name, valid.lowering.table_of(each.index), each.domain) for each in valid.lowering.outputs]
+        ),
         edges=None if graph.edges is None else tuple([(names[a], names[b]) for a, b in graph.edges]),
     )
     job.known(result)
@@ -57,11 +62,19 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
         partial(_automorphisms, valid, job),
     ]
     orbit = None
-    with Race(job, [Entrant(str(i), partial(_relay, measure)) for i, measure in enumerate(measures)]) as race:
-        while event := race.next():
-            if event.kind in ("failed", "gave-up"):
+    awaited = {str(i): measure for i, measure in enumerate(measures)}
+    entrants = [Entrant(name, partial(_relay, measure)) for name, measure in awaited.items()]
+    # Marginals can take a count for every pair of an output and a concept, so they alone are not waited for for ever.
+    patience = tuning.MARGINAL_PATIENCE_SECONDS if job.remaining() is None else None
+    with Race(job, [*entrants, Entrant("marginals", partial(_marginals, valid))]) as race:
+        while event := race.next(None if awaited else patience):
+            if event.name == "marginals" and event.kind != "failed":
+                job.known(result := replace(result, **(event.value if event.kind == "result" else {})))
+            elif event.kind == "result":
+                del awaited[event.name]
+            elif event.kind in ("failed", "gave-up"):
                 raise event.value if event.kind == "failed" else MemoryError
-            if event.kind == "known":
+            else:
                 fields = dict(event.value)
                 orbit = fields.pop("orbit", orbit)
                 first, bounded = next(iter(fields)), fields.pop("bound", False)
@@ -95,6 +108,18 @@ def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
             everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
         if kind == "exact":
             yield {"from_rules": everywhere - 1, "from_data": count - everywhere}
+
+
+def _marginals(valid: ValidMappings, job: Job) -> Fields:
+    possible = valid.possible()
+    cells = sum(map(len, possible))
+    most_digits = sum([log10(len(concepts)) for concepts in possible])
+    if cells * most_digits > limits.MARGINAL_DIGITS and cells * log10(valid.size[0]) > limits.MARGINAL_DIGITS:
+        return {}
+    rows = [
+        tuple(map(counts.__getitem__, concepts)) for counts, concepts in zip(valid.marginals(), possible, strict=True)
+    ]
+    return {"marginals": dict(zip(valid.lowering.names, rows, strict=True)), "marginals_kind": valid.marginals_kind}
 
 
 def _ambiguity(valid: ValidMappings, graph: Graph, seed: int) -> Iterator[Fields]:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rs_sat.analyses.measures.bounds import bounds_in_words
 from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
 from rs_sat.engines.engine import Kind
-from rs_sat.model.digits import readable
+from rs_sat.errors import InputError, RsSatError, suggestion
+from rs_sat.model.digits import in_full, readable
 from rs_sat.model.expr import Value
 from rs_sat.render.words import TextRow, amount, assignment, hedged, listed, sentence, some, under
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Mechanism = Literal["none", "components", "single-orbit", "other"]
 _MECHANISMS = {
@@ -19,6 +24,14 @@ _MECHANISMS = {
     "single-orbit": "one orbit: every shortcut is the intended mapping with its concepts renamed",
     "other": "neither one orbit of renamings nor independent components",
 }
+
+
+class Head(NamedTuple):
+    """An output as a network has it: the table that it is an entry of, if any, and all its concepts in order."""
+
+    output: str
+    table: str | None
+    concepts: Sequence[Value]
 
 
 @dataclass(frozen=True)
@@ -35,7 +48,8 @@ class Analysis(Verdict):
     """Takemura's measures. A field is None if a limit came first; those named in `bounds` are only lower bounds.
 
     A generator is a list of cycles of concepts. Of a Task's shortcuts, those in `from_rules` are valid on all worlds,
-    and more training worlds would remove those in `from_data`.
+    and more training worlds would remove those in `from_data`. `marginals` gives, for each output, the number of valid
+    mappings with each concept of `possible`, and `marginals_kind` says whether those numbers are exact.
     """
 
     status: Status = "unknown"
@@ -44,6 +58,8 @@ class Analysis(Verdict):
     components: tuple[tuple[str, ...], ...] | None = None
     edges: tuple[tuple[str, str], ...] | None = None  # None also if there are too many
     possible: dict[str, tuple[Value, ...]] | None = None
+    marginals: dict[str, tuple[int, ...]] | None = None
+    marginals_kind: Kind | None = None
     disagreement: tuple[str, ...] | None = None
     ambiguity: int | None = None
     discriminative: bool | None = None
@@ -56,8 +72,43 @@ class Analysis(Verdict):
     from_rules: int | None = None
     from_data: int | None = None
     bounds: tuple[str, ...] = ()
+    heads: tuple[Head, ...] = ()
 
     _counts = ("valid", "automorphisms", "from_rules", "from_data")
+    _not_in_json = ("heads",)
+
+    def own_json(self) -> dict[str, Any]:
+        found = super().own_json()
+        if self.marginals is not None:
+            spelt = {count: in_full(count) for count in set().union(*self.marginals.values())}
+            found["marginals"] = {name: [spelt[count] for count in row] for name, row in self.marginals.items()}
+        return found
+
+    def shares(self, table: str | None = None, *, exact: bool = True) -> NDArray[np.float64]:
+        """Targets for training: entry [i, j] is the share of the valid mappings that give output i its concept j.
+
+        Both are in their declared order, and a row with fewer concepts than others ends in zeros. Given the name of one
+        of a Task's tables, row i is for its i-th true value. Estimated marginals are refused unless `exact` is False.
+        """
+        import numpy as np
+
+        if self.marginals is None or self.possible is None:
+            raise RsSatError(
+                f"there are no marginals: {self.violation or 'a limit of time, memory or size came first'}"
+            )
+        if exact and self.marginals_kind != "exact":
+            raise RsSatError(
+                f"these marginals are not exact ({self.marginals_kind}); pass exact=False to use them anyway"
+            )
+        if not (heads := [head for head in self.heads if table in (None, head.table)]):
+            tables = dict.fromkeys(head.table for head in self.heads if head.table)
+            raise InputError(f"there is no table {table!r}; {suggestion(str(table), tables)}")
+        found = np.zeros((len(heads), max(len(head.concepts) for head in heads)))
+        for row, (output, _, concepts) in zip(found, heads, strict=True):
+            counts = dict(zip(self.possible[output], self.marginals[output], strict=True))
+            total = sum(counts.values())
+            row[: len(concepts)] = [counts.get(concept, 0) / total for concept in concepts]
+        return found
 
     def summary(self) -> Summary:
         headline, rows = super().summary()
@@ -76,6 +127,11 @@ class Analysis(Verdict):
         if self.disagreement is not None and self.possible is not None:
             yield "disagreement", f"{len(self.disagreement)} of {amount(len(self.possible), 'output')}"
             yield from under("possible", some([f"{name}: {listed(self.possible[name])}" for name in self.disagreement]))
+            if self.marginals is not None and self.disagreement:
+                kind = "exact" if self.marginals_kind == "exact" else "estimated"
+                yield "marginals", f"the share of the valid mappings with each concept, from {kind} counts:"
+                rows = [_shares(name, self.possible[name], self.marginals[name]) for name in self.disagreement[:12]]
+                yield from under("", rows + ["--json has the rest"] * (len(self.disagreement) > 12))
         if self.ambiguity is not None:
             yield (
                 "ambiguity",
@@ -99,9 +155,16 @@ class Analysis(Verdict):
             yield "mechanism", _MECHANISMS[self.mechanism] + also
         if self.query_bounds:
             yield "queries", bounds_in_words(self.query_bounds)
-        wanted = ("components", "disagreement", "valid", "ambiguity", "discriminative", "automorphisms")
+        wanted = ("components", "disagreement", "valid", "ambiguity", "discriminative", "automorphisms", "marginals")
         if unknown := [name for name in wanted if getattr(self, name) is None]:
             yield "not known", ", ".join(unknown)
+
+
+def _shares(output: str, concepts: Sequence[Value], counts: Sequence[int]) -> str:
+    if len(set(counts)) == 1:
+        return f"{output}: 1/{len(counts)} each"
+    total, likeliest = sum(counts), sorted(zip(concepts, counts, strict=True), key=lambda pair: -pair[1])
+    return f"{output}: " + ", ".join(some([f"{c} ({100 * count / total:.3g}%)" for c, count in likeliest], 5))
 
 
 def _fault(rules: int, data: int) -> str:
