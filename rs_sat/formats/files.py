@@ -34,6 +34,10 @@ class Sent(str):
         sent.files = {os.path.normpath(name): data for name, data in files.items()}
         return sent
 
+    def __str__(self) -> str:
+        """Even `str(path)` stays among the files that were sent. A plain copy would lead to the server's disk."""
+        return self
+
 
 class File(NamedTuple):
     """A text, the name by which messages call it, and the path that it was read from."""

@@ -43,8 +43,9 @@ def test_a_field_is_a_feature_once_it_is_set(load):
 
 @pytest.mark.parametrize("name", ENGINES)
 def test_every_engine_declines_it(name, load):
-    lowering = lower(load(PARITY))
-    assert ENGINES[name].count(lowering, CountSettings(), Job()).valid == 4
+    suitable = {"bounded": {"tolerance": 0}, "linear": {"pins": ["x[0](0)", "x[1](0)"]}}
+    lowering = lower(load(PARITY | suitable.get(name, {})))
+    assert ENGINES[name].count(lowering, CountSettings(), Job()).valid == (1 if name == "linear" else 4)
     lowering.model = with_new_field(lowering.model)
     with pytest.raises(Declined, match="dropout"):
         ENGINES[name].count(lowering, CountSettings(), Job())

@@ -229,7 +229,7 @@ def test_without_flags_the_bounds_give_the_concepts_and_notes_say_so():
         ({"concepts": "a,b"}, "different integers"),
         ({"concepts": "3..1"}, "lower end first"),
         ({"concepts": "0"}, "give --intended"),
-        ({"concepts": "0..3", "intended": "0,1"}, "2 concepts for 3"),
+        ({"concepts": "0..3", "intended": "0,1"}, "one concept for each of the 3 outputs"),
         ({"concepts": "0..3", "intended": "0,1,2"}, "not a concept of 'p'"),
     ],
 )

@@ -17,17 +17,20 @@ from rs_sat.formats.yaml.nodes import ROW_ITEM, List, Map, Node, Places, Row, Sc
 _QUOTE = "put quotes around an expression or name that starts with a symbol, holds `: `, or has brackets inside [...]"
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
 _ROW = re.compile(rf"\[([ \n]*(?:{ROW_ITEM})(?:,[ \n]*(?:{ROW_ITEM}))*[ \n]*)\]")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _DASHED_ROW = re.compile(rf"- (?:{ROW_ITEM})(\n +- )(?:{ROW_ITEM})(?:\1(?:{ROW_ITEM}))*")
 
 # libyaml refuses JSON's surrogate escapes, a colon at either end of a name inside brackets, and unprintable characters
 # even in a comment. Each is hidden behind a code that Unicode keeps for a program's own use. It also refuses a tab on
-# an empty line after a bracket. One character always replaces one, so that no offset changes.
-_BACKSLASH, _COLON, _UNPRINTABLE = "\ufdd0", "\ufdd1", "\ufdd2"
+# an empty line after a bracket, and a key of over 1,024 characters. A stand-in is as long as what it hides, so that no
+# offset changes.
+_BACKSLASH, _COLON, _UNPRINTABLE, _LONG_KEY = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _STAND_INS = {
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufdd0\ufdd1\ufffe\uffff]": lambda found: _UNPRINTABLE,
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufdd0\ufdd1\ufdd3\ufffe\uffff]": lambda found: _UNPRINTABLE,
     r"\\\\|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})": lambda found: _BACKSLASH if found[0] == "\\" else found[0],
     r""":(?:(?<![\s"']:)(?=[,\]}])|(?:(?<=[\[,]:)|(?<=[\[,] :))(?=\S))""": lambda found: _COLON,
     r"\n(?<=[\]}]\n)(?:[ \t]*(?:\n|\Z))+": lambda found: found[0].replace("\t", " "),
+    r'(\n *)"(?:[^"\\\n]|\\.){500,}+":(?=\s)': lambda found: f"{found[1]}{_LONG_KEY}:".ljust(len(found[0])),
 }
 
 
@@ -53,7 +56,7 @@ def _document(events: Iterator[Any], places: Places) -> Node:
         if getattr(event, "tag", None) not in _HARMLESS_TAGS:
             raise places.error("YAML tags (!) are not supported; write `not`, or use quotes", start)
         if kind is yaml.ScalarEvent:
-            value = event.value if event.value.isascii() else _unhidden(event)
+            value = event.value if event.value.isascii() else _unhidden(event, text)
             node = Scalar(start, event.end_mark.index, value, not (event.style or event.tag))
             size += 1 + len(value) // 4
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
@@ -98,8 +101,10 @@ def _list(start: int, items: list[Node], text: str) -> List | Row:
     return List(start, items)
 
 
-def _unhidden(scalar: Any) -> str:
+def _unhidden(scalar: Any, original: str) -> str:
     """The text of a scalar without the stand-ins. A backslash starts an escape only between double quotes."""
+    if scalar.value == _LONG_KEY:
+        return str(yaml.load(_QUOTED.findall(original, scalar.start_mark.index)[0], yaml.CBaseLoader))
     text: str = scalar.value.replace(_COLON, ":")
     if scalar.style != '"':
         return text.replace(_BACKSLASH, "\\")
