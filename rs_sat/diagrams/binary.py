@@ -102,6 +102,15 @@ def selected(index: Cases, options: Mapping[Any, Cases], budget: Budget) -> Case
     return found
 
 
+def conjunction(manager: BCDDManager, parts: Sequence[Bdd]) -> Bdd:
+    """Joins the parts that start at one level, and then the levels from the bottom up, so that little is rebuilt."""
+    by_level: dict[int, Bdd] = {}
+    for part in parts:
+        level = part.node_level() or 0
+        by_level[level] = by_level.get(level, part) & part
+    return reduce(and_, [by_level[level] for level in sorted(by_level, reverse=True)], manager.true())
+
+
 def new_manager() -> BCDDManager:
     return BCDDManager(tuning.BINARY_DIAGRAM_NODES, tuning.BINARY_DIAGRAM_NODES // 8, 1)
 

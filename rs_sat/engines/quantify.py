@@ -58,7 +58,7 @@ def valid_diagram(lowering: Lowering, job: Job) -> Diagram:
 def _quantified(lowering: TaskLowering) -> Diagram:
     from oxidd.util import BooleanOperator
 
-    from rs_sat.diagrams.binary import Circuits, Unknown, layered, new_manager, selected
+    from rs_sat.diagrams.binary import Circuits, Unknown, conjunction, layered, new_manager, selected
 
     knowledge, layout, manager = lowering.knowledge, lowering.layout, new_manager()
     budget, slots, outputs = Budget(tuning.QUANTIFY_OPERATIONS), dict[int, Unknown](), dict[int, Unknown]()
@@ -75,8 +75,7 @@ def _quantified(lowering: TaskLowering) -> Diagram:
     world_bits = reduce(and_, [unknown.bits for unknown in bottom_up], manager.true())
     support = reduce(and_, [unknown.in_range for unknown in bottom_up], true.holds(knowledge.condition))
     valid = reduce(and_, [unknown.in_range for unknown in reversed(outputs.values())], manager.true())
-    for condition in _strict_conditions(lowering):
-        valid &= mapping.holds(condition)
+    demands = [mapping.holds(condition) for condition in _strict_conditions(lowering)]
     for label, when in zip(knowledge.labels, knowledge.whens, strict=True):
         for value, has_value in true.cases(label).items():
             if (region := support & true.holds(when) & has_value).satisfiable():
@@ -84,7 +83,8 @@ def _quantified(lowering: TaskLowering) -> Diagram:
                 for part in conjuncts([ops.eq(label, ops.const(value))]):
                     read = reduce(and_, [slots[slot].bits for slot in indices(part.scope)], manager.true())
                     seen = region.exists(world_bits.exists(read))
-                    valid &= seen.apply_forall(BooleanOperator.IMP, predicted.holds(part), read)
+                    demands.append(seen.apply_forall(BooleanOperator.IMP, predicted.holds(part), read))
+    valid &= conjunction(manager, demands)
     return layered(valid, [(layout.outputs[index], unknown) for index, unknown in outputs.items()], budget)
 
 
