@@ -34,6 +34,7 @@ SMTLIB_PUSH_LEVELS = 10_000  # The levels of one `push` or `pop`, each of which 
 
 OUTPUT_CONCEPT_PAIRS = 25_000_000  # Pairs of an output and a concept under one architecture.
 JOINT_PAIRS = 2**22  # Pairs of a training world and a world, where a `joint` Task is treated world by world.
+JOINT_RISK_PAIRS = 2**28  # The same for `risk`, where mappings need not be one-to-one and each pair is only scored.
 JOINT_REPAIR_WORLDS = 100_000  # The worlds of a support whose `joint` repair is listed, and not only counted.
 MIXED_LABEL_VALUES = 100_000  # The numbers of a label that is a name in another branch.
 SWEEP_ROWS = 1_000_000  # The points of a sweep's grid.

@@ -81,6 +81,16 @@ BREAKS = [
           " - sum(sets[mask] for mask in part)", ""),
     Break("engines/joint/count", "placements lose their order", "breaks",
           "perm(sizes[cell], sum(taken))", "comb(sizes[cell], sum(taken))"),
+    Break("lowering/tolerance/weighted", "the noise uses up the tolerance", "tolerance",
+          "self.intended_errors + self.totals.tolerance", "max(self.intended_errors, self.totals.tolerance)"),
+    Break("lowering/tolerance/bounded", "a row with two wrong labels counts twice", "tolerance",
+          "wrong &= ~found.wrong[part, block.entries]", "pass"),
+    Break("lowering/tolerance/lowerings", "a row as heavy as the tolerance is strict", "tolerance",
+          "if weight > most]", "if weight >= most]"),
+    Break("engines/joint/tolerant", "unavoidable errors are free", "tolerance",
+          "spare -= (fewest := min(ways))", "fewest = min(ways)"),
+    Break("engines/risk/by_knapsack", "a better fit leaves no room for more errors", "tolerance",
+          "rows.totals.tolerance - base.extra_errors", "rows.totals.tolerance"),
 ]  # fmt: skip
 
 

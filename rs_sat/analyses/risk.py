@@ -131,7 +131,7 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
     blank = with_totals(Risk(), task)
     if not blank.rows or not task.slots:
         raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
-    lowering, rows, noise = valid.lowering, blank.rows, blank.noise or 0
+    lowering, rows, noise = valid.scored, blank.rows, blank.noise or 0
     concepts, tolerance = rows * len(task.slots), row_totals(task).tolerance
     blank = replace(blank, concepts=concepts, intended=lowering.named(lowering.intended))
 

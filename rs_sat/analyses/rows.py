@@ -172,7 +172,7 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
 
     if not frontier.points:
         return result
-    lowering, task, first = valid.lowering, valid.model, frontier.points[0]
+    lowering, task, first = valid.scored, valid.model, frontier.points[0]
     assert isinstance(lowering, Tolerant) and isinstance(task, Task)
     concepts = lowering.rows.totals.rows * len(task.slots)
     harmful = [point for point in frontier.points if point.concept_errors >= tuning.HARMFUL_SHARE * concepts]

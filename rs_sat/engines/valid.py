@@ -16,7 +16,7 @@ from rs_sat.engines.engine import CountSettings, EngineCount, Kind
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.lowering.cubes import cubes_of
-from rs_sat.lowering.lower import check_features, grows_in_parts, is_joint, lower, lowerings
+from rs_sat.lowering.lower import check_features, grows_in_parts, independent_rows, is_joint, lower, lowerings
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.model.expr import Value
@@ -47,6 +47,11 @@ class ValidMappings:
     def lowering(self) -> Lowering:
         """All the outputs, and what is known of their constraints. A large `joint` Task has none, and is refused."""
         return lower(self.model)
+
+    @cached_property
+    def scored(self) -> Lowering:
+        """What names and scores the mappings of `frontier`. Under `joint` it can exist where `lowering` does not."""
+        return independent_rows(self.model) or self.lowering
 
     def parts(self) -> Iterator[Lowering]:
         """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
@@ -112,7 +117,7 @@ class ValidMappings:
         """For a Task with a tolerance: the most concept errors for each number of label errors, and the margin."""
         from rs_sat.engines.risk.race import find_frontier
 
-        return find_frontier(self.lowering, self._job, known)
+        return find_frontier(self.scored, self._job, known)
 
     def as_problem(self) -> Problem:
         """A Problem with just the same valid mappings. A few worlds that matter stand for a large support."""

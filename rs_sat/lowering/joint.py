@@ -33,7 +33,7 @@ class JointLowering(Lowering):
         self.moving = list(filter(self.knowledge.supports, worlds))
         outputs = tuple([Variable(index, world_name(world), names) for index, world in enumerate(self.moving)])
         intended = tuple([output.name for output in outputs])
-        fitting: dict[Demand, list[int]] = {}
+        fitting: dict[Demand, list[int] | None] = {}
         constraints = []
         for output, world in zip(outputs, self.moving, strict=True):
             demand = self.knowledge.demand(world)
@@ -41,13 +41,15 @@ class JointLowering(Lowering):
                 fitting[demand] = self._fitting(demand, worlds)
             allowed = fitting[demand]
             if cube := cubes.get(world):
-                allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in zip(allowed, worlds, strict=True)]
-            constraints.append(Formula(ops.table(output, allowed)))
+                pairs = zip(allowed or [1] * len(worlds), worlds, strict=True)
+                allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in pairs]
+            if allowed is not None:
+                constraints.append(Formula(ops.table(output, allowed)))
         constraints += map(Outputs(outputs, intended).constraint, task.constraints)
         super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source), task)
 
-    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int]:
-        """For each world, 1 if a training world with these labels may be predicted as it."""
+    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int] | None:
+        """For each world, 1 if a training world with these labels may be predicted as it. None allows all."""
         return [int(self.knowledge.meets(demand, other)) for other in worlds]
 
     def mispredicts_a_row(self, mapping: Assignment) -> bool:

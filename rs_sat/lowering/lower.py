@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TypeGuard
 
 from rs_sat import limits
@@ -11,7 +12,7 @@ from rs_sat.lowering.architectures import layout_of
 from rs_sat.lowering.joint import JointLowering, whole_window, windows
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model.digits import readable
 from rs_sat.model.features import TOLERANCE, decline_unlisted
@@ -63,10 +64,28 @@ def lower(model: Problem | Task) -> Lowering:
         raise InputError(
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
             "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` "
-            "still work without a tolerance, and `count` also with one if the mappings are not bijective",
+            "still work without a tolerance, and `count` and `risk` with one if the mappings are not bijective",
             Location(model.source.name),
         )
     return window
+
+
+def independent_rows(model: Problem | Task) -> Lowering | None:
+    """For a `joint` Task whose worlds share nothing but a tolerance: its rows, which may be too many to lower."""
+    if not is_joint(model) or model.tolerance is None or model.mappings == "bijective" or model.constraints:
+        return None
+    if (
+        model.world_total > limits.TOLERATED_WORLDS
+        or model.world_total * len(worlds_of(model)) > limits.JOINT_RISK_PAIRS
+    ):
+        raise InputError(
+            f"`risk` under `joint` takes at most {limits.TOLERATED_WORLDS:,} worlds, and {limits.JOINT_RISK_PAIRS:,} "
+            "pairs of a training world and a world; draw fewer with --subsample, or choose another architecture",
+            Location(model.source.name),
+        )
+    from rs_sat.lowering.tolerance.lowerings import JointRows
+
+    return JointRows(model, list(product(*[slot.domain for slot in model.slots])))
 
 
 def support_in_words(task: Task) -> str:

@@ -12,15 +12,21 @@ from typing import Any
 from unittest.mock import patch
 
 import clingo
+import draw
 import oracle
 from in_process import count_by, enumerate_shortcuts, lowered, verify
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
 from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.joint.tolerant import count_tolerant
 from rs_sat.engines.portfolio import saturate_or_encode
 from rs_sat.engines.racing import ENGINES
-from rs_sat.errors import GaveUp
+from rs_sat.engines.risk.by_knapsack import by_knapsack
+from rs_sat.engines.risk.by_search import by_search
+from rs_sat.engines.risk.by_solver import by_solver
+from rs_sat.engines.risk.frontier import Frontier
+from rs_sat.errors import Declined, GaveUp
 from rs_sat.formats import registry
 from rs_sat.lowering.lower import is_joint, lower
 from rs_sat.lowering.lowering import Lowering
@@ -105,7 +111,39 @@ def _montecarlo(case: Case) -> None:
 def _closed_form(case: Case) -> None:
     if not is_joint(case.model) or case.spec.get("constraints"):
         raise NotApplicable("the closed form is for `joint` Tasks without constraints")
-    expect("the count", count_joint(case.model).expanded(), len(case.valid))
+    if "tolerance" in case.spec and case.spec.get("mappings") == "bijective":
+        raise NotApplicable("under a tolerance, one-to-one mappings have no closed form")
+    form = count_tolerant if "tolerance" in case.spec else count_joint
+    expect("the count", form(case.model).expanded(), len(case.valid))
+
+
+def _linear(case: Case) -> None:
+    """It looks for one shortcut, so it counts no further than 2."""
+    tally = count_by("linear", case.lowering(ENGINES["linear"].needs_complete), Job(), cap=0)
+    expect("the count", (tally.valid, tally.kind), (2, "lower-bound") if case.shortcuts else (1, "exact"))
+
+
+def _bounded(case: Case) -> None:
+    if "tolerance" not in case.spec or is_joint(case.model):
+        raise NotApplicable("the bounded search is for tables and wirings under a tolerance")
+    _exact("bounded", case)
+
+
+def _risk(engine: Callable[[Any, Job], Frontier], case: Case) -> None:
+    if "tolerance" not in case.spec:
+        raise NotApplicable("a frontier reaches as far as a tolerance")
+    try:
+        frontier = engine(lowering := case.lowering(False), Job())
+    except Declined as reason:
+        if engine is by_solver:  # which takes every Task
+            raise
+        raise NotApplicable(str(reason)) from None
+    found, wanted = [point[:2] for point in frontier.points], oracle.scores(case.spec)
+    most, score = oracle.tolerance(case.spec), oracle.scorer(case.spec)
+    expect("the frontier", oracle.frontier({*found, (0, 0)}, most), oracle.frontier(wanted, most))
+    expect("the bound", frontier.bound, oracle.frontier(wanted, most)[-1][1])
+    expect("the margin", oracle.margin(found), oracle.margin(wanted))
+    expect("what the mappings score", found, [score(lowering.named(point.mapping)) for point in frontier.points])
 
 
 def _listing(case: Case) -> None:
@@ -157,6 +195,7 @@ def _huge_support() -> Iterator[None]:
         "rs_sat.tuning.PLAIN_CHECK_STEPS": 10,
         "rs_sat.tuning.SMALL_JOINT_PAIRS": 0,
         "rs_sat.tuning.SEARCHED_JOINT_PAIRS": 0,
+        **draw.LARGE_TABLE,
     }
     with ExitStack() as stack:
         for name, value in stand_ins.items():
@@ -175,9 +214,13 @@ CHECKS: dict[str, Callable[[Case], None]] = {
     **{name: partial(_exact, name) for name in ENGINES if name not in ("approxmc", "montecarlo")},
     "approxmc": partial(_estimate, "approxmc"),
     "montecarlo": _montecarlo,
+    "bounded": _bounded,
+    "linear": _linear,
+    "risk by search": partial(_risk, by_search),
+    "risk by solver": partial(_risk, by_solver),
     "listing": _listing,
     "verify": _verify,
     "clingo": _clingo,
 }
 ON_DEMAND = {f"{name} on demand": partial(_on_demand, check) for name, check in CHECKS.items()}
-CHECKS |= {"closed form": _closed_form, **ON_DEMAND}
+CHECKS |= {"closed form": _closed_form, "risk by knapsack": partial(_risk, by_knapsack), **ON_DEMAND}

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import draw
 import oracle
 
-from rs_sat.errors import GaveUp, InputError
+from rs_sat.errors import Declined, GaveUp, InputError
 from scripts.differential.checks import CHECKS, ON_DEMAND, Case, Disagreement, NotApplicable, Spec
 from scripts.differential.shrink import shrunk
 
@@ -36,7 +36,8 @@ def drawn(seed: int, limit: int) -> Spec:
     family = rng.choice([draw.problem, draw.task, draw.symmetric_task])
     if family is draw.problem:
         return draw.problem(seed, limit=limit)
-    return family(seed, rng.choice(draw.ARCHITECTURES), rng.choice(draw.MAPPINGS), limit)
+    spec = family(seed, rng.choice(draw.ARCHITECTURES), rng.choice(draw.MAPPINGS), limit)
+    return draw.with_rows(seed, spec) if rng.random() < 0.4 else spec
 
 
 def outcome(name: str, case: Case) -> Outcome:
@@ -46,8 +47,9 @@ def outcome(name: str, case: Case) -> Outcome:
     except Disagreement as error:
         return Outcome("disagreed", Disagreement, str(error))
     except Exception as error:
-        # Only the group may give up on an input this small.
-        if isinstance(error, NotApplicable) or (isinstance(error, GaveUp) and name.startswith("group")):
+        # On an input this small only the group may give up, and only an engine for special inputs may decline.
+        excused = GaveUp if name.startswith("group") else Declined if name.startswith(("quantify", "linear")) else ()
+        if isinstance(error, (NotApplicable, excused)):
             return Outcome("not applicable")
         return Outcome("crashed", type(error), traceback.format_exc())
     return Outcome("agreed")
@@ -120,8 +122,8 @@ class Run:
     def summary(self) -> str:
         lines = [f"{self._kinds.total():,} inputs, {len(self._distinct):,} distinct, {len(self.failures):,} failed"]
         lines += [", ".join(f"{n:,} {key}" for key, n in each.most_common()) for each in (self._kinds, self._statuses)]
-        lines.append(" " * 20 + "".join(f"{heading:>16}" for heading in (*OUTCOMES, "CPU seconds")))
+        lines.append(" " * 26 + "".join(f"{heading:>16}" for heading in (*OUTCOMES, "CPU seconds")))
         for name, seconds in self._seconds.items():
             counts = "".join(f"{self.totals[name, kind]:>16,}" for kind in OUTCOMES)
-            lines.append(f"{name:<20}{counts}{seconds:>16.1f}")
+            lines.append(f"{name:<26}{counts}{seconds:>16.1f}")
         return "\n".join(lines)

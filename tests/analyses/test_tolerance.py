@@ -14,6 +14,7 @@ from in_process import count, enumerate_shortcuts, plan_labels, repair, risk, ve
 from ruamel.yaml import YAML
 
 from rs_sat.engines.joint.tolerant import count_tolerant
+from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.margins import Margins
@@ -114,7 +115,10 @@ def test_each_engine_of_risk_claims_at_every_moment_only_what_is_true(architectu
     for spec in specs(6):
         model, pairs, most = load(spec), oracle.scores(spec), oracle.tolerance(spec)
         wanted, margin = oracle.frontier(pairs, most), oracle.margin(pairs)
-        for engine in [by_solver] if architecture == "joint" else [by_solver, by_search]:
+        engines = [by_solver] if architecture == "joint" else [by_solver, by_search]
+        if architecture == "joint" and spec["mappings"] == "all" and not spec.get("constraints"):
+            engines.append(by_knapsack)
+        for engine in engines:
             final = engine(lower(model), job := Listener())
             assert final.complete and final.margin_proved
             for frontier in [*job.heard, final]:
@@ -204,8 +208,23 @@ def test_the_closed_form_for_joint_counts_within_a_tolerance(by_diagram, load, s
         assert count_tolerant(load(spec)).expanded() == len(oracle.valid_mappings(spec))
 
 
-def test_a_joint_task_too_large_to_lower_is_counted_and_verified(load):
+def test_the_knapsack_gives_the_frontier_of_a_joint_task(load, seeds):
+    for seed in seeds(40):
+        spec = draw.tolerant_task(seed, "joint", "all") | {"constraints": []}
+        frontier, pairs = by_knapsack(lower(load(spec)), Job()), oracle.scores(spec)
+        found, most = [point[:2] for point in frontier.points], oracle.tolerance(spec)
+        assert oracle.frontier({*found, (0, 0)}, most) == oracle.frontier(pairs, most)
+        assert oracle.margin(found) == oracle.margin(pairs)
+        mappings = [lower(load(spec)).named(point.mapping) for point in frontier.points]
+        assert list(map(oracle.scorer(spec), mappings)) == found and all(map(oracle.supervisor(spec), mappings))
+
+
+def test_a_joint_task_too_large_to_lower_is_still_answered(load):
     spec = {"slots": {"x": "bool[12]"}, "label": "xor(x)", "architecture": "joint", "tolerance": 3}
     result = count(load(spec), Job())
     assert (result.valid, result.kind) == (2048**4096 * sum(comb(4096, wrong) for wrong in range(4)), "exact")
     assert verify(load(spec), Job()).status == "shortcuts"
+    # Flipping all the bits keeps a sum only if half of them are set, and else the best is to flip as many of each kind.
+    kept = sum(comb(12, ones) * 2 * min(ones, 12 - ones) for ones in range(13))
+    frontier = risk(load(spec | {"label": "sum(x)"}), Job()).frontier
+    assert [(p.extra_errors, p.concept_errors - kept) for p in frontier] == [(0, 0), (1, 12), (2, 24), (3, 34)]

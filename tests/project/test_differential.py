@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import count
 from pathlib import Path
 
 import oracle
@@ -23,7 +24,10 @@ ORDERED = {"outputs": ["a", "b"], "concepts": "0..3", "constraints": ["a < b"]}
 
 def test_every_engine_agrees_on_a_few_inputs(tmp_path):
     run = Run(tmp_path, 100, 1, print)
-    for seed in range(16):
+    joint = (
+        seed for seed in count(16) if {"architecture": "joint", "mappings": "all"}.items() <= drawn(seed, 100).items()
+    )
+    for seed in [*range(16), next(seed for seed in joint if "tolerance" in drawn(seed, 100))]:
         run.check(seed)
     assert not run.failures
     assert all(run.totals[name, "agreed"] for name in checks.CHECKS)
@@ -55,6 +59,18 @@ def test_each_check_can_fail(tmp_path, name):
     case = checks.Case(ORDERED, tmp_path)
     assert outcome(name, case).kind == "agreed"
     case.model = checks.Case(ORDERED | {"constraints": ["a == 0", "b == 1"]}, tmp_path).model
+    assert outcome(name, case).kind == "disagreed"
+
+
+@pytest.mark.parametrize(
+    ("name", "architecture"),
+    [("bounded", "shared"), ("risk by search", "shared"), ("risk by solver", "shared"), ("risk by knapsack", "joint")],
+)
+def test_each_check_of_a_tolerance_can_fail(tmp_path, name, architecture):
+    spec = {"slots": {"a": "bool"}, "label": "a", "architecture": architecture, "tolerance": 1}
+    case = checks.Case(spec, tmp_path)
+    assert outcome(name, case).kind == "agreed"
+    case.model = checks.Case(spec | {"support": [[0], [0], [1], [1]]}, tmp_path).model
     assert outcome(name, case).kind == "disagreed"
 
 

@@ -1,4 +1,4 @@
-"""The part of the portfolio that races the two engines for a frontier, and checks every point that they give."""
+"""The part of the portfolio that races the engines for a frontier, and checks every point that they give."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from rs_sat import tuning
+from rs_sat.engines.joint import tolerant
+from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.errors import EngineError
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.tolerance.lowerings import Tolerant
+from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
+from rs_sat.model.features import features_of
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 
@@ -30,6 +33,8 @@ def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], obje
         Entrant("search", partial(by_search, lowering)),
         Entrant("solver", partial(by_solver, lowering), tuning.RISK_SOLVER_DELAY_SECONDS),
     ]
+    if isinstance(lowering, JointRows) and features_of(lowering.model) <= tolerant.FEATURES:
+        entrants = [Entrant("knapsack", partial(by_knapsack, lowering))]
     frontier, failure = Frontier(), None
     with Race(job, entrants) as race:
         while event := race.next():

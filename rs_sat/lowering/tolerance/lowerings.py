@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import EngineError, GaveUp
 from rs_sat.lowering.architectures.layout import place_of
+from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Demand
 from rs_sat.lowering.lowering import Lowering
@@ -34,7 +35,7 @@ Terms = Counter[Expr]
 
 
 class Tolerant(Lowering):
-    """What the two lowerings share. `base` holds only what stays strict."""
+    """What the lowerings share. `base` holds only what stays strict."""
 
     rows: WeightedRows
 
@@ -146,22 +147,23 @@ class TolerantLowering(Tolerant, TaskLowering):
         return +terms
 
 
-class TolerantJointLowering(Tolerant, JointLowering):
-    """Each world of the support is an output, so the errors are a sum with a term for each output."""
+class JointRows(Tolerant, JointLowering):
+    """The rows of a `joint` Task, each world of which is an output. It scores mappings, and no solver may search it."""
 
     features = JointLowering.features | TOLERANCE
 
     def __init__(self, task: Task, worlds: Sequence[World]) -> None:
         self.rows = WeightedRows(task)
         JointLowering.__init__(self, task, worlds, exhaustive=True)
+        self.complete = False
         self._places = np.array(places_of(task.slots, worlds), np.int32).reshape(len(task.slots), len(worlds))
+        self._labels = evaluate_columns(self.rows.labels, list(self._places), len(worlds))
         self._place_of = {name: place for place, name in enumerate(self.world_named)}
         output_of = dict(zip(self.moving, self.outputs, strict=True))
         self._outputs = [output_of[world] for world in self.rows.worlds]  # in the order of the rows
-        self.learnt = self._within_tolerance()
 
-    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int]:
-        return [1] * len(worlds)
+    def _fitting(self, demand: Demand, worlds: Sequence[World]) -> None:
+        """No single row has to keep its label."""
 
     def is_valid(self, mapping: Assignment) -> bool:
         return super().is_valid(mapping) and self.score(mapping).extra_errors <= self.rows.totals.tolerance
@@ -169,16 +171,38 @@ class TolerantJointLowering(Tolerant, JointLowering):
     def predicted(self, mapping: Assignment) -> list[Column]:
         return list(self._places[:, [self._place_of[str(mapping[output.index])] for output in self._outputs]])
 
+    def predicting(self, predictions: Sequence[int]) -> Assignment:
+        """The mapping that sends each world of the rows to the world at this place."""
+        mapping = list(self.intended)
+        for output, place in zip(self._outputs, predictions, strict=True):
+            mapping[output.index] = output.domain[place]
+        return tuple(mapping)
+
+    def costs_of_predictions(self) -> Iterator[tuple[Column, Column, Column]]:
+        """For each world of the rows: the places that its annotations allow, and both kinds of error at each."""
+        rows, cubes, entries = self.rows, cubes_of(self.task), defaultdict[int, list[int]](list)
+        for entry, world in enumerate(rows.world_of.tolist()):
+            entries[world].append(entry)
+        for world, true in enumerate(rows.places.T):
+            errors, differ = np.zeros(len(self.world_named), np.int64), self._places != true[:, None]
+            for entry in entries[world]:
+                errors += np.where(self._wrong(entry), rows.weights[entry], 0)
+            annotated = [slot for slot, _ in cubes.get(rows.worlds[world], ())]
+            allowed = np.flatnonzero(~differ[annotated].any(axis=0))
+            yield allowed, errors[allowed], differ.sum(axis=0)[allowed] * rows.counts[world]
+
+    def _wrong(self, entry: int) -> Column:
+        """For each world, whether predicting it gets a label of this entry wrong."""
+        wrong = np.zeros(len(self.world_named), bool)
+        for found, targets, supervised in zip(self._labels, self.rows.targets, self.rows.supervised, strict=True):
+            if supervised[entry]:
+                wrong |= found != targets[entry]
+        return wrong
+
     def error_terms(self) -> Terms:
-        rows, size = self.rows, len(self.world_named)
-        labels = evaluate_columns(rows.labels, list(self._places), size)
         terms: Terms = Counter()
-        for entry, (world, weight) in enumerate(zip(rows.world_of, rows.weights.tolist(), strict=True)):
-            wrong = np.zeros(size, bool)
-            for found, targets, supervised in zip(labels, rows.targets, rows.supervised, strict=True):
-                if supervised[entry]:
-                    wrong |= found != targets[entry]
-            terms[ops.table(self._outputs[world], wrong.astype(int).tolist())] += weight
+        for entry, (world, weight) in enumerate(zip(self.rows.world_of, self.rows.weights.tolist(), strict=True)):
+            terms[ops.table(self._outputs[world], self._wrong(entry).astype(int).tolist())] += weight
         return terms
 
     def concept_terms(self) -> Terms:
@@ -187,3 +211,11 @@ class TolerantJointLowering(Tolerant, JointLowering):
             for predicted, place in zip(self._places, true, strict=True):
                 terms[ops.table(output, (predicted != place).astype(int).tolist())] += count
         return terms
+
+
+class TolerantJointLowering(JointRows):
+    """The errors are a sum with a term for each output, which only a small Task can spell out."""
+
+    def __init__(self, task: Task, worlds: Sequence[World]) -> None:
+        super().__init__(task, worlds)
+        self.learnt, self.complete = self._within_tolerance(), True

@@ -56,7 +56,7 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             except InputError as error:
                 if not (is_tolerant(model) and architecture == "joint" and len(architectures) > 1):
                     raise
-                if (note := f"`joint` is left out: {error.message}") not in result.notes:
+                if (note := f"counts under `joint` are left out: {error.message}") not in result.notes:
                     result = _noted(result, note)
                 continue
             cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
