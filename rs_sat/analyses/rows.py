@@ -75,6 +75,7 @@ class RowVerdict(Verdict):
     rows: int | None = None
     noise: int | None = None
     margin: int | None = None
+    margin_unknown: bool = False  # whether a search for the margin ran out of time
     near_shortcut: NearShortcut | None = None
     suspect_rows: tuple[SuspectRow, ...] = ()
 
@@ -89,7 +90,7 @@ class RowVerdict(Verdict):
         labels = f"gets {(self.noise or 0) + extra_errors:,} of {self.rows or 0:,} labels wrong"
         if self.noise:
             more = f"{extra_errors:,} more" if extra_errors >= 0 else f"{-extra_errors:,} fewer"
-            labels += f", {more} than the intended one,"
+            labels += f", {more} than the intended one," if extra_errors else ", as many as the intended one,"
         concepts = f"{percent(1 - concept_accuracy)} of the concepts" if concept_accuracy else "every concept"
         return f"{labels} gets {concepts} wrong"
 
@@ -128,6 +129,8 @@ class RowVerdict(Verdict):
         if self.margin is not None and (self.margin or self.status == "shortcut-free"):
             meaning = "the fewest extra label errors of any mapping that gets a concept wrong"
             rows = [*rows, ("margin", f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})")]
+        elif self.margin_unknown:
+            rows = [*rows, ("margin", "not found in time, so a warning may be missing; `risk` searches for longer")]
         return headline, first + rows + self.suspects_in_words()
 
     def suspects_in_words(self) -> list[TextRow]:
@@ -186,7 +189,9 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
         lowering.changes(point.mapping),
         tuple([RareWorld(dict(zip(slots, world, strict=True)), count) for world, count in given_up]),
     )
-    return replace(result, margin=first.extra_errors if frontier.margin_proved else None, near_shortcut=near)
+    if frontier.margin_proved:
+        result = replace(result, margin=first.extra_errors, margin_unknown=False)
+    return replace(result, near_shortcut=near)
 
 
 def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
@@ -199,6 +204,7 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     job.known(result := with_totals(result, task))
     if result.margin is not None or not (result.status == "shortcut-free" or task.tolerance is not None):
         return result
+    job.known(result := replace(result, margin_unknown=True))
     job.progress("finding the margin")
     seconds = min(tuning.MARGIN_SECONDS, (job.remaining() or 2 * tuning.MARGIN_SECONDS) / 2)
     deadline = monotonic() + seconds
@@ -212,4 +218,4 @@ def _margin(result: V, task: Task, job: Job) -> V:
     valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
     with suppress(InputError):  # a `joint` Task may be too large for a tolerance
         result = with_frontier(result, valid, valid.frontier(lambda f: job.known(with_frontier(result, valid, f))))
-    return result
+    return replace(result, margin_unknown=False)

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 from itertools import product
 from pathlib import Path
 
@@ -86,6 +87,14 @@ def test_a_wide_margin_or_a_harmless_mapping_is_no_cause_for_a_warning(read, lin
     headline, blocks = read(f"verify {line}")
     assert headline == "Shortcut-free: only the intended mapping is valid."
     assert blocks["margin"][0].startswith(margin)
+
+
+def test_a_margin_that_is_not_found_in_time_is_not_passed_over(read, monkeypatch):
+    monkeypatch.setattr("rs_sat.tuning.MARGIN_SECONDS", 0)
+    monkeypatch.setattr("rs_sat.engines.valid.ValidMappings.frontier", lambda *_: time.sleep(60))
+    headline, blocks = read(f"verify {RARE}")
+    assert headline == "Shortcut-free: only the intended mapping is valid."
+    assert "a warning may be missing" in blocks["margin"][0]
 
 
 def test_wrong_labels_need_a_tolerance_and_are_then_listed(read, capfd):
