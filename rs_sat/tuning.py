@@ -179,6 +179,7 @@ SURVIVOR_UNITS = 5_000  # About what it costs to ask a solver whether a choice o
 BUDGET_MARGIN_UNITS = 1_500_000  # The units for all the margins of one plan. What is then left is spread evenly.
 BUDGET_ROUNDS = 60  # The most steps in which a plan widens the margin. Copies of examples are added several at a time.
 BUDGET_OPTIONS = 12  # The most candidates whose margins one such step compares.
+WIDE_MARGIN = 0.05  # The share of the rows beyond which a plan of concept labels stops widening the margin.
 SPREAD_WORLDS = 300  # How many candidate worlds are put in the order that spreads labels best, which is quadratic.
 PARTIAL_REPAIR_COUNTS = 40  # The most counts for choosing which part of a repair a small budget pays for.
 

@@ -7,6 +7,7 @@ from random import Random
 import draw
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 from in_process import repair
 
@@ -55,10 +56,10 @@ def margin(counts, pinned):
 
 
 def test_among_equal_repairs_the_widest_margin_wins_and_a_budget_widens_it(load, seeds):
-    differed = 0
+    differed = thin = 0
     for seed in seeds(25):
         random = Random(seed)
-        counts = {world: random.randint(1, 50) for world in random.sample(list(product(range(4), repeat=2)), 5)}
+        counts = {world: random.randint(1, 7) ** 3 for world in random.sample(list(product(range(4), repeat=2)), 5)}
         support = [{"world": list(world), "count": rows} for world, rows in counts.items()]
         task = load({"types": {"d": "0..3"}, "slots": {"a": "d", "b": "d"}, "label": "abs(a - b)", "support": support})
         result = repair(task, Job(), alternatives=100)
@@ -67,8 +68,18 @@ def test_among_equal_repairs_the_widest_margin_wins_and_a_budget_widens_it(load,
         differed += len(set(margins)) > 1
         pinned = [pin.value for pin in result.pins]
         one_more = [pin.value for pin in repair(task, Job(), budget=result.cost + 1).pins]
-        assert margin(counts, one_more) == max(margin(counts, [*pinned, value]) for value in range(4))
-    assert differed
+        if margins[0] <= 0.05 * sum(counts.values()):
+            thin += 1
+            assert margin(counts, one_more) == max(margin(counts, [*pinned, value]) for value in range(4))
+    assert differed and thin
+
+
+def test_beyond_a_wide_margin_the_commonest_values_come_first():
+    concepts = np.concatenate([EVEN_ODD, *[[[4, 8], [3, 9]]] * 20])  # no world has under 5% of the rows
+    plan = rs_sat.find_repair("mnist-evenodd", support=concepts, budget=6)
+    needed = {int(name[6]) for name in plan.added}
+    shown = Counter(value for value in concepts.flat if value not in needed)
+    assert sorted(shown[pin.value] for pin in plan.pins if pin.value not in needed) == sorted(shown.values())[-4:]
 
 
 @pytest.mark.parametrize("by", ["pins", "annotations", "examples"])
@@ -117,6 +128,54 @@ def test_a_mask_takes_a_tensor_and_names_as_their_positions():
     wanted = np.zeros((3, 2), bool)
     wanted[:, "ab".index(pin.slot)] = Tensor().numpy()[:, "ab".index(pin.slot)] == ["red", "blue"].index(pin.value)
     assert (result.mask(Tensor()) == wanted).all()
+
+
+def test_a_mask_finds_the_columns_of_a_table_by_name():
+    concepts = np.concatenate([EVEN_ODD, EVEN_ODD[:, ::-1]])
+    plan = rs_sat.find_repair("mnist-evenodd", architecture="per-slot", budget=14)
+    wanted = plan.mask(concepts)
+    frame = pd.DataFrame({"b": concepts[:, 1], "file": "x.png", "A": concepts[:, 0].astype(str)})
+    for table in (frame, frame.to_dict("list"), frame.to_dict("records"), frame.to_records(index=False)):
+        assert plan.mask(table).tolist() == [[b, False, a] for a, b in wanted.tolist()]
+
+
+def test_a_mask_spreads_out_a_column_of_arrays():
+    task = rs_sat.make_task(types={"d": range(10)}, slots={"x": "d[2]"}, label="sum(x)", support=EVEN_ODD)
+    plan = rs_sat.find_repair(task, budget=12)
+    mask = plan.mask(pd.DataFrame({"x": EVEN_ODD.tolist(), "file": "x.png"}))
+    assert mask.tolist() == [[*row, False] for row in plan.mask(EVEN_ODD).tolist()]
+
+
+def test_a_mask_passes_over_unknown_concepts_and_refuses_foreign_ones():
+    plan, fours = rs_sat.find_repair("mnist-evenodd", budget=20), EVEN_ODD == 4
+    nullable = pd.DataFrame(EVEN_ODD, dtype="Int64").mask(fours)
+    for concepts in (np.where(fours, -1, EVEN_ODD), np.where(fours, np.nan, EVEN_ODD), nullable):
+        mask = plan.mask(concepts)
+        assert mask.sum() == 20 and not mask[fours].any()
+    for concepts, cause in [
+        (EVEN_ODD + 1, "row 6: 10 is not a value of the slot 'b'"),
+        (np.eye(10)[EVEN_ODD], "argmax"),
+        ([[0, 6], [1]], "shape"),
+        ([], "no examples"),
+    ]:
+        with pytest.raises(rs_sat.InputError, match=cause):
+            plan.mask(concepts)
+    with pytest.raises(rs_sat.InputError, match="seed"):
+        plan.mask(EVEN_ODD, seed=-1)
+
+
+def test_a_plan_of_which_nothing_occurs_gives_no_empty_mask():
+    plan = rs_sat.find_repair("mnist-evenodd", support="all", by="annotations", budget=1)
+    with pytest.raises(rs_sat.InputError, match="support"):
+        plan.mask([[a, b] for a, b in product(range(10), repeat=2) if f"({a}, {b})" != plan.plan[0].name])
+
+
+def test_a_problem_s_mask_tells_outputs_of_one_concept_apart_by_name():
+    keys = {"outputs": ["top", "middle", "bottom"], "concepts": ["red", "green"], "intended": ["red", "red", "green"]}
+    result = rs_sat.find_repair(rs_sat.make_problem(**keys, constraints=["top == red", "bottom == green"]))
+    assert result.mask(["top", "middle", "green", 1]).tolist() == [False, True, False, False]
+    with pytest.raises(rs_sat.InputError, match="both top and middle"):
+        result.mask(["red", "green"])
 
 
 def test_annotations_name_the_rows_of_the_table():

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from heapq import heapify, heappop, heappush
 from math import ceil, inf
+from operator import itemgetter
 from typing import Generic
 
 from rs_sat import tuning
@@ -15,6 +17,9 @@ from rs_sat.analyses.repair.candidates import C, Candidates
 from rs_sat.engines.risk.margins import Margins
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.task import Task
 
 
@@ -24,6 +29,7 @@ class Spending(Generic[C]):
     def __init__(self, candidates: Candidates[C], budget: int) -> None:
         self._candidates, self.left = candidates, Fraction(budget)
         self.times: Counter[C] = Counter()
+        self._shown = _times_shown(candidates.lowering)
 
     def take(self, candidate: C, times: int = 1) -> None:
         self.times[candidate] += times
@@ -32,10 +38,18 @@ class Spending(Generic[C]):
     def _affordable(self, options: Sequence[C]) -> list[C]:
         return [candidate for candidate in options if self._candidates.cost(candidate) <= self.left]
 
+    def _commonest_first(self, options: Sequence[C]) -> list[C]:
+        """In training, the label of a common value does more than that of a rare one (docs/training.md)."""
+        pins = self._candidates.pinned_outputs
+        return sorted(options, key=lambda option: -max([self._shown[output] for output in pins(option)], default=0))
+
+    def _best_first(self, options: Sequence[C]) -> list[C]:
+        return self._commonest_first(self._candidates.spread_order(options, self.times))
+
     def on_part_of(self, repair: Counter[C]) -> None:
         """Takes what is affordable of a repair that is not, each time the part that leaves the fewest mappings."""
         counts_left = tuning.PARTIAL_REPAIR_COUNTS
-        while options := self._affordable(list(repair - self.times)):
+        while options := self._commonest_first(self._affordable(list(repair - self.times))):
             fewest = min(self.times[candidate] for candidate in options)
             options = [candidate for candidate in options if self.times[candidate] == fewest]
             if not fewest and 1 < len(options) <= counts_left:
@@ -47,10 +61,14 @@ class Spending(Generic[C]):
         return ValidMappings(self._candidates.applied([*self.times, candidate]), self._candidates.job.silent()).size[0]
 
     def on_the_margin(self) -> None:
-        """Again and again, takes what widens the margin most. Only what rules out the nearest mapping can widen it."""
+        """Again and again, takes what widens the margin most. Only what rules out the nearest mapping can widen it.
+
+        Concept labels stop once the margin is wide, because from there on this would pick the rarest values.
+        """
         candidates, margins = self._candidates, Margins(tuning.BUDGET_MARGIN_UNITS)
-        if not isinstance(candidates.model, Task):
+        if not isinstance(task := candidates.model, Task):
             return
+        wide = cache(lambda: tuning.WIDE_MARGIN * row_totals(task).rows)
 
         def margin_with(candidate: C, times: int) -> float:
             nearest = margins.nearest(candidates.task_with(self.times + Counter({candidate: times})))
@@ -60,11 +78,13 @@ class Spending(Generic[C]):
             for rounds_left in range(tuning.BUDGET_ROUNDS, 0, -1):
                 if not self.left or (nearest := margins.nearest(candidates.task_with(self.times))) is None:
                     return
+                if not candidates.copies_add_up and nearest.extra_errors > wide():
+                    return
                 options = self._affordable(candidates.excluders(nearest.mapping))
                 options = [option for option in options if candidates.copies_add_up or option not in self.times]
                 if not options:
                     return
-                options = candidates.spread_order(options, self.times)[: tuning.BUDGET_OPTIONS]
+                options = self._best_first(options)[: tuning.BUDGET_OPTIONS]
                 times = ceil(self.left / rounds_left) if candidates.copies_add_up else 1
                 widths = [margin_with(option, times) for option in options] if len(options) > 1 else [0.0]
                 self.take(options[widths.index(max(widths))], times)
@@ -72,9 +92,7 @@ class Spending(Generic[C]):
     def evenly(self) -> None:
         """Spends the rest, each time on a candidate that has been taken least often."""
         candidates = self._candidates
-        pool = candidates.spread_order(
-            list(dict.fromkeys([*self.times, *candidates.worth_spreading(int(self.left))])), self.times
-        )
+        pool = self._best_first(list(dict.fromkeys([*self.times, *candidates.worth_spreading(int(self.left))])))
         queue = [(self.times[candidate], place) for place, candidate in enumerate(pool)]
         heapify(queue)
         while queue and self.left:
@@ -83,3 +101,15 @@ class Spending(Generic[C]):
             if candidates.cost(candidate) <= self.left and (not times or candidates.can_repeat(candidate)):
                 self.take(candidate)
                 heappush(queue, (times + 1, place))
+
+
+def _times_shown(lowering: Lowering) -> Counter[int]:
+    """How often the rows of a listed support show the value of each entry of a table."""
+    shown: Counter[int] = Counter()
+    if isinstance(lowering, TaskLowering) and lowering.layout.tables and (rows := lowering.task.rows):
+        for slot, entries in enumerate(lowering.layout.entries):
+            values = Counter(map(itemgetter(slot), rows))
+            for world, count in lowering.task.table.counts.items():
+                values[world[slot]] += count - 1
+            shown.update({entries[value]: count for value, count in values.items()})
+    return shown

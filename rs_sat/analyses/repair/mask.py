@@ -8,69 +8,60 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rs_sat.errors import InputError, Location
-from rs_sat.model.expr import Value
+from rs_sat.analyses.repair.result import Targets
+from rs_sat.errors import InputError
+from rs_sat.formats.tables.concepts import PLACE, UNKNOWN, read_outputs, read_slots
 
-_PLACE = Location("concepts")
 
-
-class Wanted(NamedTuple):
-    """`times` entries with this value in one of these columns, or whole rows with this world. None means all."""
+class _Wish(NamedTuple):
+    """`times` of these `places` are wanted, or all if it is None. A place is a row of flat indices of entries."""
 
     name: str
     times: int | None
-    columns: Sequence[int] = ()
-    value: Value | None = None
-    world: Sequence[Value] | None = None
+    places: NDArray[np.intp]
+    needed: bool
 
 
 def supervision_mask(
-    concepts: Any, domains: Sequence[Sequence[Value]], wanted: Sequence[Wanted], seed: int
+    concepts: Any, targets: Targets, times: dict[str, int], needed: Sequence[str], seed: int
 ) -> NDArray[np.bool_]:
-    """A Problem has no `domains` of slots, and any column may hold any concept."""
-    given = np.asarray(concepts.detach().cpu().numpy() if hasattr(concepts, "detach") else concepts)
-    table = given.reshape(len(given), -1) if given.ndim and given.size else given
-    if table.ndim != 2 or (domains and table.shape[1] != len(domains)):
-        wanted_shape = f"a row for each example, with {len(domains) or 'its'} concepts"
-        raise InputError(
-            f"this array has the shape {given.shape}; give {wanted_shape}, in the order of the slots", _PLACE
-        )
-    random, mask = np.random.default_rng(seed), np.zeros(table.shape, bool)
+    """`times` is the plan, if there is one, and `needed` names the candidates without which a shortcut is left."""
+    slots = targets.slots
+    given = read_slots(concepts, slots) if slots else read_outputs(concepts, targets.outputs, targets.intended)
+    codes, entries = given.codes, given.entries
+    wishes = []
+    for name, world in targets.worlds.items():
+        rows = (codes == [slot.domain.index(value) for slot, value in zip(slots, world, strict=True)]).all(axis=1)
+        wishes.append(_Wish(name, times.get(name, 1), entries[rows], name in needed))
+    output_codes = {output.name: output.index for output in targets.outputs}
+    for name, pins in targets.pins.items():
+        for pin in pins:
+            columns = list(pin.columns) if slots else slice(None)
+            if pin.value is None:
+                fitting = codes[:, columns] != UNKNOWN
+            else:
+                code = slots[pin.columns[0]].domain.index(pin.value) if slots else output_codes[pin.name]
+                fitting = codes[:, columns] == code
+            wishes.append(_Wish(pin.name, times.get(name), entries[:, columns][fitting, None], name in needed))
 
-    def holds(column: int, value: Value | None) -> NDArray[np.bool_]:
-        if value is None:
-            return np.ones(len(table), bool)
-        if isinstance(value, str) and domains and table.dtype.kind in "iufb":
-            value = domains[column].index(value)  # a tensor can hold a name only as its position in the type
-        return np.asarray(table[:, column] == (str(value) if table.dtype.kind == "U" else value))
-
-    choices = []  # for each wish, its entries in a random order, with a row of flat indices for each
-    for wish in wanted:
-        if wish.world is None:
-            fitting = np.zeros(table.shape, bool)
-            for column in wish.columns if domains else range(table.shape[1]):
-                fitting[:, column] = holds(column, wish.value)
-            entries = np.flatnonzero(fitting)[:, None]
-        else:
-            rows = np.flatnonzero(np.logical_and.reduce([holds(*pair) for pair in enumerate(wish.world)]))
-            entries = rows[:, None] * table.shape[1] + np.arange(table.shape[1])
-        if not len(entries):
-            raise InputError(f"nothing here can be labelled for {wish.name}; add such examples to the array", _PLACE)
-        choices.append(random.permutation(entries))
-        mask.flat[choices[-1][: wish.times]] = True
-    _make_up_for_rare_values(mask, wanted, choices)
-    return mask.reshape(given.shape)
+    random, mask = np.random.default_rng(seed), np.zeros(given.shape, bool)
+    wishes = [wish._replace(places=random.permutation(wish.places)) for wish in wishes]
+    none_occurs = not any(len(wish.places) for wish in wishes)
+    for wish in wishes:
+        if not len(wish.places) and (wish.needed or none_occurs):
+            remedy = "add such examples, and check that the repair was made with these data as its `support`"
+            raise InputError(f"nothing here can be labelled for {wish.name}; {remedy}", PLACE)
+        mask.flat[wish.places[: wish.times]] = True
+    _make_up_for_rare_values(mask, [wish for wish in wishes if wish.times])
+    return mask
 
 
-def _make_up_for_rare_values(
-    mask: NDArray[np.bool_], wanted: Sequence[Wanted], choices: Sequence[NDArray[Any]]
-) -> None:
+def _make_up_for_rare_values(mask: NDArray[np.bool_], wishes: Sequence[_Wish]) -> None:
     """Labels that found no entry go to the other wishes in turn, so that the whole budget is spent."""
-    owed = sum(wish.times * entries.shape[1] for wish, entries in zip(wanted, choices, strict=True) if wish.times)
-    owed -= int(mask.sum())
-    spare = [list(entries[wish.times :]) for wish, entries in zip(wanted, choices, strict=True) if wish.times]
+    owed = sum(wish.times * wish.places.shape[1] for wish in wishes if wish.times) - int(mask.sum())
+    spare = [list(wish.places[wish.times :]) for wish in wishes] if owed > 0 else []
     while owed > 0 and any(spare):
-        for entries in filter(None, spare):
-            if owed > 0 and not mask.flat[entry := entries.pop()].any():
-                mask.flat[entry] = True
-                owed -= len(entry)
+        for places in filter(None, spare):
+            if owed > 0 and not mask.flat[place := places.pop()].any():
+                mask.flat[place] = True
+                owed -= len(place)

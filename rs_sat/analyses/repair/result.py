@@ -10,9 +10,10 @@ from rs_sat.analyses.result import Mapping, Summary, Verdict
 from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
-from rs_sat.model.expr import Value
+from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
+from rs_sat.options import whole
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import amount, assignment, listed, moves, rounded, some, under
 
@@ -63,11 +64,13 @@ class PlanStep:
 
 @dataclass(frozen=True)
 class Targets:
-    """What `Repair.mask` needs: by the name of each candidate, its pins or its world, and the values of each slot."""
+    """What `Repair.mask` needs: by the name of each candidate, its pins or its world; and what a cell can hold."""
 
     pins: dict[str, list[Pin]] = field(default_factory=dict)
     worlds: dict[str, World] = field(default_factory=dict)
-    domains: tuple[tuple[Value, ...], ...] = ()
+    slots: tuple[Variable, ...] = ()  # of a Task
+    outputs: tuple[Variable, ...] = ()  # of a Problem, with their `intended` concepts
+    intended: tuple[Value, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -104,27 +107,29 @@ class Repair(Verdict):
     _at_cap = "--max-iterations was reached"
 
     def mask(self, concepts: Any, seed: int = 0) -> NDArray[np.bool_]:
-        """Which entries of an array or tensor of training concepts to supervise, as a Boolean array of its shape.
+        """Which entries of an array, tensor or frame of training concepts to supervise, as Booleans of its shape.
 
-        `concepts` has a row for each example, and its slots in order. A plan marks as many entries or annotated rows
-        as it has labels, drawn with `seed`. A plain repair marks every entry of a pinned value, or one row of each
-        world.
+        `concepts` has a row for each example, and its slots in order or by name. A plan marks as many entries or
+        annotated rows as it has labels, drawn with `seed`. A plain repair marks every entry of a pinned value, or one
+        row of each world. An entry that is missing or -1 is never marked.
         """
-        from rs_sat.analyses.repair.mask import Wanted, supervision_mask
+        from rs_sat.analyses.repair.mask import supervision_mask
 
         if self.by == "examples":
             raise InputError("a repair by examples adds rows and labels no concepts; use by='pins' for a mask")
         if self.plan is None and self.repaired is None:
             raise InputError("there is no listed repair to make a mask of; see the result's `status`")
+        if not (option := whole("")).accepts(seed):
+            raise InputError(f"seed must be {option.wanted}, not {seed!r}")
         times = {step.name: step.times for step in self.plan or ()}
-        wanted = [Wanted(name, times.get(name, 1), world=world) for name, world in self.targets.worlds.items()]
-        for name, pins in self.targets.pins.items():
-            wanted += [Wanted(pin.name, times.get(name), pin.columns, pin.value) for pin in pins]
-        return supervision_mask(concepts, self.targets.domains, wanted, seed)
+        return supervision_mask(concepts, self.targets, times, self.added, seed)
 
     def with_targets(self, model: Problem | Task, pins: dict[str, list[Pin]], worlds: dict[str, World]) -> Self:
         """Adds the forms of the chosen candidates that code can use."""
-        domains = tuple([slot.domain for slot in model.slots]) if isinstance(model, Task) else ()
+        if isinstance(model, Task):
+            targets = Targets(pins, worlds, model.slots)
+        else:
+            targets = Targets(pins, outputs=model.outputs, intended=tuple(model.intended))
         positions = model.table.positions if isinstance(model, Task) and self.by == "annotations" else {}
         rows = (
             tuple([positions[world] for world in worlds.values()])
@@ -132,7 +137,7 @@ class Repair(Verdict):
             else None
         )
         flat = tuple(dict.fromkeys(pin for each in pins.values() for pin in each))
-        return replace(self, pins=flat, rows=rows, targets=Targets(pins, worlds, domains))
+        return replace(self, pins=flat, rows=rows, targets=targets)
 
     def with_violation(self, cause: str) -> Self:
         return replace(super().with_violation(cause), lower_bound=None)
@@ -166,7 +171,8 @@ class Repair(Verdict):
         needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
         budget = amount(self.budget or 0, "label")
         if self.status == "repaired":
-            why = "the rest go where they widen the margin most, and then evenly"
+            why = "the rest go where they widen a thin margin most, and then evenly, with common values first"
+            why = "the rest go where they widen the margin most, and then evenly" if self.by == "examples" else why
             return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
         rows += [("needed", needed), *under("stays open", [listed(self.open)] if self.open else [])]
         rows += under("survivor", some(moves(self.survivor_changes)))

@@ -52,6 +52,8 @@ def snapshot(table: Any, name: str) -> Snapshot:
 def _portable(cells: Any) -> Any:
     """An array of NumPy, or else a list of plain Python objects."""
     if hasattr(cells, "detach") and hasattr(cells, "numpy"):
+        if "bfloat" in str(getattr(cells, "dtype", "")):  # NumPy has no such type
+            cells = cells.float()
         return cells.detach().cpu().numpy()  # here, since a worker cannot reach a tensor on a GPU
     if hasattr(cells, "to_numpy"):
         cells = cells.to_numpy()

@@ -71,6 +71,12 @@ class Table(ABC):
                 raise InputError(f"no column for the {kind} {name!r} among {titles}; {remedy}", self.at(self.line))
         return found
 
+    def columns_in_place(self) -> list[int]:
+        """The indices of a batch's columns, with the elements of each array in the place of the column that held it."""
+        added = iter(range(len(self.header), len(self.header) + sum(map(len, self._arrays.values()))))
+        parts = {column: [next(added) for _ in names] for column, names in self._arrays.items()}
+        return [index for column in range(len(self.header)) for index in parts.get(column, [column])]
+
     def batches(self) -> Iterator[Batch]:
         for lines, columns in self._batches():
             for column, names in self._arrays.items():
