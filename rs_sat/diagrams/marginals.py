@@ -42,6 +42,12 @@ def _of_part(system: System, part: Part, units: float) -> Iterator[tuple[int, Co
         return of_diagram(diagram)
     if not part.groups:
         raise GaveUp
+    with suppress(GaveUp):
+        if part.conditions:  # without any, nearly all pins share their count
+            from rs_sat.diagrams.one_to_one import OneToOne
+
+            budget = Budget(min(units, tuning.SAMPLING_UNITS))
+            return iter(OneToOne(diagrams_of(system, part, budget, []), part.groups, budget).marginals().items())
     return _by_pinning(system, part, units)
 
 

@@ -1,4 +1,4 @@
-"""Drawing the one-to-one solutions of diagrams by rank, as NumPy arrays.
+"""The one-to-one solutions of diagrams as NumPy arrays, from which come draws by rank, and marginals.
 
 The quick ways to count them subtract, and a negative term gives no solution to draw. Here every term is positive. A
 state is a node, together with how many concepts of each class are taken. One pass forwards finds the states, and one
@@ -7,6 +7,7 @@ backwards counts the ways to finish from each. Numbers that could pass 62 bits s
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import perm, prod
@@ -141,6 +142,36 @@ class OneToOne:
                 here[able] += left * ways[-1][np.searchsorted(self._states[depth + 1], to)]
             ways.append(here)
         return ways[::-1]
+
+    def marginals(self) -> dict[int, Counter[Value]]:
+        """For each variable, the number of solutions with each value. The values of a pool all have the same."""
+        found: dict[int, dict[int, int]] = {}  # by variable and pool, before the free outputs are placed
+        arrivals = np.ones(1, self._ways[0].dtype)
+        for depth, step in enumerate(self._steps):
+            following, found[step.variable.index] = np.zeros_like(self._ways[depth + 1]), {}
+            for p, able, left, to in self._moves(step, self._states[depth]):
+                ways, places = arrivals[able] * left, np.searchsorted(self._states[depth + 1], to)
+                np.add.at(following, places, ways)
+                found[step.variable.index][p] = int((ways * self._ways[depth + 1][places]).sum())
+            arrivals = following
+        total, placements, spare = int(self._ways[0][0]), 1, {}
+        for g, free in enumerate(self._free):
+            pools = {p: len(pool.values) for p, pool in enumerate(self._pools) if pool.group == g}
+            others = [ways for index, ways in found.items() if self._group_of.get(index) == g]
+            unused = {p: total * size - sum(ways.get(p, 0) for ways in others) for p, size in pools.items()}
+            placements *= perm(room := sum(pools.values()) - len(others), len(free))
+            found |= dict.fromkeys(free, unused)
+            spare |= dict.fromkeys(free, room)  # a free output takes each unused concept equally often
+        return {
+            index: Counter(
+                {
+                    value: number * placements // (len(self._pools[p].values) * spare.get(index, 1))
+                    for p, number in ways.items()
+                    for value in self._pools[p].values
+                }
+            )
+            for index, ways in found.items()
+        }
 
     def draws(self, random: Random) -> Iterator[tuple[Value, ...]]:
         """Endless solutions, in the order of `scope`."""

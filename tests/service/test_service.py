@@ -139,6 +139,9 @@ def test_every_command_gives_the_command_lines_json(shared, tmp_path, command):
     if command == "enumerate":
         assert printed and sorted(map(str, result["shortcuts"])) == sorted(map(str, printed))
         return
+    if command == "sample":
+        assert len(printed) == 10 and result["samples"] == printed
+        return
     if command == "report":
         assert result.pop("html").lower().startswith("<!doctype html>")
     if command == "repair":
