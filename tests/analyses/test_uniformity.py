@@ -89,7 +89,9 @@ def test_one_to_one_by_states(check, monkeypatch):
 @pytest.mark.parametrize("dropped", ["groups", "conditions"])
 def test_rejection(check, monkeypatch, dropped):
     by_rank = draw._by_rank
-    monkeypatch.setattr(draw, "_by_rank", lambda s, p, *rest: give_up() if getattr(p, dropped) else by_rank(s, p, *rest))
+    monkeypatch.setattr(
+        draw, "_by_rank", lambda s, p, *rest: give_up() if getattr(p, dropped) else by_rank(s, p, *rest)
+    )
     check(ONE_TO_ONE, "structure")
 
 
