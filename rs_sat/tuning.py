@@ -224,4 +224,5 @@ DRAWN_CELLS = 2_000_000  # The values in one batch of random mappings: enough to
 DRAWN_CONDITIONS = 2_000  # With more conditions than this, even putting them in order takes seconds.
 DRAWS_PER_HIT = 20_000_000  # If fewer than one of this many random mappings is valid, an estimate takes minutes.
 LEAST_DRAWN_EPSILON = 1e-4  # A smaller epsilon needs about a billion valid draws.
+ORDER_LEAD_SECONDS = 3.0  # The head start of the engine `order` over the counters: enough for most sweeps.
 IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their members, which take 8 bytes each.

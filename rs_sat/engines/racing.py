@@ -36,6 +36,8 @@ ENGINES = {
 }
 # Whichever estimate comes first is used, so their chances of missing add up. Random draws need little more for less.
 _DELTA_SHARES = {APPROXMC.name: 0.95, MONTECARLO.name: 0.05}
+# The sweep of `order` either gives up soon or is sure to finish, so these engines leave it the cores for a while.
+_BEHIND_ORDER = (GANAK.name, MONTECARLO.name, APPROXMC.name)
 Completer = Callable[[Lowering, Job], None]
 
 
@@ -48,6 +50,7 @@ class CountRace:
         self._lowering, self._settings, self._job, self._known = lowering, settings, job, known
         self._bound = EngineCount(1, "lower-bound", ENUMERATE.name)
         self._estimate: EngineCount | None = None
+        self._order_lead = min(tuning.ORDER_LEAD_SECONDS, (job.remaining() or inf) / 3)
 
     def forced(self, completer: Completer) -> EngineCount:
         """The count of the engine that the settings name. A search runs beside it, so that a limit leaves a verdict."""
@@ -86,6 +89,8 @@ class CountRace:
                         race.stop(name)
                 elif event.kind == "gave-up" and event.name == GROUP.name:
                     race.hasten(lead)
+                elif event.kind == "gave-up" and event.name == ORDER.name:
+                    race.hasten(self._order_lead, _BEHIND_ORDER)
                 elif event.kind == "result" and isinstance(self._lowering, TaskLowering):
                     self._lowering.adopt(event.value)
                     for entrant in self._of_complete_lowering(0):
@@ -130,9 +135,10 @@ class CountRace:
         return [*entrants, *self._of_complete_lowering(lead)]
 
     def _of_complete_lowering(self, after: float) -> list[Entrant]:
-        engines = [self._entrant(ENGINES[name], after + delay) for name, delay in tuning.ENGINE_DELAY_SECONDS.items()]
+        delays = tuning.ENGINE_DELAY_SECONDS
         if order.is_promising(self._lowering):
-            engines.insert(0, self._entrant(ORDER, after))
+            delays = {ORDER.name: 0, **delays, **{name: delays[name] + self._order_lead for name in _BEHIND_ORDER}}
+        engines = [self._entrant(ENGINES[name], after + delay) for name, delay in delays.items()]
         return [*engines, Entrant("choices", partial(from_independent_choices, self._lowering), self._bounds_delay())]
 
     def _entrant(self, engine: Engine, delay: float) -> Entrant:

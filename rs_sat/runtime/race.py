@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 from time import monotonic
 from typing import Any, Literal, NamedTuple, Self
@@ -57,9 +57,11 @@ class Race:
         self.stop(entrant.name)
         self._waiting[entrant.name] = monotonic() + entrant.delay, entrant
 
-    def hasten(self, seconds: float) -> None:
-        """Brings forward the start of every entrant that is still waiting."""
-        self._waiting = {name: (due - seconds, entrant) for name, (due, entrant) in self._waiting.items()}
+    def hasten(self, seconds: float, names: Container[str] | None = None) -> None:
+        """Brings forward the start of every entrant that is still waiting, or only of those with these names."""
+        for name, (due, entrant) in self._waiting.items():
+            if names is None or name in names:
+                self._waiting[name] = due - seconds, entrant
 
     def stop(self, name: str) -> None:
         """Withdraws an entrant, if it is still in the race. No event of its follows."""
