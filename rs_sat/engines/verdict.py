@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rs_sat import tuning
 from rs_sat.engines import linear, quantify
 from rs_sat.engines.group.budget import GroupBudget
+from rs_sat.engines.group.pins import has_large_symmetry
 from rs_sat.engines.group.solve import find_symmetry
 from rs_sat.engines.neighbours import shortcut_among_neighbours
 from rs_sat.errors import Declined, EngineError, GaveUp
@@ -31,15 +32,17 @@ class Shortcut(NamedTuple):
 
     def closest(self) -> Assignment:
         """A shortcut that changes few outputs: the fewest, if a small budget can prove it."""
-        if len(self.lowering.changes(self.mapping)) == 1 or (self.search is None and _is_wide(self.lowering)):
+        if len(self.lowering.changes(self.mapping)) == 1 or (self.search is None and _defeats_sat(self.lowering)):
             return self.mapping
         search = self.search or Search(self.lowering, near_intended=True)
         return search.closest(self.mapping, [search.shortcut])
 
 
-def _is_wide(lowering: Lowering) -> bool:
-    """Whether it takes seconds just to give every pair of an output and a concept its literal."""
-    return sum(len(output.domain) for output in lowering.outputs) > tuning.WIDE_ENCODING_PAIRS
+def _defeats_sat(lowering: Lowering) -> bool:
+    """Whether it takes seconds just to give each pair of an output and a concept its literal, or SAT would have to
+    repeat one argument for many interchangeable values or slots."""
+    pairs = sum(len(output.domain) for output in lowering.outputs)
+    return pairs > tuning.WIDE_ENCODING_PAIRS or has_large_symmetry(lowering)
 
 
 def first_shortcut(lowering: Lowering, job: Job) -> Shortcut | None:
@@ -47,7 +50,7 @@ def first_shortcut(lowering: Lowering, job: Job) -> Shortcut | None:
     if isinstance(lowering, TaskLowering) and not lowering.complete:
         if (neighbour := shortcut_among_neighbours(lowering)) is not None:
             return Shortcut(lowering, neighbour)
-        if _is_wide(lowering):
+        if _defeats_sat(lowering):
             with suppress(GaveUp):
                 found = _by_group(lowering, GroupBudget().raised(), job)
                 return None if found is None else Shortcut(lowering, found)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -21,6 +22,19 @@ from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 C = TypeVar("C")
+
+
+@dataclass(frozen=True)
+class Opening(Generic[C]):
+    """What is known before any search: every repair costs `bound`, and meets each of the `needs`.
+
+    `chosen` is a good start, and a repair if it is known to `suffice`.
+    """
+
+    chosen: Sequence[C] = ()
+    suffice: bool = False
+    bound: Fraction = Fraction(0)
+    needs: Iterable[list[C]] = ()
 
 
 class Candidates(ABC, Generic[C]):
@@ -42,6 +56,9 @@ class Candidates(ABC, Generic[C]):
             return None
         everything = list(self.listed)
         return everything if ValidMappings(self.applied(everything), self.job).find_shortcut() is None else None
+
+    def opening(self) -> Opening[C]:
+        return Opening()
 
     def cost(self, candidate: C) -> Fraction:
         return Fraction(1)

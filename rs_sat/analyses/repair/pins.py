@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, islice
 
-from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat import tuning
+from rs_sat.analyses.repair.candidates import Candidates, Opening
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.lower import free_output_names
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
@@ -33,6 +37,13 @@ class Pins(Candidates[int]):
 
     def fallback(self) -> list[int]:
         return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
+
+    def opening(self) -> Opening[int]:
+        if (known := ValidMappings(self.model, self.job).group_pins()) is None:
+            return Opening()
+        needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))
+        bound = sum(len(clique) - 1 for clique in known.cliques)
+        return Opening(known.outputs, known.suffice, Fraction(bound), islice(needs, tuning.CLIQUE_NEEDS))
 
     def pinned_outputs(self, candidate: int) -> list[int]:
         return [candidate]

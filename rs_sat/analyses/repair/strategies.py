@@ -36,7 +36,17 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
     cover: Cover[C] = ListedCover(candidates)
     if candidates.listed is None and isinstance(candidates, Worlds):
         cover = SymbolicCover(candidates)  # type: ignore[assignment]
-    outcome: Outcome[C] = Outcome()
+    opening = candidates.opening()
+    outcome: Outcome[C] = Outcome(bound=opening.bound)
+    if candidates.total(opening.chosen) <= opening.bound and (
+        opening.suffice or (opening.chosen and candidates.surviving(opening.chosen) is None)
+    ):
+        outcome.repair = list(opening.chosen)
+        return outcome
+    cover.bound = opening.bound
+    for need in opening.needs:
+        cover.add((), need)
+        outcome.needs.append(need)
     derived = DerivedShortcuts(candidates.lowering)
 
     def add_survivor(chosen: Sequence[C]) -> list[C] | None:
@@ -58,7 +68,7 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
         outcome.bound = cover.bound
         report(outcome)
 
-    chosen: list[C] | None = []
+    chosen: list[C] | None = list(opening.chosen)
     rounds = 0
     while chosen is not None:
         if rounds == most_rounds:

@@ -6,16 +6,18 @@ Colours suggest a permutation, and the prover checks it. They refute soundly, an
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.group.budget import GroupBudget
-from rs_sat.engines.group.chain import Chain, compose
+from rs_sat.engines.group.chain import Chain, Move, compose
 from rs_sat.engines.group.colours import Colouring, Colours
+from rs_sat.engines.group.known import KnownSlots, KnownValues
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.lowering.checker import Prover
+from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
@@ -24,10 +26,31 @@ from rs_sat.runtime.job import Job
 
 
 def automorphisms(task: Task, points: Points, order: Sequence[int], budget: GroupBudget, job: Job) -> Chain:
-    """The group of a Task whose support is all worlds. In `order`, a slot must precede the classes of its table."""
-    chain = Chain(order)
+    """The group of a Task whose support is all worlds. In `order`, a slot must precede the classes of its table.
+
+    The chain keeps that order, except that blocks of interchangeable values move to its end.
+    """
+    knowledge = Knowledge(task)
+    values, slots = KnownValues(knowledge, points, order), KnownSlots(knowledge, points)
+    chain = Chain(values.order)
     finder = _Finder(task, points, chain, budget, job)
-    chain.build(finder.candidates, finder.find)
+
+    def candidates(level: int) -> Iterable[int]:
+        known = values.sources(chain.order[level])
+        return finder.candidates(level) if known is None else known
+
+    def find(level: int, source: int) -> Move | None:
+        point = chain.order[level]
+        move = values.swap(point, source) or slots.carried_over(point, source)
+        if move is None or not finder.belongs(move, level):
+            if values.refutes(level, source) or (found := finder.find(level, source)) is None:
+                return None
+            move = Move.of(found)
+        slots.note(point, source, move)
+        return move
+
+    chain.build(candidates, find)
+    chain.cliques = values.cliques() + slots.cliques()
     return chain
 
 
@@ -62,10 +85,16 @@ class _Finder:
     def candidates(self, level: int) -> Iterator[int]:
         """The possible sources of a point, judged by the colours of a few earlier levels to spare refining at each."""
         point, depths = self._order[level], [0, *[1 << power for power in range(level.bit_length())]]
-        for rival in sorted(self._points.rivals(point), key=self._position.__getitem__):
+        root = self._with_fixed(0)
+        rivals = [rival for rival in self._points.rivals(point) if root[rival] == root[point]]
+        for rival in sorted(rivals, key=self._position.__getitem__):
             colourings = map(self._with_fixed, depths)
             if self._position[rival] > level and all(colours[rival] == colours[point] for colours in colourings):
                 yield rival
+
+    def belongs(self, move: Move, level: int) -> bool:
+        """Whether the move fixes all the points before this level."""
+        return all(self._position[point] >= level for point in move)
 
     def find(self, level: int, source: int) -> Permutation | None:
         self._job.progress(f"finding the symmetries: {len(self._order) - level:,} of {len(self._order):,} points")
@@ -76,6 +105,8 @@ class _Finder:
         if swap and self._failed and self._fits(both := compose(swap, self._failed), sources) and self._valid(both):
             return both
         self._failed = self._failed or swap
+        if swap and level == len(self._order) - 2:  # two points can only be swapped
+            return None
         self._sharpen()
         colours = self._with_fixed(level)
         if colours[source] != colours[self._order[level]] or (theirs := self._matching(sources)) is None:

@@ -7,8 +7,22 @@ from math import prod
 
 from rs_sat.engines.group.points import Permutation
 
+Clique = list[Sequence[int]]
+"""Disjoint sets of points. For any two of them, some element of the group moves their points and no others."""
 
-def compose(first: Permutation, second: Permutation) -> Permutation:
+
+class Move(dict[int, int]):
+    """A permutation that lists only the points that it moves, so that a large group has small generators."""
+
+    def __missing__(self, point: int) -> int:
+        return point
+
+    @classmethod
+    def of(cls, permutation: Permutation) -> Move:
+        return cls({point: source for point, source in enumerate(permutation) if point != source})
+
+
+def compose(first: Permutation | Move, second: Permutation) -> Permutation:
     return [first[point] for point in second]
 
 
@@ -17,15 +31,16 @@ class Chain:
 
     def __init__(self, order: Sequence[int]) -> None:
         self.order = order
-        self.generators: list[Permutation] = []  # the deepest first
+        self.generators: list[Move] = []  # the deepest first
+        self.cliques: list[Clique] = []  # those that are known
         self.orbits: list[list[int]] = [[point] for point in order]
         self.orbit_of = [[point] for point in range(len(order))]  # under all the generators so far; lists are shared
         self.settling: dict[int, list[int]] = {}  # the points that each level moves and no deeper one does
         self._usable = [0] * len(order)  # how many of the generators belong to each level
-        self._trees: dict[int, dict[int, tuple[int, Permutation]]] = {}
+        self._trees: dict[int, dict[int, tuple[int, Move]]] = {}
         self._elements: dict[tuple[int, int], Permutation] = {}
 
-    def build(self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | None]) -> None:
+    def build(self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | Move | None]) -> None:
         """`find(level, source)` gives an element of the level with that source, or proves that there is none.
 
         From the deepest level up, so that each generator found settles many candidates.
@@ -37,22 +52,22 @@ class Chain:
                     if (found := find(level, source)) is None:
                         refuted.update(self.orbit_of[source])
                     else:
-                        self._add(level, found)
+                        self._add(level, found if isinstance(found, Move) else Move.of(found))
             self.orbits[level] = [point, *sorted(set(self.orbit_of[point]) - {point})]
             self._usable[level] = len(self.generators)
 
-    def _add(self, level: int, generator: Permutation) -> None:
+    def _add(self, level: int, generator: Move) -> None:
         self.generators.append(generator)
-        first_moved = [p for p, source in enumerate(generator) if p != source and len(self.orbit_of[p]) == 1]
+        first_moved = sorted(point for point in generator if len(self.orbit_of[point]) == 1)
         self.settling.setdefault(level, []).extend(first_moved)
-        for point, source in enumerate(generator):
+        for point, source in generator.items():
             small, large = sorted((self.orbit_of[point], self.orbit_of[source]), key=len)
             if small is not large:
                 large += small
                 for member in small:
                     self.orbit_of[member] = large
 
-    def generators_from(self, level: int) -> list[Permutation]:
+    def generators_from(self, level: int) -> list[Move]:
         return self.generators[: self._usable[level]] if level < len(self.order) else []
 
     def size(self, level: int = 0) -> int:
@@ -68,12 +83,16 @@ class Chain:
             self._elements[level, source] = compose(generator, self.element(level, parent))
         return self._elements[level, source]
 
-    def _tree(self, level: int) -> dict[int, tuple[int, Permutation]]:
+    def _tree(self, level: int) -> dict[int, tuple[int, Move]]:
         if level not in self._trees:
-            tree: dict[int, tuple[int, Permutation]] = {}
+            tree: dict[int, tuple[int, Move]] = {}
+            movers: dict[int, list[Move]] = {}
+            for generator in self.generators_from(level):
+                for point in generator:
+                    movers.setdefault(point, []).append(generator)
             reached = [self.order[level]]
             for point in reached:
-                for generator in self.generators_from(level):
+                for generator in movers.get(point, ()):
                     if (source := generator[point]) not in tree and source != reached[0]:
                         tree[source] = point, generator
                         reached.append(source)
@@ -90,14 +109,22 @@ class Chain:
         levels = [level for level, orbit in enumerate(self.orbits[:end]) if len(orbit) > 1]
         ends = [*levels, len(self.order)]
 
-        def descend(depth: int, element: Permutation, checked: int) -> Iterator[Permutation]:
-            if all(allowed(element[point], point) for point in self.order[checked : ends[depth]]):
-                if depth == len(levels):
-                    yield element
-                    return
-                level = levels[depth]
-                for source in self.orbits[level]:
-                    if allowed(element[source], self.order[level]):
-                        yield from descend(depth + 1, compose(element, self.element(level, source)), level + 1)
+        def children(depth: int, element: Permutation) -> Iterator[Permutation]:
+            level = levels[depth]
+            point = self.order[level]
+            decided = [*self.order[level + 1 : ends[depth + 1]], *self.settling.get(level, ())]
+            for source in self.orbits[level]:
+                if allowed(element[source], point):
+                    child = element if source == point else compose(element, self.element(level, source))
+                    if all(allowed(child[other], other) for other in decided):
+                        yield child
 
-        return descend(0, start, 0)
+        # A stack stands in for recursion, since a chain may have thousands of levels.
+        stack = [iter([start])] if all(allowed(start[point], point) for point in self.order[: ends[0]]) else []
+        while stack:
+            if (element := next(stack[-1], None)) is None:
+                stack.pop()
+            elif len(stack) > len(levels):
+                yield element
+            else:
+                stack.append(children(len(stack) - 1, element))

@@ -9,6 +9,8 @@ from random import Random
 from rs_sat import tuning
 from rs_sat.diagrams.classes import classes_of, edge_masks
 from rs_sat.engines.group.diagrams import label_diagram
+from rs_sat.engines.group.interchangeable import Interchangeable
+from rs_sat.engines.group.table import label_table, suits_tables
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -19,26 +21,49 @@ Classes = list[tuple[Value, ...]]
 
 
 def value_classes(
-    knowledge: Knowledge, tables: Sequence[Sequence[int]], units: float
+    knowledge: Knowledge, tables: Sequence[Sequence[int]], units: float, known: Interchangeable
 ) -> tuple[list[Classes], list[World]]:
     """The classes for each set of slots that share a table, and the worlds near which they were told apart.
 
-    Starts with one class and splits it until sending every value to the first of its class provably changes no label.
+    Twins have the same classes, so they are treated as one table, and the first of them is probed for all.
     """
+    group_of = {slot: twins for twins in known.twins for slot in twins}
+    number_of: dict[int, int] = {}
+    groups: list[Sequence[int]] = []
+    for users in tables:
+        if users[0] not in number_of:
+            groups.append(group_of.get(users[0], users))
+            number_of |= dict.fromkeys(groups[-1], len(groups) - 1)
+    probed = [users[:1] if users[0] in group_of else users for users in groups]
+    blocks = [[block.values for block in known.blocks if users[0] in block.tables] for users in groups]
+    classes, witnesses = _refined(knowledge, groups, probed, blocks, units)
+    return [classes[number_of[users[0]]] for users in tables], witnesses
+
+
+def _refined(
+    knowledge: Knowledge,
+    tables: Sequence[Sequence[int]],
+    probed: Sequence[Sequence[int]],
+    blocks: Sequence[Classes],
+    units: float,
+) -> tuple[list[Classes], list[World]]:
+    """Starts with one class and splits it until sending each value to the first of its class changes no label."""
     slots, label = knowledge.task.slots, knowledge.label
     classes = [[slots[users[0]].domain] for users in tables]
     witnesses = []
 
-    def split(world: World) -> None:
+    def split(world: World, also: int | None = None) -> None:
         before = sum(map(len, classes))
         for table, users in enumerate(tables):
-            for slot in users:
+            for slot in dict.fromkeys([*probed[table], also] if also is not None and also in users else probed[table]):
                 finer: dict[object, list[Value]] = {}
                 for i, values in enumerate(classes[table]):
                     for value in values:
                         seen = label((*world[:slot], value, *world[slot + 1 :])) if len(values) > 1 else None
                         finer.setdefault((i, seen), []).append(value)
                 classes[table] = list(map(tuple, finer.values()))
+            for block in blocks[table]:
+                classes[table] = _with_block_apart(classes[table], block)
         if sum(map(len, classes)) > before:
             witnesses.append(world)
 
@@ -46,6 +71,9 @@ def value_classes(
     split(tuple([slot.domain[0] for slot in slots]))
     for _ in range(tuning.CLASS_PROBES):
         split(tuple([random.choice(slot.domain) for slot in slots]))
+    unsettled = any(len(values) > 1 for found in classes for values in found)
+    if unsettled and suits_tables(slots, knowledge.labels):
+        return _from_tables(knowledge, tables), witnesses
     rounds = count()
     while True:
         if next(rounds) == tuning.CLASS_SOLVER_ROUNDS and (read := _from_diagrams(knowledge, tables, units)):
@@ -68,7 +96,30 @@ def value_classes(
             if label(step) != label(world):
                 break
             world = step
-        split(world)
+        split(world, slot)
+
+
+def _with_block_apart(classes: Classes, block: Sequence[Value]) -> Classes:
+    """If two interchangeable values differ, any two do. No other value can then be like one of them."""
+    members = set(block)
+    if sum(not members.isdisjoint(values) for values in classes) == 1:
+        return classes
+    others = [tuple([value for value in values if value not in members]) for values in classes]
+    return [*filter(None, others), *[(value,) for value in block]]
+
+
+def _from_tables(knowledge: Knowledge, tables: Sequence[Sequence[int]]) -> list[Classes]:
+    """Two values are alike just if they have the same slice of every label's table, at every slot."""
+    slots = knowledge.task.slots
+    arrays = [label_table(slots, label) for label in knowledge.labels]
+    found = []
+    for users in tables:
+        alike: dict[tuple[bytes, ...], list[Value]] = {}
+        views = [array.swapaxes(0, slot) for array in arrays for slot in users]
+        for place, value in enumerate(slots[users[0]].domain):
+            alike.setdefault(tuple([view[place].tobytes() for view in views]), []).append(value)
+        found.append(list(map(tuple, alike.values())))
+    return found
 
 
 def _from_diagrams(knowledge: Knowledge, tables: Sequence[Sequence[int]], units: float) -> list[Classes] | None:

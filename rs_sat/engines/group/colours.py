@@ -13,6 +13,7 @@ from zlib import crc32
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.engines.group.diagrams import label_diagram
 from rs_sat.engines.group.points import Points
+from rs_sat.engines.group.table import TablePolynomial, label_table, suits_tables
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 
@@ -22,7 +23,7 @@ _MODULI = (7, 17, 23)  # 10 is a primitive root of each, so they tell decimal pl
 
 
 class Colours:
-    """`exact` tells whether every label has a diagram, so that colours miss almost nothing."""
+    """`exact` tells whether every label has a diagram or a table, so that colours miss almost nothing."""
 
     def __init__(self, points: Points, labels: Sequence[Expr], units: float) -> None:
         self._points = points
@@ -34,13 +35,19 @@ class Colours:
             else [(place, slot.index, place) for place in range(len(slot.domain))]
             for slot, classes in zip(slots, points.of_slot, strict=True)
         ]
+        tabulated = labels if suits_tables(slots, labels) else ()
+        labels = () if tabulated else labels
         diagrams = [label_diagram(slots, label, units) for label in labels]
         self.exact = None not in diagrams
         wide = [label for label, found in zip(labels, diagrams, strict=True) if not found and not label.boolean]
         diagrams += [
             label_diagram(slots, ops.mod(y, ops.const(m)), units) for y in wide if not y.named for m in _MODULI
         ]
-        self._polynomials = [_Polynomial(diagram, self._cells) for diagram in diagrams if diagram]
+        places = [[place for place, _, _ in cells] for cells in self._cells]
+        self._polynomials: list[_Polynomial | TablePolynomial] = [
+            *[_Polynomial(diagram, self._cells) for diagram in diagrams if diagram],
+            *[TablePolynomial(label_table(slots, label), places) for label in tabulated],
+        ]
         self.cost = 4 * len(points) + sum(polynomial.size for polynomial in self._polynomials)
         self._root = [hash(points.kind(point)) for point in range(len(points))]
         self._root = self.refined(())

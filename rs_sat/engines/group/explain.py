@@ -7,7 +7,8 @@ from itertools import permutations
 from math import factorial
 
 from rs_sat.engines.engine import Explanation
-from rs_sat.engines.group.points import Permutation, Points
+from rs_sat.engines.group.chain import Move
+from rs_sat.engines.group.points import Points
 from rs_sat.engines.group.solve import Symmetry
 from rs_sat.model.presolve import overlapping
 
@@ -18,19 +19,21 @@ _PROVISO = ", as far as pins, annotations and constraints allow"
 def explain(symmetry: Symmetry) -> Explanation:
     """Only moves that are valid as they stand are named. Under pins, some products of others may be valid too."""
     points, task = symmetry.points, symmetry.task
-    moves = [*symmetry.chain.generators[::-1], *symmetry.leaders[1:_MOST_LEADERS]]
-    valid = [move for move in moves if all(map(symmetry.weights, move, range(len(move))))]
-    group = symmetry.chain.generators
-    pairs = [cycles[0] for move in valid if move in group and _is_swap(cycles := _cycles(points, move))]
+    weights, group = symmetry.weights, symmetry.chain.generators[::-1]
+    cannot_stay = {point for point in range(len(points)) if not weights(point, point)}
+
+    def is_valid(move: Move) -> bool:
+        return cannot_stay <= move.keys() and all(map(weights, move.values(), move))
+
+    valid = list(filter(is_valid, group))
+    pairs = [cycles[0] for move in valid if _is_swap(cycles := _cycles(points, move))]
     swaps = [
         _any_two(symmetry, sorted({point for pair in linked for point in pair}))
         for linked in overlapping(pairs, lambda pair: sum(1 << point for point in pair))
     ]
-    for move in valid:
-        if move not in group:
-            swaps.append(f"on this support only, {_together(points, move)}")
-        elif not _is_swap(_cycles(points, move)):
-            swaps.append(_together(points, move))
+    swaps += [_together(points, move) for move in valid if not _is_swap(_cycles(points, move))]
+    for move in filter(is_valid, map(Move.of, symmetry.leaders[1:_MOST_LEADERS])):
+        swaps.append(f"on this support only, {_together(points, move)}")
     if task.mappings == "bijective":
         swaps, merges = [*_alike(symmetry, "swap"), *swaps], []
     else:
@@ -55,9 +58,9 @@ def _is_swap(cycles: Sequence[Sequence[int]]) -> bool:
     return list(map(len, cycles)) == [2]
 
 
-def _cycles(points: Points, move: Permutation) -> list[list[int]]:
+def _cycles(points: Points, move: Move) -> list[list[int]]:
     """The cycles, each in the direction of prediction. Values that just follow their slot are left out."""
-    target_of = {source: target for target, source in enumerate(move) if source != target}
+    target_of = {source: target for target, source in move.items()}
     if points.layout.rewires:
         for classes in points.of_slot:
             if all(points[move[point]].values == points[point].values for point in classes):
@@ -77,7 +80,7 @@ def _name(points: Points, point: int, braces: bool = True) -> str:
     slot, values = points[point]
     if not values:
         return points.layout.slots[slot].name
-    table = next(name for name, users in points.layout.tables.items() if users[0] == slot)
+    table = points.layout.table_name(points.layout.entries[slot][values[0]])
     listed = ", ".join(map(str, values))
     return f"{table}({listed})" if braces else f"the values {listed} of {table}"
 
@@ -96,7 +99,7 @@ def _any_two(symmetry: Symmetry, members: Sequence[int]) -> str:
     return f"any two of these {len(names)} {noun} may swap{_PROVISO if doubtful else ''}: {', '.join(names)}"
 
 
-def _together(points: Points, move: Permutation) -> str:
+def _together(points: Points, move: Move) -> str:
     def steps() -> Iterator[str]:
         for cycle in _cycles(points, move):
             names = [_name(points, point) for point in cycle]

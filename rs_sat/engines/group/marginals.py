@@ -24,7 +24,7 @@ def marginals(symmetry: Symmetry) -> list[Counter[Value]]:
     weights, chain, size = symmetry.weights, symmetry.chain, len(symmetry.points)
     depth, cosets = _even_cosets(symmetry)
     links = [1 << point for point in range(size)]
-    links += [1 << point | 1 << source for move in chain.generators_from(depth) for point, source in enumerate(move)]
+    links += [1 << point | 1 << source for move in chain.generators_from(depth) for point, source in move.items()]
     orbits = [
         [mask.bit_length() - 1 for mask in linked if mask.bit_count() == 1] for linked in overlapping(set(links), int)
     ]

@@ -14,6 +14,7 @@ from rs_sat.engines.group.chain import Chain
 from rs_sat.engines.group.classes import value_classes
 from rs_sat.engines.group.closure import closed_form, on_all_worlds, sees_everything, unrestricted
 from rs_sat.engines.group.cosets import always_permute, coset_leaders, obeyed
+from rs_sat.engines.group.interchangeable import Interchangeable
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.engines.group.separating_pairs import keep_apart
 from rs_sat.engines.group.weights import Weights
@@ -126,10 +127,11 @@ def _solve(lowering: TaskLowering, budget: GroupBudget, job: Job) -> Symmetry:
 
 def _points(task: Task, layout: Layout, budget: GroupBudget) -> tuple[Points, list[World]]:
     knowledge = Knowledge(task)
+    known = Interchangeable(knowledge, layout)
     if layout.tables:
-        classes, worlds = value_classes(knowledge, list(layout.tables.values()), budget.diagram_units)
+        classes, worlds = value_classes(knowledge, list(layout.tables.values()), budget.diagram_units, known)
         return Points(layout, classes), worlds
     if task.mappings == "bijective":
         return Points(layout, []), []
-    classes, worlds = value_classes(knowledge, [[slot.index] for slot in task.slots], budget.diagram_units)
+    classes, worlds = value_classes(knowledge, [[slot.index] for slot in task.slots], budget.diagram_units, known)
     return Points(layout, [], [slot for slot, found in enumerate(classes) if len(found) == 1]), worlds

@@ -41,6 +41,21 @@ class Weights:
         sizes = [mask.bit_count() for mask in system.allowed]
         self._allowed = {o.index: set(system.values(o.index)) for o in layout.outputs if sizes[o.index] < len(o.domain)}
         self._known: dict[tuple[int, int], int] = {}
+        self.pinned = frozenset(() if layout.rewires else filter(self._stays, range(len(points))))
+
+    def _stays(self, point: int) -> bool:
+        """Whether some value of the class has to stay in it, so that every valid permutation fixes the point."""
+        slot, values = self._points[point]
+        outputs = map(self._points.layout.entries[slot].__getitem__, values)
+        return any(i in self._allowed and i not in self.free and self._allowed[i] <= set(values) for i in outputs)
+
+    def is_unrestricted(self, output: int) -> bool:
+        return output not in self._allowed and output not in self.free
+
+    def is_plain(self, point: int) -> bool:
+        """Whether the point is a class whose weight as a source depends only on sizes."""
+        layout, (slot, values) = self._points.layout, self._points[point]
+        return not layout.rewires and all(self.is_unrestricted(layout.entries[slot][value]) for value in values)
 
     def order(self) -> list[int]:
         """The points, with restricted ones first so that they prune early. A slot comes before its classes."""
@@ -78,6 +93,8 @@ class Weights:
         return [(i, [c for c in concepts if c in allowed[i]] if i in allowed else concepts) for i, concepts in choices]
 
     def __call__(self, source: int, target: int) -> int:
+        if source != target and (source in self.pinned or target in self.pinned):
+            return 0
         if (source, target) not in self._known:
             choices, size = self._choices(source, target), len(self._points[target].values)
             if self._bijective and size:
@@ -115,12 +132,26 @@ class Weights:
             return _one_to_one([part for part in parts if len(part) > 1], list(points.mapping(permutation)))
         return product(*[concepts for _, concepts in sorted(pair for part in parts for pair in part)])
 
+    def _rows(self, chain: Chain, start: Permutation) -> list[dict[int, int]]:
+        """Each point's weight by source. An orbit of plain classes of one size needs only one of the weights."""
+        rows = [dict[int, int]()] * len(start)
+        for orbit in {id(orbit): orbit for orbit in chain.orbit_of}.values():
+            sources = [start[point] for point in orbit]
+            sizes = {len(self._points[point].values) for point in [*orbit, *sources]}
+            if len(sizes) == 1 and self.pinned.isdisjoint(orbit) and all(map(self.is_plain, sources)):
+                weight = self(sources[0], orbit[0])
+                for point in orbit:
+                    rows[point] = {start[point]: weight}
+            else:
+                for point in orbit:
+                    rows[point] = {source: self(source, point) for source in sources}
+        return rows
+
     def _stages(
         self, chain: Chain, start: Permutation
     ) -> tuple[list[dict[int, int]], int, list[tuple[int, list[int]]]]:
         """Each point's weight by source; the product of the even ones; the uneven ones that each level settles."""
-        rows = [{start[p]: self(start[p], point) for p in chain.orbit_of[point]} for point in range(len(start))]
-        rows = _with_forced_pairs(rows)
+        rows = _with_forced_pairs(self._rows(chain, start))
         uneven = [len(set(row.values())) > 1 for row in rows]
         even = prod(next(iter(row.values())) for row, differs in zip(rows, uneven, strict=True) if not differs)
         stages = [(level, [p for p in moved if uneven[p]]) for level, moved in sorted(chain.settling.items())]
