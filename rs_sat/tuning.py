@@ -121,6 +121,15 @@ CLIMBS_PER_LEVEL = 300  # The random moves for each level of the chain in the se
 # How many of a group's first shortcuts are compared, to find one that changes few outputs.
 GROUP_SHORTCUTS_COMPARED = 100
 
+# Many values or slots.
+BLOCK_VALUES = 12  # From this many interchangeable values on, one argument for all is quicker than a search for each.
+TWIN_SLOTS = 32  # The same for interchangeable slots.
+WINDOW_VALUES = 4  # How many interchangeable values stand for the rest when a move is refuted on a few worlds.
+WINDOW_WORLDS = 600  # The most worlds for one such refutation.
+TABULATED_LABEL_VALUES = 100  # From this many values of a slot on, an array of a label beats its diagram.
+TABULATED_LABEL_CELLS = 40_000_000  # The most worlds times nodes for such arrays, at up to 8 bytes each.
+CLIQUE_NEEDS = 10_000  # The most swaps of a large group that enter a repair's cover at the start.
+
 # Repairs and measures.
 # Up to this many worlds are listed as candidates. Beyond it they are unknowns of a solver.
 LISTED_CANDIDATE_WORLDS = 4096

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
+from random import Random
 
 from rs_sat import tuning
 from rs_sat.lowering.task import TaskLowering
@@ -20,9 +21,23 @@ def shortcut_among_neighbours(lowering: TaskLowering) -> Assignment | None:
         filter(None, chain.from_iterable(zip_longest(*_changes(lowering)))), min(tries, tuning.MOST_NEIGHBOURS)
     ):
         mapping = tuple([change.get(output, concept) for output, concept in enumerate(lowering.intended)])
-        if lowering.one_to_one(mapping) and lowering.is_valid(mapping):
+        if lowering.one_to_one(mapping) and not _fails_nearby(lowering, mapping, change) and lowering.is_valid(mapping):
             return mapping
     return None
+
+
+def _fails_nearby(lowering: TaskLowering, mapping: Assignment, change: Change) -> bool:
+    """Tries worlds made of the values that change. In a wide type, random worlds miss them and a solver is slow."""
+    knowledge, layout, random = lowering.knowledge, lowering.layout, Random(0)
+    if lowering.task.tolerance is not None or all(len(s.domain) < tuning.TABULATED_LABEL_VALUES for s in layout.slots):
+        return False
+    involved = [*change.values(), *[lowering.intended[output] for output in change]]
+    choices = [[value for value in involved if value in slot.domain] or slot.domain for slot in layout.slots]
+    worlds = (tuple(map(random.choice, choices)) for _ in range(tuning.RANDOM_PROBES))
+    return any(
+        not knowledge.meets(knowledge.demand(world), layout.apply(mapping, world))
+        for world in filter(knowledge.supports, worlds)
+    )
 
 
 def _changes(lowering: TaskLowering) -> tuple[Iterator[Change], Iterator[Change]]:

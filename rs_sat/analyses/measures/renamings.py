@@ -12,7 +12,7 @@ from rs_sat import tuning
 from rs_sat.analyses.measures.pairs import concept_sets
 from rs_sat.engines.group.automorphisms import automorphisms
 from rs_sat.engines.group.budget import GroupBudget
-from rs_sat.engines.group.chain import Chain
+from rs_sat.engines.group.chain import Chain, Move
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.architectures import layout_of
@@ -40,8 +40,8 @@ class Renamings(NamedTuple):
     exact: bool = True
 
 
-def _cycles(permutation: Permutation, names: Sequence[str]) -> Cycles:
-    image, cycles = {point: to for point, to in enumerate(permutation) if point != to}, []
+def _cycles(move: Move, names: Sequence[str]) -> Cycles:
+    image, cycles = dict(sorted(move.items())), []
     while image:
         cycle = [next(iter(image))]
         while (point := image.pop(cycle[-1])) != cycle[0]:

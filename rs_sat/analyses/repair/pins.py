@@ -9,7 +9,7 @@ from itertools import combinations, islice
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates, Opening
-from rs_sat.engines.valid import ValidMappings
+from rs_sat.engines.group.pins import group_pins
 from rs_sat.lowering.lower import free_output_names
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
@@ -39,7 +39,7 @@ class Pins(Candidates[int]):
         return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
 
     def opening(self) -> Opening[int]:
-        if (known := ValidMappings(self.model, self.job).group_pins()) is None:
+        if (known := group_pins(self.lowering, self.job)) is None:
             return Opening()
         needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))
         bound = sum(len(clique) - 1 for clique in known.cliques)

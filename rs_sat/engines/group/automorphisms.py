@@ -86,10 +86,11 @@ class _Finder:
         """The possible sources of a point, judged by the colours of a few earlier levels to spare refining at each."""
         point, depths = self._order[level], [0, *[1 << power for power in range(level.bit_length())]]
         root = self._with_fixed(0)
-        rivals = [rival for rival in self._points.rivals(point) if root[rival] == root[point]]
+        rivals = [r for r in self._points.rivals(point) if root[r] == root[point] and self._position[r] > level]
         for rival in sorted(rivals, key=self._position.__getitem__):
-            colourings = map(self._with_fixed, depths)
-            if self._position[rival] > level and all(colours[rival] == colours[point] for colours in colourings):
+            if self._chain.orbit_of[rival] is not self._chain.orbit_of[point] and all(
+                colours[rival] == colours[point] for colours in map(self._with_fixed, depths)
+            ):
                 yield rival
 
     def belongs(self, move: Move, level: int) -> bool:
@@ -105,7 +106,8 @@ class _Finder:
         if swap and self._failed and self._fits(both := compose(swap, self._failed), sources) and self._valid(both):
             return both
         self._failed = self._failed or swap
-        if swap and level == len(self._order) - 2:  # two points can only be swapped
+        unfixed = self._order[level:]
+        if swap and len(set(map(self._points.kind, unfixed))) == len(unfixed) - 1:  # nothing else is left to move
             return None
         self._sharpen()
         colours = self._with_fixed(level)

@@ -40,7 +40,9 @@ class Chain:
         self._trees: dict[int, dict[int, tuple[int, Move]]] = {}
         self._elements: dict[tuple[int, int], Permutation] = {}
 
-    def build(self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | Move | None]) -> None:
+    def build(
+        self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | Move | None]
+    ) -> None:
         """`find(level, source)` gives an element of the level with that source, or proves that there is none.
 
         From the deepest level up, so that each generator found settles many candidates.

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.engines.group.closure import on_all_worlds
 from rs_sat.engines.group.interchangeable import Interchangeable
-from rs_sat.engines.group.solve import Symmetry
+from rs_sat.engines.group.solve import Symmetry, find_symmetry
+from rs_sat.errors import Declined
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.runtime.job import Job
 
 
 class GroupPins(NamedTuple):
@@ -32,8 +36,16 @@ def has_large_symmetry(lowering: Lowering) -> bool:
     return bool(found.twins or found.blocks)
 
 
-def group_pins(symmetry: Symmetry) -> GroupPins:
-    """The layout must not rewire. A permutation that fixes the point of each level with an orbit is the identity."""
+def group_pins(lowering: Lowering, job: Job) -> GroupPins | None:
+    """None unless there is a large symmetry, and a first attempt finds the group."""
+    with suppress(Declined):
+        if has_large_symmetry(lowering) and (symmetry := find_symmetry(lowering, GroupBudget(), job)):
+            return _read_off(symmetry)
+    return None
+
+
+def _read_off(symmetry: Symmetry) -> GroupPins:
+    """A permutation that fixes the point of each level with an orbit is the identity."""
     points, chain, weights = symmetry.points, symmetry.chain, symmetry.weights
     output_of = [points.layout.entries[slot][values[0]] for slot, values in points]
     outputs = [output_of[orbit[0]] for orbit in chain.orbits if len(orbit) > 1 and orbit[0] not in weights.pinned]

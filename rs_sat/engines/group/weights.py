@@ -133,18 +133,17 @@ class Weights:
         return product(*[concepts for _, concepts in sorted(pair for part in parts for pair in part)])
 
     def _rows(self, chain: Chain, start: Permutation) -> list[dict[int, int]]:
-        """Each point's weight by source. An orbit of plain classes of one size needs only one of the weights."""
+        """Each point's weight by source. Where all the unpinned points of an orbit weigh the same, one entry does."""
         rows = [dict[int, int]()] * len(start)
         for orbit in {id(orbit): orbit for orbit in chain.orbit_of}.values():
             sources = [start[point] for point in orbit]
-            sizes = {len(self._points[point].values) for point in [*orbit, *sources]}
-            if len(sizes) == 1 and self.pinned.isdisjoint(orbit) and all(map(self.is_plain, sources)):
-                weight = self(sources[0], orbit[0])
-                for point in orbit:
-                    rows[point] = {start[point]: weight}
-            else:
-                for point in orbit:
-                    rows[point] = {source: self(source, point) for source in sources}
+            loose, spare = ([point for point in each if point not in self.pinned] for each in (orbit, sources))
+            sizes = {len(self._points[point].values) for point in loose + spare}
+            even = len(sizes) == 1 and len(loose) == len(spare) and all(map(self.is_plain, spare))
+            for point, source in zip(loose, spare, strict=True) if even else ():
+                rows[point] = {source: self(source, point)}
+            for point in orbit:
+                rows[point] = rows[point] or {source: self(source, point) for source in sources}
         return rows
 
     def _stages(
@@ -180,6 +179,9 @@ class Weights:
         for (level, weighed), look in zip(stages, looks[-2::-1], strict=False):
             steps = []
             for source in chain.orbits[level]:
+                own = rows[chain.order[level]]
+                if chain.order[level] in weighed and not any(own[element[source]] for element, _ in states):
+                    continue  # spares making an element that no state can use
                 move = chain.element(level, source)
                 for element, ways in states:
                     if weight := prod([rows[point][element[move[point]]] for point in weighed]):
