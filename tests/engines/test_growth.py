@@ -95,7 +95,13 @@ def fewest_pins(changes):
 @pytest.mark.parametrize("architecture", ["shared", "per-slot", "rewired", "permuted"])
 def test_other_symmetric_tasks_against_brute_force(load, seeds, everything_is_large, architecture):
     specs = [draw.symmetric_task(seed, architecture, mappings) for seed in seeds(4) for mappings in draw.MAPPINGS]
-    assert any([check(load(spec), spec, AMPLE) for spec in specs])
+    assert sum(check(load(spec), spec, AMPLE) for spec in specs) > 0
+
+
+def test_an_unseen_value_does_not_hide_that_an_annotation_forbids_a_merge(load):
+    spec = {"types": {"d": "0..3"}, "slots": {"x": "d"}, "label": "x % 2", "architecture": "shared", "mappings": "all"}
+    spec |= {"support": [[0], [2], [3]], "annotated": [[3]]}
+    assert check(load(spec), spec, AMPLE)
 
 
 @pytest.mark.parametrize(

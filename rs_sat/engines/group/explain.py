@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
-from math import factorial
 
 from rs_sat.engines.engine import Explanation
 from rs_sat.engines.group.chain import Move
@@ -47,10 +46,9 @@ def explain(symmetry: Symmetry) -> Explanation:
 
 def _alike(symmetry: Symmetry, verb: str) -> Iterator[str]:
     for point, (_, values) in enumerate(symmetry.points):
-        if len(values) > 1 and (ways := symmetry.weights(point, point)) > 1:
-            unrestricted = factorial(len(values)) if verb == "swap" else len(values) ** len(values)
+        if len(values) > 1 and symmetry.weights(point, point) > 1:
             named = _name(symmetry.points, point, braces=False)
-            proviso = _PROVISO if ways < unrestricted else ""
+            proviso = _PROVISO if symmetry.weights.restricts_within(point) else ""
             yield f"the labels never tell apart {named}, so these may {verb}{proviso}"
 
 

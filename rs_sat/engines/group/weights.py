@@ -57,6 +57,11 @@ class Weights:
         layout, (slot, values) = self._points.layout, self._points[point]
         return not layout.rewires and all(self.is_unrestricted(layout.entries[slot][value]) for value in values)
 
+    def restricts_within(self, point: int) -> bool:
+        """Whether some value of the class may not take some value of the same class."""
+        values = set(self._points[point].values)
+        return not all(values.issubset(concepts) for _, concepts in self._choices(point, point))
+
     def order(self) -> list[int]:
         """The points, with restricted ones first so that they prune early. A slot comes before its classes."""
         points, layout = self._points, self._points.layout
