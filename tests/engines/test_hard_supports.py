@@ -67,6 +67,19 @@ def test_comparisons_are_read_by_their_meaning(load, seeds, label):
         assert count(load(spec), Job(), method="order").valid == len(oracle.valid_mappings(spec))
 
 
+@pytest.mark.parametrize("concepts", [[3, 0, -1, 7], [-1, 0, 3]])
+def test_the_sweep_keeps_every_restriction_beside_the_comparisons(load, seeds, concepts):
+    others = [[], ["a != 0"], ["b != c"], ["a + b + e > -1"], ["a <= e", "e <= a"]]
+    for seed in seeds(15):
+        rng = random.Random(seed)
+        intended = {"a": 3, "b": 0, "c": -1, "d": rng.choice(concepts), "e": 3}
+        rules = [f"{x} {sign} {y}" for x, y in combinations("abcde", 2) for sign in ("<", "<=", ">", ">=")]
+        true = [rule for rule in rules if oracle.evaluate(rule, intended)]
+        constraints = rng.sample(true, 4) + others[seed % len(others)]
+        spec = {"outputs": list("abcde"), "concepts": concepts, "intended": intended, "constraints": constraints}
+        assert count_by("order", lower(load(spec)), Job())[:2] == (len(oracle.valid_mappings(spec)), "exact"), seed
+
+
 def test_the_sweep_counts_sorted_lists_by_itself(load, no_quick_count):
     rule = "x[0] <= x[1] <= x[2]"
     spec = on_rows(0, rule, 3, [0, 1, 2], 0, "per-slot") | {"support": {"where": rule}}
@@ -104,6 +117,20 @@ def test_estimates_keep_their_guarantee(load, seeds, no_quick_count, more):
     for seed in seeds(5):
         found = count_by("montecarlo", lowering, Job(seed), epsilon=0.15, delta=1e-6)
         assert found.kind == "approximate" and wanted / 1.15 <= found.valid <= wanted * 1.15
+
+
+@pytest.mark.parametrize("cells", [400, 20_000], ids=["many batches", "one batch"])
+def test_estimates_miss_no_more_often_than_promised_and_lean_to_no_side(load, no_quick_count, monkeypatch, cells):
+    monkeypatch.setattr(tuning, "DRAWN_CELLS", cells)
+    rules = ["a + 2 * b - c == d", "a * b != c", "a + d < 9"]
+    spec = {"outputs": list("abcd"), "concepts": "0..7", "intended": [1, 0, 1, 0], "constraints": rules}
+    lowering, wanted = lower(load(spec)), len(oracle.valid_mappings(spec))
+    estimates = [count_by("montecarlo", lowering, Job(seed), epsilon=0.8, delta=0.2).valid for seed in range(200)]
+    ratios = wanted / np.array(estimates)
+    assert np.mean((ratios > 1.8) | (ratios < 1 / 1.8)) <= 0.2
+    # The proof says that a ratio is Gamma(k) / k, whose mean is 1 and whose variance is 1 / k.
+    assert ratios.mean() == pytest.approx(1, abs=0.06)
+    assert ratios.var() * hits_needed(0.8, 0.2) == pytest.approx(1, abs=0.4)
 
 
 @pytest.mark.parametrize(
