@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
 
 import rs_sat
-from scripts.end_to_end.oracle import ARCHITECTURES, Problem, Task, TooLarge
+from scripts.end_to_end.oracle import ARCHITECTURES, Problem, Task, TolerantTask, TooLarge, World
 from scripts.end_to_end.program import Program, Redraw, some, table
 
 _OTHER_MAPPINGS = {"all": "bijective", "bijective": "all"}
@@ -60,6 +60,27 @@ def draw_case(generator: Callable[[Random], Program], random: Random, folder: Pa
         )
     at_load, later = random.choice(ways)
     return Case(folder / next(iter(program.files)), flags, overrides, at_load, later, meaning)
+
+
+def with_rows(case: Case, random: Random) -> Case:
+    """The Task with a tolerance, on a table with uneven counts and, where the labels have names, some wrong ones."""
+    task, path = case.meaning, case.path.with_name("rows.csv")
+    noisy = random.choices(task.support, k=random.randint(0, 3)) if task.label_columns else []
+    seen = [(world, task.labels[world]) for world in task.support]
+    seen += [(world, random.choice(list(task.labels.values()))) for world in noisy]
+    rows = [(world, labels, random.choice([1, 1, 2, 5, 30])) for world, labels in seen]
+    percent, total = random.choice([0, 2, 10, 30]), sum(count for *_, count in rows)
+    same = {field.name: getattr(task, field.name) for field in fields(task)}
+    meaning = TolerantTask(**same, rows=rows, tolerance=percent * total // 100)
+    assert meaning.valid  # or else it raises TooLarge
+
+    def cells(world: World, labels: tuple) -> list:
+        return [labels[i] if i in task.supervised[world] else "" for i in range(len(task.label_columns))]
+
+    lines = [(*world, *cells(world, labels), count) for world, labels, count in rows]
+    path.write_text(table([*task.slots, *task.label_columns, "count"], lines), encoding="utf-8")
+    options = {"support": str(path), "tolerance": random.choice([meaning.tolerance, f"{percent}%"])}
+    return replace(case, overrides=case.overrides | options, later=case.later | options, meaning=meaning)
 
 
 def _overridden(meaning: Problem | Task, random: Random, folder: Path) -> tuple[dict, dict[str, str], Problem | Task]:

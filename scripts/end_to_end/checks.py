@@ -14,8 +14,8 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import rs_sat
-from scripts.end_to_end.case import Case
-from scripts.end_to_end.oracle import Problem, Task, cheapest_repair, distinct
+from scripts.end_to_end.case import Case, with_rows
+from scripts.end_to_end.oracle import Problem, Task, TooLarge, cheapest_repair, distinct
 from scripts.end_to_end.program import table
 
 _HURRIED = 2.9  # under a time limit of less than 3 s, `auto` starts its race sooner
@@ -213,6 +213,32 @@ def subsample(case: Case, random: Random) -> None:
     expect(f"the count with {sample} given later", case.call(rs_sat.count_solutions, **sample).valid, at_once.valid)
 
 
+def _tolerant(case: Case, random: Random) -> Case:
+    if isinstance(case.meaning, Problem):
+        raise NotApplicable
+    try:
+        return with_rows(case, random)
+    except TooLarge:
+        raise NotApplicable from None
+
+
+def tolerance(case: Case, random: Random) -> None:
+    case = _tolerant(case, random)
+    count(case, random)
+    random.choice([verify, enumerate_all, partial(repair, "pins"), partial(export, "yaml", "export.yaml")])(
+        case, random
+    )
+
+
+def risk(case: Case, random: Random) -> None:
+    case = _tolerant(case, random)
+    meaning, found = case.meaning, case.call(rs_sat.risk)
+    expect("the margin and whether it is proved", (found.margin, found.optimal), (meaning.margin, True))
+    expect("the frontier", [(point.extra_errors, point.concept_errors) for point in found.frontier], meaning.frontier)
+    mappings = [meaning.intended | point.mapping for point in found.frontier]
+    expect("what its mappings score", [meaning.score(m) for m in mappings if m in meaning.valid], meaning.frontier)
+
+
 def command_line(case: Case, random: Random) -> None:
     command = random.choice(["count", "verify"])
     words = [command, str(case.path), "--json"]
@@ -248,6 +274,8 @@ CHECKS = {
     "export --to dimacs": export_dimacs,
     "show": show,
     "subsample": subsample,
+    "tolerance": tolerance,
+    "risk": risk,
     "command line": command_line,
 }
 """The checks of which each seed draws some, besides `count`. They all assume that the intended mapping is valid."""

@@ -86,6 +86,7 @@ class Task(Meaning):
     annotated: dict[World, list[int]] = field(default_factory=dict)  # the positions of the labelled slots
     pins: tuple[str, ...] = ()
     extra_tasks: dict[str, tuple[int, dict[World, Value]]] = field(default_factory=dict)  # cost and labels
+    label_columns: tuple[str, ...] = ()  # the names of the labels, if the file chooses them
 
     @cached_property
     def _tables(self) -> dict[str, dict[Value, str]]:
@@ -162,6 +163,40 @@ class Task(Meaning):
     def example(self, world: World) -> Candidate:
         """Under `joint` a new world is a new output, so it rules nothing out."""
         return Candidate(1, lambda m: self.architecture == "joint" or self.keeps_label(world, self.predict(m, world)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TolerantTask(Task):
+    rows: list[tuple[World, tuple, int]]  # a world, the labels that the table gives it, and a count
+    tolerance: int
+
+    def keeps_label(self, world: World, predicted: World) -> bool:
+        """No single label has to be kept. Only the number of errors matters."""
+        return True
+
+    def is_valid(self, mapping: Mapping) -> bool:
+        return super().is_valid(mapping) and self.score(mapping)[0] <= self.tolerance
+
+    def score(self, mapping: Mapping) -> tuple[int, int]:
+        """The extra label errors and the concept errors."""
+        extra = concepts = 0
+        for world, seen, count in self.rows:
+            predicted = self.predict(mapping, world)
+            wrong = any(self.labels[predicted][i] != seen[i] for i in self.supervised[world])
+            noisy = any(self.labels[world][i] != seen[i] for i in self.supervised[world])
+            extra += count * (wrong - noisy)
+            concepts += count * sum(p != g for p, g in zip(predicted, world, strict=True))
+        return extra, concepts
+
+    @property
+    def margin(self) -> int | None:
+        scores = map(self.score, filter(super().is_valid, assignments(self.choices)))
+        return min((extra for extra, concepts in scores if concepts), default=None)
+
+    @property
+    def frontier(self) -> list[tuple[int, int]]:
+        pairs = set(map(self.score, self.valid))
+        return sorted(a for a in pairs if not any(b != a and b[0] <= a[0] and b[1] >= a[1] for b in pairs))
 
 
 def labelled_task(types: dict, slots: dict[str, str], label: Callable[[World], tuple], **more) -> Task:

@@ -63,6 +63,8 @@ def test_each_check_notices_an_answer_about_another_input(tmp_path, command):
     other = replace(right, path=tmp_path / "other.yaml")
     if command == "subsample":  # it compares two ways of giving the options, so they have to differ
         other = replace(right, later={"architecture": "per-slot"})
+    if command in ("tolerance", "risk"):  # they bring their own support
+        other = replace(right, later={"mappings": "bijective"})
     checks.CHECKS[command](right, Random(0))
     with pytest.raises(checks.Disagreement):
         for seed in range(10):

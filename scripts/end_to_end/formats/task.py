@@ -60,6 +60,7 @@ def draw(random: Random) -> Program:
         architecture=random.choice(ARCHITECTURES),
         mappings=random.choice(["all", "all", "bijective"]),
         annotated=annotated,
+        label_columns=tuple(labels),
         extra_tasks={name: (cost, values) for name, (cost, _, values) in extras.items()},
     )
     if large:
