@@ -49,6 +49,13 @@ def test_quantifying_leaves_just_the_valid_mappings(load, seeds):
         assert diagram.count() == len(valid)
 
 
+def test_quantifying_demands_a_label_only_where_it_is_supervised(load):
+    labels = {"first": "a", "second": {"value": "b", "when": "b"}}
+    spec = {"slots": {"a": "bool", "b": "bool"}, "label": labels, "architecture": "per-slot"}
+    diagram = quantify.valid_diagram(TaskLowering(load(spec), on_demand=True), Job())
+    assert diagram.count() == len(oracle.valid_mappings(spec)) == 2  # nothing says how to read a false b
+
+
 def test_a_diagram_serves_as_the_constraints_of_its_lowering(load, seeds):
     for spec, valid in tasks(seeds(30), TABLES, listed=False):
         lowering = TaskLowering(load(spec), on_demand=True)
