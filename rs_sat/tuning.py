@@ -209,6 +209,8 @@ SAMPLE_CHECK_SECONDS = 0.1  # Every sample is checked until the checks have take
 SAMPLE_CHECK_SHARE = 0.2  # After that they get this share of the time, as one check can cost a thousand draws.
 # With no time limit, `analyse` waits this many seconds for marginals once it has every other measure.
 MARGINAL_PATIENCE_SECONDS = 30.0
+# With no time limit, `diagnose` waits this many seconds for the minimum repair that it advises.
+DIAGNOSIS_REPAIR_SECONDS = 10.0
 
 # Quantified worlds, linear rules, and cheap things first.
 BINARY_DIAGRAM_NODES = 2**23  # The most nodes that OxiDD may hold, which take about 300 MB.

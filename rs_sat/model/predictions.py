@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from rs_sat.model.columns import Column
+from rs_sat.model.columns import Column, places_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.task import World
 
@@ -33,8 +33,12 @@ class Pairs:
     def tallied(cls, slots: Sequence[Variable], places: Column, times: Column | None) -> Pairs:
         """`places` has the true slots above the predicted ones. Equal columns are added up."""
         sizes = [len(slot.domain) for slot in slots] * 2
-        _, first, group = np.unique(_keys(places, sizes), return_index=True, return_inverse=True)
-        totals = np.bincount(group.ravel(), times).astype(float)
+        keys = _keys(places, sizes)
+        by_key = np.argsort(keys, kind="stable")
+        keys = keys[by_key]
+        starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
+        first, totals = by_key[starts], np.add.reduceat(np.ones(len(keys)) if times is None else times[by_key], starts)
+        del keys, by_key, starts  # each is as large as the table
         order = np.argsort(first)
         order = order[totals[order] > 0]
         kept = places.take(first[order], axis=1)
@@ -52,16 +56,22 @@ class Pairs:
 
     def listed(self, chosen: Column | slice = slice(None)) -> list[Pair]:
         """The pairs as plain values."""
-        true, predicted = (worlds_at(self.slots, side[:, chosen]) for side in (self.true, self.predicted))
+        true, predicted = (_worlds_at(self.slots, side[:, chosen]) for side in (self.true, self.predicted))
         return list(zip(true, predicted, strict=True))
 
+    def among(self, worlds: Sequence[World]) -> Column:
+        """For each pair, whether its true world is one of these."""
+        sizes = [len(slot.domain) for slot in self.slots]
+        places = np.array(places_of(self.slots, worlds), self.true.dtype)
+        return np.isin(_keys(self.true, sizes), _keys(places, sizes))
+
     @cached_property
-    def world_keys(self) -> Column:
-        """Equal just where the true worlds are."""
-        return _keys(self.true, [len(slot.domain) for slot in self.slots])
+    def world_numbers(self) -> Column:
+        """A small number for each pair, which is the same just where the true worlds are."""
+        return np.unique(_keys(self.true, [len(slot.domain) for slot in self.slots]), return_inverse=True)[1]
 
 
-def worlds_at(slots: Sequence[Variable], places: Column) -> list[World]:
+def _worlds_at(slots: Sequence[Variable], places: Column) -> list[World]:
     columns = [map(slot.domain.__getitem__, row) for slot, row in zip(slots, places.tolist(), strict=True)]
     return list(zip(*columns, strict=True))
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 from random import Random
 
 import draw
@@ -85,12 +85,18 @@ def functions(spec):
     return oracle.all_mappings(spec | {"mappings": "all"})
 
 
+def rows_of(spec):
+    """The training worlds, each as often as it is listed."""
+    listed = spec.get("support")
+    return list(map(tuple, listed)) if isinstance(listed, list) else oracle.support(spec)
+
+
 def check(spec, valid, rows, result):
     """What holds for any predictions."""
     meant = oracle.intended(spec)
-    assert result.status == (
-        "invalid" if result.mapping not in valid else "intended" if result.mapping == meant else "shortcut"
-    )
+    majority = "invalid" if result.mapping not in valid else "intended" if result.mapping == meant else "shortcut"
+    assert result.status == ("shortcut" if result.mixture else majority)
+    assert {"invalid": "not valid"}.get(result.status, result.status) in result.summary()[0]
     assert result.changes == {name: (meant[name], now) for name, now in result.mapping.items() if now != meant[name]}
     if oracle.search_size(spec) <= 1000:
         assert score(spec, result.mapping, rows) == max(score(spec, each, rows) for each in functions(spec))
@@ -101,11 +107,21 @@ def check(spec, valid, rows, result):
     assert all(mapping in valid for _, mapping in result.mixture)
     assert not result.mixture or sum(weight for weight, _ in result.mixture) == pytest.approx(1)
     strayed = {name for _, part in result.mixture for name in meant if part[name] != meant[name]}
-    assert set(result.label_next) == {*result.changes, *result.ties, *result.unseen, *strayed}
+    if result.status == "intended" or (oracle.is_task(spec) and oracle.architecture(spec) == "joint"):
+        assert set(result.label_next) == {*result.changes, *result.ties, *result.unseen, *strayed}
+    else:
+        differing = [{name for name in meant if each[name] != meant[name]} for each in valid if each != meant]
+        assert all(names & set(result.repair) for names in differing)
+        fewer = combinations(meant, len(result.repair) - 1) if result.repair else ()
+        assert not any(all(names & set(pins) for names in differing) for pins in fewer)
+        stuck = set(result.changes) - set(result.unseen) if result.status == "invalid" else ()
+        assert set(result.label_next) == {*result.repair, *stuck}
     assert len(result.advice) == len(result.label_next)
     if not oracle.is_task(spec):
         return
-    wrong = oracle.mislabelled(spec, result.mapping)
+    wrong, support = oracle.mislabelled(spec, result.mapping), set(oracle.support(spec))
+    assert result.mislabelled_rows == sum(world in wrong for world in rows_of(spec))
+    assert result.mislabelled_unseen == len(set(wrong) - support) or oracle.architecture(spec) == "joint"
     if oracle.architecture(spec) == "joint" and not wrong and len(inputs(spec)) < len(oracle.worlds(spec)):
         assert result.mislabelled is None
         return
@@ -209,7 +225,7 @@ def test_independent_slots_are_a_mixture_only_if_the_labels_survive(load, archit
     merged = {name: min(concept, 1) for name, concept in meant.items()}
     rows = independently(spec, [(60, meant), (40, merged)])
     check(spec, oracle.valid_mappings(spec), rows, result := run(load(spec), spec, rows))
-    assert result.status == "intended"
+    assert (result.status, result.changes) == ("shortcut", {})
     for name in (name for name in meant if meant[name] == 2):
         assert sum(weight for weight, part in result.mixture if part[name] == 1) == pytest.approx(0.4)
         assert name in result.label_next
@@ -240,7 +256,7 @@ def test_a_split_in_one_output_of_many_is_not_noise(load):
     rows = Counter({(name, 0): 1000 for name in names[1:]} | {("o0", 0): 700, ("o0", 1): 300})
     result = run(load(spec), spec, rows)
     assert [(round(weight, 6), part["o0"]) for weight, part in result.mixture] == [(0.7, 0), (0.3, 1)]
-    assert result.label_next == ("o0",)
+    assert (result.status, result.label_next) == ("shortcut", tuple(names))
 
 
 def test_a_mixture_past_the_limit_is_unknown(load, monkeypatch):
@@ -291,6 +307,66 @@ def test_a_world_without_a_label_is_never_mislabelled(tmp_path):
 def test_an_invalid_intended_mapping(load):
     spec = {"outputs": ["p"], "concepts": "0..1", "constraints": ["p == 1"]}
     assert run(load(spec), spec, Counter({("p", 1): 1})).status == "intended-invalid"
+
+
+# As a user reads it
+
+DIGIT_PAIRS = np.array(list(product(range(10), repeat=2)))
+
+
+def test_the_advice_for_a_shortcut_is_the_minimum_repair():
+    shortcuts = rs_sat.enumerate_shortcuts("mnist-evenodd")
+    worst = max(shortcuts, key=lambda each: sum(each[f"digit({d})"] != d for d in range(10)))
+    result = rs_sat.diagnose("mnist-evenodd", (DIGIT_PAIRS, np.array(list(worst.values()))[DIGIT_PAIRS]))
+    repair = rs_sat.find_repair("mnist-evenodd")
+    assert (result.status, len(result.changes), len(result.label_next)) == ("shortcut", 10, 2)
+    assert (result.label_next, result.advice) == (repair.added, repair.advice)
+    assert result.mislabelled_rows == 0 and result.mislabelled_unseen == result.mislabelled_worlds > 0
+
+
+def test_without_a_quick_repair_the_advice_is_what_the_model_gets_wrong(load, monkeypatch):
+    monkeypatch.setattr("rs_sat.analyses.diagnose.examine.minimum_repair", lambda *_: None)
+    spec = {"outputs": ["p", "q"], "concepts": "0..1"}
+    result = run(load(spec), spec, Counter({("p", 1): 1, ("q", 1): 1}))
+    assert (result.repair, result.label_next) == (None, ("p",)) and "no minimum repair" in result.scope.notes[-1]
+
+
+def test_merged_values_are_named(load):
+    result = run(load(SUM), SUM, made_by(SUM, [(1, {"d(0)": 0, "d(1)": 1, "d(2)": 1})]))
+    assert (result.status, result.merged, result.label_next) == ("invalid", (("d(1)", "d(2)"),), ("d(2)",))
+    assert (result.concept_accuracy, result.label_accuracy) == pytest.approx((2 / 3, 4 / 9))
+    assert "merged values" in result.summary()[0] and "5 of 9 training rows" in result.summary()[0]
+    assert "d(1), d(2) -> 1" in result.to_text()
+
+
+def test_a_mapping_that_keeps_the_labels_is_not_blamed_for_them(load):
+    spec = SUM | {"label": "min(a, 1)", "mappings": "bijective"}
+    result = run(load(spec), spec, made_by(spec, [(1, {"d(0)": 0, "d(1)": 1, "d(2)": 1})]))
+    assert result.status == "invalid" and "keeps the training labels, but is not one-to-one" in result.summary()[0]
+
+
+@pytest.mark.parametrize("architecture", ["shared", "per-slot", "permuted"])
+def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path, architecture):
+    (task := tmp_path / "task.json").write_text(json.dumps(SUM | {"architecture": architecture}))
+    (table := tmp_path / "rows.csv").write_text("a,b,count\n0,2,5000\n2,0,4999\n0,0,1\n")
+    true = np.array(list(product(range(3), repeat=2)))
+    strict = rs_sat.diagnose(task, (true, 2 - true), support=table)
+    assert strict.status == "invalid" and "1 of 10,000 training rows" in strict.summary()[0]
+    assert "--tolerance 1 " in strict.to_text()
+    result = rs_sat.diagnose(task, (true, 2 - true), support=table, tolerance=1)
+    assert (result.status, result.mislabelled_rows, result.mislabelled_unseen) == ("shortcut", 1, 5)
+    assert result.label_next == rs_sat.find_repair(task, support=table, tolerance=1).added
+
+
+@pytest.mark.parametrize("architecture", draw.ARCHITECTURES)
+def test_the_status_within_a_tolerance_is_that_of_brute_force(load, seeds, architecture):
+    for seed in seeds(4):
+        spec, rng = draw.tolerant_task(seed, architecture, "all"), Random(seed)
+        if (meant := oracle.intended(spec)) in (valid := oracle.valid_mappings(spec)) and meant:
+            for mapping in (rng.choice(valid), rng.choice(oracle.all_mappings(spec))):
+                result = run(load(spec), spec, made_by(spec, [(1, mapping)]))
+                assert (result.status == "invalid") == (result.mapping not in valid) and result.unexplained == 0
+                assert result.nearest in valid and (mapping not in valid or result.status != "invalid")
 
 
 # Input forms

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+
+import numpy as np
 
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.costs import predicted_places
+from rs_sat.model.columns import Column
 from rs_sat.model.expr import Value
-from rs_sat.model.predictions import Predictions
+from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import World, world_name
 from rs_sat.sat import unary
@@ -18,7 +21,7 @@ from rs_sat.sat.cnf import Cnf
 from rs_sat.sat.optimise import heaviest
 
 Votes = dict[Value, float]
-Pair = tuple[World, World]
+_WORLDS_AT_ONCE = 20_000
 
 
 def leading(votes: Votes, domain: Iterable[Value]) -> list[Value]:
@@ -35,7 +38,7 @@ class Evidence:
     """
 
     def __init__(self, lowering: Lowering, predictions: Predictions) -> None:
-        self.lowering, self.pairs = lowering, predictions.worlds
+        self.lowering, self.pairs = lowering, predictions.pairs
         self._output = {output.name: output.index for output in lowering.outputs}
         self.votes: list[Votes] = [defaultdict(float) for _ in lowering.outputs]
         self.through: dict[tuple[int, Value], dict[int, Votes]] = {}
@@ -43,25 +46,28 @@ class Evidence:
         self.exclusive = not (self.pairs and isinstance(lowering, TaskLowering) and lowering.layout.rewires)
         for (name, concept), times in predictions.cells.items():
             self.votes[self._output[name]][concept] += times
-        if isinstance(lowering, JointLowering):
-            self.pairs = {pair: times for pair, times in self.pairs.items() if world_name(pair[0]) in self._output}
-            for (true, predicted), times in self.pairs.items():
-                self.votes[self._output[world_name(true)]][world_name(predicted)] += times
+        if isinstance(lowering, JointLowering) and self.pairs:
+            self.pairs = self.pairs.only(self.pairs.among(lowering.moving))
+            self._cells = [(self._output[world_name(true)], world_name(seen)) for true, seen in self.pairs.listed()]
+            for (output, concept), times in zip(self._cells, self.pairs.times.tolist(), strict=True):
+                self.votes[output][concept] += times
         elif isinstance(lowering, TaskLowering) and self.pairs:
-            self._from_worlds(lowering)
+            self._from_worlds(lowering, self.pairs)
 
-    def _from_worlds(self, lowering: TaskLowering) -> None:
+    def _from_worlds(self, lowering: TaskLowering, pairs: Pairs) -> None:
         layout, slots = lowering.layout, lowering.task.slots
-        true, predicted = (list(zip(*map(itemgetter(side), self.pairs), strict=True)) for side in (0, 1))
         for slot, entries in enumerate(layout.entries):
+            domain = slots[slot].domain
             for source in layout.peers[slot] if layout.rewires else [slot]:
-                name, rows = slots[source].name, zip(true[source], predicted[slot], self.pairs.values(), strict=True)
+                name, was, now = slots[source].name, pairs.true[source], pairs.predicted[slot]
                 if not layout.tables:
-                    self.votes[slot][name] = sum(times for was, now, times in rows if was == now)
+                    self.votes[slot][name] = float(pairs.times[was == now].sum())
                     continue
                 table: dict[int, Votes] = defaultdict(lambda: defaultdict(float))
-                for was, now, times in rows:
-                    (table if layout.rewires else self.votes)[entries[was]][now] += times
+                confusion = np.bincount(was.astype(np.intp) * len(domain) + now, pairs.times)
+                for cell in np.flatnonzero(confusion).tolist():
+                    output, concept = entries[domain[cell // len(domain)]], domain[cell % len(domain)]
+                    (table if layout.rewires else self.votes)[output][concept] += float(confusion[cell])
                 if layout.rewires:
                     self.through[slot, name] = dict(table)
                     self.votes[slot][name] = sum(max(votes.values()) for votes in table.values())
@@ -85,9 +91,13 @@ class Evidence:
             return [self.wiring[output]]
         return leading(self.votes[output], domain)
 
-    def given(self, mapping: Assignment, pairs: Iterable[Pair]) -> list[Pair]:
-        """Those of the predictions that a mapping gives."""
-        return [pair for pair in pairs if self.predicted(mapping, pair[0]) == pair[1]]
+    def given(self, mapping: Assignment) -> Column:
+        """For each of the pairs, whether the mapping gives it."""
+        if isinstance(self.lowering, JointLowering):
+            return np.array([mapping[output] == concept for output, concept in self._cells], bool)
+        assert isinstance(self.lowering, TaskLowering)
+        assert self.pairs is not None
+        return np.asarray((applied(self.lowering, mapping, self.pairs.true) == self.pairs.predicted).all(axis=0))
 
     def predicted(self, mapping: Assignment, world: World) -> World:
         if isinstance(self.lowering, JointLowering):
@@ -98,11 +108,22 @@ class Evidence:
     def unexplained(self, mapping: Assignment) -> float:
         """The share of the predictions that a mapping does not give."""
         if self.pairs:
-            missed = sum(times for (true, seen), times in self.pairs.items() if self.predicted(mapping, true) != seen)
-            return missed / sum(self.pairs.values())
+            return self.pairs.share(~self.given(mapping))
         total = sum(sum(votes.values()) for votes in self.votes)
         outputs = zip(self.votes, mapping, strict=True)
         return sum(times for votes, given in outputs for c, times in votes.items() if c != given) / total
+
+
+def applied(lowering: TaskLowering, mapping: Assignment, worlds: Column) -> Column:
+    """What a mapping makes of worlds. Both have a row of places for each slot."""
+    places = [output.domain.index(concept) for output, concept in zip(lowering.outputs, mapping, strict=True)]
+    mappings, predicted = np.array([places], np.int32), np.empty_like(worlds)
+    for start in range(0, worlds.shape[1], _WORLDS_AT_ONCE):
+        part = slice(start, start + _WORLDS_AT_ONCE)
+        wide = worlds[:, part].astype(np.int32)  # the number of an output may not fit the type of a place
+        for slot in range(len(worlds)):
+            predicted[slot, part] = predicted_places(lowering.layout, mappings, wide, slot)[0]
+    return predicted
 
 
 def _matched(lowering: TaskLowering, votes: Sequence[Votes]) -> Assignment:

@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
 
-from rs_sat import tuning
 from rs_sat.analyses.diagnose.accuracy import concept_accuracy, label_accuracy
+from rs_sat.analyses.diagnose.advice import advised, minimum_repair
 from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
+from rs_sat.analyses.diagnose.mistakes import with_joint_mistakes, with_mistakes
 from rs_sat.analyses.diagnose.mixture import mixture
 from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.analyses.diagnose.window import lowering_for
-from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lowering import Lowering, Mislabelled
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.worlds import find_world, some_worlds
-from rs_sat.model import ops
+from rs_sat.model.expr import Value, Variable
 from rs_sat.model.predictions import Predictions
-from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task
+from rs_sat.render.words import percent
 from rs_sat.runtime.job import Job
-
-_EXAMPLES = 5
 
 
 def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) -> Diagnosis:
@@ -60,16 +56,17 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         status="invalid" if not valid else "shortcut" if learnt != lowering.intended else "intended",
         mapping=lowering.named(learnt),
         changes=lowering.changes(learnt),
+        merged=_merged(lowering, learnt, set(seen)),
         unexplained=evidence.unexplained(learnt),
         ties={lowering.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
         unseen=tuple([output.name for output in lowering.outputs if not leaders[output.index]]),
     )
-    job.known(result := _with_advice(result, lowering, wrong + unsure))
+    job.known(result := advised(result, lowering, wrong + unsure))
     job.progress("finding the worlds that the model will mislabel")
     if isinstance(lowering, JointLowering):
-        job.known(result := _with_joint_mistakes(result, lowering, learnt))
+        job.known(result := with_joint_mistakes(result, lowering, learnt))
     elif isinstance(lowering, TaskLowering):
-        job.known(result := _with_mistakes(result, lowering, learnt, valid))
+        job.known(result := with_mistakes(result, lowering, learnt, valid))
     job.progress("finding the nearest valid mapping")
     nearest = learnt if valid else nearest_valid(search, evidence, job.seed)
     result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
@@ -77,61 +74,53 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     job.progress("looking for a mixture of valid mappings")
     try:
         parts = mixture(search, evidence, learnt, nearest, job.seed)
+        result = replace(result, mixture=tuple([(weight, lowering.named(mapping)) for weight, mapping in parts]))
     except GaveUp:
-        note = "whether the predictions are a mixture of valid mappings is unknown: it would take very many"
-        return _noted(result, note)
+        parts = []
+        result = _noted(
+            result, "whether the predictions are a mixture of valid mappings is unknown: it would take very many"
+        )
+    if parts:  # it fits the labels and is not the intended mapping, whatever its majority is
+        result = replace(result, status="shortcut")
     strayed = [i for i in seen if any(mapping[i] != lowering.intended[i] for _, mapping in parts)]
-    result = _with_advice(result, lowering, list(dict.fromkeys(wrong + strayed + unsure)))
-    return replace(result, mixture=tuple([(weight, lowering.named(mapping)) for weight, mapping in parts]))
+    job.known(result := advised(result, lowering, wrong + strayed + unsure))
+    # Under `joint` a pin fixes little more than its own world, so the wrong worlds are the ones to label.
+    if result.status == "intended" or isinstance(lowering, JointLowering):
+        return result
+    job.progress("finding the fewest concepts to label")
+    if (pins := minimum_repair(model, job)) is None:
+        return _noted(
+            result,
+            "no minimum repair was found quickly, so the advice is to label what the model gets wrong; `repair` may need fewer labels, or others",
+        )
+    result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
+    return advised(result, lowering, pins if result.status == "shortcut" else pins + wrong)
 
 
 def _noted(result: Diagnosis, *notes: str) -> Diagnosis:
     return replace(result, scope=replace(result.scope, notes=(*result.scope.notes, *notes)))
 
 
-def _with_advice(result: Diagnosis, lowering: Lowering, outputs: list[int]) -> Diagnosis:
-    names = tuple([lowering.outputs[i].name for i in outputs])
-    return replace(result, label_next=names, advice=tuple([lowering.label_advice(i) for i in outputs]))
-
-
 def _notes(evidence: Evidence, predictions: Predictions) -> Iterator[str]:
-    if len(evidence.pairs) < len(predictions.worlds):
-        share = 1 - sum(evidence.pairs.values()) / sum(predictions.worlds.values())
-        yield f"{share:.1%} of the predictions are left out: under `joint` a mapping covers only the support"
+    if predictions.pairs and evidence.pairs and len(evidence.pairs) < len(predictions.pairs):
+        share = percent(float(1 - evidence.pairs.times.sum() / predictions.pairs.times.sum()))
+        yield f"{share} of the predictions are left out: under `joint` a mapping covers only the support"
     if isinstance(evidence.lowering, JointLowering) and not evidence.lowering.exhaustive:
         yield "the diagnosis covers only the worlds that the predictions name or push aside; any others are unseen"
 
 
-def _with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Assignment) -> Diagnosis:
-    knowledge, task = lowering.knowledge, lowering.task
-    pairs = zip(lowering.moving, [lowering.world_named[str(name)] for name in mapping], strict=True)
-    wrong = [(true, predicted) for true, predicted in pairs if not knowledge.meets(knowledge.demand(true), predicted)]
-    slots, labels = [slot.name for slot in task.slots], [label.name for label in task.labels]
-    examples = [
-        Mislabelled(
-            *[dict(zip(slots, world, strict=True)) for world in pair],
-            *[dict(zip(labels, knowledge.label(world), strict=True)) for world in pair],
-        )
-        for pair in wrong[:_EXAMPLES]
-    ]
-    # A `joint` mapping says nothing of other worlds, so finding no mistake does not show that it makes none.
-    if not wrong and len(lowering.moving) < task.world_total:
-        return result
-    return replace(result, mislabelled=tuple(examples), mislabelled_worlds=len(wrong))
-
-
-def _with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
-    slots, total = lowering.task.slots, None
-    mistake = ops.and_(
-        lowering.task.has_label, ops.or_(*lowering.knowledge.mistakes({}, lowering.layout.image(mapping)))
-    )
-    if (valid and lowering.task.support is None) or find_world(slots, [mistake]) is None:
-        return replace(result, mislabelled=(), mislabelled_worlds=0)
-    with suppress(GaveUp):
-        total = count_by_structure(presolve(slots, [mistake]), tuning.MISLABELLED_UNITS)
-    worlds = islice(some_worlds(slots, [mistake]), _EXAMPLES)
-    return replace(
-        result,
-        mislabelled=tuple([Mislabelled.of(lowering.knowledge, w, lowering.layout.apply(mapping, w)) for w in worlds]),
-        mislabelled_worlds=total,
-    )
+def _merged(lowering: Lowering, mapping: Assignment, seen: Collection[int]) -> tuple[tuple[str, ...], ...]:
+    """The groups of outputs that one table should keep apart, and that the predictions give one concept."""
+    tables: dict[object, list[Variable]] = defaultdict(list)
+    for output in lowering.outputs:
+        tables[lowering.table_of(output.index) or output.domain].append(output)
+    groups: list[list[str]] = []
+    for outputs in tables.values():
+        if len({lowering.intended[output.index] for output in outputs}) < len(outputs):
+            continue  # these outputs of a Problem are meant to share concepts
+        sharing: dict[Value, list[str]] = defaultdict(list)
+        for output in outputs:
+            if output.index in seen:
+                sharing[mapping[output.index]].append(output.name)
+        groups += sharing.values()
+    return tuple([tuple(names) for names in groups if len(names) > 1])

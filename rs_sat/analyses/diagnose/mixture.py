@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rs_sat.analyses.diagnose.evidence import Evidence, Pair, Votes
+import numpy as np
+
+from rs_sat.analyses.diagnose.accuracy import holds, keeps_labels
+from rs_sat.analyses.diagnose.evidence import Evidence, Votes
 from rs_sat.analyses.diagnose.fitting import gains_of, heaviest_valid
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model import ops
+from rs_sat.model.predictions import Pair, Pairs
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import world_name
 from rs_sat.sat.optimise import best_blend
@@ -30,13 +34,15 @@ def mixture(search: Search, evidence: Evidence, learnt: Assignment, nearest: Ass
     """Heaviest first; empty if there is none. Raises GaveUp if that takes too many mappings to tell."""
     if _is_steady(evidence, learnt) or not _keeps_labels(evidence):
         return []
-    if evidence.exclusive:
+    if evidence.exclusive or not evidence.pairs:
         seeds: list[Assignment] = []
         with suppress(GaveUp):  # many mixtures can have one confusion matrix, so those that give whole rows go first
-            seeds = _cover(search, evidence, nearest, _MOST_SEEDS) if evidence.pairs else []
+            seeds = _cover(search, evidence, evidence.pairs, nearest, _MOST_SEEDS) if evidence.pairs else []
         parts = _blend(search, evidence, seeds or [nearest], seed)
     else:
-        parts = _likeliest(evidence, _cover(search, evidence, nearest, _MOST_COMPONENTS))
+        parts = _likeliest(
+            evidence, evidence.pairs, _cover(search, evidence, evidence.pairs, nearest, _MOST_COMPONENTS)
+        )
     parts = sorted([part for part in parts if part[0] > _NEGLIGIBLE], key=lambda part: -part[0])
     total = sum(weight for weight, _ in parts)
     return [(weight / total, mapping) for weight, mapping in parts] if parts and parts[0][0] < 1 - TOLERANCE else []
@@ -51,35 +57,38 @@ def _is_steady(evidence: Evidence, learnt: Assignment) -> bool:
 
 def _keeps_labels(evidence: Evidence) -> bool:
     """Slots that are drawn independently can have a mixture's confusion matrix, and yet get the labels wrong."""
-    if not isinstance(evidence.lowering, TaskLowering | JointLowering):
+    if not isinstance(evidence.lowering, TaskLowering | JointLowering) or not (pairs := evidence.pairs):
         return True
-    knowledge = evidence.lowering.knowledge
-    rows = [(*pair, times) for pair, times in evidence.pairs.items() if knowledge.supports(pair[0])]
-    lost = sum(times for true, predicted, times in rows if not knowledge.meets(knowledge.demand(true), predicted))
-    return lost <= TOLERANCE * sum(times for *_, times in rows)
+    knowledge, task = evidence.lowering.knowledge, evidence.lowering.task
+    condition = task.condition.expr if task.condition else ops.TRUE
+    inside = holds(condition, pairs.true) if task.rows is None else pairs.among(task.rows)
+    lost, allowed = inside & ~keeps_labels(knowledge, pairs.true, pairs.predicted), TOLERANCE
+    if task.tolerance is not None:
+        totals = row_totals(task)
+        allowed += totals.tolerance / max(totals.rows, 1)
+    return pairs.share(lost) <= allowed * pairs.share(inside)
 
 
-def _cover(search: Search, evidence: Evidence, nearest: Assignment, most: int) -> list[Assignment]:
+def _cover(search: Search, evidence: Evidence, pairs: Pairs, nearest: Assignment, most: int) -> list[Assignment]:
     """Valid mappings that give nearly every row between them; none if too many rows come from no valid mapping."""
-    left = dict(sorted(evidence.pairs.items(), key=lambda item: -item[1]))
-    spare, mappings = TOLERANCE * sum(left.values()), []
+    left = np.argsort(-pairs.times, kind="stable")
+    spare, mappings = TOLERANCE * pairs.times.sum(), []
     mapping: Assignment | None = nearest
     for _ in range(most):
         if mapping is not None:
             mappings.append(mapping)
-            for pair in evidence.given(mapping, left):
-                del left[pair]
-        if spare < 0 or not left:
+            left = left[~evidence.given(mapping)[left]]
+        if spare < 0 or not len(left):
             break
         search.prefer(search.takes(i, concept) for i, concept in enumerate(nearest))
         # On a world with no row left, the next mapping has to agree with an earlier one.
-        open_worlds = {true for true, _ in left}
-        settled = [pair for pair in evidence.pairs if pair[0] not in open_worlds]
-        if (mapping := _giving_many(search, evidence, [*list(left)[:_MOST_ROWS], *settled[:_MOST_ROWS]])) is None:
-            spare -= left.pop(next(iter(left)))
-        elif sum(left.values()) <= spare / 5:
+        settled = np.flatnonzero(~np.isin(pairs.world_numbers, pairs.world_numbers[left]))
+        wanted = pairs.listed(np.concatenate([left[:_MOST_ROWS], settled[:_MOST_ROWS]]))
+        if (mapping := _giving_many(search, evidence, wanted)) is None:
+            spare, left = spare - pairs.times[left[0]], left[1:]
+        elif pairs.times[left].sum() <= spare / 5:
             break
-    if spare >= 0 and sum(left.values()) > spare:
+    if spare >= 0 and pairs.times[left].sum() > spare:
         raise GaveUp
     return mappings if spare >= 0 else []
 
@@ -91,7 +100,7 @@ def _giving_many(search: Search, evidence: Evidence, pairs: Sequence[Pair]) -> A
         return None
     kept = [pairs[0]]
     for pair in pairs[1:]:
-        if evidence.given(mapping, [pair]):
+        if evidence.predicted(mapping, pair[0]) == pair[1]:
             kept.append(pair)
             continue
         conditions += [lit for each in kept for lit in _giving(search, each)]
@@ -114,24 +123,20 @@ def _giving(search: Search, pair: Pair) -> list[int]:
     ]
 
 
-def _likeliest(evidence: Evidence, mappings: Sequence[Assignment]) -> Mixture:
+def _likeliest(evidence: Evidence, pairs: Pairs, mappings: Sequence[Assignment]) -> Mixture:
     """The weights under which the rows are likeliest, by expectation maximisation: mappings can share a row."""
-    givers: dict[Pair, list[int]] = defaultdict(list)
-    for index, mapping in enumerate(mappings):
-        for pair in evidence.given(mapping, evidence.pairs):
-            givers[pair].append(index)
-    groups: dict[tuple[int, ...], float] = defaultdict(float)
-    for pair, indices in givers.items():
-        groups[tuple(indices)] += evidence.pairs[pair]
-    weights, total = [1.0] * len(mappings), sum(groups.values())
+    if not mappings:
+        return []
+    groups, givers = np.zeros(len(pairs), np.intp), np.zeros((1, 0), bool)  # rows with the same givers form a group
+    for mapping in mappings:
+        split, groups = np.unique(2 * groups + evidence.given(mapping), return_inverse=True)
+        givers = np.column_stack([givers[split // 2], split % 2 == 1])
+    given = givers.any(axis=1)
+    givers, times = givers[given], np.bincount(groups, pairs.times)[given]
+    weights = np.ones(len(mappings))
     for _ in range(500):
-        shares = [0.0] * len(mappings)
-        for group, times in groups.items():
-            together = sum(weights[index] for index in group)
-            for index in group:
-                shares[index] += times / total * weights[index] / together
-        weights = shares
-    return list(zip(weights, mappings, strict=True))
+        weights *= (times / times.sum() / (givers @ weights)) @ givers
+    return list(zip(weights.tolist(), mappings, strict=True))
 
 
 def _blend(search: Search, evidence: Evidence, mappings: list[Assignment], seed: int) -> Mixture:
@@ -141,7 +146,9 @@ def _blend(search: Search, evidence: Evidence, mappings: list[Assignment], seed:
     observed = {(i, c): times / total for i, votes in enumerate(evidence.votes) for c, times in votes.items()}
     counted = all(times == int(times) for votes in evidence.votes for times in votes.values())
     # A sample of n predictions misses its own distribution by less than about the root of cells / n.
-    rows = sum(evidence.pairs.values()) or total  # the slots of one row need not be independent
+    rows = (
+        float(evidence.pairs.times.sum()) if evidence.pairs else total
+    )  # the slots of one row need not be independent
     sizes = [min(n, rows) if counted else 0 for n in seen]
     chance = [(len(votes) / n) ** 0.5 if n else 0 for votes, n in zip(evidence.votes, sizes, strict=True)]
     allowed = TOLERANCE + sum(share * n for share, n in zip(chance, seen, strict=True)) / total / 2

@@ -11,21 +11,18 @@ from rs_sat.lowering.lowering import Changes, Mislabelled
 from rs_sat.model.expr import Value
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import (
+    TextRow,
     amount,
     assignment,
     listed,
     moves,
+    percent,
+    rounded,
     some,
     under,
 )
 
-_DIAGNOSES = {
-    "intended": "The model learnt the intended mapping.",
-    "shortcut": "The model learnt a shortcut: a valid mapping that is not the intended one.",
-    "invalid": "The model learnt a mapping that is not valid, so it does not fit the training labels.",
-    "unknown": "Unknown: the predictions were not fully examined.",
-    "intended-invalid": "The intended mapping is invalid.",
-}
+_NOTICEABLE = 0.05  # the share of predictions that may differ from the mapping before the headline says so
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -34,11 +31,13 @@ class Diagnosis(Verdict):
 
     `unexplained` is the share of predictions that `mapping` does not give. `mixture` holds weights and valid mappings
     if the predictions fit those together but no single one; it is empty if not, and None if that is not known yet.
+    A mixture has the status "shortcut", whatever `mapping` is.
     """
 
     status: Literal["intended", "shortcut", "invalid", "intended-invalid", "unknown"] = "unknown"
     mapping: Mapping | None = None
     changes: Changes | None = None
+    merged: tuple[tuple[str, ...], ...] = ()  # groups of outputs that should differ, and have one concept
     concept_accuracy: float | None = None
     label_accuracy: float | None = None  # None also if the predictions are single concepts, which have no label
     unexplained: float | None = None
@@ -50,10 +49,14 @@ class Diagnosis(Verdict):
     mixture: tuple[tuple[float, Mapping], ...] | None = None
     mislabelled: tuple[Mislabelled, ...] | None = None
     mislabelled_worlds: int | None = None  # of all worlds; None if they could not be counted quickly
+    training_rows: int | None = None
+    mislabelled_rows: int | None = None  # of the training rows, each as often as it occurs
+    mislabelled_unseen: int | None = None  # of the worlds outside the support
+    repair: tuple[str, ...] | None = None  # the pins of a minimum repair; None if they were not sought or not found
     label_next: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
 
-    _counts = ("mislabelled_worlds",)
+    _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
 
     def own_json(self) -> dict[str, Any]:
         parts = None if self.mixture is None else [{"weight": w, "mapping": mapping} for w, mapping in self.mixture]
@@ -67,43 +70,98 @@ class Diagnosis(Verdict):
         return None if self.status == "unknown" else Exit.ANSWERED
 
     def summary(self) -> Summary:
-        verdict, rows = _DIAGNOSES[self.status], under("cause", filter(None, [self.violation]))
-        if self.status == "intended" and (self.unseen or self.ties):
-            verdict = "The predictions fit the intended mapping, but they do not settle every output."
+        rows = under("cause", filter(None, [self.violation]))
+        if self.concept_accuracy is not None:
+            labels = "" if self.label_accuracy is None else f", {percent(self.label_accuracy)} of the labels"
+            rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{labels}"))
+        return self._headline(), [*rows, *self._mapping_rows(), *self._mistake_rows(), *self._advice_rows()]
+
+    def _headline(self) -> str:
+        if self.status == "unknown":
+            return "Unknown: the predictions were not fully examined."
+        if self.status == "intended-invalid":
+            return "The intended mapping is invalid."
         if self.mixture:
-            rows.append(("majority", verdict))
-            verdict = (
-                "The model learnt a mixture of valid mappings, which fits the training labels as well as any one does."
+            return (
+                "The model learnt a shortcut: a mixture of valid mappings, which fits the labels as well as each does."
             )
+        if self.status == "invalid":
+            learnt = "merged values, and sits in a mapping" if self.merged else "learnt a mapping"
+            if self.mislabelled_rows:
+                return f"The model {learnt} that is not valid: it mislabels {self._training_mistakes()}."
+            if self.mislabelled_rows == 0:
+                cause = "a pin, an annotation or a constraint"
+                cause = (
+                    f"is not one-to-one, or breaks {cause}" if self.scope.mappings == "bijective" else f"breaks {cause}"
+                )
+                return f"The model {learnt} that is not valid: it keeps the training labels, but {cause}."
+            return f"The model {learnt} that is not valid."
+        if (self.unexplained or 0) > _NOTICEABLE:
+            found = "a shortcut" if self.status == "shortcut" else "the intended mapping"
+            return f"The model's commonest answers are {found}, but {percent(self.unexplained or 0)} of its predictions differ."
+        if self.status == "shortcut":
+            return "The model learnt a shortcut: a valid mapping that is not the intended one."
+        if self.unseen or self.ties:
+            return "The predictions fit the intended mapping, but they do not settle every output."
+        return "The model learnt the intended mapping."
+
+    def _training_mistakes(self) -> str:
+        wrong = self.mislabelled_rows or 0
+        if self.training_rows is None:
+            return amount(wrong, "training row")
+        return f"{rounded(wrong)} of {amount(self.training_rows, 'training row')}"
+
+    def _mapping_rows(self) -> list[TextRow]:
+        rows, mapping = [], self.mapping or {}
+        if self.mixture:
             varying = [name for name in self.mixture[0][1] if len({part[name] for _, part in self.mixture}) > 1]
             parts = [
                 f"{weight:.0%}: {assignment({name: part[name] for name in varying}, ' -> ')}"
                 for weight, part in self.mixture
             ]
             rows += under("mixture", some(parts, 6))
-        if self.concept_accuracy is not None:
-            labels = "" if self.label_accuracy is None else f", {self.label_accuracy:.1%} of the labels"
-            rows.append(("accuracy", f"{self.concept_accuracy:.1%} of the concepts{labels}"))
-        rows += under("changes", some(moves(self.changes)))
+            rows += under("majority", some(moves(self.changes)) or ["the intended mapping"])
+        else:
+            rows += under("changes", some(moves(self.changes)))
+        rows += under("merged", some([f"{listed(names)} -> {mapping[names[0]]}" for names in self.merged]))
         if self.unexplained is not None:
-            rows.append(("unexplained", f"{self.unexplained:.1%} of the predictions differ from this mapping"))
+            rows.append(("unexplained", f"{percent(self.unexplained)} of the predictions differ from this mapping"))
         rows += under("ties", some([f"{name}: {listed(concepts)}" for name, concepts in (self.ties or {}).items()]))
         if self.unseen:
             rows.append(("unseen", f"{listed(self.unseen)} (no prediction shows these)"))
         if self.status == "invalid" and self.nearest_changes is not None:
             nearest = some(moves(self.nearest_changes)) or ["the intended mapping"]
-            rows += under("nearest valid", [*nearest, f"which leaves {self.nearest_unexplained:.1%} unexplained"])
-        if self.mislabelled:
-            total = (
-                "these worlds, among others"
-                if self.mislabelled_worlds is None
-                else amount(self.mislabelled_worlds, "world")
-            )
-            examples = [
-                f"{assignment(w.world)}: {assignment(w.predicted_label)}, not {assignment(w.label)}"
-                for w in self.mislabelled
-            ]
-            rows += under("mislabels", [total, *examples])
-        elif self.mislabelled is not None and self.status == "shortcut":
-            rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
-        return verdict, rows + under("label next", some(self.advice, 8))
+            left = percent(self.nearest_unexplained or 0)
+            rows += under("nearest valid", [*nearest, f"which leaves {left} unexplained"])
+        return rows
+
+    def _mistake_rows(self) -> list[TextRow]:
+        if self.mixture or self.mislabelled is None:  # the mistakes are those of the majority alone
+            return []
+        if not self.mislabelled:
+            remark = "no world at all, so more labelled data cannot rule this shortcut out"
+            return [("mislabels", remark)] if self.status == "shortcut" else []
+        totals = [] if self.mislabelled_rows is None else [self._training_mistakes()]
+        if self.mislabelled_unseen:
+            totals.append(f"{amount(self.mislabelled_unseen, 'world')} that training never shows")
+        examples = [
+            f"{assignment(w.world)}: {assignment(w.predicted_label)}, not {assignment(w.label)}"
+            for w in self.mislabelled
+        ]
+        rows = under("mislabels", [", and ".join(totals) or "these worlds, among others", *examples])
+        wrong = self.mislabelled_rows or 0
+        if self.status == "invalid" and wrong > (self.scope.tolerance or 0) and wrong * 20 <= (self.training_rows or 0):
+            rows.append(("nearly fits", f"training may not notice so few rows; --tolerance {wrong} allows for them"))
+        return rows
+
+    def _advice_rows(self) -> list[TextRow]:
+        rows = under("label next", some(self.advice, 8))
+        if self.repair is None:
+            return rows
+        if self.status == "shortcut":
+            reason = "this is a minimum repair, the least that can work; `repair --budget N` plans more labels"
+        else:
+            reason = "training is stuck in a mapping that the input already rules out, so label what it gets wrong"
+            if self.repair:
+                reason += f", after the minimum repair ({listed(self.repair)})"
+        return [*rows, ("why", reason)]

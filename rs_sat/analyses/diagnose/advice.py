@@ -1,0 +1,41 @@
+"""What to label next. Where labels alone cannot have told the model better, that is what `repair` asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from rs_sat import tuning
+from rs_sat.analyses.diagnose.result import Diagnosis
+from rs_sat.analyses.repair.pins import Pins
+from rs_sat.analyses.repair.result import Repair
+from rs_sat.analyses.repair.run import RepairRun, RepairSettings
+from rs_sat.lowering.lower import lower
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+
+
+def advised(result: Diagnosis, lowering: Lowering, outputs: Iterable[int]) -> Diagnosis:
+    chosen = list(dict.fromkeys(outputs))
+    names = tuple([lowering.outputs[i].name for i in chosen])
+    return replace(result, label_next=names, advice=tuple(map(lowering.label_advice, chosen)))
+
+
+def minimum_repair(model: Problem | Task, job: Job) -> list[int] | None:
+    """The outputs that `repair --by pins` chooses. None if that takes long, since a diagnosis is whole without them."""
+    patience = tuning.DIAGNOSIS_REPAIR_SECONDS if job.remaining() is None else None
+    with Race(job, [Entrant("repair", partial(_pins, model))]) as race:
+        event = race.next(patience)
+    if event and event.kind == "failed":
+        raise event.value
+    return event.value if event and event.kind == "result" else None
+
+
+def _pins(model: Problem | Task, job: Job) -> list[int] | None:
+    run = RepairRun(Pins(model, lower(model), job.silent()), Repair(by="pins"), RepairSettings())
+    status = run.choose().status
+    return run.chosen if status == "repaired" else None

@@ -1,0 +1,83 @@
+"""The worlds whose labels a mapping changes: those that training has, and those that it never shows."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from rs_sat import tuning
+from rs_sat.analyses.diagnose.accuracy import keeps_labels
+from rs_sat.analyses.diagnose.evidence import applied
+from rs_sat.analyses.diagnose.result import Diagnosis
+from rs_sat.diagrams.count import count_by_structure
+from rs_sat.errors import GaveUp
+from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.lowering import Mislabelled
+from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.lowering.worlds import find_world, some_worlds
+from rs_sat.model import ops
+from rs_sat.model.columns import places_of
+from rs_sat.model.expr import Expr
+from rs_sat.model.presolve import presolve
+from rs_sat.model.problem import Assignment
+from rs_sat.model.task import Task
+
+_EXAMPLES = 5
+
+
+def with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Assignment) -> Diagnosis:
+    knowledge, task = lowering.knowledge, lowering.task
+    pairs = zip(lowering.moving, [lowering.world_named[str(name)] for name in mapping], strict=True)
+    wrong = [(true, predicted) for true, predicted in pairs if not knowledge.meets(knowledge.demand(true), predicted)]
+    rows = sum(task.table.counts.get(true, 1) for true, _ in wrong)
+    result = replace(result, training_rows=_training_rows(task), mislabelled_rows=rows)
+    # A `joint` mapping says nothing of other worlds, so finding no mistake does not show that it makes none.
+    if len(lowering.moving) == task.world_total:
+        result = replace(result, mislabelled_unseen=0)
+    elif not wrong:
+        return result
+    examples = [Mislabelled.of(knowledge, *pair) for pair in wrong[:_EXAMPLES]]
+    return replace(result, mislabelled=tuple(examples), mislabelled_worlds=len(wrong))
+
+
+def with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
+    task, knowledge = lowering.task, lowering.knowledge
+    mistake = ops.and_(task.has_label, ops.or_(*knowledge.mistakes({}, lowering.layout.image(mapping))))
+    fits = valid and task.tolerance is None
+    result = replace(result, training_rows=_training_rows(task))
+    if (fits and task.support is None) or find_world(task.slots, [mistake]) is None:
+        return replace(result, mislabelled=(), mislabelled_worlds=0, mislabelled_rows=0, mislabelled_unseen=0)
+    total = _count(task, mistake)
+    seen: int | None
+    if fits:
+        rows = seen = 0
+    elif task.rows is not None:
+        places = np.array(places_of(task.slots, task.rows))
+        lost = np.flatnonzero(~keeps_labels(knowledge, places, applied(lowering, mapping, places))).tolist()
+        seen, rows = len(lost), sum(task.table.counts.get(task.rows[row], 1) for row in lost)
+    else:
+        seen = total if task.condition is None else _count(task, mistake, task.condition.expr)
+    worlds = islice(some_worlds(task.slots, [mistake]), _EXAMPLES)
+    return replace(
+        result,
+        mislabelled=tuple([Mislabelled.of(knowledge, w, lowering.layout.apply(mapping, w)) for w in worlds]),
+        mislabelled_worlds=total,
+        mislabelled_rows=seen if task.rows is None else rows,
+        mislabelled_unseen=None if total is None or seen is None else total - seen,
+    )
+
+
+def _training_rows(task: Task) -> int | None:
+    if task.rows is not None:
+        return row_totals(task).rows
+    return task.world_total if task.condition is None else _count(task, task.condition.expr)
+
+
+def _count(task: Task, *conditions: Expr) -> int | None:
+    with suppress(GaveUp):
+        return count_by_structure(presolve(task.slots, conditions), tuning.MISLABELLED_UNITS)
+    return None
