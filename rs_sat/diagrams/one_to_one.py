@@ -154,7 +154,7 @@ class OneToOne:
                 np.add.at(following, places, ways)
                 found[step.variable.index][p] = int((ways * self._ways[depth + 1][places]).sum())
             arrivals = following
-        total, placements, spare = int(self._ways[0][0]), 1, {}
+        total, placements, spare = int(self._ways[0][0]), 1, dict[int, int]()
         for g, free in enumerate(self._free):
             pools = {p: len(pool.values) for p, pool in enumerate(self._pools) if pool.group == g}
             others = [ways for index, ways in found.items() if self._group_of.get(index) == g]

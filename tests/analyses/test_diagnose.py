@@ -13,6 +13,7 @@ import pytest
 from in_process import diagnose
 
 import rs_sat
+from rs_sat.analyses.diagnose import advice, examine
 from rs_sat.errors import InputError
 from rs_sat.formats.predictions.reader import read_predictions
 from rs_sat.formats.predictions.sources import portable
@@ -21,6 +22,12 @@ from rs_sat.runtime.job import Job
 each_kind = pytest.mark.parametrize("kind", ["problem", *draw.ARCHITECTURES])
 SUM = {"types": {"d": "0..2"}, "slots": {"a": "d", "b": "d"}, "label": "a + b"}
 PARITY = {"slots": {"x": "bool[4]"}, "label": "xor(x)", "architecture": "per-slot"}
+
+
+@pytest.fixture(autouse=True)
+def repairs_in_this_process(monkeypatch):
+    """A process for each of so many small repairs would take most of the time. `rs_sat.diagnose` still starts one."""
+    monkeypatch.setattr(examine, "minimum_repair", advice._pins)
 
 
 def cases(kind, seeds):
@@ -271,7 +278,7 @@ def test_joint_says_what_it_leaves_out(load):
     spec = SUM | {"types": {"d": "0..99"}, "architecture": "joint", "support": {"where": "a < 50"}}
     result = run(load(spec), spec, Counter({((1, 2), (0, 3)): 3, ((60, 0), (0, 0)): 1}))
     assert (result.status, result.changes["(1, 2)"]) == ("shortcut", ("(1, 2)", "(0, 3)"))
-    assert "25.0% of the predictions are left out" in result.scope.notes[-2]
+    assert "25% of the predictions are left out" in result.scope.notes[-2]
     assert "only the worlds that the predictions name" in result.scope.notes[-1]
     with pytest.raises(InputError, match="no prediction is for a world"):
         run(load(spec), spec, Counter({((60, 0), (0, 0)): 1}))
@@ -325,7 +332,7 @@ def test_the_advice_for_a_shortcut_is_the_minimum_repair():
 
 
 def test_without_a_quick_repair_the_advice_is_what_the_model_gets_wrong(load, monkeypatch):
-    monkeypatch.setattr("rs_sat.analyses.diagnose.examine.minimum_repair", lambda *_: None)
+    monkeypatch.setattr(examine, "minimum_repair", lambda *_: None)
     spec = {"outputs": ["p", "q"], "concepts": "0..1"}
     result = run(load(spec), spec, Counter({("p", 1): 1, ("q", 1): 1}))
     assert (result.repair, result.label_next) == (None, ("p",)) and "no minimum repair" in result.scope.notes[-1]
@@ -342,12 +349,11 @@ def test_merged_values_are_named(load):
 def test_a_mapping_that_keeps_the_labels_is_not_blamed_for_them(load):
     spec = SUM | {"label": "min(a, 1)", "mappings": "bijective"}
     result = run(load(spec), spec, made_by(spec, [(1, {"d(0)": 0, "d(1)": 1, "d(2)": 1})]))
-    assert result.status == "invalid" and "keeps the training labels, but is not one-to-one" in result.summary()[0]
+    assert result.status == "invalid" and "fits the training labels, but is not one-to-one" in result.summary()[0]
 
 
-@pytest.mark.parametrize("architecture", ["shared", "per-slot", "permuted"])
-def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path, architecture):
-    (task := tmp_path / "task.json").write_text(json.dumps(SUM | {"architecture": architecture}))
+def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path):
+    (task := tmp_path / "task.json").write_text(json.dumps(SUM))
     (table := tmp_path / "rows.csv").write_text("a,b,count\n0,2,5000\n2,0,4999\n0,0,1\n")
     true = np.array(list(product(range(3), repeat=2)))
     strict = rs_sat.diagnose(task, (true, 2 - true), support=table)

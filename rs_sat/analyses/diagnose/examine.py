@@ -91,7 +91,8 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     if (pins := minimum_repair(model, job)) is None:
         return _noted(
             result,
-            "no minimum repair was found quickly, so the advice is to label what the model gets wrong; `repair` may need fewer labels, or others",
+            "no minimum repair was found quickly, so the advice is to label what the model gets wrong; "
+            "`repair` may need fewer labels, or others",
         )
     result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
     return advised(result, lowering, pins if result.status == "shortcut" else pins + wrong)

@@ -22,6 +22,7 @@ from rs_sat.render.words import (
     under,
 )
 
+_FEW_ROWS = 20  # a mapping nearly fits if it mislabels at most one training row in so many
 _NOTICEABLE = 0.05  # the share of predictions that may differ from the mapping before the headline says so
 
 
@@ -87,18 +88,19 @@ class Diagnosis(Verdict):
             )
         if self.status == "invalid":
             learnt = "merged values, and sits in a mapping" if self.merged else "learnt a mapping"
-            if self.mislabelled_rows:
+            if (self.mislabelled_rows or 0) > (self.scope.tolerance or 0):
                 return f"The model {learnt} that is not valid: it mislabels {self._training_mistakes()}."
-            if self.mislabelled_rows == 0:
+            if self.mislabelled_rows is not None:
                 cause = "a pin, an annotation or a constraint"
                 cause = (
                     f"is not one-to-one, or breaks {cause}" if self.scope.mappings == "bijective" else f"breaks {cause}"
                 )
-                return f"The model {learnt} that is not valid: it keeps the training labels, but {cause}."
+                return f"The model {learnt} that is not valid: it fits the training labels, but {cause}."
             return f"The model {learnt} that is not valid."
         if (self.unexplained or 0) > _NOTICEABLE:
             found = "a shortcut" if self.status == "shortcut" else "the intended mapping"
-            return f"The model's commonest answers are {found}, but {percent(self.unexplained or 0)} of its predictions differ."
+            share = percent(self.unexplained or 0)
+            return f"The model's commonest answers are {found}, but {share} of its predictions differ."
         if self.status == "shortcut":
             return "The model learnt a shortcut: a valid mapping that is not the intended one."
         if self.unseen or self.ties:
@@ -150,7 +152,11 @@ class Diagnosis(Verdict):
         ]
         rows = under("mislabels", [", and ".join(totals) or "these worlds, among others", *examples])
         wrong = self.mislabelled_rows or 0
-        if self.status == "invalid" and wrong > (self.scope.tolerance or 0) and wrong * 20 <= (self.training_rows or 0):
+        if (
+            self.status == "invalid"
+            and wrong > (self.scope.tolerance or 0)
+            and wrong * _FEW_ROWS <= (self.training_rows or 0)
+        ):
             rows.append(("nearly fits", f"training may not notice so few rows; --tolerance {wrong} allows for them"))
         return rows
 

@@ -100,7 +100,7 @@ class ConceptColumn:
                 return None
             found = np.searchsorted(self._numbers, cells := cells.ravel()).clip(max=len(self._numbers) - 1)
             if (self._numbers[found] == cells).all():
-                return np.take(self._order, found)
+                return np.asarray(self._order[found])
             cells = cells.tolist()
         with suppress(KeyError, TypeError):
             return np.fromiter(map(self._known.__getitem__, cells), self._type, len(cells))
