@@ -58,6 +58,7 @@ class Names:
         self.tables = {name.partition("(")[0] for name in self.variables if name.endswith(")")}
         self.unread = deque((name, text, locations.get(name) if locations else None) for name, text in defines)
         self.defined: dict[str, Item] = {}
+        self.tests: dict[str, Term] = {}  # the comparisons of one variable that were read, by their text
         self.steps_left = limits.FILE_STEPS
         self._items: dict[str, Item] = {}
         self._kinds: dict[int, Kinds] = {}

@@ -336,6 +336,17 @@ class _Reader:
         return self.operations.numeric(ops.or_ if either else ops.and_, items)
 
     def comparison(self, node: ast.Compare) -> Item:
+        """A test of one variable, such as `x[3] == 2`, is read only once, since long lists of clauses repeat a few."""
+        settled = not (self.bound or self.names.unread)  # otherwise the same text may mean something else later
+        text = self.syntax.plain_text(node) if settled else None
+        if text and text in self.names.tests:
+            return self.names.tests[text]
+        item = self.comparison_chain(node)
+        if text and isinstance(item, Term) and item.mentions.bit_count() == 1:
+            self.names.tests[text] = item
+        return item
+
+    def comparison_chain(self, node: ast.Compare) -> Item:
         items = [self.read(node.left), *map(self.read, node.comparators)]
         tests = list(map(self.compared, node.ops, items, items[1:]))
         return tests[0] if len(tests) == 1 else self.operations.numeric(ops.and_, tests)

@@ -57,6 +57,10 @@ class Syntax:
             self._copy = self._rewritten()
         self.tree = self._parsed()
 
+    def plain_text(self, node: ast.expr) -> str | None:
+        """The text of a node. None if it may hold placeholders, or if Python's offsets in bytes do not fit it."""
+        return self._copy[node.col_offset : node.end_col_offset] if self._copy.isascii() and not self.spelling else None
+
     def error(self, message: str, node: ast.expr) -> InputError:
         in_copy = len(self._copy.encode()[: node.col_offset].decode(errors="ignore"))  # Python counts bytes
         return self._error(message, self._original(in_copy))
