@@ -118,7 +118,7 @@ class Diagnosis(Verdict):
         if self.mixture:
             varying = [name for name in self.mixture[0][1] if len({part[name] for _, part in self.mixture}) > 1]
             parts = [
-                f"{weight:.0%}: {assignment({name: part[name] for name in varying}, ' -> ')}"
+                f"{percent(weight)}: {assignment({name: part[name] for name in varying}, ' -> ')}"
                 for weight, part in self.mixture
             ]
             rows += under("mixture", some(parts, 6))
