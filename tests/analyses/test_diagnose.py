@@ -358,7 +358,7 @@ def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path
     true = np.array(list(product(range(3), repeat=2)))
     strict = rs_sat.diagnose(task, (true, 2 - true), support=table)
     assert strict.status == "invalid" and "1 of 10,000 training rows" in strict.summary()[0]
-    assert "--tolerance 1 " in strict.to_text()
+    assert "--tolerance 1 " in strict.to_text() and "stuck" not in strict.to_text()
     result = rs_sat.diagnose(task, (true, 2 - true), support=table, tolerance=1)
     assert (result.status, result.mislabelled_rows, result.mislabelled_unseen) == ("shortcut", 1, 5)
     assert result.label_next == rs_sat.find_repair(task, support=table, tolerance=1).added

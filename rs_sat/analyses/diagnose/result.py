@@ -151,14 +151,14 @@ class Diagnosis(Verdict):
             for w in self.mislabelled
         ]
         rows = under("mislabels", [", and ".join(totals) or "these worlds, among others", *examples])
-        wrong = self.mislabelled_rows or 0
-        if (
-            self.status == "invalid"
-            and wrong > (self.scope.tolerance or 0)
-            and wrong * _FEW_ROWS <= (self.training_rows or 0)
-        ):
-            rows.append(("nearly fits", f"training may not notice so few rows; --tolerance {wrong} allows for them"))
+        if self._nearly_fits():
+            remark = f"training may not notice so few rows; --tolerance {self.mislabelled_rows} allows for them"
+            rows.append(("nearly fits", remark))
         return rows
+
+    def _nearly_fits(self) -> bool:
+        few = (self.training_rows or 0) // _FEW_ROWS
+        return self.status == "invalid" and (self.scope.tolerance or 0) < (self.mislabelled_rows or 0) <= few
 
     def _advice_rows(self) -> list[TextRow]:
         rows = under("label next", some(self.advice, 8))
@@ -166,6 +166,8 @@ class Diagnosis(Verdict):
             return rows
         if self.status == "shortcut":
             reason = "this is a minimum repair, the least that can work; `repair --budget N` plans more labels"
+        elif self._nearly_fits():
+            reason = "these cover what the model gets wrong; with that tolerance, a minimum repair may need fewer"
         else:
             reason = "training is stuck in a mapping that the input already rules out, so label what it gets wrong"
             if self.repair:
