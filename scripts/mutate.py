@@ -89,7 +89,7 @@ BREAKS = [
           "if weight > most]", "if weight >= most]"),
     Break("engines/joint/tolerant", "unavoidable errors are free", "tolerance",
           "spare -= (fewest := min(ways))", "fewest = min(ways)"),
-    Break("engines/risk/by_knapsack", "a better fit leaves no room for more errors", "tolerance",
+    Break("engines/risk/by_knapsack", "a better fit leaves no room for more errors", "breaks",
           "rows.totals.tolerance - base.extra_errors", "rows.totals.tolerance"),
     Break("engines/quantify", "one good world is enough", "constraint_training",
           "seen.apply_forall(BooleanOperator.IMP,", "seen.apply_exists(BooleanOperator.AND,"),

@@ -10,11 +10,14 @@ import pytest
 
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.risk.by_knapsack import by_knapsack
+from rs_sat.lowering.lower import lower
 from rs_sat.model import ops
 from rs_sat.model.equations import eliminated
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Variable
 from rs_sat.model.presolve import presolve
+from rs_sat.runtime.job import Job
 from rs_sat.sat import counters
 from rs_sat.sat.cnf import TRUE, Cnf
 from rs_sat.sat.encoder import Encoder
@@ -141,3 +144,11 @@ def test_each_break_names_a_module_and_a_test_file():
     for change in BREAKS:
         assert (ROOT / f"rs_sat/{change.module}.py").is_file()
         assert any(ROOT.glob(f"tests/*/test_{change.tests}.py"))
+
+
+def test_what_a_better_fit_saves_can_be_spent_on_other_worlds(load):
+    """Predicting 1 for 0 mends five wrong labels, which pays for giving up the rows of 1, of 2, or of both."""
+    rows = [{"world": [0], "label": 1, "count": 5}, {"world": [1], "count": 1}, {"world": [2], "count": 2}]
+    spec = {"types": {"v": "0..2"}, "slots": {"a": "v"}, "label": "a", "architecture": "joint"}
+    frontier = by_knapsack(lower(load(spec | {"support": rows, "tolerance": 0})), Job())
+    assert [point[:2] for point in frontier.points] == [(-5, 5), (-4, 6), (-3, 7), (-2, 8)]
