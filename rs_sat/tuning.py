@@ -237,3 +237,11 @@ DRAWS_PER_HIT = 20_000_000  # If fewer than one of this many random mappings is 
 LEAST_DRAWN_EPSILON = 1e-4  # A smaller epsilon needs about a billion valid draws.
 ORDER_LEAD_SECONDS = 3.0  # The head start of the engine `order` over the counters: enough for most sweeps.
 IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their members, which take 8 bytes each.
+
+# Oracles
+ENCODED_CALL_CASES = 128  # A call with this few cases is asked about each of them, and becomes plain clauses.
+CONFLICTS_PER_LESSON = 20  # What it costs of a solver's budget when an oracle has to correct a model.
+RENAMING_CONFLICTS = 2_000  # For finding how the solution of one world's hidden variables carries over to another.
+REMEMBERED_ANSWERS = 200_000  # The answers that an oracle keeps, so as not to work them out again.
+ELIMINATION_STEPS = 1_000_000  # The nodes visited to eliminate a NeurASP program's choices, before they are kept.
+EXCLUSION_CONFLICTS = 1_000  # For showing that atoms exclude one another, and so can share a hidden variable.

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack, get_args
 
+from rs_sat import limits
 from rs_sat.analyses.command import Call, Command, Input
 from rs_sat.analyses.inputs import unfinished
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import InputError, Location
 from rs_sat.formats import registry
+from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.rewrite import by_cases, calls_in, cases_of, conjuncts
 from rs_sat.options import choice
 from rs_sat.runtime.job import Job
 
@@ -45,7 +49,23 @@ def exported(source: Input, *, to: Target = "yaml", **options: Any) -> Exported:
 
 def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
     """Other tools know nothing of Tasks, so they get a Problem with the same valid mappings."""
-    return Exported(to=to, text=registry.dump(valid.model if to == "yaml" else valid.as_problem(), to))
+    return Exported(to=to, text=registry.dump(valid.model if to == "yaml" else _written_out(valid.as_problem()), to))
+
+
+def _written_out(problem: Problem) -> Problem:
+    """Other tools cannot ask our oracles either, so their answers are written down case by case."""
+    constraints = []
+    for formula in problem.constraints:
+        parts = conjuncts([formula.expr]) if calls_in([formula.expr]) else []
+        for part in parts:
+            if (calls := calls_in([part])) and cases_of(part) > limits.EXPORTED_CALL_CASES:
+                raise InputError(
+                    f"this format needs {calls[0].data.title} written out, and one world gives over "
+                    f"{limits.EXPORTED_CALL_CASES:,} cases; export it as YAML, or use a smaller instance",
+                    Location(problem.source.name),
+                )
+        constraints += [Formula(by_cases(part)) for part in parts] or [formula]
+    return replace(problem, constraints=tuple(constraints))
 
 
 COMMAND = Command(exported, {"to": choice("the format to write", *get_args(Target))})

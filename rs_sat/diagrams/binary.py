@@ -16,6 +16,7 @@ from oxidd.bcdd import BCDDFunction as Bdd, BCDDManager
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.diagram import Diagram, Edges
+from rs_sat.errors import Declined
 from rs_sat.model.expr import MEANING, Expr, Op, Value, Variable, postorder
 
 Cases = dict[Value, Bdd]
@@ -60,6 +61,8 @@ class Circuits:
         if node.op is Op.TABLE:
             result = dict(zip(node.data[0].domain, node.data[1], strict=True))
             return self._combined(result.__getitem__, self._inputs[node.data[0].index])
+        if node.op is Op.CALL:
+            raise Declined(f"it does not handle {node.data.title}")
         # The last variables come first, so that each step adds to the top of a diagram and rebuilds nothing.
         args = [self._done[arg] for arg in reversed(node.args)]
         if node.op in _CONNECTIVES:

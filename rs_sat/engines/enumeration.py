@@ -48,7 +48,7 @@ def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount
     for mapping in search.mappings([search.shortcut], checked=False):
         if not one_more():
             break
-        if lowering.complete and valid > tuning.BLOCKED_MAPPINGS:
+        if lowering.complete and valid > tuning.BLOCKED_MAPPINGS and not search.cnf.calls:
             search.block(mapping)
             search.cnf.add(search.shortcut)
             visit_models(search.cnf, projection(search.encoder, len(lowering.outputs)), one_more)

@@ -30,7 +30,7 @@ def dump(problem: Problem) -> str:
             for value in output.domain
         ],
         f"c p show {_with_closing_zero(shown)}",
-        *map(_with_closing_zero, encoder.cnf.clauses),
+        *map(_with_closing_zero, encoder.cnf.whole),
     ]
     return "\n".join(lines) + "\n"
 

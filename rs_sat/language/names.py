@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 from rs_sat import limits
 from rs_sat.errors import Location
 from rs_sat.language.values import Item, Kinds, Term, kinds_of
 from rs_sat.model import ops
-from rs_sat.model.expr import Variable, indices
+from rs_sat.model.expr import Expr, Variable, indices
 
 _SUBSCRIPTS = re.compile(r"(?:\[(?:0|[1-9][0-9]{0,8})\]){1,32}\Z")
 
@@ -44,6 +45,16 @@ def array_shapes(names: Iterable[str]) -> dict[str, tuple[int, ...] | None]:
     return shapes
 
 
+class Hiding(NamedTuple):
+    """The index of a Task's first hidden variable, and the function that says that some values of them will do."""
+
+    first: int
+    exists: Callable[[Expr, int], Expr]
+
+    def closed(self, condition: Expr) -> Expr:
+        return self.exists(condition, self.first)
+
+
 class Names:
     """The scope of the expressions of one input. Reuse it: each define is read once, when first parsing with it."""
 
@@ -52,7 +63,9 @@ class Names:
         variables: Iterable[Variable],
         defines: Iterable[tuple[str, str]] = (),
         locations: Mapping[str, Location] | None = None,
+        hiding: Hiding | None = None,
     ) -> None:
+        self.hiding = hiding
         self.variables = {variable.name: variable for variable in variables}
         self.arrays = array_shapes(self.variables)
         self.tables = {name.partition("(")[0] for name in self.variables if name.endswith(")")}

@@ -197,9 +197,19 @@ class _Reader:
             raise Refusal("arguments cannot be named; give them in order, and write == to compare")
         if function in self.names.tables:
             return self.output(function, node.args)
+        if function == "exists":
+            return self.exists(self.read_all(node.args))
         if function not in FUNCTIONS:
             raise Refusal(f"unknown function {function!r}; {suggestion(function, [*FUNCTIONS, *self.names.tables])}")
         return self.operations.call(function, self.read_all(node.args))
+
+    def exists(self, items: list[Item]) -> Item:
+        if self.names.hiding is None:
+            raise Refusal("exists(...) speaks of the hidden variables of a Task; declare them under `hidden`")
+        if len(items) != 1 or isinstance(items[0], list):
+            raise Refusal("exists(...) takes one condition; put several inside all(...)")
+        term = number(items[0])
+        return Term(self.names.hiding.closed(ops.truth(term.expr)), term.mentions)
 
     def output(self, table: str, args: Sequence[ast.expr]) -> Item:
         """Reads an output such as `digit(3)`. If there is none, and a function has the table's name, calls that."""

@@ -12,6 +12,7 @@ from rs_sat.language.values import NUMBERS, Kinds, kinds_of
 from rs_sat.model.expr import Expr, Op, postorder
 from rs_sat.model.ops import straight_line
 from rs_sat.model.problem import Formula
+from rs_sat.model.rewrite import substitute
 
 _MOST_LEVELS = 20  # The nesting of nodes in one text. The reader counts up to four of its levels for each.
 _REPEATED_CHARACTERS = 40  # A shared part up to this long is easier to read in place than as a define.
@@ -66,6 +67,8 @@ class _Writer:
             return tabled(*node.data)
         if op is Op.SUM:
             return self.total(*self.terms(node))
+        if op is Op.CALL:
+            return self.oracle(node)
         if op in _SIGNS:
             return self.comparison(node, negated=False)
         if op is Op.NOT:
@@ -90,6 +93,9 @@ class _Writer:
         if spread is not parts:
             return _call(function, spread)
         return Phrase(word.join(part.at(Level.NOT) for part in parts), level)
+
+    def oracle(self, node: Expr) -> Phrase:
+        return Phrase("exists(...)")
 
     def terms(self, node: Expr, modulus: int = 0) -> tuple[_Terms, int]:
         """A sum's terms and offset, undoing the shift and the reduction that the normal form gives each variable."""
@@ -146,7 +152,7 @@ class _FullWriter(_Writer):
         super().__init__()
         self.defines: list[tuple[str, str]] = []
         self.kinds: dict[Expr, Kinds] = {}
-        nodes = list(postorder(roots))
+        nodes = list(_with_bodies(roots, {}))
         self.fresh = _fresh_names(nodes, taken)
         uses = Counter([*roots, *[arg for node in nodes for arg in node.args]])
         depths: dict[Expr, int] = {}
@@ -161,6 +167,9 @@ class _FullWriter(_Writer):
                 phrase, depth = Phrase(self.define(phrase.text)), 0
                 self.named.add(node)
             self.known[node], depths[node] = phrase, depth
+
+    def oracle(self, node: Expr) -> Phrase:
+        return _call("exists", [self.phrase(_body(node))])
 
     def define(self, text: str) -> str:
         self.defines.append((next(self.fresh), text))
@@ -199,6 +208,22 @@ class _BriefWriter(_Writer):
         phrase = self.spelt(node)
         self.depth -= 1
         return phrase
+
+
+def _body(call: Expr) -> Expr:
+    """The condition under `exists`, with the call's arguments in it."""
+    return substitute(
+        [call.data.body], {each.index: arg for each, arg in zip(call.data.parameters, call.args, strict=True)}
+    )[0]
+
+
+def _with_bodies(roots: Sequence[Expr], done: dict[Expr, None]) -> dict[Expr, None]:
+    """Each node after its arguments, and each call after its body."""
+    for node in postorder(roots, done):
+        if node.op is Op.CALL:
+            _with_bodies([_body(node)], done)
+        done[node] = None
+    return done
 
 
 def _call(function: str, parts: Sequence[Phrase]) -> Phrase:

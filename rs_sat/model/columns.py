@@ -31,6 +31,7 @@ _MEANING: dict[Op, Callable[[list[Column], Any], Column]] = {
     Op.OR: lambda xs, _: reduce(np.bitwise_or, xs),
     Op.XOR: lambda xs, _: reduce(np.bitwise_xor, xs),
     Op.SELECT: lambda xs, _: np.stack(xs[1:])[xs[0].astype(np.intp), np.arange(len(xs[0]))],
+    Op.CALL: lambda xs, oracle: np.array([oracle(row) for row in zip(*[x.tolist() for x in xs], strict=True)], object),
 }
 
 

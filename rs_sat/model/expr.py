@@ -66,6 +66,7 @@ class Op(IntEnum):
     OR = 14
     XOR = 15
     SELECT = 16  # args: (index, option 0, option 1, ...)
+    CALL = 17  # data: an Oracle, which is given the values of the arguments
 
 
 MEANING: dict[Op, Callable[[Sequence[Any], Any], Value]] = {
@@ -84,6 +85,7 @@ MEANING: dict[Op, Callable[[Sequence[Any], Any], Value]] = {
     Op.OR: lambda xs, _: int(any(xs)),
     Op.XOR: lambda xs, _: sum(xs) & 1,
     Op.SELECT: lambda xs, _: xs[1 + xs[0]],
+    Op.CALL: lambda xs, oracle: oracle(tuple(xs)),
 }
 """The value of an inner node, from the values of its arguments and its data."""
 
@@ -150,7 +152,7 @@ def node(op: Op, args: tuple[Expr, ...], data: Any = None) -> Expr:
 
 
 def _bounds(op: Op, args: tuple[Expr, ...], data: Any) -> tuple[int, int]:
-    if Op.EQ <= op <= Op.XOR:
+    if Op.EQ <= op <= Op.XOR or op is Op.CALL:
         return 0, 1
     a, b = args[0], args[-1]
     if op is Op.SUM:
@@ -210,3 +212,8 @@ def indices(scope: int) -> list[int]:
         found.append(lowest.bit_length() - 1)
         scope ^= lowest
     return found
+
+
+def variables_of(roots: Iterable[Expr]) -> list[Variable]:
+    found = {node.scope: node.data[0] for node in postorder(roots) if node.op is Op.TABLE}
+    return [found[scope] for scope in sorted(found)]

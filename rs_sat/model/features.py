@@ -11,7 +11,8 @@ from rs_sat.model.task import Task
 TOLERANCE = frozenset({"tolerance", "wrong labels"})
 """The features of a Task whose rows are soft. Whatever handles these also has to weigh the rows by their counts."""
 
-_NO_EFFECT = ("source", "defines", "candidates", "table")  # by themselves, these do not change which mappings are valid
+# By themselves, these do not change which mappings are valid.
+_NO_EFFECT = ("source", "defines", "hidden_variables", "candidates", "table")
 _NAMED_BY_VALUE = ("architecture", "mappings")
 
 

@@ -7,11 +7,12 @@ from hashlib import sha256
 
 from rs_sat.errors import Location
 from rs_sat.model.expr import Expr, Op, Variable, postorder
+from rs_sat.model.oracle import Existential
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.rows import RowCounts
 from rs_sat.model.task import Task
 
-_WORDING = ("source", "defines")
+_WORDING = ("source", "defines", "hidden_variables")
 
 
 def fingerprint(model: Problem | Task) -> str:
@@ -54,6 +55,8 @@ class _Spelling:
     def _expression(self, root: Expr) -> str:
         for node in postorder([root], self._nodes):
             data = (node.data[0].index, node.data[1]) if node.op is Op.TABLE else node.data
+            if isinstance(data, Existential):
+                data = self._expression(data.body), self.of(data.parameters), self.of(data.hidden)
             self._nodes[node] = self._line((int(node.op), [self._nodes[arg] for arg in node.args], data))
         return f"#{self._nodes[root]}"
 

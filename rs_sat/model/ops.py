@@ -13,6 +13,7 @@ from operator import attrgetter
 from typing import Any
 
 from rs_sat.model.expr import MEANING, Expr, Op, Value, Variable, node
+from rs_sat.model.oracle import Oracle
 
 _RANK = attrgetter("rank")
 
@@ -375,3 +376,7 @@ def select(index: Expr, options: Sequence[Expr]) -> Expr:
 
 def ite(condition: Expr, yes: Expr, no: Expr) -> Expr:
     return select(truth(condition), (no, yes))
+
+
+def call(oracle: Oracle, args: Sequence[Expr]) -> Expr:
+    return _make(Op.CALL, args, oracle)

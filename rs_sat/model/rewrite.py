@@ -1,12 +1,13 @@
-"""Putting expressions in the place of variables, and splitting conjunctions."""
+"""Putting expressions in the place of variables and of calls, and splitting conjunctions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import prod
 from typing import Any
 
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.expr import Expr, Op, Value, Variable, postorder, variables_of
 
 REBUILD: dict[Op, Callable[[Sequence[Expr], Any], Expr]] = {
     Op.SUM: lambda args, data: ops.linear(zip(data[1], args, strict=True), data[0]),
@@ -24,6 +25,7 @@ REBUILD: dict[Op, Callable[[Sequence[Expr], Any], Expr]] = {
     Op.OR: lambda args, _: ops.or_(*args),
     Op.XOR: lambda args, _: ops.xor(*args),
     Op.SELECT: lambda args, _: ops.select(args[0], args[1:]),
+    Op.CALL: lambda args, oracle: ops.call(oracle, args),
 }
 """For each kind of inner node, the function that builds it in normal form from new arguments and its data."""
 
@@ -39,6 +41,24 @@ def substitute(roots: Sequence[Expr], replacements: Mapping[int, Expr]) -> list[
         else:
             new[old] = REBUILD[old.op]([new.get(arg, arg) for arg in old.args], old.data)
     return [new.get(root, root) for root in roots]
+
+
+def calls_in(roots: Iterable[Expr]) -> list[Expr]:
+    return [node for node in postorder(roots) if node.op is Op.CALL]
+
+
+def cases_of(expr: Expr) -> int:
+    """How many assignments the variables of an expression have."""
+    return prod(len(variable.domain) for variable in variables_of([expr]))
+
+
+def by_cases(expr: Expr) -> Expr:
+    """The same function with no calls, as choices by one variable after another. Every case is evaluated."""
+    if not calls_in([expr]):
+        return expr
+    variable = variables_of([expr])[0]
+    options = [by_cases(substitute([expr], {variable.index: ops.const(value)})[0]) for value in variable.domain]
+    return ops.select(ops.table(variable, range(len(options))), options)
 
 
 def clamped(wide: Variable, domain: Sequence[Value]) -> Expr:

@@ -50,6 +50,7 @@ class Task:
     labelled: Formula | None = None
     table: RowCounts = field(default=RowCounts(), hash=False)
     tolerance: Tolerance | None = None
+    hidden_variables: tuple[Variable, ...] = ()  # follow the slots; kept so that the file can be written again
 
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:

@@ -16,7 +16,7 @@ def visit_models(cnf: Cnf, projected: Sequence[int], go_on: Callable[[], bool]) 
     with control.backend() as backend:
         atoms = [0, *[backend.add_atom() for _ in range(cnf.top)]]
         backend.add_rule(atoms[1:], choice=True)
-        for clause in cnf.clauses:
+        for clause in cnf.whole:
             backend.add_rule([], [-atoms[lit] if lit > 0 else atoms[-lit] for lit in clause])
         backend.add_project([atoms[variable] for variable in projected])
     control.solve(on_model=lambda _: go_on())

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import Any
 
 from rs_sat import tuning
+from rs_sat.errors import Declined
 
 TRUE, FALSE = 1, -1
 
@@ -16,7 +18,15 @@ class Cnf:
     def __init__(self) -> None:
         self.top = 1
         self.clauses: list[list[int]] = [[TRUE]]
+        self.calls: list[Any] = []  # of oracles, each with a literal that only `Sat` holds to its meaning
         self._gates: dict[object, int] = {}
+
+    @property
+    def whole(self) -> list[list[int]]:
+        """The clauses, for a reader that takes them to say everything. It is turned away if they do not."""
+        if self.calls:
+            raise Declined(f"it needs every rule as clauses, and {self.calls[0].oracle.title} is too large for that")
+        return self.clauses
 
     def fresh(self) -> int:
         self.top += 1

@@ -54,7 +54,7 @@ def library(engine: str) -> Any:
 
 def ganak(cnf: Cnf, projection: Sequence[int], seed: int = 0) -> int:
     counter = library("ganak").Counter(verbose=0, seed=seed % 2**31)
-    counter.add_clauses([*cnf.clauses, [cnf.top, -cnf.top]])
+    counter.add_clauses([*cnf.whole, [cnf.top, -cnf.top]])
     counter.set_sampling_set(list(projection))
     return int(counter.count())
 
@@ -68,7 +68,7 @@ def approxmc(cnf: Cnf, projection: Sequence[int], epsilon: float, delta: float, 
             f"this build of pyapproxmc fails its self-check: it counts {found} where there are 6. "
             f"Install the release that counts correctly: {_RESTORE_APPROXMC}"
         )
-    return _estimate(cnf.clauses, cnf.top, projection or [1], epsilon, delta, seed)
+    return _estimate(cnf.whole, cnf.top, projection or [1], epsilon, delta, seed)
 
 
 def _estimate(

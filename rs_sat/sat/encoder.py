@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from math import gcd, prod
 from operator import floordiv, mod, mul
@@ -12,7 +13,8 @@ from rs_sat.errors import InputError
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Op, Value, Variable, indices
-from rs_sat.model.rewrite import conjuncts
+from rs_sat.model.oracle import Oracle
+from rs_sat.model.rewrite import by_cases, cases_of, conjuncts
 from rs_sat.sat import binary, unary
 from rs_sat.sat.binary import Binary
 from rs_sat.sat.cnf import FALSE, TRUE, Cnf
@@ -21,11 +23,22 @@ from rs_sat.sat.unary import Unary
 Number = Unary | Binary
 
 
+@dataclass(eq=False)
+class Call:
+    """A literal that stands for an oracle's answer on these arguments, which read the variables of `scope`."""
+
+    literal: int
+    oracle: Oracle
+    args: list[Unary]
+    scope: int
+    witness: list[Unary] | None = None  # values of the oracle's hidden variables, once clauses demand them
+
+
 class Encoder:
     """Adds to `cnf` as expressions are asked for. Each node is encoded once."""
 
-    def __init__(self) -> None:
-        self.cnf = Cnf()
+    def __init__(self, cnf: Cnf | None = None) -> None:
+        self.cnf = cnf or Cnf()
         self.variables: dict[int, Variable] = {}
         self.one_hot: dict[int, Unary] = {}
         self._literals: dict[Expr, int] = {}
@@ -37,6 +50,13 @@ class Encoder:
             self.variables[variable.index] = variable
             self.one_hot[variable.index] = unary.fresh(self.cnf, variable.domain if values is None else values)
         return self.one_hot[variable.index]
+
+    def apart(self, variables: Sequence[Variable], values: Sequence[Unary]) -> Encoder:
+        """An encoder that adds to the same clauses, and whose variables stand for these quantities."""
+        other = Encoder(self.cnf)
+        for variable, value in zip(variables, values, strict=True):
+            other.variables[variable.index], other.one_hot[variable.index] = variable, value
+        return other
 
     def require(self, conditions: Iterable[Expr], guard: int = TRUE) -> None:
         """Makes the conditions hold whenever the literal `guard` does."""
@@ -68,6 +88,12 @@ class Encoder:
         if op in (Op.AND, Op.OR, Op.XOR):
             lits = [self.literal(arg) for arg in args]
             return cnf.and_(lits) if op is Op.AND else cnf.or_(lits) if op is Op.OR else reduce(cnf.xor, lits)
+        if op is Op.CALL:
+            if cases_of(expr) <= tuning.ENCODED_CALL_CASES:
+                return self.literal(by_cases(expr))
+            given = [Unary(cnf, self._unary(arg).equal) for arg in args]
+            cnf.calls.append(call := Call(cnf.fresh(), expr.data, given, expr.scope))
+            return call.literal
         if op is Op.DISTINCT:
             if numbers := self._all_unary(args):
                 return unary.distinct(cnf, numbers)

@@ -27,7 +27,7 @@ class LinearModel:
         self._library, self._model, self._seed = cp_model, cp_model.CpModel(), seed
         self._one_hots = [encoder.one_hot[index].equal for index in range(outputs)]
         self._variables = [self._model.new_bool_var("") for _ in range(encoder.cnf.top + 1)]
-        for clause in encoder.cnf.clauses:
+        for clause in encoder.cnf.whole:
             self._model.add_bool_or([self._literal(lit) for lit in clause])
 
     def _literal(self, lit: int) -> Any:

@@ -11,7 +11,7 @@ from rs_sat.sat.cnf import FALSE, TRUE, Cnf
 
 def simplified(cnf: Cnf, assumed: Iterable[int] = (), probes: Iterable[int] = ()) -> Cnf:
     """The formula and the assumed literals. What they force stands as unit clauses, and appears nowhere else."""
-    propagator = _Propagator(cnf.clauses)
+    propagator = _Propagator(cnf.whole)
     result = Cnf()
     result.top = cnf.top
     units = [clause[0] for clause in cnf.clauses if len(clause) == 1]

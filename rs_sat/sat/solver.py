@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Protocol, cast
 
+from rs_sat import tuning
 from rs_sat.errors import GaveUp
 from rs_sat.model.expr import Value
-from rs_sat.sat.encoder import Encoder
+from rs_sat.sat.encoder import Call, Encoder
+from rs_sat.sat.unary import Unary
+
+
+class Teacher(Protocol):
+    """An oracle as the solver sees it."""
+
+    def correct(self, call: Call, sat: Sat) -> None:
+        """Adds true clauses, which rule out the last model since it has the wrong answer to this call."""
 
 
 class Sat:
@@ -22,7 +32,26 @@ class Sat:
         self._readers: dict[range, _Reader] = {}
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> bool:
-        """Whether there is a model. Past `conflicts` it raises GaveUp, so that unknown cannot be read as no."""
+        """Whether there is a model. Past `conflicts` it raises GaveUp, so that unknown cannot be read as no.
+
+        A model counts only if every oracle agrees with it. One that does not adds clauses that say why.
+        """
+        lessons = 0
+        while self._solve_clauses(assumptions, conflicts):
+            if (call := next(filter(self._is_wrong, self.encoder.cnf.calls), None)) is None:
+                return True
+            cast(Teacher, call.oracle).correct(call, self)
+            lessons += 1
+            if conflicts is not None and lessons * tuning.CONFLICTS_PER_LESSON > conflicts:
+                raise GaveUp
+        return False
+
+    def _is_wrong(self, call: Call) -> bool:
+        if call.witness is not None and self.holds(call.literal):
+            return False
+        return call.oracle(tuple(map(self.value, call.args))) != self.holds(call.literal)
+
+    def _solve_clauses(self, assumptions: Sequence[int], conflicts: int | None) -> bool:
         self._sync()
         if conflicts is None:
             answer = self._solver.solve(assumptions)
@@ -49,6 +78,10 @@ class Sat:
     def holds(self, lit: int) -> bool:
         # A variable that the solver never saw is free, and reads as false.
         return self._model[abs(lit) - 1] == lit if abs(lit) <= len(self._model) else lit < 0
+
+    def value(self, quantity: Unary) -> Value:
+        """The last model's value of a quantity whose literals for "equals" were made before that model."""
+        return next(value for value, lit in quantity.equal.items() if self.holds(lit))  # type: ignore[no-any-return]
 
     def values(self, variables: range) -> tuple[Value, ...]:
         """The last model's value of each variable, given by index."""

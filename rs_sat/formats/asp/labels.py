@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 import clingo
 
-from rs_sat import limits, tuning
 from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.formats.asp.choices import Choices
 from rs_sat.formats.asp.grounding import Ground, values_of
 from rs_sat.formats.asp.quantities import Quantities
 from rs_sat.formats.asp.recover import tidied, tidied_truth
 from rs_sat.formats.asp.stable import StableModels
-from rs_sat.formats.logic.tables import compact, size
+from rs_sat.formats.logic.tables import compact
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Value, Variable, indices
+from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.names import first_few
-from rs_sat.model.rewrite import conjuncts, substitute
 
 _FLAG = Location("--label")
 _VARIABLE = re.compile(r"""("(?:\\.|[^"\\])*")|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))""")
@@ -38,14 +37,17 @@ class Supervision(NamedTuple):
 class Example:
     """One kind of example: the program with one set of side inputs."""
 
-    def __init__(self, ground: Ground, slots: Sequence[Variable], inputs: Mapping[int, Expr], facts: str) -> None:
+    def __init__(
+        self, ground: Ground, slots: Sequence[Variable], inputs: Mapping[int, Expr], facts: str, hidden: list[Variable]
+    ) -> None:
+        """`hidden` has the hidden variables of the whole Task, and gets any that this example needs."""
         self._ground, self._slots, self._facts = ground, slots, facts
         self._models = models = StableModels(ground, inputs, len(slots))
         conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
-        self._on_choices = [condition for condition in conditions if condition.scope >> len(slots)]
+        on_choices = [condition for condition in conditions if condition.scope >> len(slots)]
+        self._choices = Choices(ground, models, slots, on_choices, hidden)
         self._on_slots = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
         self._quantities = Quantities(ground, models, len(slots))
-        self._steps = 0
         self._solvable = self._in_some_model(ops.TRUE)
 
     def stable(self, with_negatives: bool) -> Supervision:
@@ -160,32 +162,8 @@ class Example:
         return holds
 
     def _in_some_model(self, goal: Expr) -> Expr:
-        """The condition on the slots under which some stable model meets the goal.
-
-        The hidden variables are eliminated one by one, first the one that shares conditions with the fewest others.
-        """
-        first, conditions = len(self._slots), conjuncts([*self._on_choices, goal])
-        while True:
-            reach: dict[int, int] = defaultdict(int)
-            for condition in conditions:
-                for index in indices(condition.scope >> first):
-                    reach[first + index] |= condition.scope
-                    self._steps += 1
-            if not reach:
-                return ops.and_(self._on_slots, *conditions)
-            chosen = min(reach, key=lambda index: reach[index].bit_count())
-            bucket = [condition for condition in conditions if condition.scope >> chosen & 1]
-            self._steps += 2 * size(bucket)
-            if self._steps > limits.ELIMINATION_STEPS:
-                cause = f"the program's own choices ({len(self._models.hidden):,} atoms) are too many to eliminate"
-                remedy = "derive the label from the networks' atoms without choice rules or cycles through negation"
-                raise InputError(f"{cause}; {remedy}", self._ground.place)
-            no, yes = (conjuncts(substitute(bucket, {chosen: value})) for value in (ops.FALSE, ops.TRUE))
-            shared = set(no) & set(yes)
-            either = ops.or_(*[ops.and_(*[part for part in side if part not in shared]) for side in (no, yes)])
-            rest = [condition for condition in conditions if not condition.scope >> chosen & 1]
-            either = compact(either) if either.scope.bit_count() <= tuning.COMPACTED_VARIABLES else either
-            conditions = conjuncts([*rest, *[part for part in no if part in shared], either])
+        """The condition on the slots under which some stable model meets the goal."""
+        return ops.and_(self._on_slots, self._choices.allowing(goal))
 
 
 def identifier(*parts: object) -> str:

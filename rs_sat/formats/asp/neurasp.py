@@ -16,11 +16,10 @@ from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
 from rs_sat.formats.files import File
-from rs_sat.formats.logic.tables import variables_of
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Variable
+from rs_sat.model.expr import Expr, Variable, variables_of
 from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
@@ -50,10 +49,11 @@ def read(file: File, options: Options) -> Task:
     slots_of = _slots([each for found in declared.values() for each in found], place)
     slots = tuple(slot for row in slots_of.values() for slot in row)
     shown: list[Supervision] = []
+    hidden: list[Variable] = []
     notes = [_slots_note(slots_of)]
     for facts, parts in listings.items():
         ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
-        example = Example(ground, slots, inputs, facts)
+        example = Example(ground, slots, inputs, facts, hidden)
         flags, positive = options.label, options.positive_only
         shown += [example.label(flag, positive) for flag in flags] or [example.stable(options.with_negatives)]
         notes += [*ground.notes, *undefined_note(ground.undefined)]
@@ -74,6 +74,7 @@ def read(file: File, options: Options) -> Task:
         tuple(_labels(shown, support, place)),
         source=Source(notes=tuple(dict.fromkeys(notes))),
         labelled=None if support is ops.TRUE else Formula(support, location=place),
+        hidden_variables=tuple(hidden),
     ).widened()
 
 

@@ -18,9 +18,9 @@ from rs_sat.formats.asp.grounding import Ground
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.relations import positions_of, worth_listing
 from rs_sat.formats.asp.stable import StableModels
-from rs_sat.formats.logic.tables import count_worlds, from_table, variables_of
+from rs_sat.formats.logic.tables import count_worlds, from_table
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.expr import Expr, Op, Value, Variable, postorder, variables_of
 from rs_sat.model.rewrite import REBUILD, substitute
 
 _Family = frozenset[tuple[int, int]]

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
 from rs_sat.formats.asp.relations import any_of
-from rs_sat.formats.logic.tables import variables_of
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable
+from rs_sat.model.expr import Expr, Op, Value, Variable, variables_of
 from rs_sat.model.rewrite import conjuncts
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 
 from rs_sat import tuning
-from rs_sat.formats.logic.tables import count_worlds, from_table, variables_of
+from rs_sat.formats.logic.tables import count_worlds, from_table
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Variable
+from rs_sat.model.expr import Expr, Op, Variable, variables_of
 
 
 def any_of(bodies: Iterable[Sequence[Expr]]) -> Expr:

@@ -28,6 +28,7 @@ class StableModels:
 
     def __init__(self, ground: Ground, inputs: Mapping[int, Expr], first_hidden: int, stem: str = "choice") -> None:
         self.hidden: list[Variable] = []
+        self.guesses: set[int] = set()  # the atoms that those stand for
         self._ground, self._first_hidden, self._stem = ground, first_hidden, stem
         self._truth = dict(inputs)
         self._unrolled = 0
@@ -89,6 +90,7 @@ class StableModels:
             raise InputError(f"{cause}; use fewer choice rules", self._ground.place)
         self.hidden.append(Variable(index, f"{self._stem}{len(self.hidden)}", (0, 1)))
         self._truth[atom] = ops.var(self.hidden[-1])
+        self.guesses.add(atom)
 
     def _guess_negated_atoms(self) -> Iterator[int]:
         """Guesses enough atoms to break every cycle through negation, and yields them."""

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from rs_sat.formats.asp import spelling as spell
 from rs_sat.formats.asp.rules import Rules
-from rs_sat.formats.logic.tables import variables_of
-from rs_sat.model.expr import Expr, Value
+from rs_sat.model.expr import Expr, Value, variables_of
 from rs_sat.model.problem import Problem
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.sat.encoder import Encoder
@@ -90,5 +89,5 @@ def _circuit(problem: Problem, conditions: Sequence[Expr]) -> Iterator[str]:
     yield from (
         f"{{ bit({run}) }}." for run in spell.runs([i for i in range(1, encoder.cnf.top + 1) if i not in inputs])
     )
-    for clause in encoder.cnf.clauses:
+    for clause in encoder.cnf.whole:
         yield spell.rule("", [f"not bit({literal})" if literal > 0 else f"bit({-literal})" for literal in clause])

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from rs_sat import tuning
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable, indices, postorder
+from rs_sat.model.expr import Expr, Value, Variable, indices, postorder, variables_of
 
 
 class FoldedTable(NamedTuple):
@@ -129,8 +129,3 @@ def size(roots: Iterable[Expr]) -> int:
 
 def count_worlds(variables: Iterable[Variable]) -> int:
     return prod(len(variable.domain) for variable in variables)
-
-
-def variables_of(roots: Iterable[Expr]) -> list[Variable]:
-    found = {node.scope: node.data[0] for node in postorder(roots) if node.op is Op.TABLE}
-    return [found[scope] for scope in sorted(found)]

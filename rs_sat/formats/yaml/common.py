@@ -10,7 +10,7 @@ from rs_sat import limits
 from rs_sat.errors import suggestion
 from rs_sat.formats.yaml.document import Document
 from rs_sat.formats.yaml.nodes import List, Node, Row, Scalar
-from rs_sat.language.names import Names
+from rs_sat.language.names import Hiding, Names
 from rs_sat.language.parse import read_defines
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Candidate
@@ -86,11 +86,13 @@ def value_of(doc: Document, node: Node, known: Mapping[Value, Value], what: str)
     raise doc.error(f"{value!r} is not {what}; {remedy}", node)
 
 
-def scope(doc: Document, node: Node | None, variables: Sequence[Variable]) -> tuple[Names, tuple[tuple[str, str], ...]]:
+def scope(
+    doc: Document, node: Node | None, variables: Sequence[Variable], hiding: Hiding | None = None
+) -> tuple[Names, tuple[tuple[str, str], ...]]:
     """The names that expressions may use, and the defines among them."""
     texts = {name: doc.text(value) for name, (_, value) in doc.entries(node, "a map of defines").items()}
     locations = {name: text.location for name, text in texts.items() if text.location}
-    names = Names(variables, [(name, text.text) for name, text in texts.items()], locations)
+    names = Names(variables, [(name, text.text) for name, text in texts.items()], locations, hiding)
     read_defines(names)
     return names, tuple((name, str(text.text)) for name, text in texts.items())
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from math import prod
 
 from rs_sat import limits
-from rs_sat.errors import Location, suggestion
+from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
@@ -18,7 +18,7 @@ from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
 from rs_sat.formats.yaml.worlds import Worlds, listed_rows
-from rs_sat.language.names import Names, element_names
+from rs_sat.language.names import Hiding, Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Source
@@ -28,6 +28,7 @@ from rs_sat.model.task import Task, World
 KEYS = (
     "types",
     "slots",
+    "hidden",
     "label",
     "labelled",
     "support",
@@ -37,6 +38,7 @@ KEYS = (
     "pins",
     *common.COMMON_KEYS,
 )
+Types = dict[str, tuple[Value, ...]]
 _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 
 
@@ -50,8 +52,11 @@ def read_task(doc: Document, options: Options) -> Task:
 def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     """The Task, whose support may still hold worlds with no label, and the place of each annotation."""
     fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", "label"])
-    slots, slot_types = _slots(doc, fields["slots"], _types(doc, fields.get("types")))
-    names, defines = common.scope(doc, fields.get("define"), slots)
+    types, declared = _types(doc, fields.get("types")), common.Declarations(doc)
+    slot_types = _slots(doc, fields["slots"], types, declared)
+    slots = tuple(declared.variables.values())
+    hidden = _hidden(doc, fields.get("hidden"), types, declared)
+    names, defines = common.scope(doc, fields.get("define"), slots + hidden, _hiding(len(slots)) if hidden else None)
     labels = _labels(doc, fields["label"], "label", names)
     worlds = Worlds(doc, slots)
     annotated = doc.items(fields.get("annotated"), "worlds")
@@ -66,6 +71,7 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         constraints=doc.texts(fields.get("constraints"), "constraints"),
         candidates=tuple(_candidates(doc, fields.get("candidates"), names)),
         defines=defines,
+        hidden_variables=hidden,
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
         tolerance=parse_tolerance(*doc.text(fields["tolerance"])) if "tolerance" in fields else None,
     )
@@ -77,7 +83,7 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     return task, [doc.location(node) for node in annotated]
 
 
-def _types(doc: Document, node: Node | None) -> dict[str, tuple[Value, ...]]:
+def _types(doc: Document, node: Node | None) -> Types:
     types = {"bool": common.BOOL}
     total = 0
     for name, (key, values) in doc.entries(node, "a map of types").items():
@@ -90,32 +96,70 @@ def _types(doc: Document, node: Node | None) -> dict[str, tuple[Value, ...]]:
     return types
 
 
-def _slots(
-    doc: Document, node: Node, types: dict[str, tuple[Value, ...]]
-) -> tuple[tuple[Variable, ...], tuple[str, ...]]:
-    declared = common.Declarations(doc)
+def _slots(doc: Document, node: Node, types: Types, declared: common.Declarations) -> tuple[str, ...]:
+    """Declares the slots, and returns the type of each."""
     slot_types: list[str] = []
     for stem, (key, value) in doc.entries(node, "a map of slots").items():
         if not isinstance(value, Scalar) or is_null(value):
             raise doc.mismatch(value, "the name of a type", "declare the values under `types`, and name that type here")
-        array = None if value.text in types else _ARRAY.search(value.text)
-        kind = value.text[: array.start()].rstrip() if array else value.text
-        shape = [int(size) for size in re.findall("[0-9]+", array[0])] if array else []
-        if kind not in types:
-            remedy = "write an array as digit[3] or digit[9][9]" if "[" in kind else suggestion(kind, types)
-            raise doc.error(f"the type {kind!r} is not declared under `types`; {remedy}", value)
-        if 0 in shape:
-            raise doc.error("an array cannot be empty; give it a size of 1 or more", value)
+        kind, shape = _typed(doc, value, types)
         declared.reserve(prod(shape), types[kind], value)
         for name in element_names(stem, shape):
             declared.add(name, types[kind], key)
             slot_types.append(kind)
-    return tuple(declared.variables.values()), tuple(slot_types)
+    return tuple(slot_types)
+
+
+def _hidden(doc: Document, node: Node | None, types: Types, declared: common.Declarations) -> tuple[Variable, ...]:
+    """A hidden variable has a type, as a slot does, or values of its own, as in a Problem."""
+    first = len(declared.variables)
+    for stem, (key, value) in doc.entries(node, "a map of hidden variables").items():
+        if isinstance(value, Scalar) and not is_null(value) and (value.text in types or ".." not in value.text):
+            kind, shape = _typed(doc, value, types)
+            values = types[kind]
+        else:
+            values, shape = common.domain(doc, value), []
+        declared.reserve(prod(shape), values, value)
+        for name in element_names(stem, shape):
+            declared.add(name, values, key)
+    return tuple(declared.variables.values())[first:]
+
+
+def _hiding(slots: int) -> Hiding:
+    from rs_sat.sat.exists import exists
+
+    return Hiding(slots, exists)
+
+
+def _closed(formula: Formula, names: Names) -> Formula:
+    """A label or a condition that reads hidden variables holds if some values of them make it hold."""
+    if names.hiding is None or not formula.expr.scope >> names.hiding.first:
+        return formula
+    if not formula.expr.boolean:
+        raise InputError(
+            "this label depends on hidden variables, so the slots do not determine its value; make it a condition, or "
+            "list the values that it can have, as in [exists(total == v) for v in range(10)]",
+            formula.location,
+        )
+    return formula._replace(expr=names.hiding.closed(formula.expr))
+
+
+def _typed(doc: Document, value: Scalar, types: Types) -> tuple[str, list[int]]:
+    """The type and the shape in `digit[9][9]`."""
+    array = None if value.text in types else _ARRAY.search(value.text)
+    kind = value.text[: array.start()].rstrip() if array else value.text
+    shape = [int(size) for size in re.findall("[0-9]+", array[0])] if array else []
+    if kind not in types:
+        remedy = "write an array as digit[3] or digit[9][9]" if "[" in kind else suggestion(kind, types)
+        raise doc.error(f"the type {kind!r} is not declared under `types`; {remedy}", value)
+    if 0 in shape:
+        raise doc.error("an array cannot be empty; give it a size of 1 or more", value)
+    return kind, shape
 
 
 def _condition(doc: Document, node: Node, names: Names) -> Formula:
     text = doc.text(node)
-    return parse_condition(text.text, names, text.location)
+    return _closed(parse_condition(text.text, names, text.location), names)
 
 
 def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple[Label, ...]:
@@ -140,7 +184,7 @@ def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple
             found = parse_formulas(text, names, at)
         several = isinstance(found, list)
         for i, formula in enumerate(found if isinstance(found, list) else [found]):
-            label = Label(f"{name}[{i}]" if several else name, formula, when)
+            label = Label(f"{name}[{i}]" if several else name, _closed(formula, names), when)
             if labels.setdefault(label.name, label) is not label:
                 raise doc.error(f"two labels are called {label.name!r}; rename one", value)
     return tuple(labels.values())

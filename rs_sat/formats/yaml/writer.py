@@ -51,21 +51,26 @@ def _problem(problem: Problem) -> Iterator[str]:
     yield f"concepts: {spell.domain(problem.outputs[0].domain if problem.outputs else BOOL)}"
     yield f"intended: {spell.row(problem.intended)}"
     yield f"mappings: {problem.mappings}"
-    yield from spell.section("hidden", (f"{spell.value(v.name)}: {spell.domain(v.domain)}" for v in problem.hidden))
+    yield from _hidden(problem.hidden)
     yield from texts.defines
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in problem.constraints))
     yield from spell.section("candidates", _candidates(problem.candidates, texts))
 
 
+def _hidden(variables: Sequence[Variable]) -> list[str]:
+    return spell.section("hidden", (f"{spell.value(each.name)}: {spell.domain(each.domain)}" for each in variables))
+
+
 def _task(task: Task) -> Iterator[str]:
     labels = [*task.labels, *(label for candidate in task.candidates for label in candidate.labels)]
     formulas = [formula for label in labels for formula in (label.value, label.when)]
-    texts = _Texts(task, task.slots, [*formulas, task.condition, task.labelled])
+    texts = _Texts(task, task.slots + task.hidden_variables, [*formulas, task.condition, task.labelled])
     types = task.types
     if types.pop("bool", BOOL) != BOOL:
         raise InputError("in a YAML file the type `bool` is 0 and 1; give this type another name")
     yield from spell.section("types", (f"{spell.value(name)}: {spell.domain(types[name])}" for name in types))
     yield from spell.section("slots", _slots(task)) or ["slots: {}"]
+    yield from _hidden(task.hidden_variables)
     yield from texts.defines
     yield from _labels(task.labels, "label", texts)
     if task.labelled is not None:
