@@ -118,9 +118,9 @@ def cases() -> Iterator[Case]:
     for sizes in ((6, 12, 6), (8, 20, 12), (12, 40, 28)):
         yield _constraint_only(f"scene of {sum(sizes)} concepts, positive only", sum(sizes), scene(*sizes))
     yield _constraint_only("driving rules on 41 concepts, positive only", 41, driving())
-    sorted_rows = partial(list, combinations_with_replacement(range(10), 8))
+    sorted_rows = list(combinations_with_replacement(range(10), 8))
     rule = "all(x[i] <= x[i + 1] for i in range(7))"
-    yield _listed("8 sorted digits, positive only", rule, _per_slot(SORTED, 8, 10, sorted_rows), where=True)
+    yield _listed("8 sorted digits, positive only", rule, _per_slot(SORTED, 8, 10, lambda: sorted_rows), where=True)
     votes = _per_slot(_majority(24), 24, 2, partial(_rows, 150, 24, 2))
     yield _listed("majority of 24, 150 rows", "sum(x) > 12", votes)
     wired = Listed(_majority(15), "permuted", [2] * 15, partial(_rows, 30, 15, 2))
