@@ -1,6 +1,7 @@
 """The methods for many values or slots give what brute force does, when tiny Tasks are sent their way."""
 
 from collections import Counter
+from itertools import combinations
 from math import factorial
 from random import Random
 
@@ -118,6 +119,12 @@ def test_values_that_are_only_compared(load, label, more, movable):
     assert count(task, Job(), method="group").valid == factorial(movable)
     repaired = repair(task, Job())
     assert (repaired.cost, repaired.optimal) == (movable - 1, True)
+
+
+def test_any_one_of_the_compared_values_may_stay_unpinned(load):
+    task = load({"types": {"kind": "0..12"}, "slots": {"a": "kind", "b": "kind"}, "label": "a == b"})
+    found = repair(task, Job(), alternatives=20).alternatives
+    assert sorted(map(sorted, found)) == sorted(map(sorted, combinations([f"kind({v})" for v in range(13)], 12)))
 
 
 def test_a_parity_of_more_slots_than_python_can_recurse_through(load):

@@ -37,16 +37,15 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
     if candidates.listed is None and isinstance(candidates, Worlds):
         cover = SymbolicCover(candidates)  # type: ignore[assignment]
     opening = candidates.opening()
-    outcome: Outcome[C] = Outcome(bound=opening.bound)
+    outcome: Outcome[C] = Outcome(bound=opening.bound, needs=list(opening.needs))
     if candidates.total(opening.chosen) <= opening.bound and (
         opening.suffice or (opening.chosen and candidates.surviving(opening.chosen) is None)
     ):
         outcome.repair = list(opening.chosen)
         return outcome
     cover.bound = opening.bound
-    for need in opening.needs:
+    for need in outcome.needs:
         cover.add((), need)
-        outcome.needs.append(need)
     derived = DerivedShortcuts(candidates.lowering)
 
     def add_survivor(chosen: Sequence[C]) -> list[C] | None:
