@@ -21,7 +21,8 @@ FILE_STEPS = 5_000_000
 STEPS_PER_CHARACTER = 20
 SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
 
-FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, which is called on each of them.
+FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, where it has to be called on each of them.
+DECIMALS = 30  # The decimal places to which the results of such a function can be rounded.
 GROUND_RULES = 3_000_000  # The rules of a ground ASP program, each of which is translated in Python.
 UNROLLED_LITERALS = 1_000_000  # The body literals of an ASP program, summed over all rounds of all its positive loops.
 MAPPING_CHECK_CONFLICTS = 100_000  # The conflicts in which clingo must show that an output has exactly one concept.

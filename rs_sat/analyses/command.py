@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Result, Scope, Verdict
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.errors import InputError
+from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats import registry
 from rs_sat.formats.options import OVERRIDES, READING
 from rs_sat.lowering.lower import free_output_names, support_in_words
@@ -145,10 +146,13 @@ def _in_worker(
 
 def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, **arguments: object) -> R:
     """Does the work in this process, unless it needs a valid intended mapping and there is none."""
-    valid = ValidMappings(model, job)
-    if isinstance(unknown, Verdict) and (cause := valid.violation()):
-        return unknown.with_violation(cause)
-    return work(valid, job, **arguments)
+    try:
+        valid = ValidMappings(model, job)
+        if isinstance(unknown, Verdict) and (cause := valid.violation()):
+            return unknown.with_violation(cause)
+        return work(valid, job, **arguments)
+    except Declined as declined:
+        raise InputError(f"rs_sat cannot answer this for this input: {declined}", Location(model.source.name)) from None
 
 
 def with_support(scope: Scope, model: Problem | Task) -> Scope:
@@ -158,7 +162,9 @@ def with_support(scope: Scope, model: Problem | Task) -> Scope:
         scope = replace(scope, tolerance=row_totals(model).tolerance)
     elif model.table.bad_count:
         scope = replace(scope, notes=(*scope.notes, f"the column `count` is ignored: {model.table.bad_count}"))
-    return replace(scope, support=support_in_words(model), free_outputs=free_output_names(model))
+    with suppress(Declined):  # the analysis itself then says why
+        scope = replace(scope, free_outputs=free_output_names(model))
+    return replace(scope, support=support_in_words(model))
 
 
 def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Scope:

@@ -52,11 +52,22 @@ def unfinished(result: Result, doing: str) -> BaseException:
     return error(f"{result.scope.source}: the {result.stopped} limit was reached while {doing} it")
 
 
-def make_task(*, slots: object, label: object, types: object = None, support: object = None, **keys: object) -> Task:
-    """Builds a Task from the keys of its file. `label` may be a function, and `support` an array or a data frame."""
+def make_task(
+    *,
+    slots: object,
+    label: object,
+    types: object = None,
+    support: object = None,
+    decimals: int | None = None,
+    **keys: object,
+) -> Task:
+    """Builds a Task from the keys of its file. `label` may be a function, and `support` an array or a data frame.
+
+    With `decimals`, the numbers that a label function returns are rounded to that many decimal places.
+    """
     from rs_sat.formats.python import builders
 
-    return builders.task({"types": types, "slots": slots, "label": label, "support": support, **keys})
+    return builders.task({"types": types, "slots": slots, "label": label, "support": support, **keys}, decimals)
 
 
 def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:

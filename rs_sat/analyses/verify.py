@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -10,7 +11,7 @@ from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Mapping, Status, Summary
 from rs_sat.analyses.rows import RowVerdict, with_quick_margin
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.errors import Exit
+from rs_sat.errors import Declined, Exit
 from rs_sat.lowering.lower import is_tolerant
 from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
 from rs_sat.model.problem import Assignment
@@ -79,8 +80,10 @@ def _verdict(valid: ValidMappings, job: Job) -> Verification:
     if not lowering.predicts_unseen_worlds:
         return result
     job.progress("looking for a world that the shortcut mislabels")
-    wrong = lowering.any_mistake(witness)
-    return replace(result, unseen=wrong is not None, mislabelled=wrong)
+    with suppress(Declined):  # an opaque label may have too many worlds to tell
+        wrong = lowering.any_mistake(witness)
+        result = replace(result, unseen=wrong is not None, mislabelled=wrong)
+    return result
 
 
 def _with_witness(lowering: Lowering, mapping: Assignment) -> Verification:

@@ -16,7 +16,7 @@ from rs_sat.engines import structure
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.interchangeable import without_wiring
 from rs_sat.errors import Declined, GaveUp
-from rs_sat.lowering.lower import is_tolerant, lower
+from rs_sat.lowering.lower import is_searched, lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
@@ -52,7 +52,7 @@ def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -
 
 def favours_group(lowering: Lowering) -> bool:
     """The group is the quickest way on all worlds and on long supports, and it explains its count."""
-    if not isinstance(lowering, TaskLowering) or is_tolerant(lowering.task):
+    if not isinstance(lowering, TaskLowering) or is_searched(lowering.task):
         return False
     return lowering.task.support is None or not lowering.complete
 
@@ -73,7 +73,7 @@ def find_group(lowering: Lowering, job: Job, attempts: int = 1) -> Symmetry | No
 
 def saturate_or_encode(lowering: Lowering, job: Job) -> None:
     """Completes a lowering. Where there is a group, it proves at once that a few worlds suffice."""
-    if isinstance(lowering, TaskLowering) and not lowering.complete:
+    if isinstance(lowering, TaskLowering) and not lowering.complete and not lowering.learn_everything(job):
         from rs_sat.engines.group.budget import GroupBudget
         from rs_sat.lowering.saturate import complete
 
@@ -119,7 +119,7 @@ def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
     """Each valid mapping: from diagrams if a few worlds stand for the support, else from the group, else by SAT."""
     from rs_sat.engines import enumeration
 
-    if is_tolerant(lowering.model):
+    if is_searched(lowering.model):
         saturate_or_encode(lowering, job)
     if isinstance(lowering, TaskLowering) and not lowering.complete:
         if (group := find_group(lowering, job)) is None:

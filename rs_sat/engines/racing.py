@@ -21,7 +21,7 @@ from rs_sat.engines.order import ORDER
 from rs_sat.engines.quantify import QUANTIFY
 from rs_sat.engines.structure import STRUCTURE
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.lower import is_tolerant
+from rs_sat.lowering.lower import is_searched
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import complete
 from rs_sat.lowering.task import LearntWorlds, TaskLowering
@@ -122,7 +122,7 @@ class CountRace:
 
     def _engines(self, lead: float) -> list[Entrant]:
         lowering = self._lowering
-        if isinstance(lowering, TaskLowering) and is_tolerant(lowering.task) and not lowering.complete:
+        if isinstance(lowering, TaskLowering) and is_searched(lowering.task) and not lowering.complete:
             later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
             worlds = Entrant("worlds", partial(worlds_that_matter, lowering), later)
             return [self._entrant(BOUNDED, 0), worlds, self._entrant(ENUMERATE, 2 * later)]

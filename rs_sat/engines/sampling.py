@@ -17,7 +17,7 @@ from rs_sat.diagrams.draw import Draws, from_diagram, from_system, side_by_side
 from rs_sat.engines import enumeration, quantify
 from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.lower import grows_in_parts, is_joint, is_tolerant
+from rs_sat.lowering.lower import grows_in_parts, is_searched
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import saturate
 from rs_sat.lowering.supervision import takes
@@ -63,7 +63,7 @@ def sampler(valid: ValidMappings, door: Door, job: Job) -> Sampler:
 def _unchecked(valid: ValidMappings, door: Door, job: Job, random: Random) -> tuple[str, Iterator[Assignment]]:
     lowering = valid.lowering
     with suppress(GaveUp):
-        if is_tolerant(valid.model) and not is_joint(valid.model):
+        if is_searched(valid.model):
             return "bounded", _within_tolerance(lowering, random)
     if isinstance(lowering, TaskLowering):
         _complete(lowering, valid.group, job)

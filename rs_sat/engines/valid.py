@@ -40,6 +40,8 @@ class ValidMappings:
 
     def __init__(self, model: Problem | Task, job: Job) -> None:
         check_features(model)
+        if isinstance(model, Task) and (model.rows is None or is_joint(model)):
+            model = model.written_out()  # every world is needed
         self.model, self._job = model, job
         self.marginals_kind: Kind = "exact"  # of what `marginals` has returned
 

@@ -18,9 +18,10 @@ NO_LABEL = "<no label>"
 def with_labelled(task: Task) -> Task:
     """Checks the `labelled` that the user gave, and adds to it that no label is NO_LABEL."""
     marked = ops.and_(*[label.when.expr for label in task.labels if label.when and _may_be_missing(label)])
+    called = [label.value.expr for label in task.labels if label.value.expr.op is Op.CALL and label.value.expr.named]
     if task.labelled is not None and task.has_label is not marked:
         _check_told_apart(task, task.labelled)
-    both = ops.and_(task.has_label, marked)
+    both = ops.and_(task.has_label, marked, *[ops.ne(call, ops.const(NO_LABEL)) for call in called])
     return task if both is task.has_label else replace(task, labelled=Formula(both))
 
 

@@ -95,7 +95,7 @@ class _Writer:
         return Phrase(word.join(part.at(Level.NOT) for part in parts), level)
 
     def oracle(self, node: Expr) -> Phrase:
-        return Phrase("exists(...)")
+        return Phrase("function(...)" if node.named else "exists(...)")
 
     def terms(self, node: Expr, modulus: int = 0) -> tuple[_Terms, int]:
         """A sum's terms and offset, undoing the shift and the reduction that the normal form gives each variable."""

@@ -31,6 +31,11 @@ def is_tolerant(model: Problem | Task) -> TypeGuard[Task]:
     return isinstance(model, Task) and model.tolerance is not None
 
 
+def is_searched(model: Problem | Task) -> TypeGuard[Task]:
+    """Whether its valid mappings are found by a search through its rows, which does without the rules as clauses."""
+    return isinstance(model, Task) and not is_joint(model) and (model.tolerance is not None or model.is_opaque)
+
+
 def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
     """Whether parts of the input can be lowered alone. Under a tolerance, all the worlds draw on one allowance."""
     return is_joint(model) and model.tolerance is None
@@ -54,7 +59,7 @@ def lower(model: Problem | Task) -> Lowering:
     """One lowering with all the outputs, which for a `joint` Task has to be small."""
     if isinstance(model, Problem):
         return Lowering(model)
-    if not is_joint(model) and model.tolerance is not None:
+    if is_searched(model):
         from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 
         return TolerantLowering(model)

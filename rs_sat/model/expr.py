@@ -137,7 +137,7 @@ def node(op: Op, args: tuple[Expr, ...], data: Any = None) -> Expr:
         scope = 0
         for arg in args:
             scope |= arg.scope
-        new.named = op is Op.SELECT and any(arg.named for arg in args)
+        new.named = data.named if op is Op.CALL else op is Op.SELECT and any(arg.named for arg in args)
         new.lo, new.hi = _bounds(op, args, data)
         digest = hash((int(op), data or 0, *[arg.rank[1] for arg in args]))
     else:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from rs_sat.model.expr import Expr, Value, Variable
 
 
 class Oracle(ABC):
-    """A condition that is asked one question at a time. It is the data of a CALL node.
+    """A function that is asked one question at a time. It is the data of a CALL node.
 
     Two oracles that mean the same must be equal and have the same hash, in every process.
     """
+
+    named: ClassVar[bool] = False  # whether its answers are any values, and not just 0 and 1
 
     @abstractmethod
     def __call__(self, values: Sequence[Value]) -> Value: ...
@@ -22,6 +25,20 @@ class Oracle(ABC):
     @abstractmethod
     def title(self) -> str:
         """What it is, in the user's words."""
+
+
+class Opaque(Oracle):
+    """A label of which nothing is known but its value on each world that it is asked about.
+
+    Its arguments are `parameters`. Its `repr` has to say what it computes, since fingerprints use that.
+    """
+
+    named = True
+    parameters: tuple[Variable, ...]
+
+    @abstractmethod
+    def written_out(self) -> Expr:
+        """The label as an expression over the parameters. Raises Declined if they have too many worlds."""
 
 
 @dataclass(frozen=True)

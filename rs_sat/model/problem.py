@@ -30,11 +30,15 @@ class Formula(NamedTuple):
 
 
 class Label(NamedTuple):
-    """One label of a Task. With `when`, it is supervised only on the worlds where that holds."""
+    """One label of a Task. With `when`, it is supervised only on the worlds where that holds.
+
+    With `decimals`, its numbers were rounded to that many decimal places, and so are those that a table gives for it.
+    """
 
     name: str
     value: Formula
     when: Formula | None = None
+    decimals: int | None = None
 
 
 class Candidate(NamedTuple):

@@ -47,6 +47,23 @@ def calls_in(roots: Iterable[Expr]) -> list[Expr]:
     return [node for node in postorder(roots) if node.op is Op.CALL]
 
 
+def is_opaque(roots: Iterable[Expr]) -> bool:
+    return any(call.named for call in calls_in(roots))
+
+
+def written_out(root: Expr) -> Expr:
+    """The same function with a table in the place of each opaque label. Raises Declined if one is too large."""
+    new: dict[Expr, Expr] = {}
+    for old in postorder([root]):
+        args = [new.get(arg, arg) for arg in old.args]
+        if old.op is Op.CALL and old.named:
+            given = {parameter.index: arg for parameter, arg in zip(old.data.parameters, args, strict=True)}
+            new[old] = substitute([old.data.written_out()], given)[0]
+        elif any(arg in new for arg in old.args):
+            new[old] = REBUILD[old.op](args, old.data)
+    return new.get(root, root)
+
+
 def cases_of(expr: Expr) -> int:
     """How many assignments the variables of an expression have."""
     return prod(len(variable.domain) for variable in variables_of([expr]))

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
+from rs_sat.model.rewrite import is_opaque, written_out
 from rs_sat.model.rows import RowCounts, Tolerance, World as World
 
 Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
@@ -83,6 +86,32 @@ class Task:
     def on_rows(self, worlds: tuple[World, ...]) -> Task:
         """The same Task on some of its worlds, each with the rows that it had."""
         return replace(self, support=worlds, table=self.table.only(set(worlds)) if self.table else self.table)
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        """Whether some label is a function that is called only on the worlds that are needed."""
+        labels = [*self.labels, *[label for candidate in self.candidates for label in candidate.labels]]
+        return is_opaque(formula.expr for label in labels for formula in (label.value, label.when) if formula)
+
+    def written_out(self) -> Task:
+        """The same Task with such functions as tables. Raises Declined if there are too many worlds."""
+        if not self.is_opaque:
+            return self
+
+        def formula(old: Any) -> Any:
+            return old._replace(expr=written_out(old.expr)) if isinstance(old, Formula) else old
+
+        def labels(old: Sequence[Label]) -> tuple[Label, ...]:
+            return tuple([label._replace(value=formula(label.value), when=formula(label.when)) for label in old])
+
+        labelled, support = formula(self.labelled), formula(self.support)
+        return replace(
+            self,
+            labels=labels(self.labels),
+            candidates=tuple([each._replace(labels=labels(each.labels)) for each in self.candidates]),
+            labelled=None if labelled and labelled.expr is ops.TRUE else labelled,
+            support=None if isinstance(support, Formula) and support.expr is ops.TRUE else support,
+        )
 
     @property
     def world_total(self) -> int:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from math import gcd, prod
 from operator import floordiv, mod, mul
 
 from rs_sat import limits, tuning
-from rs_sat.errors import InputError
+from rs_sat.errors import Declined, InputError
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Op, Value, Variable, indices
 from rs_sat.model.oracle import Oracle
-from rs_sat.model.rewrite import by_cases, cases_of, conjuncts
+from rs_sat.model.rewrite import by_cases, cases_of, conjuncts, written_out
 from rs_sat.sat import binary, unary
 from rs_sat.sat.binary import Binary
 from rs_sat.sat.cnf import FALSE, TRUE, Cnf
@@ -25,12 +26,13 @@ Number = Unary | Binary
 
 @dataclass(eq=False)
 class Call:
-    """A literal that stands for an oracle's answer on these arguments, which read the variables of `scope`."""
+    """A literal that says that an oracle gives `answer` for these arguments, which read the variables of `scope`."""
 
     literal: int
     oracle: Oracle
     args: list[Unary]
     scope: int
+    answer: Value
     witness: list[Unary] | None = None  # values of the oracle's hidden variables, once clauses demand them
 
 
@@ -89,11 +91,9 @@ class Encoder:
             lits = [self.literal(arg) for arg in args]
             return cnf.and_(lits) if op is Op.AND else cnf.or_(lits) if op is Op.OR else reduce(cnf.xor, lits)
         if op is Op.CALL:
-            if cases_of(expr) <= tuning.ENCODED_CALL_CASES:
-                return self.literal(by_cases(expr))
-            given = [Unary(cnf, self._unary(arg).equal) for arg in args]
-            cnf.calls.append(call := Call(cnf.fresh(), expr.data, given, expr.scope))
-            return call.literal
+            return self._call(expr, expr, 1)
+        if op is Op.EQ and args[0].op is Op.CALL and args[1].op is Op.CONST:
+            return self._call(expr, args[0], args[1].data)
         if op is Op.DISTINCT:
             if numbers := self._all_unary(args):
                 return unary.distinct(cnf, numbers)
@@ -106,6 +106,17 @@ class Encoder:
             number, bound = self.number(args[0]), args[1].data
             return -(number.exceeds(bound) if isinstance(number, Unary) else binary.exceeds(cnf, number, bound))
         return self._has(self.number(expr), 1)
+
+    def _call(self, condition: Expr, call: Expr, answer: Value) -> int:
+        """The condition that a call gives this answer: as clauses where it can be, and else left to the solver."""
+        if cases_of(condition) <= tuning.ENCODED_CALL_CASES:
+            return self.literal(by_cases(condition))
+        if call.named:
+            with suppress(Declined):
+                return self.literal(written_out(condition))
+        args = [Unary(self.cnf, self._unary(arg).equal) for arg in call.args]
+        self.cnf.calls.append(found := Call(self.cnf.fresh(), call.data, args, call.scope, answer))
+        return found.literal
 
     def _relation(self, expr: Expr) -> int | None:
         """Encodes a condition on two small variables as a table, which is smaller than arithmetic and propagates."""
@@ -145,6 +156,8 @@ class Encoder:
         if op is Op.TABLE:
             variable, results = expr.data
             return self.declare(variable).map(dict(zip(variable.domain, results, strict=True)).__getitem__)
+        if op is Op.CALL and expr.named:
+            return self.number(written_out(expr))
         if op is Op.SUM:
             return self._sum(expr)
         if op is Op.PRODUCT:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol, cast
+from typing import Protocol, runtime_checkable
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
@@ -12,8 +12,9 @@ from rs_sat.sat.encoder import Call, Encoder
 from rs_sat.sat.unary import Unary
 
 
+@runtime_checkable
 class Teacher(Protocol):
-    """An oracle as the solver sees it."""
+    """An oracle that can say more than its answer to one question."""
 
     def correct(self, call: Call, sat: Sat) -> None:
         """Adds true clauses, which rule out the last model since it has the wrong answer to this call."""
@@ -40,7 +41,10 @@ class Sat:
         while self._solve_clauses(assumptions, conflicts):
             if (call := next(filter(self._is_wrong, self.encoder.cnf.calls), None)) is None:
                 return True
-            cast(Teacher, call.oracle).correct(call, self)
+            if isinstance(call.oracle, Teacher):
+                call.oracle.correct(call, self)
+            else:
+                self._correct(call)
             lessons += 1
             if conflicts is not None and lessons * tuning.CONFLICTS_PER_LESSON > conflicts:
                 raise GaveUp
@@ -49,7 +53,11 @@ class Sat:
     def _is_wrong(self, call: Call) -> bool:
         if call.witness is not None and self.holds(call.literal):
             return False
-        return call.oracle(tuple(map(self.value, call.args))) != self.holds(call.literal)
+        return (call.oracle(tuple(map(self.value, call.args))) == call.answer) != self.holds(call.literal)
+
+    def _correct(self, call: Call) -> None:
+        right = -call.literal if self.holds(call.literal) else call.literal
+        self.encoder.cnf.add(right, *{-arg.equal[self.value(arg)] for arg in call.args})
 
     def _solve_clauses(self, assumptions: Sequence[int], conflicts: int | None) -> bool:
         self._sync()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from rs_sat import limits
@@ -14,16 +15,20 @@ from rs_sat.formats import registry
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import Options
 from rs_sat.formats.python.document import Arguments, is_pysmt
-from rs_sat.formats.python.functions import tabulate
+from rs_sat.formats.python.functions import LabelFunction
 from rs_sat.formats.support import with_support
-from rs_sat.formats.tables.memory import snapshot
+from rs_sat.formats.tables.memory import Snapshot, snapshot
+from rs_sat.formats.tables.support import read_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable
 from rs_sat.model.problem import Formula, Label, Problem, Source, Text
-from rs_sat.model.task import Task
+from rs_sat.model.task import Task, World
+
+Rows = Callable[[], Sequence[World] | None]
+"""Gives the worlds of the support, if it is a list."""
 
 _NO_LABEL = "worlds that have no label are outside the support, and predicting one is a mistake"
 
@@ -43,7 +48,9 @@ def problem(keys: Mapping[str, object]) -> Problem:
     return replace(read, constraints=constraints, candidates=candidates, source=Source("<problem>"))
 
 
-def task(keys: Mapping[str, object]) -> Task:
+def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
+    if decimals is not None and (type(decimals) is not int or not 0 <= decimals <= limits.DECIMALS):
+        raise InputError(f"give a whole number of decimal places from 0 to {limits.DECIMALS}", Location("decimals"))
     support = keys.get("support")
     conditional = isinstance(support, Mapping) and support.keys() == {"where"}
     doc = Arguments("make_task", {**keys, "support": support if conditional else None})
@@ -54,14 +61,23 @@ def task(keys: Mapping[str, object]) -> Task:
             return text
         return _as_text(doc.objects.pop(text.location), read, text.location)
 
+    given: str | Snapshot | None = None
+    if support is not None and not conditional:
+        given = os.fspath(support) if isinstance(support, str | os.PathLike) else snapshot(support, "support")
+
+    @cache
+    def rows() -> Sequence[World] | None:
+        return None if given is None or given == "all" else read_support(given, read.slots, ())[0]
+
+    rules = _Rules(doc, read.slots, rows, decimals)
     built = replace(
         read,
-        labels=_labels(doc, read.labels, read.slots),
-        labelled=_condition(doc, read.labelled, read.slots),
-        support=_condition(doc, read.condition, read.slots),
+        labels=rules.labels(read.labels),
+        labelled=rules.condition(read.labelled),
+        support=rules.condition(read.condition),
         constraints=tuple(map(filled, read.constraints)),
         candidates=tuple(
-            entry._replace(constraint=filled(entry.constraint), labels=_labels(doc, entry.labels, read.slots))
+            entry._replace(constraint=filled(entry.constraint), labels=rules.labels(entry.labels))
             for entry in read.candidates
         ),
         source=Source("<task>"),
@@ -70,8 +86,7 @@ def task(keys: Mapping[str, object]) -> Task:
     built = with_support(with_labelled(built), built.support, Location("support"))
     if built.labelled is not None:
         built = replace(built, source=built.source._replace(notes=(_NO_LABEL,)))
-    if support is not None and not conditional:
-        given = os.fspath(support) if isinstance(support, str | os.PathLike) else snapshot(support, "support")
+    if given is not None:
         built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)
     check_annotated(built, [Location(f"annotated[{i}]") for i in range(len(built.annotated))])
     return built
@@ -83,42 +98,46 @@ def _check_used(doc: Arguments) -> None:
         raise InputError(f"{kind} cannot stand here; write text, as in a file", location)
 
 
-def _labels(doc: Arguments, labels: Sequence[Label], slots: Sequence[Variable]) -> tuple[Label, ...]:
-    found: dict[str, Label] = {}
-    for label in labels:
-        for part in _parts(doc, label, slots):
-            if found.setdefault(part.name, part) is not part:
-                raise InputError(f"two labels are called {part.name!r}; rename one", part.value.location)
-    return tuple(found.values())
+class _Rules:
+    """Puts the functions and pysmt formulas among the arguments in the places that wait for them."""
 
+    def __init__(self, doc: Arguments, slots: Sequence[Variable], rows: Rows, decimals: int | None) -> None:
+        self._doc, self._slots, self._rows, self._decimals = doc, slots, rows, decimals
+        self._conditions: dict[Location, Formula] = {}  # several labels can share a `when`
 
-def _parts(doc: Arguments, label: Label, slots: Sequence[Variable]) -> Iterator[Label]:
-    at, when = label.value.location, _condition(doc, label.when, slots)
-    if at is None or at not in doc.objects:
-        yield label._replace(when=when)
-    elif is_pysmt(item := doc.objects.pop(at)):
-        yield Label(label.name, _translated(item, slots, at), when)
-    else:
-        for part in tabulate(item, slots, label.name, at):
-            if when and part.when:
-                raise InputError("a function that has a `when` cannot give None; return any label there", at)
-            yield part._replace(when=when or part.when)
+    def labels(self, labels: Sequence[Label]) -> tuple[Label, ...]:
+        found: dict[str, Label] = {}
+        for label in labels:
+            for part in self._parts(label):
+                if found.setdefault(part.name, part) is not part:
+                    raise InputError(f"two labels are called {part.name!r}; rename one", part.value.location)
+        return tuple(found.values())
 
-
-def _condition(doc: Arguments, formula: Formula | None, slots: Sequence[Variable]) -> Formula | None:
-    """Several labels can share a `when`, so its translation stays with the document until the end."""
-    if formula is None or (at := formula.location) is None:
-        return formula
-    if at in doc.objects:
-        item = doc.objects.pop(at)
-        if is_pysmt(item):
-            doc.conditions[at] = _translated(item, slots, at)
+    def _parts(self, label: Label) -> Iterator[Label]:
+        at, when = label.value.location, self.condition(label.when)
+        if at is None or at not in self._doc.objects:
+            yield label._replace(when=when)
+        elif is_pysmt(item := self._doc.objects.pop(at)):
+            yield Label(label.name, _translated(item, self._slots, at), when)
         else:
-            first, *others = tabulate(item, slots, "condition", at)
-            if others or first.value.expr.named:
-                raise InputError("a condition is one truth value; return True or False for every world", at)
-            doc.conditions[at] = Formula(ops.truth(first.value.expr), None, at)
-    return doc.conditions.get(at, formula)
+            for part in LabelFunction(item, self._slots, label.name, at, self._decimals).labels(self._rows):
+                if when and part.when:
+                    raise InputError("a function that has a `when` cannot give None; return any label there", at)
+                yield part._replace(when=when or part.when)
+
+    def condition(self, formula: Formula | None) -> Formula | None:
+        if formula is None or (at := formula.location) is None:
+            return formula
+        if at in self._doc.objects:
+            item = self._doc.objects.pop(at)
+            if is_pysmt(item):
+                self._conditions[at] = _translated(item, self._slots, at)
+            else:
+                first, *others = LabelFunction(item, self._slots, "condition", at).labels(lambda: None)
+                if others or first.value.expr.named:
+                    raise InputError("a condition is one truth value; return True or False for every world", at)
+                self._conditions[at] = Formula(ops.truth(first.value.expr), None, at)
+        return self._conditions.get(at, formula)
 
 
 def _translated(formula: Any, variables: Sequence[Variable], at: Location | None) -> Formula:

@@ -13,7 +13,7 @@ from rs_sat.formats.files import File
 from rs_sat.formats.python.values import native, value
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Scalar
-from rs_sat.model.problem import Formula, Text
+from rs_sat.model.problem import Text
 
 
 def is_pysmt(item: object) -> bool:
@@ -29,7 +29,6 @@ class Arguments(Document):
     def __init__(self, caller: str, keys: Mapping[str, object]) -> None:
         self.file = File(caller, "")
         self.objects: dict[Location | None, Any] = {}
-        self.conditions: dict[Location, Formula] = {}
         self._paths = [Location(caller)]
         given = {key: item for key, item in keys.items() if item is not None}
         if isinstance(only := given.get("constraints"), str) or is_pysmt(only):

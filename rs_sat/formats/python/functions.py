@@ -1,68 +1,177 @@
-"""A label function as expressions: it is called on every world, and its table is folded into decision diagrams."""
+"""A label function as expressions: as a table of all its results, or as an oracle that is asked where needed."""
 
 from __future__ import annotations
 
 import inspect
+import pickle
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import sha256
 from itertools import product
 from typing import Any
+from uuid import uuid4
+from weakref import WeakValueDictionary
 
-from rs_sat import limits
-from rs_sat.errors import InputError, Location
+from rs_sat import limits, tuning
+from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.logic.tables import FoldedTable, count_worlds
 from rs_sat.formats.python.values import flattened, label_value
 from rs_sat.formats.unlabelled import NO_LABEL
 from rs_sat.language.names import array_shapes, split_name
-from rs_sat.model.expr import Value, Variable
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.oracle import Opaque
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
 
+_TOO_MANY = (
+    f"the label function would have to be called on every world, and there are over {limits.FUNCTION_WORLDS:,}; "
+    "it is called only where needed if the support is a list of rows, and an expression has no such limit"
+)
+_ALIVE: WeakValueDictionary[str, LabelFunction] = WeakValueDictionary()
 
-def tabulate(function: Callable[..., Any], slots: Sequence[Variable], name: str, at: Location) -> list[Label]:
-    """One label for each part of the function's result. They are not supervised where it gives None."""
-    if count_worlds(slots) > limits.FUNCTION_WORLDS:
-        cause = f"a function is called on every world, and these slots have over {limits.FUNCTION_WORLDS:,}"
-        raise InputError(f"{cause}; write it as an expression, or use fewer slots or values", at)
-    call = _caller(function, slots, at)
-    rows: dict[tuple[Value, ...] | None, tuple[Value, ...] | None] = {}  # Equal results are stored once.
-    table = []
-    names: list[str] | None = None
-    for world in product(*[slot.domain for slot in slots]):
+
+class LabelFunction:
+    """A user's function of the slots. Each part of its result is a label, and None stands for no label."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        slots: Sequence[Variable],
+        name: str,
+        at: Location,
+        decimals: int | None = None,
+    ) -> None:
+        self.slots, self.identity = tuple(slots), uuid4().hex
+        self._function, self._name, self._at, self._decimals = function, name, at, decimals
+        self._names: list[str] | None = None  # of the labels, once some world has had them
+        self._call = _caller(function, slots, at)
+        self.remembered = lru_cache(tuning.REMEMBERED_ANSWERS)(self._row)
+
+    def labels(self, rows: Callable[[], Sequence[World] | None]) -> list[Label]:
+        """A table serves more engines, so it is made unless that takes many calls and `rows` gives a listed support."""
+        worlds = count_worlds(self.slots)
+        if worlds > tuning.TABULATED_FUNCTION_WORLDS and (worlds > limits.FUNCTION_WORLDS or self._pickled):
+            if any(self.remembered(row) is not None for row in rows() or ()):
+                _ALIVE[self.identity] = self
+                args = list(map(ops.var, self.slots))
+                return self._labels([ops.call(_Part(self, i), args) for i in range(len(self._names or ()))])
+            if worlds > limits.FUNCTION_WORLDS:
+                raise InputError("the function gave None for every row" if rows() else _TOO_MANY, self._at)
+        return self.table
+
+    @cached_property
+    def table(self) -> list[Label]:
+        """The labels, from a call on every world. They are not supervised where the function gives None."""
+        if count_worlds(self.slots) > limits.FUNCTION_WORLDS:
+            raise Declined(_TOO_MANY)
+        rows: dict[tuple[Value, ...] | None, tuple[Value, ...] | None] = {}  # Equal results are stored once.
+        worlds = product(*[slot.domain for slot in self.slots])
+        folded = FoldedTable.of_table(self.slots, [rows.setdefault(row, row) for row in map(self._row, worlds)])
+        if self._names is None:
+            raise InputError("the function gave None for every world; make it return the label", self._at)
+        return self._labels(
+            [folded.as_choices(row[i] if row else NO_LABEL for row in folded.leaves) for i in range(len(self._names))],
+            folded.as_choices(row is not None for row in folded.leaves) if None in rows else None,
+        )
+
+    def _labels(self, values: Iterable[Expr], when: Expr | None = None) -> list[Label]:
+        supervised = None if when is None else Formula(when, location=self._at)
+        pairs = zip(self._names or (), values, strict=True)
+        return [Label(name, Formula(value, location=self._at), supervised, self._decimals) for name, value in pairs]
+
+    def _row(self, world: World) -> tuple[Value, ...] | None:
         try:
-            result = call(world)
+            result = self._call(world)
         except Exception as error:
             cause = f"the function raised {error!r:.200} on the world {world_name(world)}"
-            raise InputError(f"{cause}; mend it, or return None where there is no label", at) from error
-        row = None
-        if result is not None:
-            try:
-                parts = _parts(result, name, names)
-            except InputError as error:
-                cause = f"the function gave {result!r:.60} for the world {world_name(world)}"
-                raise InputError(f"{cause}: {error.message}", at) from None
-            names = names or list(parts)
-            row = tuple([parts[key] for key in names])
-        table.append(rows.setdefault(row, row))
-    if names is None:
-        raise InputError("the function gave None for every world; make it return the label", at)
-    folded = FoldedTable.of_table(slots, table)
+            raise InputError(f"{cause}; mend it, or return None where there is no label", self._at) from error
+        if result is None:
+            return None
+        try:
+            parts = _parts(result, self._name, self._names, self._decimals)
+        except InputError as error:
+            cause = f"the function gave {result!r:.60} for the world {world_name(world)}"
+            raise InputError(f"{cause}: {error.message}", self._at) from None
+        self._names = self._names or list(parts)
+        return tuple([parts[key] for key in self._names])
 
-    def formula(leaves: Iterable[Value]) -> Formula:
-        return Formula(folded.as_choices(leaves), location=at)
+    @cached_property
+    def _pickled(self) -> bytes | None:
+        """The function as it can be sent to a worker, if it can be."""
+        import cloudpickle
 
-    when = formula(row is not None for row in folded.leaves) if None in rows else None
-    return [
-        Label(key, formula(row[i] if row else NO_LABEL for row in folded.leaves), when) for i, key in enumerate(names)
-    ]
+        with suppress(Exception):  # the objects that it holds may raise anything
+            return bytes(cloudpickle.dumps(self._function))
+        return None
+
+    def __repr__(self) -> str:
+        """An imported function is pickled by its name alone, so its code is added."""
+        code = getattr(getattr(self._function, "__code__", None), "co_code", b"")
+        return f"{sha256((self._pickled or self.identity.encode()) + code).hexdigest()} to {self._decimals} places"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (self.identity, self._pickled, self._names, self.slots, self._name, self._at, self._decimals)
 
 
-def _parts(result: Any, name: str, expected: list[str] | None) -> dict[str, Value]:
+def _arrived(
+    identity: str,
+    pickled: bytes | None,
+    names: list[str],
+    slots: Sequence[Variable],
+    name: str,
+    at: Location,
+    decimals: int | None,
+) -> LabelFunction:
+    """A process that has the function already keeps using its own."""
+    if (function := _ALIVE.get(identity)) is not None:
+        return function
+    if pickled is None:
+        cause = "this function has to run in a worker process, and holds an object that cannot be pickled"
+        raise InputError(f"{cause}; make that object inside the function, or in a module that the function imports", at)
+    function = _ALIVE[identity] = LabelFunction(pickle.loads(pickled), slots, name, at, decimals)
+    function.identity, function._names, function._pickled = identity, names, pickled
+    return function
+
+
+@dataclass(frozen=True)
+class _Part(Opaque):
+    """The label at one place in a function's result."""
+
+    function: LabelFunction
+    place: int
+
+    def __call__(self, values: Sequence[Value]) -> Value:
+        row = self.function.remembered(tuple(values))
+        return NO_LABEL if row is None else row[self.place]
+
+    @property
+    def parameters(self) -> tuple[Variable, ...]:  # type: ignore[override]
+        return self.function.slots
+
+    @property
+    def title(self) -> str:
+        return "a label function"
+
+    def written_out(self) -> Expr:
+        return self.function.table[self.place].value.expr
+
+    def __hash__(self) -> int:
+        return self.place
+
+
+def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | None) -> dict[str, Value]:
     """The labels in one result of the function, by name. `expected` has the names that earlier results gave."""
     parts: dict[str, Value] = {}
     for key, item in ({name: result} if isinstance(result, int) else flattened(result, name)).items():
-        if (found := label_value(item)) is None:
-            remedy = "round it, or return a Fraction" if isinstance(item, float) else "use an integer or a string"
+        if (found := label_value(item, decimals)) is None:
+            remedy = (
+                "give `decimals` to round it, or return a Fraction"
+                if isinstance(item, float)
+                else "use an integer or a string"
+            )
             raise InputError(f"{item!r:.60} cannot be a label; {remedy}")
         if isinstance(found, str) and (found == NO_LABEL or not found.isprintable()):
             raise InputError("that name is reserved or not printable; use another")

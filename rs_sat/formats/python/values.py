@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
+from math import isfinite
 from numbers import Integral
 from typing import Any
 
@@ -57,24 +58,33 @@ def flattened(item: Any, name: str, depth: int = 0) -> dict[str, Any]:
     return found
 
 
-def label_value(item: Any) -> Value | None:
-    """Labels are only compared, so an exact fraction or a set of answers can stand as a name."""
+def rounded(number: float | Fraction | Decimal, decimals: int) -> Value:
+    """An integer, or else a name such as "0.33". Equal results of rounding are spelt alike."""
+    scaled = round(Fraction(number) * 10**decimals)
+    whole, rest = divmod(abs(scaled), 10**decimals)
+    return f"{'-' * (scaled < 0)}{whole}.{rest:0{decimals}}".rstrip("0") if rest else scaled // 10**decimals
+
+
+def label_value(item: Any, decimals: int | None = None) -> Value | None:
+    """Labels are only compared, so an exact fraction, a rounded number or a set of answers can stand as a name."""
     found = value(item)
+    if found is None and decimals is not None and (_is_fraction(item) or (isinstance(item, float) and isfinite(item))):
+        return rounded(item, decimals)
     if found is None and _is_fraction(item):
         return str(Fraction(item))
     if found is None and isinstance(item, Set):
-        return _set_text(item)
+        return _set_text(item, decimals)
     return found
 
 
-def _set_text(member: Any) -> str | None:
+def _set_text(member: Any, decimals: int | None) -> str | None:
     """A set or one of its members as text. Members that differ, such as 1, "1" and (1,), are spelt differently."""
     member = native(member)
     if not isinstance(member, Set | tuple | list):
-        if (found := label_value(member)) is None:
+        if (found := label_value(member, decimals)) is None:
             return None
         return repr(found) if isinstance(member, str) else str(found)
-    parts = [text for text in map(_set_text, member) if text is not None]
+    parts = [text for each in member if (text := _set_text(each, decimals)) is not None]
     if len(parts) < len(member):
         return None
     if isinstance(member, Set):

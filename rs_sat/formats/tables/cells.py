@@ -12,7 +12,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.python.values import flattened, label_value, native
 from rs_sat.model.expr import Value
 
-_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:[.,][0-9]{0,100})?(?:e[-+]?[0-9]{1,2})?")
+NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:[.,][0-9]{0,100})?(?:e[-+]?[0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,]000")  # one, or one thousand
 _WRAPPED = re.compile(r"(?:tensor|array|np\.[a-z]+[0-9]*)\((.*?)(?:, *[a-z_]+=.*)?\)", re.DOTALL)
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>"}
@@ -81,7 +81,7 @@ def meaning(cell: Value) -> Value:
     text = folded(cell).replace("\N{MINUS SIGN}", "-")
     if (inner := _unwrapped(text)) != text:
         text = inner.strip("[] ").removesuffix(",")
-    if _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
+    if NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
         number = Decimal(text.replace(",", "."))
         if number == int(number):
             return int(number)

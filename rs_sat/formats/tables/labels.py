@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.python.values import flattened
-from rs_sat.formats.tables.cells import Values, ambiguity, elements, is_missing, meaning, scalar
+from rs_sat.formats.python.values import flattened, native, rounded
+from rs_sat.formats.tables.cells import NUMBER, Values, ambiguity, elements, is_missing, meaning, scalar
 from rs_sat.language.names import split_name
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
 from rs_sat.model.ops import TRUE
@@ -74,6 +75,7 @@ class LabelColumn:
         for index, label, part, value, counts in zip(
             self._indices, self._labels, parts, values, supervised, strict=True
         ):
+            part = _rounded(part, label.decimals)
             if counts and not is_missing(part) and not _same(part, value):
                 if ambiguity(part):
                     return None
@@ -93,6 +95,13 @@ class LabelColumn:
         derived = values[0] if len(values) == 1 else world_name(tuple(values))
         found = f"row {row} has the label {str(cell).strip()[:60]}{under}"
         return InputError(f"{found}, but the knowledge gives {derived} for the world {world_name(world)}", place)
+
+
+def _rounded(part: Any, decimals: int | None) -> Any:
+    """A number, rounded as the label's own values were. Anything else stays as it is."""
+    if decimals is None or ambiguity(part) or not NUMBER.fullmatch(text := str(native(part)).strip().lower()):
+        return part
+    return rounded(Fraction(text.replace(",", ".")), decimals)
 
 
 def _same(part: Any, value: Value) -> bool:

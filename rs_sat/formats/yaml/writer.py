@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from rs_sat.errors import InputError
+from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.one_table import as_one_table
 from rs_sat.formats.yaml import spelling as spell
 from rs_sat.formats.yaml.common import BOOL
@@ -20,8 +20,15 @@ from rs_sat.model.task import Annotation, Task
 def dump(model: Problem | Task) -> str:
     """The user's own expressions and defines are kept. The notes of the model's reader become comments."""
     notes = [f"# {line}" for note in model.source.notes for line in note.splitlines() if line.isprintable()]
-    lines = _problem(as_one_table(model)) if isinstance(model, Problem) else _task(model)
+    lines = _problem(as_one_table(model)) if isinstance(model, Problem) else _task(_in_expressions(model))
     return "\n".join([*notes, "format: 1", *lines, ""])
+
+
+def _in_expressions(task: Task) -> Task:
+    try:
+        return task.written_out()
+    except Declined as cause:
+        raise InputError(f"this Task cannot be written as a file: {cause}", Location(task.source.name)) from None
 
 
 class _Texts:
@@ -130,7 +137,7 @@ def _labels(labels: Sequence[Label], default_name: str, texts: _Texts) -> list[s
             return spell.section("label", (f"- {texts(label.value)}" for label in labels)) or ["label: []"]
     lines: list[str] = []
     used: set[str] = set()
-    for name, value, when in labels:
+    for name, value, when, _ in labels:
         while name in used:
             name += "_"
         used.add(name)

@@ -13,6 +13,7 @@ from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.tolerance.weighted import WeightedRows
 from rs_sat.model.columns import Column, evaluate_columns
 from rs_sat.model.expr import indices
+from rs_sat.model.rewrite import calls_in
 
 Scope = tuple[int, ...]
 
@@ -45,7 +46,8 @@ class Costs:
         self.base_errors = 0
         self.tables: list[dict[Scope, Column]] = [{} for _ in self.order]  # by step; the keys are earlier outputs
         self.blocks: list[list[Block]] = [[] for _ in self.order]
-        if not self._tabulate():
+        self._calls = bool(calls_in(rows.labels))  # an oracle is slow, so it is asked as little as possible
+        if self._calls or not self._tabulate():
             self._split_into_blocks(needs)
 
     def _needs(self, slots: Sequence[int]) -> Column:
@@ -119,7 +121,8 @@ class Costs:
             slots = list(range(len(rows.places))) if self._layout.rewires else self._slots_of[label]
             by_weight = np.lexsort((-rows.weights, due))
             for entries in np.split(by_weight, np.flatnonzero(np.diff(due[by_weight])) + 1):
-                start, size = 0, tuning.FIRST_BLOCK_ROWS  # heavy rows come first, and leave few mappings for the rest
+                # Heavy rows come first, and leave few mappings for the rest.
+                start, size = 0, 1 if self._calls else tuning.FIRST_BLOCK_ROWS
                 while start < len(entries) and (step := due[entries[0]]) >= 0:
                     part = entries[start : start + size]
                     worlds = rows.places[:, rows.world_of[part]]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
@@ -63,13 +65,16 @@ class Tolerant(Lowering):
 
 
 class TolerantLowering(Tolerant, TaskLowering):
-    """It learns nothing until a solver offers a mapping beyond the tolerance, and then learns everything."""
+    """It learns nothing until a solver offers a mapping beyond the tolerance, and then learns everything.
+
+    It also serves a Task whose labels are opaque, with a tolerance of 0, since the search only ever evaluates them.
+    """
 
     features = TaskLowering.features | TOLERANCE
 
     def __init__(self, task: Task, same_rows: TolerantLowering | None = None) -> None:
         """`same_rows` is the lowering of a Task that differs only in its pins, annotations and constraints."""
-        self.rows = same_rows.rows if same_rows else WeightedRows(task)
+        self.rows = same_rows.rows if same_rows else WeightedRows(_with_tolerance(task))
         if same_rows:
             self._costs = same_rows._costs
         TaskLowering.__init__(self, task, on_demand=True)
@@ -97,7 +102,7 @@ class TolerantLowering(Tolerant, TaskLowering):
     def _one_of_the_valid_mappings(self) -> Expr:
         search, mappings = self.search(leave_free=True), list[list[int]]()
         budget = Budget(tuning.QUICK_UNITS + tuning.SEARCH_UNITS_PER_STEP * len(self.rows.weights) * self.step_cost)
-        for found in search.run(Goal(self.rows.most_errors), budget):
+        for found in search.run(Goal(self.rows.most_errors), Budget(inf) if self.task.is_opaque else budget):
             mappings += found.mappings[:, search.order].tolist()
             if len(mappings) > tuning.WRITTEN_OUT_MAPPINGS:
                 raise GaveUp
@@ -145,6 +150,10 @@ class TolerantLowering(Tolerant, TaskLowering):
                 wired = ops.TRUE if source is None else ops.eq(place_of(self.outputs[source]), ops.const(read))
                 terms[ops.and_(wired, ops.eq(place_of(output), ops.const(place)))] += int(gain)
         return +terms
+
+
+def _with_tolerance(task: Task) -> Task:
+    return replace(task.strict(), tolerance=0) if task.tolerance is None else task
 
 
 class JointRows(Tolerant, JointLowering):
