@@ -23,6 +23,8 @@ SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
 
 FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, where it has to be called on each of them.
 DECIMALS = 30  # The decimal places to which the results of such a function can be rounded.
+CHANCE_CASES = 100_000  # The different conditions that the outcomes of a program's random choices leave on the slots.
+TABLE_PROGRAM_NODES = 2_000_000  # The worlds times the size of the rules, where a program learns concepts and a table.
 GROUND_RULES = 3_000_000  # The rules of a ground ASP program, each of which is translated in Python.
 UNROLLED_LITERALS = 1_000_000  # The body literals of an ASP program, summed over all rounds of all its positive loops.
 MAPPING_CHECK_CONFLICTS = 100_000  # The conflicts in which clingo must show that an output has exactly one concept.
