@@ -26,7 +26,10 @@ FORMATS = {
         "NeurASP", "a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only", "with_negatives")
     ),
     "deepproblog": Format(
-        "DeepProbLog", "a DeepProbLog program", "deepproblog.reader", ("query", "label_values", "positive_only")
+        "DeepProbLog",
+        "a DeepProbLog program",
+        "deepproblog.reader",
+        ("query", "label_values", "positive_only", "intended"),
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),

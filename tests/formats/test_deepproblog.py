@@ -187,8 +187,9 @@ def test_random_tables(read, seeds, monkeypatch, diagrams):
         task = read(rules, "q(L)")
         assert table(task) == labels
         assert valid(task) == brute_force(2, lambda *g, labels=labels: labels[g])
-        with pytest.raises(InputError, match="several labels"):
-            read(rules + "q(other) :- d(a,_).", "q(L)")
+        several = read(rules + "q(other) :- d(a,0).", "q(L)")
+        sets = {g: {y, "other" if g[0] == 0 else None} - {None} for g, y in labels.items()}
+        assert valid(several) == brute_force(2, lambda *g, sets=sets: sets[g] or None)
 
 
 def test_a_deep_graph(read):
@@ -263,10 +264,11 @@ def test_names_survive_yaml(read, tmp_path, text, query):
         ("q(L) :- d(_,L).", "unbound input", 1),
         ("q(L) :- dd(a,L).", "did you mean 'd/2'", 2),
         ("q(L) :- d(a,L)\nr.", "not valid ProbLog", 3),
-        ("0.2::fog.\nq(L) :- fog, d(a,L).", "not neural", 2),
-        ("t(0.2)::fog.\nq(L) :- fog, d(a,L).", "not neural", 2),
-        ("0.5::u; 0.5::v.\nq(L) :- u, d(a,L).", "not neural", 2),
-        ("nn(enc,[X],E) :: embed(X,E).\nq(L) :- embed(a,E), d(E,L).", "embedding", 2),
+        ("1.2::fog.\nq(L) :- fog, d(a,L).", "no number from 0 to 1", 2),
+        ("often::fog.\nq(L) :- fog, d(a,L).", "no number from 0 to 1", 2),
+        ("0.6::u; 0.5::v.\nq(L) :- u, d(a,L).", "add up to 1.1", 2),
+        ("0.5::u(X).\nq(L) :- u(_), d(a,L).", "unbound input", 2),
+        ("nn(enc,X,[0,1]) :: e(X,0).", "nn/3 needs a variable", 2),
         ("nn(cmp,[A,B]) :: swap(A,B).\nq(A) :- d(a,A), d(b,B), swap(A,B).", "lookup table", 2),
         ("nn(eye,[X],Y,[0,1]) :: e(X,Y).", "another number of outputs", 2),
         ("nn(two,[X],Y,[0,0]) :: e(X,Y).", "twice", 2),
@@ -274,7 +276,6 @@ def test_names_survive_yaml(read, tmp_path, text, query):
         (r"q(L) :- G = (\+ d(a,L)), call(G), d(b,L).", "--label-values", 2),
         ("evidence(d(a,0)).", "evidence", 2),
         ("q(L) :- findall(X,(member(X,[a,b]),d(X,L)),[_,_]).", "--label-values", 2),
-        ("q(L) :- d(a,L) ; d(b,L).", "several labels", None),
         ("q(L) :- d(a,L), L > 5.", "no answer in any world", None),
         ("q(1).", "no query calls a network", None),
         ('q(L) :- d(a,A), L is A + "s".', "in the query", None),

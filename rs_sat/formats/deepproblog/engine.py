@@ -16,7 +16,7 @@ from problog.formula import LogicFormula
 from problog.logic import Constant, Term, is_ground, is_variable, term2str
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.deepproblog.program import EMBEDDING, SLOT, Program, spelling, subterms
+from rs_sat.formats.deepproblog.program import SLOT, Program, spelling, subterms
 
 _EQUALITIES = {"\\=", "==", "\\=="}
 _COMPARISONS = {"<", ">", "=<", ">=", "=:=", "=\\=", "@<", "@>", "@=<", "@>="}
@@ -28,7 +28,7 @@ _OTHERS = {"true", "fail", "false", "=", "is", "between", "succ", "plus", "lengt
 _OTHERS |= {"atom_number", "call", "call_nc", "once", "clause", "module", "nocache"}
 _PURE = _EQUALITIES | _COMPARISONS | _TYPE_TESTS | _MODE_TESTS | _ORDERINGS | _COLLECTORS | _OTHERS
 _PRINTING = {"write", "writeln", "writenl", "nl", "debugprint"}
-_LIBRARIES = ("lists", "apply", "cut")
+_LIBRARIES = ("lists", "apply", "cut", "aggregate")
 _LISTS_HELPER = "lists.py"  # ProbLog's own, which its list library loads
 
 
@@ -67,8 +67,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         self._strict = (Engine(program), LogicFormula()) if lenient else None
         self._refused: set[str] = set()
         super().__init__()
-        for functor, function in ((SLOT, self._slot), (EMBEDDING, self._embedding)):
-            super().add_builtin(functor, 3, SimpleProbabilisticBuiltIn(function))
+        super().add_builtin(SLOT, 3, SimpleProbabilisticBuiltIn(self._slot))
 
     def add_builtin(self, predicate: str, arity: int, function: Any) -> None:
         if predicate in _PRINTING:
@@ -111,11 +110,6 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         self.slots.setdefault(slot, inputs)
         atom = context["target"].add_atom(Choice(slot, int(position)), Term("nn"))
         return [((network, inputs, position), atom)]
-
-    def _embedding(self, network: Term, *args: Any, **context: Any) -> None:
-        cause = f"{network} is an embedding (nn/3), which has no concept values"
-        remedy = "list its values (nn/4), or drop it and hand its input straight to the network that reads it"
-        raise InputError(f"{cause}; {remedy}", self.program.locate(context["location"]))
 
     def _match(self, plain: Callable[..., Any], name: str, a: Any, b: Any, **context: Any) -> Any:
         if type(a) is Constant and self.near_miss is None and (type(b) is Constant or (name == "is" and is_ground(b))):

@@ -1,4 +1,4 @@
-"""One expression from a condition for each label, in a form that the engines handle well.
+"""A query's label as an expression, from a condition or a probability for each answer.
 
 A ground graph has about one gate for each proof. As a decision diagram it is far smaller, and a label that is a sum
 of one term for each slot is written as that sum. Where the diagram grows too large the gates are kept.
@@ -8,48 +8,66 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import compress
+from fractions import Fraction
+from typing import NamedTuple
 
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.compile import whole_diagram
 from rs_sat.errors import GaveUp
+from rs_sat.formats.deepproblog.program import Query
+from rs_sat.formats.logic.chance import outcome_name
 from rs_sat.formats.logic.tables import FoldedTable, size
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.presolve import presolve
-from rs_sat.model.task import World
 
 
-class Overlap(Exception):
-    """Two labels hold in this world."""
+class Answers(NamedTuple):
+    """The probability of each answer of a query is its numerator over the denominator. Without chance that is 1."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    query: Query
+    numerators: dict[Value, Expr]
+    denominator: int
 
 
-def label_and_guard(slots: Sequence[Variable], cases: Mapping[Value, Expr], default: Value) -> tuple[Expr, Expr]:
-    """The label and the condition that there is one. The label is the value whose case holds, or else the default."""
+class Shape(NamedTuple):
+    """`parts` is the label under the key None or, where it is too large for one expression, each answer's numerator."""
+
+    parts: Mapping[Value | None, Expr]
+    derived: Expr  # the condition that there is an answer
+    several: bool  # whether some world has more than one
+
+
+def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Shape:
+    """The label is the only answer, or the name of all the answers with their probabilities, or else the default."""
+    cases, whole = answers.numerators, answers.denominator
     gates = size(cases.values())
     with suppress(GaveUp):
         budget = Budget(tuning.LABEL_DIAGRAM_UNITS + tuning.LABEL_DIAGRAM_UNITS_PER_GATE * gates)
         folded = FoldedTable.of_diagram(whole_diagram(presolve(slots, []), budget, list(cases.values())))
-        holding = [list(compress(cases, truths)) for truths in folded.leaves]
-        if all(len(values) <= 1 for values in holding):
-            leaves = [values[0] if values else default for values in holding]
-            label = (all(holding) and folded.as_sum(leaves)) or folded.as_choices(leaves)
-            if size([label]) <= tuning.LABEL_DIAGRAM_GROWTH * gates:
-                return label, folded.as_choices(map(len, holding))
-    return _from_gates(slots, cases, default)
+        holding = [
+            {v: Fraction(int(n), whole) for v, n in zip(cases, leaf, strict=True) if n} for leaf in folded.leaves
+        ]
+        leaves = [outcome_name(found) if found else default for found in holding]
+        if any(isinstance(leaf, str) and leaf not in cases and leaf != default for leaf in leaves):
+            leaves = list(map(str, leaves))  # Beside a set, a number is only a name.
+        label = (all(holding) and folded.as_sum(leaves)) or folded.as_choices(leaves)
+        if size([label]) <= tuning.LABEL_DIAGRAM_GROWTH * gates:
+            derived = folded.as_choices(int(bool(found)) for found in holding)
+            return Shape({None: label}, derived, any(len(found) > 1 for found in holding))
+    return _from_gates(slots, answers, default)
 
 
-def _from_gates(slots: Sequence[Variable], cases: Mapping[Value, Expr], default: Value) -> tuple[Expr, Expr]:
-    values, conditions = [default, *cases], list(cases.values())
-    if len(cases) > 1 and (world := find_world(slots, [ops.le(ops.const(2), ops.add(*conditions))])) is not None:
-        raise Overlap(world)
+def _from_gates(slots: Sequence[Variable], answers: Answers, default: Value) -> Shape:
+    cases = answers.numerators
+    values, conditions = [default, *cases], list(map(ops.truth, cases.values()))
+    several = len(cases) > 1 and find_world(slots, [ops.le(ops.const(2), ops.add(*conditions))]) is not None
     derived = ops.or_(*conditions)
     if find_world(slots, [ops.not_(derived)]) is None:
         derived, values[0] = ops.TRUE, values[1]  # The default is never taken, so it should not widen the label.
+    if several or answers.denominator > 1:
+        return Shape(dict(cases.items()), derived, several)
     number = ops.max_(*[ops.ite(condition, ops.const(i), ops.FALSE) for i, condition in enumerate(conditions, 1)])
-    return ops.select(number, list(map(ops.const, values))), derived
+    return Shape({None: ops.select(number, list(map(ops.const, values)))}, derived, False)

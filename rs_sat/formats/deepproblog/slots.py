@@ -4,30 +4,51 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Mapping
+from typing import NamedTuple
 
 from problog.logic import Constant, Term, term2list
 
 from rs_sat import limits
 from rs_sat.errors import InputError
 from rs_sat.formats.deepproblog.engine import Slot
+from rs_sat.formats.deepproblog.probabilities import distribution, is_drawn, is_learnable
 from rs_sat.formats.deepproblog.program import Program, spelling, subterms, value_of
+from rs_sat.formats.logic.chance import Chances
 from rs_sat.model.expr import Variable
 
 _NAMED = 12  # The slots that a note explains, which fill about three lines.
+_DRAWN_NOTE = (
+    "t(_) starts at random, so it is held at an arbitrary value that has no special property. To choose the value, "
+    "write it as in t(0.2)."
+)
+
+
+class Calls(NamedTuple):
+    """The variables of a grounding by kind: the slots proper, the entries of lookup tables and the random choices."""
+
+    perceived: dict[str, Variable]
+    types: tuple[str, ...]
+    entries: dict[str, Variable]
+    tables: tuple[str, ...]  # the networks that have entries
+    chances: Chances
+    learnable: bool
+    notes: list[str]
 
 
 class Slots:
-    """A slot is called after its input, and after its network too where several networks read that input."""
+    """A variable for each call of a network or of a random choice that grounding meets."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._variables: dict[Slot, Variable] = {}
+        self._inputs: dict[Slot, Term] = {}
+        self._met_with: dict[Slot, int] = {}  # how many variables there were after the grounding that met it
+        self._networks = {name: network for name, network in program.networks.items() if not network.chance}
         self._types: dict[str, str] = {}
-        for network in program.networks:
-            self._types[network] = unused(word(network), {"bool", *self._types.values()})
-        self._values = {v for network in program.networks.values() if not network.boolean for v in network.values}
+        for name in self._networks:
+            self._types[name] = unused(word(name), {"bool", *self._types.values()})
+        self._values = {v for network in self._networks.values() if not network.boolean for v in network.values}
         self._asked = {spelling(part) for query in program.queries for part in subterms(query.goal) if not part.arity}
-        self._with_symbols: dict[str, None] = {}
 
     def __getitem__(self, slot: Slot) -> Variable:
         return self._variables[slot]
@@ -36,55 +57,98 @@ class Slots:
     def variables(self) -> tuple[Variable, ...]:
         return tuple(self._variables.values())
 
-    @property
-    def types(self) -> tuple[str, ...]:
-        return tuple(self._types[slot.network] for slot in self._variables)
-
     def add(self, called: Mapping[Slot, Term]) -> None:
-        readers: dict[str, set[str]] = {}
-        for slot in (*self._variables, *called):
-            readers.setdefault(slot.inputs, set()).add(slot.network)
-        taken = {variable.name for variable in self._variables.values()} | {"label"}
         for slot, inputs in called.items():
             if slot not in self._variables:
-                self._refuse_lookup_table(slot, inputs)
-                stem = word(re.sub(r"\btensor\(", "", slot.inputs), "")
-                if len(readers[slot.inputs]) > 1 or not stem[:1].isalpha():
-                    stem = word(f"{slot.network} {stem}")
-                name, values = unused(stem, taken), self._program.networks[slot.network].values
-                taken.add(name)
-                self._variables[slot] = Variable(len(self._variables), name, values)
+                index, values = len(self._variables), self._program.networks[slot.network].values
+                self._variables[slot], self._inputs[slot] = Variable(index, f"call {index}", values), inputs
+        self._met_with = dict.fromkeys(called, len(self._variables)) | self._met_with
         if len(self._variables) > limits.VARIABLES:
             raise InputError(f"the queries read over {limits.VARIABLES:,} inputs; use fewer", self._program.place)
 
-    def notes(self) -> list[str]:
-        found = [f"{variable.name} is {slot.network} on {slot.inputs}" for slot, variable in self._variables.items()]
+    def divided(self, table_intended: bool) -> Calls:
+        """With `table_intended`, the user has said that there is a table, so no number names an image."""
+        leaves = {slot: self._leaves(inputs) for slot, inputs in self._inputs.items() if slot.network in self._networks}
+        symbolic = [slot for slot, parts in leaves.items() if parts and all(map(self._is_symbol, parts))]
+        tables = {s.network: None for s in symbolic if table_intended or not self._may_name_an_image(s)}
+        known = {slot: leaves[slot] for slot in symbolic if slot.network in tables}
+        perceived = {slot: parts for slot, parts in leaves.items() if slot not in known}
+        names = _names(perceived, self._met_with)
+        marks = {slot: term2list(inputs.args[0], False) for slot, inputs in self._inputs.items() if slot not in leaves}
+        chances = {
+            self[slot]: distribution(written, slot.network, self._program.networks[slot.network].location)
+            for slot, written in marks.items()
+        }
+        every_mark = [mark for written in marks.values() for mark in written]
+        return Calls(
+            perceived={name: self[slot] for slot, name in names.items()},
+            types=tuple(self._types[slot.network] for slot in perceived),
+            entries=self._entries(known),
+            tables=tuple(tables),
+            chances=chances,
+            learnable=any(map(is_learnable, every_mark)),
+            notes=self._notes(names, perceived) + [_DRAWN_NOTE] * any(map(is_drawn, every_mark)),
+        )
+
+    def _leaves(self, inputs: Term) -> list[Term]:
+        """What a network reads in the end, behind any lists and encoders."""
+        leaves, stack = [], [inputs]
+        while stack:
+            part = stack.pop()
+            if part.arity and (part.functor == "." or str(part.functor).strip("'") in self._program.encoders):
+                stack += reversed(part.args)
+            elif part.functor != "[]":
+                leaves.append(part)
+        return leaves
+
+    def _is_symbol(self, term: Term) -> bool:
+        return _is_number(term) or value_of(term) in self._values
+
+    def _may_name_an_image(self, slot: Slot) -> bool:
+        """Whether the input is a single constant of a query, as in addition(1,2,L)."""
+        leaves = self._leaves(self._inputs[slot])
+        return len(leaves) == 1 and spelling(leaves[0]) in self._asked and "one_hot(" not in slot.inputs
+
+    def _entries(self, known: Mapping[Slot, list[Term]]) -> dict[str, Variable]:
+        """The entries in the order of their networks and inputs, which is the order of a plain list in --intended."""
+        order = list(self._networks)
+        values = {slot: tuple(map(value_of, parts)) for slot, parts in known.items()}
+        entries: dict[str, Variable] = {}
+        for slot in sorted(known, key=lambda s: (order.index(s.network), [(isinstance(v, str), v) for v in values[s]])):
+            entries[unused(f"{self._types[slot.network]}({','.join(map(str, values[slot]))})", entries)] = self[slot]
+        return entries
+
+    def _notes(self, names: Mapping[Slot, str], perceived: Mapping[Slot, list[Term]]) -> list[str]:
+        found = [f"{name} is {slot.network} on {slot.inputs}" for slot, name in names.items()]
         more = f"; and {len(found) - _NAMED} more" if len(found) > _NAMED else ""
-        notes = [f"Slots: {'; '.join(found[:_NAMED])}{more}."]
-        if idle := [name for name in self._program.networks if all(slot.network != name for slot in self._variables)]:
+        notes = [f"Slots: {'; '.join(found[:_NAMED])}{more}."] if found else []
+        if idle := [name for name in self._networks if all(slot.network != name for slot in self._variables)]:
             notes.append(f"No query calls {', '.join(idle)}: nothing constrains it, and the answer leaves it out.")
-        for name in self._with_symbols:
+        for name in dict.fromkeys(s.network for s, parts in perceived.items() if any(map(self._is_symbol, parts))):
             notes.append(
                 f"{name} is given a number or a value. That was read as naming an input, with a slot of its own."
             )
         return notes
 
-    def _refuse_lookup_table(self, slot: Slot, inputs: Term) -> None:
-        """A network that reads only known symbols learns a lookup table, which no map between values describes."""
-        try:
-            parts = term2list(inputs, False)
-        except ValueError:
-            parts = [inputs]
-        symbols = [part for part in parts if _is_number(part) or value_of(part) in self._values]
-        if not symbols:
-            return
-        if len(symbols) == len(parts) and (len(parts) > 1 or spelling(parts[0]) not in self._asked):
-            cause = f"the network {slot.network} reads the known symbols {slot.inputs}, so it learns a lookup table"
-            remedy = (
-                "write a Problem file with an output for each entry, or, if these name images, write them as img(1)"
-            )
-            raise InputError(f"{cause}; {remedy}", self._program.networks[slot.network].location)
-        self._with_symbols[slot.network] = None
+
+def _names(perceived: Mapping[Slot, list[Term]], met_with: Mapping[Slot, int]) -> dict[Slot, str]:
+    """A slot is called after its input, and after its network too where several networks read that input.
+
+    A further query never changes the names of the slots before it.
+    """
+    stems = {
+        slot: word(re.sub(r"\btensor\(", "", " ".join(map(spelling, parts))), "") for slot, parts in perceived.items()
+    }
+    readers: dict[str, list[Slot]] = {}
+    for slot, stem in stems.items():
+        readers.setdefault(stem, []).append(slot)
+    names, taken = {}, {"label"}
+    for slot, stem in stems.items():
+        networks = {other.network for other in readers[stem] if met_with[other] <= met_with[slot]}
+        plain = len(networks) == 1 and stem[:1].isalpha()
+        names[slot] = unused(stem if plain else word(f"{slot.network} {stem}"), taken)
+        taken.add(names[slot])
+    return names
 
 
 def _is_number(term: Term) -> bool:

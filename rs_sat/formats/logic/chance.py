@@ -48,7 +48,7 @@ def _after_choice(mixtures: list[_Mixture], choice: Variable, probabilities: Seq
     following: list[_Mixture] = [defaultdict(Fraction) for _ in mixtures]
     for before, after in zip(mixtures, following, strict=True):
         for rest, share in before.items():
-            for left, probability in outcomes.get(rest, {rest: 1}).items():
+            for left, probability in outcomes.get(rest, {rest: Fraction(1)}).items():
                 if left is not ops.FALSE:
                     after[left] += share * probability
     return following

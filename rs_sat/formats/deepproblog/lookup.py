@@ -1,0 +1,117 @@
+"""A program whose networks read known symbols, as a Problem with an output for each entry of their tables.
+
+Such a network learns a lookup table, which no map between values describes. Nor does the program say which table is
+intended, so that comes from --intended or, if every query is known to be true, from the queries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from rs_sat import limits
+from rs_sat.errors import InputError
+from rs_sat.formats.deepproblog.program import Program
+from rs_sat.formats.deepproblog.shape import Answers
+from rs_sat.formats.deepproblog.slots import Calls
+from rs_sat.formats.intended import intended_words
+from rs_sat.formats.logic.tables import count_worlds, size
+from rs_sat.formats.options import Options
+from rs_sat.lowering.worlds import find_world
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr, Value, Variable, variables_of
+from rs_sat.model.names import first_few
+from rs_sat.model.problem import Formula, Problem, Source
+from rs_sat.model.rewrite import substitute
+
+
+def lookup_problem(
+    program: Program, calls: Calls, answers: Sequence[Answers], options: Options, notes: list[str]
+) -> Problem:
+    """The entries come first among the outputs. A network on images adds one for each of its values, as in a Task."""
+    entries = calls.entries
+    outputs = [Variable(index, name, entry.domain) for index, (name, entry) in enumerate(entries.items())]
+    learnt = {entry.index: ops.var(output) for entry, output in zip(entries.values(), outputs, strict=True)}
+    notes.append(
+        f"Of the tables that {', '.join(calls.tables)} can learn on known symbols, the answer covers the "
+        f"{len(entries):,} entries that the queries reach. Nothing constrains any other entry."
+    )
+    if options.intended is None:
+        constraints = _all_true(program, calls, answers, options.positive_only, learnt)
+        if (table := find_world(outputs, [constraint.expr for constraint in constraints])) is None:
+            raise InputError("no table makes all the queries true; correct the queries or the rules", program.place)
+        notes.append(
+            "One table that makes every query true stands in for the intended one. The verdict and the count do not "
+            "depend on that choice, but examples and repairs do, so name the table with --intended before using them."
+        )
+        return Problem(tuple(outputs), table, constraints, source=Source(notes=tuple(dict.fromkeys(notes))))
+
+    words = intended_words(options.intended, list(entries), program.place)
+    intended = [_value(word, output, program) for word, output in zip(words, outputs, strict=True)]
+    truth = {entry.index: value for entry, value in zip(entries.values(), intended, strict=True)}
+    maps: dict[str, dict[Value, Expr]] = {}
+    for kind, slot in dict(zip(calls.types, calls.perceived.values(), strict=True)).items():
+        new = [Variable(index, f"{kind}({v})", slot.domain) for index, v in enumerate(slot.domain, len(outputs))]
+        maps[kind] = dict(zip(slot.domain, map(ops.var, new), strict=True))
+        outputs += new
+        intended += slot.domain
+    map_of = {slot: maps[kind] for slot, kind in zip(calls.perceived.values(), calls.types, strict=True)}
+    kept = [_keeps_label(each, truth, learnt, map_of, options.positive_only, program) for each in answers]
+    return Problem(tuple(outputs), tuple(intended), tuple(kept), source=Source(notes=tuple(dict.fromkeys(notes))))
+
+
+def _all_true(
+    program: Program, calls: Calls, answers: Sequence[Answers], positive: bool, learnt: Mapping[int, Expr]
+) -> tuple[Formula, ...]:
+    """The constraints of queries that hold their own labels. Any other query needs the intended table."""
+    names = list(calls.entries)
+    name_it = f"give the value of each entry ({first_few(names)}) with --intended"
+    if calls.perceived or any(each.denominator > 1 for each in answers):
+        remedy = f"the labels depend on that table, so {name_it}"
+    elif asked := next((each.query for each in answers if each.query.head.args), None):
+        remedy = f"write the right label into {asked.text} and add --positive-only, or {name_it}"
+    elif not positive:
+        remedy = f"add --positive-only if every query is true, or {name_it}"
+    else:
+        holds = substitute([each.numerators.get(1, ops.FALSE) for each in answers], learnt)
+        return tuple(Formula(ops.truth(condition), location=program.place) for condition in holds)
+    network = calls.tables[0]
+    cause = f"the network {network} reads known symbols, so it learns a lookup table, but none is named as intended"
+    raise InputError(
+        f"{cause}; {remedy}. If the numbers name images, write them as img(1)", program.networks[network].location
+    )
+
+
+def _keeps_label(
+    answers: Answers,
+    truth: Mapping[int, Value],
+    learnt: Mapping[int, Expr],
+    map_of: Mapping[Variable, Mapping[Value, Expr]],
+    positive: bool,
+    program: Program,
+) -> Formula:
+    """The constraint that a query has the answers of the intended table, in each world where it has any."""
+    query, numerators = answers.query, list(answers.numerators.values())
+    intended = substitute(numerators, {index: ops.const(value) for index, value in truth.items()})
+    seen = [slot for slot in variables_of(numerators) if slot in map_of]
+    if count_worlds(seen) * size(numerators) > limits.TABLE_PROGRAM_NODES:
+        cause = f"{query.text} reads both images and a lookup table, and has too many worlds to list"
+        raise InputError(f"{cause}; ask about fewer images, or write the table as facts", program.place)
+    kept = []
+    for world in product(*[slot.domain for slot in seen]):
+        values = dict(zip(seen, world, strict=True))
+        label = substitute(intended, {slot.index: ops.const(value) for slot, value in values.items()})
+        if any(part.data for part in label) or not (positive or query.head.args):
+            predicted = {**learnt, **{slot.index: map_of[slot][value] for slot, value in values.items()}}
+            kept.append(ops.and_(*map(ops.eq, substitute(numerators, predicted), label)))
+    if not kept:
+        raise InputError(f"{query.text} has no answer under --intended; correct one of the two", program.place)
+    return Formula(ops.and_(*kept), location=program.place)
+
+
+def _value(word: str, output: Variable, program: Program) -> Value:
+    known = {str(value): value for value in output.domain}
+    if word.strip("'\"") not in known:
+        message = f"--intended gives {word!r} for {output.name}; use one of {first_few(output.domain)}"
+        raise InputError(message, program.place)
+    return known[word.strip("'\"")]
