@@ -246,3 +246,15 @@ TABULATED_FUNCTION_WORLDS = 2**12  # Up to here a label function is called on ev
 REMEMBERED_ANSWERS = 200_000  # The answers that an oracle keeps, so as not to work them out again.
 ELIMINATION_STEPS = 1_000_000  # The nodes visited to eliminate a NeurASP program's choices, before they are kept.
 EXCLUSION_CONFLICTS = 1_000  # For showing that atoms exclude one another, and so can share a hidden variable.
+
+# A learnt label layer
+LISTED_COLLISION_WORLDS = 20_000  # A support up to this size is listed, so that no solver looks for pairs in it.
+FIRST_COLLISION_ROWS = 4_096  # The rows that are checked first for two that look alike.
+MERGE_PROBES = 16  # The worlds in which each value of a table is tried, before any two are proved to be mergeable.
+GREEDY_MERGES = 2_000  # The harmless merges that are tried together, for a lower bound.
+PARTITIONED_PAIRS = 50_000  # The pairs of rows up to which the ways to merge are counted exactly.
+PARTITION_UNITS = 20e6  # The work for that count.
+CHECKED_HITS = 20_000  # The valid draws that an estimate may need, when each is checked on all the rows.
+CHECKED_DRAWS_PER_HIT = 100  # Past this many draws for each valid one, that estimate is given up.
+UNROUNDED_EPSILON = 0.95  # The share of epsilon for the draws. The rest is for rounding to a whole number.
+RACED_MERGES = 60  # With more harmless merges than this, an estimate is not followed by a race for the exact count.

@@ -14,7 +14,7 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats import registry
 from rs_sat.formats.options import OVERRIDES, READING
-from rs_sat.lowering.lower import free_output_names, support_in_words
+from rs_sat.lowering.lower import free_output_names, is_learnt, support_in_words
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.fingerprint import fingerprint
 from rs_sat.model.problem import Problem
@@ -147,6 +147,8 @@ def _in_worker(
 def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, **arguments: object) -> R:
     """Does the work in this process, unless it needs a valid intended mapping and there is none."""
     try:
+        if is_learnt(model) and not unknown.with_learnt_layer:
+            raise Declined("this analysis does not handle a learnt label layer; use `count`, `verify` or `repair`")
         valid = ValidMappings(model, job)
         if isinstance(unknown, Verdict) and (cause := valid.violation()):
             return unknown.with_violation(cause)
@@ -173,4 +175,14 @@ def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Sco
         return Scope(os.fspath(source), "", reading.get("mappings", "unknown"), reading.get("architecture"), seed=seed)
     origin, mappings = source.source, reading.get("mappings", source.mappings)
     architecture = reading.get("architecture", source.architecture) if isinstance(source, Task) else None
-    return Scope(origin.name, origin.sha256, mappings, architecture, notes=origin.notes, seed=seed, data=origin.data)
+    layer = reading.get("label_layer", source.label_layer) if isinstance(source, Task) else None
+    return Scope(
+        origin.name,
+        origin.sha256,
+        mappings,
+        architecture,
+        notes=origin.notes,
+        seed=seed,
+        data=origin.data,
+        label_layer=layer,
+    )

@@ -24,6 +24,8 @@ class Listing(StreamEnd):
 
     status: Status = "unknown"
 
+    with_learnt_layer = True
+
     def after(self, listed: int) -> Self:
         return replace(self, listed=listed, status="shortcuts" if listed else self.status)
 

@@ -13,6 +13,8 @@ from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import registry
+from rs_sat.lowering.supervision import takes
+from rs_sat.model import ops
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.rewrite import by_cases, calls_in, cases_of, conjuncts
 from rs_sat.options import choice
@@ -29,6 +31,7 @@ class Exported(Result):
     output: str | None = None
     text: str | None = None
 
+    with_learnt_layer = True
     describes_support = False
 
     def to_text(self) -> str:
@@ -49,7 +52,18 @@ def exported(source: Input, *, to: Target = "yaml", **options: Any) -> Exported:
 
 def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
     """Other tools know nothing of Tasks, so they get a Problem with the same valid mappings."""
-    return Exported(to=to, text=registry.dump(valid.model if to == "yaml" else _written_out(valid.as_problem()), to))
+    return Exported(
+        to=to, text=registry.dump(valid.model if to == "yaml" else _written_out(_same_shortcuts(valid)), to)
+    )
+
+
+def _same_shortcuts(valid: ValidMappings) -> Problem:
+    """In a Problem every valid mapping but one is a shortcut, so the other renamings of a learnt layer are left out."""
+    problem = valid.as_problem()
+    if (harm := valid.lowering.harm()) is None:
+        return problem
+    intended = ops.and_(*map(takes, problem.outputs, problem.intended))
+    return replace(problem, constraints=(*problem.constraints, Formula(ops.or_(harm, intended))))
 
 
 def _written_out(problem: Problem) -> Problem:

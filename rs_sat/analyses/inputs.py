@@ -22,6 +22,7 @@ class Loaded(Result):
 
     model: Problem | Task | None = None
 
+    with_learnt_layer = True
     describes_support = False
 
 

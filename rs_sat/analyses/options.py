@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
 
     mappings: Literal["all", "bijective"] | None
     architecture: Literal["shared", "per-slot", "rewired", "permuted", "joint"] | None
+    label_layer: Literal["given", "learnt"] | None
     support: str | os.PathLike[str] | Iterable[Any] | Frame | None
     subsample: int | float | str | None
     annotate: int | float | str | None

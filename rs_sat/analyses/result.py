@@ -42,6 +42,7 @@ class Scope:
     seed: int = 0
     data: str | None = None  # the file that the support was read from
     fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
+    label_layer: str | None = None  # None for a Problem
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
 
     def rows(self) -> list[TextRow]:
@@ -50,6 +51,8 @@ class Scope:
             rows.append(("architecture", f"{self.architecture} ({ARCHITECTURES[self.architecture].meaning})"))
         if self.mappings in _MAPPINGS:
             rows.append(("mappings", _MAPPINGS[self.mappings]))
+        if self.label_layer == "learnt":
+            rows.append(("label layer", "learnt (any table from the predicted concepts to the labels may be trained)"))
         if self.support:
             rows.append(("support", f"{self.support}, from {self.data}" if self.data else self.support))
         if self.tolerance is not None:
@@ -71,6 +74,7 @@ class Result:
     stopped: Stop | None = None
 
     describes_support: ClassVar[bool] = True  # whether the scope is worth the work of examining the support
+    with_learnt_layer: ClassVar[bool] = False  # whether the analysis knows that renamings are then no shortcuts
     _counts: ClassVar[tuple[str, ...]] = ()  # the fields that JSON holds as decimal strings
     _not_in_json: ClassVar[tuple[str, ...]] = ()
     _at_cap: ClassVar[str] = "the cap was reached (--cap 0 lifts it)"
@@ -154,6 +158,11 @@ class Verdict(Result):
             return "The intended mapping is invalid.", under("cause", filter(None, [self.violation]))
         if self.status == "unknown":
             return "Unknown: there may or may not be shortcuts.", []
+        if self.scope.label_layer == "learnt":
+            assumed = "the network learns a one-to-one mapping, and no such mapping loses anything; try --mappings all"
+            rows = [("assumed", assumed)] if self.scope.mappings == "bijective" else []
+            rows.append(("renamings", "the concepts may still be learnt under other names, which only labels can fix"))
+            return "Shortcut-free: every valid mapping only renames the concepts, and loses none.", rows
         if self.scope.mappings == "bijective":
             assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
             return "Shortcut-free among one-to-one mappings: only the intended one is valid.", [("assumed", assumed)]

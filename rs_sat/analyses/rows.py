@@ -199,7 +199,7 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     from rs_sat.runtime.race import Entrant, Race
 
     task = valid.model
-    if not isinstance(task, Task) or (task.rows is None and task.tolerance is None):
+    if not isinstance(task, Task) or task.label_layer == "learnt" or (task.rows is None and task.tolerance is None):
         return result
     job.known(result := with_totals(result, task))
     if result.margin is not None or not (result.status == "shortcut-free" or task.tolerance is not None):

@@ -35,6 +35,7 @@ class Sampling(StreamEnd):
     obstacle: str | None = None
     outputs: dict[str, Sequence[Value] | None] = field(default_factory=dict)
 
+    with_learnt_layer = True
     _not_in_json = ("outputs",)
     _at_cap = "no exactly uniform method could go on, and no other is used"
 

@@ -64,6 +64,7 @@ class Description(Result):
     examples: tuple[tuple[dict[str, Value], dict[str, Value]], ...] = ()  # a world and its labels
     warnings: tuple[str, ...] = ()
 
+    with_learnt_layer = True
     _counts = ("outputs", "worlds", "support_size")
 
     def summary(self) -> Summary:

@@ -12,7 +12,7 @@ from rs_sat.analyses.result import Mapping, Status, Summary
 from rs_sat.analyses.rows import RowVerdict, with_quick_margin
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
-from rs_sat.lowering.lower import is_tolerant
+from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
 from rs_sat.model.problem import Assignment
 from rs_sat.render.json import changes_as_json
@@ -34,11 +34,14 @@ class Verification(RowVerdict):
     changes: Changes | None = None
     unseen: bool | None = None
     mislabelled: Mislabelled | None = None
+    loses: tuple[str, ...] = ()  # with a learnt label layer, what the witness loses
+
+    with_learnt_layer = True
 
     def summary(self) -> Summary:
         if self.status != "shortcuts" or not self.changes:
             return self.with_row_facts(*super().summary())
-        rows = under("changes", some(moves(self.changes)))
+        rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
         if wrong := self.mislabelled:
             kind = "unseen world" if self.scope.tolerance is None else "world"
             rows.append(("mislabels", f"the {kind} {assignment(wrong.world)}, where {assignment(wrong.label)}"))
@@ -74,7 +77,7 @@ def _verdict(valid: ValidMappings, job: Job) -> Verification:
     job.progress("moving the shortcut closer to the intended mapping")
     witness = found.closest()
     result = _with_witness(lowering, witness)
-    if not is_tolerant(valid.model) and lowering.mispredicts_a_row(witness):
+    if not (is_tolerant(valid.model) or is_learnt(valid.model)) and lowering.mispredicts_a_row(witness):
         result = replace(result, margin=0)
     job.known(result)
     if not lowering.predicts_unseen_worlds:
@@ -87,7 +90,12 @@ def _verdict(valid: ValidMappings, job: Job) -> Verification:
 
 
 def _with_witness(lowering: Lowering, mapping: Assignment) -> Verification:
-    return Verification(status="shortcuts", witness=lowering.witness(mapping), changes=lowering.changes(mapping))
+    return Verification(
+        status="shortcuts",
+        witness=lowering.witness(mapping),
+        changes=lowering.changes(mapping),
+        loses=lowering.losses(mapping),
+    )
 
 
 COMMAND = Command(verify, section=Section("verdict", "Example shortcuts", turn=20))

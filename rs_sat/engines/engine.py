@@ -45,6 +45,7 @@ class EngineCount(NamedTuple):
     explanation: Explanation | None = None
     formula: str | None = None
     log10: float | None = None
+    renamings: int | None = None  # with a learnt label layer, how many of the valid mappings are no shortcuts
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rs_sat import tuning
 from rs_sat.engines import portfolio, structure
@@ -16,7 +16,15 @@ from rs_sat.engines.engine import CountSettings, EngineCount, Kind
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.lowering.cubes import cubes_of
-from rs_sat.lowering.lower import check_features, grows_in_parts, independent_rows, is_joint, lower, lowerings
+from rs_sat.lowering.lower import (
+    check_features,
+    grows_in_parts,
+    independent_rows,
+    is_joint,
+    is_learnt,
+    lower,
+    lowerings,
+)
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.model.expr import Value
@@ -30,6 +38,7 @@ if TYPE_CHECKING:
     from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.engines.sampling import Sampler
     from rs_sat.engines.verdict import Shortcut
+    from rs_sat.lowering.learnt.lowering import LearntLowering
 
 Marginals = list[Counter[Value]]
 """For each output, how many valid mappings give it each concept."""
@@ -54,6 +63,11 @@ class ValidMappings:
     def scored(self) -> Lowering:
         """What names and scores the mappings of `frontier`. Under `joint` it can exist where `lowering` does not."""
         return independent_rows(self.model) or self.lowering
+
+    @property
+    def learnt(self) -> LearntLowering:
+        """The lowering of a Task that has a learnt label layer."""
+        return cast("LearntLowering", self.lowering)
 
     def parts(self) -> Iterator[Lowering]:
         """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
@@ -85,6 +99,10 @@ class ValidMappings:
 
     def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:
         """How many mappings are valid, given that the intended one is. `known` hears of bounds on the way."""
+        if is_learnt(self.model):
+            from rs_sat.engines.learnt.count import count_learnt
+
+            return count_learnt(self.learnt, lambda: self.find_shortcut() is not None, settings, self._job, known)
         found = self._closed_form(known) if settings.method in ("auto", "structure") else None
         found = found or portfolio.count(self.lowering, settings, self._job, known)
         if found.valid == 0:
@@ -105,6 +123,12 @@ class ValidMappings:
             from rs_sat.engines.joint.engine import shortcuts_by_part
 
             yield from shortcuts_by_part(self.model)
+        elif is_learnt(self.model):
+            from rs_sat.lowering.search import Search
+
+            if self.find_shortcut() is not None:  # the renamings may be far too many to go through and leave out
+                search = Search(self.lowering, near_intended=True)
+                yield self.lowering.names, search.mappings([search.shortcut])
         else:
             found = portfolio.mappings(self.lowering, self._job)
             yield self.lowering.names, filter(self.lowering.intended.__ne__, found)
@@ -136,6 +160,8 @@ class ValidMappings:
     @cached_property
     def size(self) -> tuple[int, Kind]:
         """The count, for use beside further questions, which share its work. The intended mapping need not be valid."""
+        if is_learnt(self.model) and not self.violation():
+            return (counted := self.count()).valid or 1, counted.kind
         if self.group:
             with suppress(GaveUp):
                 return self.group.count(), "exact"

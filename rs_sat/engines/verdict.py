@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rs_sat import tuning
 from rs_sat.engines import linear, quantify
@@ -15,12 +15,16 @@ from rs_sat.engines.group.pins import has_large_symmetry
 from rs_sat.engines.group.solve import find_symmetry
 from rs_sat.engines.neighbours import shortcut_among_neighbours
 from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
+
+if TYPE_CHECKING:
+    from rs_sat.lowering.learnt.lowering import LearntLowering
 
 
 class Shortcut(NamedTuple):
@@ -47,7 +51,11 @@ def _defeats_sat(lowering: Lowering) -> bool:
 
 def first_shortcut(lowering: Lowering, job: Job) -> Shortcut | None:
     """None is a proof that there is none. Nothing is encoded until the cheaper ways have failed."""
-    if isinstance(lowering, TaskLowering) and not lowering.complete:
+    if is_learnt(lowering.model):
+        learnt = cast("LearntLowering", lowering)
+        if (nearest := learnt.nearest_shortcut()) is not None or learnt.single_changes_decide:
+            return None if nearest is None else Shortcut(lowering, nearest)
+    elif isinstance(lowering, TaskLowering) and not lowering.complete:
         if (neighbour := shortcut_among_neighbours(lowering)) is not None:
             return Shortcut(lowering, neighbour)
         if _defeats_sat(lowering):

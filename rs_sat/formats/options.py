@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.problem import Mappings
-from rs_sat.model.task import Architecture
+from rs_sat.model.task import Architecture, LabelLayer
 from rs_sat.options import Option, choice, share, switch, texts, values
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
+LABEL_LAYERS: tuple[LabelLayer, ...] = get_args(LabelLayer)
 
 
 def _support(help: str) -> Option:
@@ -41,6 +42,9 @@ class Options(NamedTuple):
 
     mappings: Annotated[Mappings | None, choice("count any function, or only one-to-one ones", *MAPPINGS)] = None
     architecture: Annotated[Architecture | None, choice("what a Task's network can learn", *ARCHITECTURES)] = None
+    label_layer: Annotated[
+        LabelLayer | None, choice("whether the step from concepts to labels is given, or trained too", *LABEL_LAYERS)
+    ] = None
     support: Annotated["str | Snapshot | None", _support("a Task's training worlds: all, or those in a CSV file")] = (
         None
     )

@@ -12,7 +12,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
-from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
+from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, Options
 from rs_sat.formats.support import check_rows, checkable_labels, with_support
 from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
 from rs_sat.model.rows import RowCounts, parse_tolerance
@@ -65,6 +65,7 @@ def _one_of(word: str | None, known: Sequence[_Word], what: str) -> _Word | None
 def _options(flags: Mapping[str, Any]) -> Options:
     _one_of(flags.get("mappings"), MAPPINGS, "kind of mappings")
     _one_of(flags.get("architecture"), ARCHITECTURES, "architecture")
+    _one_of(flags.get("label_layer"), LABEL_LAYERS, "label layer")
     given = {name: value for name, value in flags.items() if value is not None}
     return Options(**{name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in given.items()})
 
@@ -87,10 +88,14 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         for flag in ("architecture", "support", "subsample", "annotate", "tolerance"):
             if getattr(options, flag) is not None:
                 raise InputError(f"--{flag} applies to a Task, and this is a Problem; leave it out", location)
+        if options.label_layer == "learnt":
+            raise InputError("--label-layer applies to a Task, and this is a Problem; leave it out", location)
         check_bijective(model, location)
         return model
     if options.architecture is not None:
         model = replace(_without_notes(model, ArchitectureNote), architecture=options.architecture)
+    if options.label_layer is not None:
+        model = replace(model, label_layer=options.label_layer)
     if options.support is not None:
         model = _with_rows(model, options.support)
         check_annotated(model, [location] * len(model.annotated))

@@ -31,9 +31,15 @@ def is_tolerant(model: Problem | Task) -> TypeGuard[Task]:
     return isinstance(model, Task) and model.tolerance is not None
 
 
+def is_learnt(model: Problem | Task) -> TypeGuard[Task]:
+    return isinstance(model, Task) and model.label_layer == "learnt"
+
+
 def is_searched(model: Problem | Task) -> TypeGuard[Task]:
     """Whether its valid mappings are found by a search through its rows, which does without the rules as clauses."""
-    return isinstance(model, Task) and not is_joint(model) and (model.tolerance is not None or model.is_opaque)
+    if not isinstance(model, Task) or is_joint(model) or is_learnt(model):
+        return False
+    return model.tolerance is not None or model.is_opaque
 
 
 def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
@@ -44,10 +50,15 @@ def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
 def check_features(model: Problem | Task) -> None:
     """Refuses, by name, a feature that the input's lowering would leave out."""
     kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
+    handled, this = kind.features | TOLERANCE if is_tolerant(model) else kind.features, "this input"
+    if is_learnt(model):
+        from rs_sat.lowering.learnt.lowering import LearntLowering
+
+        handled, this = LearntLowering.features, "this input with a learnt label layer"
     try:
-        decline_unlisted(model, kind.features | TOLERANCE if is_tolerant(model) else kind.features)
+        decline_unlisted(model, handled)
     except Declined as cause:
-        raise InputError(f"rs_sat cannot analyse this input: {cause}", Location(model.source.name)) from None
+        raise InputError(f"rs_sat cannot analyse {this}: {cause}", Location(model.source.name)) from None
 
 
 def lowerings(model: Problem | Task) -> Iterator[Lowering]:
@@ -59,6 +70,10 @@ def lower(model: Problem | Task) -> Lowering:
     """One lowering with all the outputs, which for a `joint` Task has to be small."""
     if isinstance(model, Problem):
         return Lowering(model)
+    if is_learnt(model):
+        from rs_sat.lowering.learnt.lowering import LearntLowering
+
+        return LearntLowering(model)
     if is_searched(model):
         from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 

@@ -36,7 +36,7 @@ class Search:
         self._given = len(lowering.learnt)
         self._variables = range(len(lowering.base.variables))
         self.agrees = [self.takes(index, concept) for index, concept in enumerate(lowering.intended)]
-        self.shortcut = -self.cnf.and_(self.agrees)
+        self.shortcut = -self.cnf.and_(self.agrees) if (harm := lowering.harm()) is None else self.literal(harm)
         self._most_learnt = self._most_clauses = inf
         self._optional: dict[int, TaskLowering] = {}
         self.hidden: Assignment = ()  # the values that the last mapping found needs
@@ -57,8 +57,8 @@ class Search:
 
     def _keeps_optional(self, mapping: Assignment) -> bool:
         for guard, other in self._optional.items():
-            if self.sat.holds(guard) and (world := other.checker.mislabelled(mapping)) is not None:
-                self.encoder.require([other.keeping(world)], guard)
+            if self.sat.holds(guard) and (broken := other.objection(mapping)) is not None:
+                self.encoder.require([broken], guard)
                 return False
         return True
 

@@ -135,6 +135,10 @@ class TaskLowering(Lowering):
             self.learn(world)
         return world is None
 
+    def objection(self, mapping: Assignment) -> Expr | None:
+        """A condition that the labels make and this mapping breaks, if there is one."""
+        return None if (world := self.checker.mislabelled(mapping)) is None else self.keeping(world)
+
     def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
         world = Prover(self.knowledge, self.layout, self.task.has_label).mislabelled(mapping)
         return None if world is None else Mislabelled.of(self.knowledge, world, self.layout.apply(mapping, world))

@@ -13,7 +13,7 @@ TOLERANCE = frozenset({"tolerance", "wrong labels"})
 
 # By themselves, these do not change which mappings are valid.
 _NO_EFFECT = ("source", "defines", "hidden_variables", "candidates", "table")
-_NAMED_BY_VALUE = ("architecture", "mappings")
+_NAMED_BY_VALUE = ("architecture", "mappings", "label_layer")
 
 
 def features_of(model: Problem | Task) -> set[str]:

@@ -15,6 +15,7 @@ from rs_sat.model.rewrite import is_opaque, written_out
 from rs_sat.model.rows import RowCounts, Tolerance, World as World
 
 Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
+LabelLayer = Literal["given", "learnt"]
 
 
 class Annotation(NamedTuple):
@@ -36,6 +37,8 @@ class Task:
 
     `table` says how often the worlds of a listed support occur, and with which labels. That matters only with a
     `tolerance`: how many more rows than the intended mapping a valid one may get wrong.
+
+    With a learnt `label_layer`, the labels only say which worlds of the support a prediction has to keep apart.
     """
 
     slots: tuple[Variable, ...]
@@ -53,6 +56,7 @@ class Task:
     labelled: Formula | None = None
     table: RowCounts = field(default=RowCounts(), hash=False)
     tolerance: Tolerance | None = None
+    label_layer: LabelLayer = "given"
     hidden_variables: tuple[Variable, ...] = ()  # follow the slots; kept so that the file can be written again
 
     @property

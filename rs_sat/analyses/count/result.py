@@ -10,7 +10,7 @@ from rs_sat.analyses.result import Status, Summary
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
 from rs_sat.errors import Exit
-from rs_sat.model.digits import READABLE_BELOW, scientific
+from rs_sat.model.digits import READABLE_BELOW, readable, scientific
 from rs_sat.model.task import world_name
 from rs_sat.render.json import decimal
 from rs_sat.render.words import TextRow, hedged, sentence, some, under
@@ -23,6 +23,7 @@ ENGINE_NAMES = {
     "order": "a sweep over the values in their order",
     "montecarlo": "random draws",
     "linear": "CP-SAT",
+    "partitions": "the ways to merge values",
     "bounded": "a bounded search",
 }
 _LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal
@@ -31,7 +32,10 @@ _WORLDS_SHOWN = 12
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Count(RowVerdict):
-    """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count."""
+    """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count.
+
+    With a learnt label layer, `renamings` of the valid mappings lose nothing, and only the others are shortcuts.
+    """
 
     status: Status = "unknown"
     valid: int | None = None
@@ -42,8 +46,10 @@ class Count(RowVerdict):
     formula: str | None = None
     log10: float | None = None
     explanation: Explanation | None = None
+    renamings: int | None = None
 
-    _counts = ("valid",)
+    with_learnt_layer = True
+    _counts = ("valid", "renamings")
 
     def __post_init__(self) -> None:
         if self.valid:
@@ -52,19 +58,23 @@ class Count(RowVerdict):
     @classmethod
     def of(cls, found: EngineCount, settings: CountSettings) -> Self:
         status: Status = "shortcuts"
-        if found.valid == 1:
+        if found.valid == (found.renamings or 1):
             status = "unknown" if found.kind == "lower-bound" else "shortcut-free"
         count = cls(status=status, **found._asdict())
         return replace(count, epsilon=settings.epsilon, delta=settings.delta) if found.kind == "approximate" else count
 
     @property
     def shortcuts(self) -> int | None:
-        return None if self.valid is None or self.status == "intended-invalid" else max(self.valid - 1, 0)
+        return (
+            None
+            if self.valid is None or self.status == "intended-invalid"
+            else max(self.valid - (self.renamings or 1), 0)
+        )
 
     @property
     def certain(self) -> int:
         """How many valid mappings there surely are. An estimate proves no more than its verdict."""
-        return min(self.valid or 1, 2) if self.kind == "approximate" else self.valid or 1
+        return min(self.valid or 1, (self.renamings or 1) + 1) if self.kind == "approximate" else self.valid or 1
 
     def with_violation(self, cause: str) -> Self:
         return replace(super().with_violation(cause), kind="exact")
@@ -84,6 +94,9 @@ class Count(RowVerdict):
             if self.valid is not None and self.valid >= READABLE_BELOW:
                 valid += "; --json has every digit"
             rows[:0] = [("valid", valid), ("count", self._precision())]
+            if self.renamings:
+                rows = [row for row in rows if row[0] != "renamings"]
+                rows.insert(1, ("renamings", f"exactly {readable(self.renamings)} of those rename, and lose nothing"))
             if self.formula:
                 rows.append(
                     ("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it")

@@ -11,6 +11,8 @@ from rs_sat.analyses.repair.pins import pinned
 from rs_sat.errors import InputError
 from rs_sat.language.unparse import spelt
 from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs, takes
 from rs_sat.lowering.task import TaskLowering
@@ -35,7 +37,8 @@ class Library(Candidates[int]):
         self._auxiliary: dict[int, TaskLowering] = {}
         for i, entry in enumerate(self._entries):
             if entry.labels and isinstance(lowering, TaskLowering):
-                self._auxiliary[i] = TaskLowering(replace(lowering.task, labels=entry.labels), on_demand=True)
+                task = replace(lowering.task, labels=entry.labels)
+                self._auxiliary[i] = LearntLowering(task) if is_learnt(task) else TaskLowering(task, on_demand=True)
                 self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
 
     def _condition(self, entry: Candidate) -> Expr:
@@ -95,7 +98,7 @@ class Library(Candidates[int]):
         return [
             i
             for i, holds in enumerate(self._holds(shortcut))
-            if not holds or (i in self._auxiliary and self._auxiliary[i].checker.mislabelled(shortcut) is not None)
+            if not holds or (i in self._auxiliary and self._auxiliary[i].objection(shortcut) is not None)
         ]
 
 

@@ -10,6 +10,7 @@ from itertools import combinations, islice
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates, Opening
 from rs_sat.engines.group.pins import group_pins
+from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lower import free_output_names
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
@@ -39,6 +40,9 @@ class Pins(Candidates[int]):
         return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
 
     def opening(self) -> Opening[int]:
+        if isinstance(learnt := self.lowering, LearntLowering):
+            needed = sorted(learnt.changeable_outputs())  # nothing but its own pin stops such an output
+            return Opening(needed, learnt.single_changes_decide, Fraction(len(needed)), [[each] for each in needed])
         if (known := group_pins(self.lowering, self.job)) is None:
             return Opening()
         needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))

@@ -22,7 +22,7 @@ from rs_sat.errors import InputError, Location
 from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.joint import whole_window
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.lower import is_joint, is_tolerant
+from rs_sat.lowering.lower import is_joint, is_learnt, is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals
@@ -67,6 +67,11 @@ def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
         raise InputError("this input has no `candidates`; add some, or use --by pins", place)
     if by in ("annotations", "examples") and isinstance(model, Problem):
         raise InputError(f"--by {by} chooses worlds, which only a Task has; use --by pins or --by library", place)
+    if by == "examples" and is_learnt(model):
+        cause = (
+            "with a learnt label layer it takes two examples to rule a shortcut out, so --by examples does not apply"
+        )
+        raise InputError(f"{cause}; use --by pins or --by annotations", place)
     job.known(blank := Repair(strategy=settings.strategy, by=by, lower_bound=0))
     if is_joint(model):
         return _repair_joint(model, blank, settings, job)

@@ -103,6 +103,7 @@ class Repair(Verdict):
     open: tuple[str, ...] | None = None  # the outputs that a budget below the minimum leaves unsettled
     targets: Targets = field(default_factory=Targets)
 
+    with_learnt_layer = True
     _not_in_json = ("repaired", "targets")
     _at_cap = "--max-iterations was reached"
 

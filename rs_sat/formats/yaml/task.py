@@ -11,7 +11,7 @@ from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
-from rs_sat.formats.options import ARCHITECTURES, MAPPINGS, Options
+from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, Options
 from rs_sat.formats.support import checkable_labels, with_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
@@ -35,6 +35,7 @@ KEYS = (
     "tolerance",
     "annotated",
     "architecture",
+    "label_layer",
     "pins",
     *common.COMMON_KEYS,
 )
@@ -66,6 +67,7 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         labels=labels,
         annotated=tuple(map(worlds.annotation, annotated)),
         architecture=doc.word(fields.get("architecture"), ARCHITECTURES, "architecture"),
+        label_layer=doc.word(fields.get("label_layer"), LABEL_LAYERS, "label layer"),
         mappings=doc.word(fields.get("mappings"), MAPPINGS, "kind of mappings"),
         pins=doc.texts(fields.get("pins"), "outputs"),
         constraints=doc.texts(fields.get("constraints"), "constraints"),

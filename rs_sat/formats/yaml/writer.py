@@ -84,6 +84,8 @@ def _task(task: Task) -> Iterator[str]:
         yield f"labelled: {texts(task.labelled)}"
     yield f"architecture: {task.architecture}"
     yield f"mappings: {task.mappings}"
+    if task.label_layer != "given":
+        yield f"label_layer: {task.label_layer}"
     if task.tolerance is not None:
         yield f"tolerance: {spell_tolerance(task.tolerance)}"
     if task.pins:

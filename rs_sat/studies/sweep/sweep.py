@@ -165,6 +165,7 @@ class _Plan(Result):
     cells: tuple[Cell, ...] = ()
     fingerprint: str = ""
 
+    with_learnt_layer = True
     describes_support = False
 
 

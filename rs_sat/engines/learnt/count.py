@@ -1,0 +1,119 @@
+"""Counting with a learnt label layer: by partitions where that ends, else by random draws or the general engines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from math import prod
+from random import Random
+
+from rs_sat import tuning
+from rs_sat.diagrams.budget import Budget
+from rs_sat.engines import portfolio
+from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.engines.learnt.partitions import Partitions
+from rs_sat.engines.montecarlo import hits_needed
+from rs_sat.errors import Declined, GaveUp
+from rs_sat.lowering.learnt.collisions import AmongRows
+from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.learnt.merges import Merge
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.model.presolve import system_of
+from rs_sat.runtime.job import Job
+
+
+def count_renamings(lowering: LearntLowering, job: Job) -> int:
+    with suppress(Declined):
+        return Partitions(lowering).within({})
+    groups = tuple(dict.fromkeys([*lowering.base.one_to_one, *map(tuple, lowering.groups)]))
+    found = portfolio.count(
+        Lowering(replace(lowering.base, groups=groups)), CountSettings(), job.silent(), lambda _: None
+    )
+    if found.kind != "exact" or not found.valid:
+        raise Declined("no engine counts the renamings that the `constraints` allow")
+    return found.valid
+
+
+def count_learnt(
+    lowering: LearntLowering,
+    has_shortcut: Callable[[], bool],
+    settings: CountSettings,
+    job: Job,
+    known: portfolio.Known,
+) -> EngineCount:
+    """Whether there is a shortcut is settled first, and never left to an estimate."""
+    renamings = count_renamings(lowering, job)
+    known(best := EngineCount(renamings, "lower-bound", "partitions", renamings=renamings))
+    if not (shortcuts := has_shortcut()) and settings.method == "auto":
+        return best._replace(kind="exact")
+
+    least = renamings + shortcuts
+
+    def note(found: EngineCount) -> EngineCount:
+        """Keeps what says most, which is never less than the mappings that are known."""
+        nonlocal best, least
+        least = max(least, found.valid or 0) if found.kind == "lower-bound" else least
+        if found.kind != "lower-bound" or (best.kind == "lower-bound" and found.valid == least):
+            valid = max(found.valid or 0, least) if shortcuts else renamings
+            best = found._replace(valid=found.valid if found.kind == "exact" else valid, renamings=renamings)
+        known(best)
+        return best
+
+    note(best._replace(valid=least))
+    if settings.method == "auto":
+        with suppress(GaveUp):
+            return note(EngineCount(_by_partitions(lowering, job, note), "exact", "partitions"))
+        with suppress(GaveUp):
+            note(EngineCount(_by_drawing(lowering, settings, job), "approximate", "montecarlo"))
+        if best.kind == "approximate" and len(lowering.merges.harmless) > tuning.RACED_MERGES:
+            return best
+    try:
+        lowering.learn_everything(job)
+    except Declined:
+        if settings.method == "auto":
+            return best
+        raise
+    estimated = best.kind == "approximate"  # a second estimate would add its chance of missing to the first one's
+
+    def offer(found: EngineCount) -> EngineCount:
+        return best if estimated and found.kind == "approximate" else note(found)
+
+    return offer(portfolio.count(Lowering(lowering.problem), settings, job, offer))
+
+
+def _by_partitions(lowering: LearntLowering, job: Job, known: portfolio.Known) -> int:
+    partitions, merges = Partitions(lowering), lowering.merges
+    job.progress("finding what can be merged")
+    if merges.independent or merges.are_harmless(merges.harmless):
+        return partitions.within(merges.joined(merges.harmless))
+    together: list[Merge] = []
+    for merge in merges.harmless[: tuning.GREEDY_MERGES]:
+        together += [merge] if merges.are_harmless([*together, merge]) else []
+    known(EngineCount(partitions.within(merges.joined(together)), "lower-bound", "partitions"))
+    if isinstance(rows := lowering.collisions, AmongRows):
+        pairs = list(rows.pairs(merges.kernel(merges.joined(merges.harmless)), tuning.PARTITIONED_PAIRS))
+    else:
+        pairs = list(lowering.joint_collisions(job))
+    job.progress("counting the ways to merge")
+    needs = [*[frozenset([merge]) for merge in lowering.harmful()], *map(partitions.need, pairs)]
+    return partitions.meeting(needs, Budget(tuning.PARTITION_UNITS))
+
+
+def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> int:
+    """The scheme of the engine `montecarlo`, with each draw checked on the rows. In a wide table, most are valid."""
+    needed = hits_needed(settings.epsilon * tuning.UNROUNDED_EPSILON, settings.delta)
+    if not isinstance(lowering.collisions, AmongRows) or needed > tuning.CHECKED_HITS:
+        raise GaveUp
+    job.progress("drawing random mappings")
+    system, random = system_of(lowering.base), Random(job.seed)
+    options, draws, hits = [system.values(output.index) for output in lowering.outputs], 0, 0
+    while hits < needed:
+        if (draws := draws + 1) > (hits + 1) * tuning.CHECKED_DRAWS_PER_HIT:
+            raise GaveUp
+        hits += lowering.is_valid(tuple(map(random.choice, options)))
+    valid = prod(map(len, options)) * needed / Fraction(random.gammavariate(draws, 1))
+    if valid < (1 + 1 / settings.epsilon) / (1 - tuning.UNROUNDED_EPSILON):
+        raise GaveUp
+    return round(valid)

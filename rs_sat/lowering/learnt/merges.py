@@ -1,0 +1,95 @@
+"""The smallest things that a mapping can lose, and which of them no label needs.
+
+A mapping that loses less than a valid one is valid too. So whatever a valid mapping loses is harmless by itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from rs_sat import tuning
+from rs_sat.lowering.architectures.layout import Layout
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.learnt.collisions import AmongRows, Collisions, Kernel
+from rs_sat.model.columns import Column, evaluate_columns
+
+
+class Merge(NamedTuple):
+    """The values at two places of a `table` become one. Under `rewired`, the slot of that name is not read at all."""
+
+    table: str
+    first: int = 0
+    second: int = 0
+
+
+class Merges:
+    def __init__(self, knowledge: Knowledge, layout: Layout, collisions: Collisions) -> None:
+        self._knowledge, self._layout, self._collisions = knowledge, layout, collisions
+        self.users = layout.tables or {slot.name: [slot.index] for slot in layout.slots}
+        # On all worlds, merged values can be exchanged one slot at a time, so harmless merges never add up to harm.
+        self.independent = knowledge.task.support is None and not knowledge.conditional
+
+    def size(self, table: str) -> int:
+        return len(self._layout.slots[self.users[table][0]].domain)
+
+    def kernel(self, blocks: dict[str, Sequence[int]]) -> Kernel:
+        return {slot: numbers for table, numbers in blocks.items() for slot in self.users[table]}
+
+    def joined(self, merges: Sequence[Merge]) -> dict[str, Sequence[int]]:
+        """For each table, the blocks of values that these merges make together."""
+        found: dict[str, Column] = {}
+        for table, first, second in merges:
+            blocks = found.setdefault(table, np.arange(self.size(table)))
+            blocks[blocks == blocks[second] if self._layout.tables else slice(None)] = blocks[first]
+        return {table: blocks.tolist() for table, blocks in found.items()}
+
+    def are_harmless(self, merges: Sequence[Merge]) -> bool:
+        return self._collisions.find(self.kernel(self.joined(merges))) is None
+
+    def each_harmless(self) -> Iterator[Merge]:
+        """The merges that are harmless by themselves. If they are `independent`, each value joins just its first."""
+        for table in self.users:
+            if not self._layout.tables:
+                yield from filter(lambda merge: self.are_harmless([merge]), [Merge(table)])
+                continue
+            apart, firsts = self._seen_apart(table), np.ones(self.size(table), bool)
+            for second in range(self.size(table)):
+                for first in np.flatnonzero(~apart[second, :second] & firsts[:second]).tolist():
+                    if self.are_harmless([merge := Merge(table, first, second)]):
+                        yield merge
+                        if self.independent:
+                            firsts[second] = False
+                            break
+
+    @cached_property
+    def harmless(self) -> list[Merge]:
+        return list(self.each_harmless())
+
+    def _seen_apart(self, table: str) -> Column:
+        """For each two values, whether a few probes show that a label tells them apart. That spares most proofs."""
+        knowledge, slots, size, random = self._knowledge, self._layout.slots, self.size(table), Random(0)
+        apart, collisions = np.zeros((size, size), bool), self._collisions
+        for _ in range(tuning.MERGE_PROBES if size > 2 else 0):
+            slot = random.choice(self.users[table])
+            if isinstance(collisions, AmongRows):
+                if not collisions.worlds:
+                    break
+                others = np.arange(len(slots)) != slot
+                near = (collisions.places[:, others] == random.choice(collisions.places)[others]).all(axis=1)
+                values, labels = collisions.places[near, slot], [code[near] for code in collisions.codes]
+                whens = [label >= 0 for label in labels]
+            else:
+                values = np.arange(size)
+                places = [values if s.index == slot else np.full(size, random.randrange(len(s.domain))) for s in slots]
+                inside, *found = evaluate_columns(
+                    [knowledge.condition, *knowledge.labels, *knowledge.whens], places, size
+                )
+                labels, whens = found[: len(found) // 2], [(when & inside) > 0 for when in found[len(found) // 2 :]]
+            for label, when in zip(labels, whens, strict=True):
+                apart[np.ix_(values, values)] |= (label[:, None] != label) & when[:, None] & when
+        return apart
