@@ -59,6 +59,12 @@ def test_a_repair_is_the_cheapest_that_leaves_only_renamings(load, seeds, by):
             assert (repair.status, repair.cost) == (("repaired", min(costs)) if costs else ("impossible", None))
 
 
+def test_a_pinned_slot_can_be_lost_through_the_table_of_another(load):
+    spec = {"slots": {"a": "bool", "b": "bool"}, "label": "a", "architecture": "permuted", "label_layer": "learnt"}
+    assert in_process.verify(load(spec | {"pins": ["b(0)", "b(1)"]}), Job()).status == "shortcuts"
+    assert in_process.repair(load(spec), Job()).cost == 3
+
+
 def test_bounds_and_estimates_stand_in_for_an_exact_count(load, monkeypatch):
     spec = {"slots": {"x": "bool[5]"}, "label": "x[0] + 2 * x[1]", "architecture": "per-slot", "label_layer": "learnt"}
     spec["support"] = [[0, 0, 0, 0, 1], [1, 0, 1, 1, 0], [0, 1, 1, 0, 0], [1, 1, 0, 1, 1]]

@@ -42,7 +42,9 @@ class Pins(Candidates[int]):
     def opening(self) -> Opening[int]:
         if isinstance(learnt := self.lowering, LearntLowering):
             needed = sorted(learnt.changeable_outputs())  # nothing but its own pin stops such an output
-            return Opening(needed, learnt.single_changes_decide, Fraction(len(needed)), [[each] for each in needed])
+            # Under `permuted`, a slot can get round its pins by being read through another slot's table.
+            suffice = learnt.single_changes_decide and learnt.task.architecture != "permuted"
+            return Opening(needed, suffice, Fraction(len(needed)), [[each] for each in needed])
         if (known := group_pins(self.lowering, self.job)) is None:
             return Opening()
         needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))
