@@ -172,8 +172,7 @@ class Repair(Verdict):
         needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
         budget = amount(self.budget or 0, "label")
         if self.status == "repaired":
-            why = "the rest go where they widen a thin margin most, and then evenly, with common values first"
-            why = "the rest go where they widen the margin most, and then evenly" if self.by == "examples" else why
+            why = "the rest go where they widen the margin most, and then evenly"
             return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
         rows += [("needed", needed), *under("stays open", [listed(self.open)] if self.open else [])]
         rows += under("survivor", some(moves(self.survivor_changes)))
