@@ -20,13 +20,13 @@ from rs_sat.formats.deepproblog.program import SLOT, Program, spelling, subterms
 
 _EQUALITIES = {"\\=", "==", "\\=="}
 _COMPARISONS = {"<", ">", "=<", ">=", "=:=", "=\\=", "@<", "@>", "@=<", "@>="}
-_TYPE_TESTS = {"atom", "atomic", "callable", "compound", "float", "integer", "is_list", "number", "rational", "simple"}
+TYPE_TESTS = {"atom", "atomic", "callable", "compound", "float", "integer", "is_list", "number", "rational", "simple"}
 _MODE_TESTS = {"var", "nonvar", "ground"}
 _ORDERINGS = {"sort", "compare", "subsumes_term", "subsumes_chk"}
 _COLLECTORS = {"findall", "all", "all_or_none"}
 _OTHERS = {"true", "fail", "false", "=", "is", "between", "succ", "plus", "length", "=..", "arg", "functor"}
 _OTHERS |= {"atom_number", "call", "call_nc", "once", "clause", "module", "nocache"}
-_PURE = _EQUALITIES | _COMPARISONS | _TYPE_TESTS | _MODE_TESTS | _ORDERINGS | _COLLECTORS | _OTHERS
+_PURE = _EQUALITIES | _COMPARISONS | TYPE_TESTS | _MODE_TESTS | _ORDERINGS | _COLLECTORS | _OTHERS
 _PRINTING = {"write", "writeln", "writenl", "nl", "debugprint"}
 _LIBRARIES = ("lists", "apply", "cut", "aggregate")
 _LISTS_HELPER = "lists.py"  # ProbLog's own, which its list library loads
@@ -76,7 +76,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
             function = partial(self._import, function, 1 if predicate == "_use_module" else 0)
         elif predicate in _EQUALITIES | {"=", "is"}:
             function = partial(self._match, function, predicate)
-        elif predicate in _COMPARISONS | _TYPE_TESTS | _MODE_TESTS | _ORDERINGS:
+        elif predicate in _COMPARISONS | TYPE_TESTS | _MODE_TESTS | _ORDERINGS:
             function = partial(self._test, function, predicate)
         elif predicate not in _PURE:
             self._refused.add(predicate.lstrip("_"))
@@ -136,7 +136,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
 
     def eval_neg(self, node_id: int | None, node: Any, **call: Any) -> Any:
         database = call["database"]
-        unbound = self._unbound(node.args if node_id is None else _arguments(database, node.child), node_id, call)
+        unbound = self._unbound(node.args if node_id is None else arguments_in(database, node.child), node_id, call)
         if unbound:  # under call/N, ProbLog drops the answer of a negation that is not ground
             self._record_doubt(Doubt.BLIND if node_id is None else Doubt.TEST, node.location)
         if not (self.lenient and self._strict):
@@ -215,7 +215,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         return f"{cause}; correct the program or the query"
 
 
-def _arguments(database: Any, index: int) -> Iterator[Any]:
+def arguments_in(database: Any, index: int) -> Iterator[Any]:
     """The arguments of every call in a compiled body."""
     stack = [index]
     while stack:

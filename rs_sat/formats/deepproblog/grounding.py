@@ -1,30 +1,40 @@
-"""The labels of a query and their conditions, as they are in training, where the label is bound."""
+"""The labels of a query and their conditions, as they are in training, where the label is bound.
+
+Each query is first run on symbols, and where that gives up, ProbLog grounds it value by value.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from fractions import Fraction
-from itertools import pairwise
+from contextlib import suppress
 from typing import Any
 
 from problog.formula import LogicFormula
 from problog.logic import And, Constant, Term, is_ground
 
 from rs_sat import tuning
-from rs_sat.errors import InputError, Location
-from rs_sat.formats.deepproblog.engine import Choice, Doubt, Engine
+from rs_sat.errors import GaveUp, InputError, Location
+from rs_sat.formats.deepproblog.engine import Choice, Doubt, Engine, Slot
 from rs_sat.formats.deepproblog.graph import Conditions
-from rs_sat.formats.deepproblog.program import Program, Query, value_of
+from rs_sat.formats.deepproblog.labels import close_pairs, label_of, needless_twins
+from rs_sat.formats.deepproblog.program import Program, Query
 from rs_sat.formats.deepproblog.slots import Slots
+from rs_sat.formats.deepproblog.symbolic.answers import (
+    Computed,
+    accepted_sets,
+    as_integer,
+    as_table,
+    by_values,
+    label_sets,
+)
+from rs_sat.formats.deepproblog.symbolic.interpreter import Answer, Interpreter
+from rs_sat.formats.deepproblog.symbolic.terms import symbols_in
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value
-from rs_sat.model.task import world_name
+from rs_sat.model.rewrite import substitute
 
-_CLOSE = Fraction(1, 1000)  # numbers this near may be one label to a program's tolerance test
-_FLOAT = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?(e[-+][0-9]{1,3})?")
-
+_Answers = list[tuple[Any, ...]]
 _Labels = dict[Value, tuple[Term, ...]]
 
 
@@ -35,6 +45,28 @@ class Grounder:
         self.notes: list[str] = []
         with engine.explaining("while loading the program"):
             self._database = engine.prepare(program.rules)
+        self._free_runs: dict[str, tuple[Interpreter, list[Answer]] | None] = {}
+
+    def computed(self, query: Query) -> Computed | None:
+        """The label as one expression, if the rules compute it from the networks' values with no chance involved."""
+        if not query.head.args or not (free := self._free_run(query)):
+            return None
+        run, answers = free
+        chance = any(self.program.networks[slot.network].chance for slot in run.variables)
+        if chance or not symbols_in(arg for answer in answers for arg in answer.args):
+            return None
+        with suppress(GaveUp):
+            if run.engine.doubt:
+                label = as_table(accepted_sets(run, query, label_sets(answers, run.budget)), query, self.notes)
+                self.notes.append(
+                    f"{_line(run.engine.doubted)} asks whether a variable is bound. Every label that {query.text} has "
+                    "when left free was checked with the label bound. To try others, list them with --label-values."
+                )
+            else:
+                label = as_integer(run, answers) or as_table(label_sets(answers, run.budget), query, self.notes)
+            value, derived = self._adopted(run, [label.value, label.derived])
+            return label._replace(value=value, derived=derived)
+        return None
 
     def cases(self, query: Query, given: Sequence[Term] | None) -> dict[Value, Expr]:
         """The condition of each label. A ground query has the one label 1."""
@@ -42,15 +74,40 @@ class Grounder:
             return self._with_bound_labels(query, {1: ()})
         if given is not None:
             cases = self._with_bound_labels(
-                query, {_value(label): label for label in (self._split(query, t) for t in given)}
+                query, {label_of(label): label for label in (self._split(query, t) for t in given)}
             )
             self.notes.append(f"Only the labels of --label-values were tried for {query.text}.")
         else:
             cases = self._with_free_label(query)
-        return _merged(cases)
+        dropped = needless_twins(cases)
+        return {value: condition for value, condition in cases.items() if value not in dropped}
+
+    def _free_run(self, query: Query) -> tuple[Interpreter, list[Answer]] | None:
+        if query.text not in self._free_runs:
+            self._free_runs[query.text], run = None, Interpreter(self.program, self._database, free=True)
+            with suppress(GaveUp):
+                answers = run.answers(query.head.with_args(*[None] * query.head.arity))
+                if all(is_ground(*answer.args) for answer in answers):
+                    self._free_runs[query.text] = run, answers
+        return self._free_runs[query.text]
+
+    def _adopted(self, run: Interpreter, expressions: Sequence[Expr]) -> list[Expr]:
+        """The expressions of a run on symbols, over the slots. One that no world calls may have any value."""
+        called = run.called_slots()
+        self._record(called, run.engine)
+        slots = {
+            variable.index: ops.var(self.slots[slot]) if slot in called else ops.const(variable.domain[0])
+            for slot, variable in run.variables.items()
+        }
+        return substitute(expressions, slots)
 
     def _with_free_label(self, query: Query) -> dict[Value, Expr]:
         """One grounding gives every label, unless a test met an unbound variable on the way."""
+        if free := self._free_run(query):
+            with suppress(GaveUp):
+                run, found = free[0], by_values(free[1], free[0].budget)
+                conditions = self._adopted(run, [condition for _, condition in found])
+                return self._gathered(query, [label for label, _ in found], conditions, run.engine)
         engine, graph = Engine(self.program), LogicFormula()
         try:
             answers = self._answers(engine, query, query.head, graph)
@@ -62,11 +119,14 @@ class Grounder:
             answers = []
         if engine.doubt >= Doubt.TEST:
             return self._with_bound_labels(query, self._candidates(query, engine))
-        labels = self._labels(query, answers, engine.doubted)
-        self._record_slots(engine)
-        conditions, proofs = Conditions(graph, self._atom), dict[Value, list[Expr]]()
-        for label, key in answers:
-            proofs.setdefault(_value(label), []).append(conditions(key))
+        self._record(engine.slots, engine)
+        conditions = list(map(Conditions(graph, self._atom), [key for _, key in answers]))
+        return self._gathered(query, [label for label, _ in answers], conditions, engine)
+
+    def _gathered(self, query: Query, answers: _Answers, conditions: list[Expr], engine: Engine) -> dict[Value, Expr]:
+        labels, proofs = self._labels(query, answers, engine.doubted), dict[Value, list[Expr]]()
+        for label, condition in zip(answers, conditions, strict=True):
+            proofs.setdefault(label_of(label), []).append(condition)
         cases = {value: ops.or_(*found) for value, found in proofs.items()}
         return self._rechecked(query, labels, cases, engine.doubted) if engine.doubt else cases
 
@@ -80,7 +140,7 @@ class Grounder:
             raise InputError(f"{error.message} ({remedy})", error.location) from None
         if Doubt.BLIND in (strict.doubt, engine.doubt):
             raise self._needs_values_error(query, max(strict, engine, key=lambda each: each.doubt).doubted)
-        return self._labels(query, answers, strict.doubted)
+        return self._labels(query, [label for label, _ in answers], strict.doubted)
 
     def _rechecked(self, query: Query, labels: _Labels, cases: dict[Value, Expr], place: Location) -> dict[Value, Expr]:
         """For a program that asks whether the label is bound, grounds a sample of the labels again, bound.
@@ -90,7 +150,7 @@ class Grounder:
         values = list(labels)
         chosen = {
             *values[:: 1 + len(values) // (tuning.REGROUNDED_LABELS + 1)],
-            *(value for pair in _close_pairs(values) for value in pair),
+            *(value for pair in close_pairs(values) for value in pair),
         }
         sample = self._with_bound_labels(query, {value: labels[value] for value in values if value in chosen})
         differences = [ops.xor(cases[value], sample[value]) for value in sample]
@@ -103,9 +163,14 @@ class Grounder:
         return cases | sample
 
     def _with_bound_labels(self, query: Query, labels: _Labels) -> dict[Value, Expr]:
+        with suppress(GaveUp):
+            run = Interpreter(self.program, self._database, free=False)
+            proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
+            holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
+            return dict(zip(labels, self._adopted(run, holding), strict=True))
         engine, graph = Engine(self.program), LogicFormula()  # one graph, so that the labels share their subgoals
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}
-        self._record_slots(engine)
+        self._record(engine.slots, engine)
         conditions = Conditions(graph, self._atom)
         return {value: ops.or_(*[conditions(key) for _, key in answers]) for value, answers in found.items()}
 
@@ -113,18 +178,18 @@ class Grounder:
         with engine.explaining(f"in the query {query.text}"):
             return engine.answers(self._database, goal, graph)
 
-    def _record_slots(self, engine: Engine) -> None:
-        self.slots.add(engine.slots)
+    def _record(self, called: dict[Slot, Term], engine: Engine) -> None:
+        self.slots.add(called)
         if engine.near_miss is not None:
             self.notes.append(
                 f"Warning: {_line(engine.near_miss)} matches an integer with an equal float, such as 1 with 1.0, and "
                 "in ProbLog they differ. Compare them with =:= if they should agree."
             )
 
-    def _labels(self, query: Query, answers: list[tuple[tuple[Any, ...], int]], place: Location) -> _Labels:
-        if not all(is_ground(*label) for label, _ in answers):
+    def _labels(self, query: Query, answers: _Answers, place: Location) -> _Labels:
+        if not all(is_ground(*label) for label in answers):
             raise self._needs_values_error(query, place)
-        return {_value(label): label for label, _ in answers}
+        return {label_of(label): label for label in answers}
 
     def _needs_values_error(self, query: Query, place: Location) -> InputError:
         cause = f"the program does not compute the label of {query.text}, but tests it or leaves it unbound"
@@ -152,30 +217,5 @@ class Grounder:
         raise InputError(f"{cause}; {remedy}", self.program.locate(getattr(chance, "location", None)))
 
 
-def _value(label: tuple[Term, ...]) -> Value:
-    return value_of(label[0]) if len(label) == 1 else world_name(tuple(map(value_of, label)))
-
-
 def _line(place: Location) -> str:
     return f"Line {place.line}" if place.line else "A rule"
-
-
-def number(value: Value) -> Fraction | None:
-    """The number that a label spells, if any."""
-    return Fraction(value) if isinstance(value, int) or _FLOAT.fullmatch(value) else None
-
-
-def _close_pairs(values: Sequence[Value]) -> list[tuple[Value, Value]]:
-    """Neighbours among the numbers that nearly agree, in ascending order."""
-    numbers = sorted(((n, v) for v in values if (n := number(v)) is not None), key=lambda pair: pair[0])
-    return [(a, b) for (x, a), (y, b) in pairwise(numbers) if y < x + _CLOSE]
-
-
-def _merged(cases: dict[Value, Expr]) -> dict[Value, Expr]:
-    """Nearly equal numbers with the same proofs are one label, under the shorter spelling."""
-    twins = [pair for pair in _close_pairs(list(cases)) if cases[pair[0]] is cases[pair[1]]]
-    kept: dict[Value, Value] = {}
-    for a, b in twins:
-        kept[b], dropped = sorted([kept.get(a, a), b], key=lambda value: len(str(value)))
-        del cases[dropped]
-    return cases
