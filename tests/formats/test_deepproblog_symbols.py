@@ -118,12 +118,12 @@ def test_random_programs(read, seeds, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:The use of")
-@pytest.mark.parametrize(("digits", "tolerance", "length"), [("0,1,3", "0.0001", 5), ("0,2,3,7", "0.3", 3)])
+@pytest.mark.parametrize(("digits", "tolerance", "length"), [("0,1,3", "0.0001", 5), ("0,2,7", "0.3", 3)])
 def test_formulas_accept_the_labels_that_problog_accepts(read, on_symbols, digits, tolerance, length):
     text, images = FORMULA.replace("0,1,2,3,4,5,6,7,8,9", digits).replace("0.0001", tolerance), "abcde"[:length]
     task = read(text, f"formula([{','.join(images)}],L)")
     everywhere = list(product(*[slot.domain for slot in task.slots]))
-    worlds = Random(0).sample(everywhere, 24)
+    worlds = Random(0).sample(everywhere, 36)  # all the worlds of the loose tolerance, whose labels overlap
     rules = "\n".join(line for line in text.splitlines() if not line.startswith("nn("))
     goal = Term.from_string(f"formula([{','.join(images)}],x)")
 
