@@ -11,16 +11,15 @@ from itertools import product
 
 from rs_sat import limits
 from rs_sat.errors import InputError
+from rs_sat.formats.deepproblog.intended import intended_table
 from rs_sat.formats.deepproblog.program import Program
 from rs_sat.formats.deepproblog.shape import Answers
 from rs_sat.formats.deepproblog.slots import Calls
-from rs_sat.formats.intended import intended_words
 from rs_sat.formats.logic.tables import count_worlds, size
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable, variables_of
-from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Problem, Source
 from rs_sat.model.rewrite import substitute
 
@@ -29,11 +28,12 @@ def lookup_problem(
     program: Program, calls: Calls, answers: Sequence[Answers], options: Options, notes: list[str]
 ) -> Problem:
     """The entries come first among the outputs. A network on images adds one for each of its values, as in a Task."""
-    entries = calls.entries
+    entries = {name: entry.variable for name, entry in calls.entries.items()}
+    networks = ", ".join(dict.fromkeys(entry.network for entry in calls.entries.values()))
     outputs = [Variable(index, name, entry.domain) for index, (name, entry) in enumerate(entries.items())]
     learnt = {entry.index: ops.var(output) for entry, output in zip(entries.values(), outputs, strict=True)}
     notes.append(
-        f"Of the tables that {', '.join(calls.tables)} can learn on known symbols, the answer covers the "
+        f"Of the tables that {networks} can learn on known symbols, the answer covers the "
         f"{len(entries):,} entries that the queries reach. Nothing constrains any other entry."
     )
     if options.intended is None:
@@ -46,8 +46,7 @@ def lookup_problem(
         )
         return Problem(tuple(outputs), table, constraints, source=Source(notes=tuple(dict.fromkeys(notes))))
 
-    words = intended_words(options.intended, list(entries), program.place)
-    intended = [_value(word, output, program) for word, output in zip(words, outputs, strict=True)]
+    intended = intended_table(options.intended, calls.entries, program.place)
     truth = {entry.index: value for entry, value in zip(entries.values(), intended, strict=True)}
     maps: dict[str, dict[Value, Expr]] = {}
     for kind, slot in dict(zip(calls.types, calls.perceived.values(), strict=True)).items():
@@ -64,8 +63,8 @@ def _all_true(
     program: Program, calls: Calls, answers: Sequence[Answers], positive: bool, learnt: Mapping[int, Expr]
 ) -> tuple[Formula, ...]:
     """The constraints of queries that hold their own labels. Any other query needs the intended table."""
-    names = list(calls.entries)
-    name_it = f"give the value of each entry ({first_few(names)}) with --intended"
+    name, entry = next(iter(calls.entries.items()))
+    name_it = f"name the table with --intended, by rules or as in '{name}={entry.variable.domain[0]},...'"
     if calls.perceived or any(each.denominator > 1 for each in answers):
         remedy = f"the labels depend on that table, so {name_it}"
     elif asked := next((each.query for each in answers if each.query.head.args), None):
@@ -75,11 +74,10 @@ def _all_true(
     else:
         holds = substitute([each.numerators.get(1, ops.FALSE) for each in answers], learnt)
         return tuple(Formula(ops.truth(condition), location=program.place) for condition in holds)
-    network = calls.tables[0]
-    cause = f"the network {network} reads known symbols, so it learns a lookup table, but none is named as intended"
-    raise InputError(
-        f"{cause}; {remedy}. If the numbers name images, write them as img(1)", program.networks[network].location
+    cause = (
+        f"the network {entry.network} reads known symbols, so it learns a lookup table, but none is named as intended"
     )
+    raise InputError(f"{cause}; {remedy}. If the numbers name images, write them as img(1)", entry.location)
 
 
 def _keeps_label(
@@ -107,11 +105,3 @@ def _keeps_label(
     if not kept:
         raise InputError(f"{query.text} has no answer under --intended; correct one of the two", program.place)
     return Formula(ops.and_(*kept), location=program.place)
-
-
-def _value(word: str, output: Variable, program: Program) -> Value:
-    known = {str(value): value for value in output.domain}
-    if word.strip("'\"") not in known:
-        message = f"--intended gives {word!r} for {output.name}; use one of {first_few(output.domain)}"
-        raise InputError(message, program.place)
-    return known[word.strip("'\"")]

@@ -14,6 +14,7 @@ from rs_sat.errors import InputError, Location
 
 _DRAWN = Term("$drawn")
 _EXACT = {"+/2": operator.add, "-/2": operator.sub, "*/2": operator.mul, "//2": operator.truediv}
+_PRIME = 100_003  # Drawn probabilities are multiples of its inverse, so they are no simple fraction and rarely agree.
 _ROUNDING = Fraction(1, 10**6)  # Probabilities that were written as decimals may add up to this much more than 1.
 _FLOAT_ERROR = Fraction(1, 10**14)  # ProbLog rounds what it computes to 15 digits.
 
@@ -42,8 +43,8 @@ def distribution(marks: Sequence[Term], name: str, place: Location) -> list[Frac
     total = sum(stated, Fraction(0))
     if total > 1 + _ROUNDING and not all(map(is_learnable, marks)):  # Training scales learnable ones to a sum of 1.
         raise InputError(f"the probabilities of these heads add up to {float(total):g}; keep them within 1", place)
-    draws = [Random(f"{name} {i} {mark}").randint(100, 900) * is_drawn(mark) for i, mark in enumerate(marks)]
-    whole = sum(draws) if len(marks) > 1 and all(map(is_learnable, marks)) and any(draws) else 997 * len(marks)
+    draws = [Random(f"{name} {i} {mark}").randint(_PRIME // 10, _PRIME - _PRIME // 10) * is_drawn(mark) for i, mark in enumerate(marks)]
+    whole = sum(draws) if len(marks) > 1 and all(map(is_learnable, marks)) and any(draws) else _PRIME * len(marks)
     scale, left = max(total, Fraction(1)), max(1 - total, Fraction(0))
     shares = [p / scale + left * Fraction(d, whole) for p, d in zip(stated, draws, strict=True)]
     return [*shares, 1 - sum(shares, Fraction(0))]

@@ -31,6 +31,12 @@ _TENSORS = {
     "embed/2": "embed(X, embed(X)).",
     "to_tensor/2": "to_tensor(X, to_tensor(X)).",
 }
+_PARSING_HINTS = {  # by what the line or the parser's message shows
+    r",\s*\.\.\.": "write out every value in place of the dots",
+    r"^\s*:-\s*(dynamic|table|discontiguous)\b": "remove this directive, which ProbLog does not need",
+    "Ambiguous token role": "put brackets around an argument that holds `;` or `->`, as in forall(A, (B ; C))",
+    "": "check this clause, and the full stop before it",
+}
 _RANGE = re.compile(r"(-?[0-9]{1,30})\s*\.\.\s*(-?[0-9]{1,30})")
 
 
@@ -52,12 +58,13 @@ class Query(NamedTuple):
 
 
 class Program:
-    def __init__(self, file: File, queries: Sequence[str]) -> None:
+    def __init__(self, file: File, queries: Sequence[str], neural: bool = True) -> None:
+        """Only a `neural` program has to declare a network."""
         self.place = Location(file.name)
         self.networks: dict[str, Network] = {}
         self.encoders: set[str] = set()  # the functors of the terms that stand for tensors made from other inputs
         self.rules = SimpleProgram()
-        self._source = PrologString(file.text)
+        self._text, self._source = file.text, PrologString(file.text)
         self.rules.line_info = self._source.line_info
         self.rules.add_clause(Clause(Term("_directive"), Term("use_module", Term("library", Term("lists")))))
         statements = self._statements()
@@ -70,7 +77,7 @@ class Program:
             self._provide(_TENSORS[signature])
         if "aggregate/5" in used:
             self._provide(GROUPING)
-        if all(network.chance for network in self.networks.values()):
+        if neural and all(network.chance for network in self.networks.values()):
             raise InputError(f"no network has concept values; declare one, as in `{_EXAMPLE}.`", self.place)
         texts = queries or [str(s.args[0]) for s in statements if type(s) is Term and s.signature == "query/1"]
         if not texts:
@@ -110,8 +117,10 @@ class Program:
         try:
             return _parsed(self._source)
         except ProbLogError as error:
-            message = f"not valid ProbLog: {error.base_message}; check this clause, and the full stop before it"
-            raise InputError(message, self.locate(error.location)) from None
+            place = self.locate(error.location)
+            line = self._text.split("\n")[place.line - 1] if place.line else ""
+            remedy = next(hint for sign, hint in _PARSING_HINTS.items() if re.search(sign, f"{line}\n{error}"))
+            raise InputError(f"not valid ProbLog: {error.base_message}; {remedy}", place) from None
         except MemoryError:
             raise
         except Exception:  # the parser meets some mistakes with errors of Python's own

@@ -33,7 +33,7 @@ def read(file: File, options: Options) -> Task | Problem:
     given = None if options.label_values is None else program.label_values(options.label_values)
     grounder = Grounder(program)
     found = [(given is None and grounder.computed(query)) or grounder.cases(query, given) for query in program.queries]
-    calls = grounder.slots.divided(table_intended=options.intended is not None)
+    calls = grounder.slots.divided(options.intended)
     notes = [*calls.notes, *grounder.notes]
     pairs = list(zip(program.queries, found, strict=True))
     if calls.entries:

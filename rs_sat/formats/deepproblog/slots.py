@@ -9,7 +9,7 @@ from typing import NamedTuple
 from problog.logic import Constant, Term, term2list
 
 from rs_sat import limits
-from rs_sat.errors import InputError
+from rs_sat.errors import InputError, Location
 from rs_sat.formats.deepproblog.engine import Slot
 from rs_sat.formats.deepproblog.probabilities import distribution, is_drawn, is_learnable
 from rs_sat.formats.deepproblog.program import Program, spelling, subterms, value_of
@@ -23,13 +23,22 @@ _DRAWN_NOTE = (
 )
 
 
+class Entry(NamedTuple):
+    """What a network gives for some known symbols."""
+
+    variable: Variable
+    network: str
+    inputs: tuple[str, ...]
+    boolean: bool
+    location: Location
+
+
 class Calls(NamedTuple):
     """The variables of a grounding by kind: the slots proper, the entries of lookup tables and the random choices."""
 
     perceived: dict[str, Variable]
     types: tuple[str, ...]
-    entries: dict[str, Variable]
-    tables: tuple[str, ...]  # the networks that have entries
+    entries: dict[str, Entry]
     chances: Chances
     learnable: bool
     notes: list[str]
@@ -66,12 +75,17 @@ class Slots:
         if len(self._variables) > limits.VARIABLES:
             raise InputError(f"the queries read over {limits.VARIABLES:,} inputs; use fewer", self._program.place)
 
-    def divided(self, table_intended: bool) -> Calls:
-        """With `table_intended`, the user has said that there is a table, so no number names an image."""
+    def divided(self, intended: str | None) -> Calls:
+        """A network learns a table if --intended names it, or else if it reads nothing but numbers and values."""
         leaves = {slot: self._leaves(inputs) for slot, inputs in self._inputs.items() if slot.network in self._networks}
-        symbolic = [slot for slot, parts in leaves.items() if parts and all(map(self._is_symbol, parts))]
-        tables = {s.network: None for s in symbolic if table_intended or not self._may_name_an_image(s)}
-        known = {slot: leaves[slot] for slot in symbolic if slot.network in tables}
+        symbolic = {slot for slot, parts in leaves.items() if parts and all(map(self._is_symbol, parts))}
+        tables = {slot.network for slot in symbolic if not self._may_name_an_image(slot)}
+        named = {name for name, kind in self._types.items() if re.search(rf"\b{kind}\s*\(", intended or "")}
+        if intended is not None and not (tables or named):
+            tables = {slot.network for slot in symbolic}
+        known = {
+            s: parts for s, parts in leaves.items() if s.network in named or (s.network in tables and s in symbolic)
+        }
         perceived = {slot: parts for slot, parts in leaves.items() if slot not in known}
         names = _names(perceived, self._met_with)
         marks = {slot: term2list(inputs.args[0], False) for slot, inputs in self._inputs.items() if slot not in leaves}
@@ -84,7 +98,6 @@ class Slots:
             perceived={name: self[slot] for slot, name in names.items()},
             types=tuple(self._types[slot.network] for slot in perceived),
             entries=self._entries(known),
-            tables=tuple(tables),
             chances=chances,
             learnable=any(map(is_learnable, every_mark)),
             notes=self._notes(names, perceived) + [_DRAWN_NOTE] * any(map(is_drawn, every_mark)),
@@ -109,13 +122,15 @@ class Slots:
         leaves = self._leaves(self._inputs[slot])
         return len(leaves) == 1 and spelling(leaves[0]) in self._asked and "one_hot(" not in slot.inputs
 
-    def _entries(self, known: Mapping[Slot, list[Term]]) -> dict[str, Variable]:
+    def _entries(self, known: Mapping[Slot, list[Term]]) -> dict[str, Entry]:
         """The entries in the order of their networks and inputs, which is the order of a plain list in --intended."""
         order = list(self._networks)
         values = {slot: tuple(map(value_of, parts)) for slot, parts in known.items()}
-        entries: dict[str, Variable] = {}
+        entries: dict[str, Entry] = {}
         for slot in sorted(known, key=lambda s: (order.index(s.network), [(isinstance(v, str), v) for v in values[s]])):
-            entries[unused(f"{self._types[slot.network]}({','.join(map(str, values[slot]))})", entries)] = self[slot]
+            kind, network = self._types[slot.network], self._networks[slot.network]
+            name = unused(f"{kind}({','.join(map(str, values[slot]))})", entries)
+            entries[name] = Entry(self[slot], kind, tuple(map(str, known[slot])), network.boolean, network.location)
         return entries
 
     def _notes(self, names: Mapping[Slot, str], perceived: Mapping[Slot, list[Term]]) -> list[str]:
@@ -126,7 +141,8 @@ class Slots:
             notes.append(f"No query calls {', '.join(idle)}: nothing constrains it, and the answer leaves it out.")
         for name in dict.fromkeys(s.network for s, parts in perceived.items() if any(map(self._is_symbol, parts))):
             notes.append(
-                f"{name} is given a number or a value. That was read as naming an input, with a slot of its own."
+                f"{name} is given a number or a value. That was read as naming an input, with a slot of its own. If "
+                "the network learns a lookup table on known symbols, name that table with --intended."
             )
         return notes
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -16,6 +17,9 @@ from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label
 from rs_sat.model.rows import Observed
 from rs_sat.model.task import World, world_name
+
+_ANSWER = re.compile(r"(?:\([^)]*\)|\[[^]]*\]|[^,;])+")  # Commas within brackets separate nothing.
+_FRACTION = re.compile(r"[0-9]+/[0-9]+")
 
 
 def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, list[int]]:
@@ -105,7 +109,19 @@ def _rounded(part: Any, decimals: int | None) -> Any:
 
 
 def _same(part: Any, value: Value) -> bool:
-    return (plain := scalar(part)) is not None and (plain == str(value) or meaning(plain) == meaning(value))
+    if (plain := scalar(part)) is not None and (plain == str(value) or meaning(plain) == meaning(value)):
+        return True
+    return isinstance(value, str) and value.startswith("{") and _shows(str(part if plain is None else plain), value)
+
+
+def _shows(cell: str, outcome: str) -> bool:
+    """Whether a cell lists a program's set of answers in any order, or is one answer that chance may have drawn."""
+    answers = [answer.rpartition(": ") for answer in _ANSWER.findall(outcome[1:-1])]
+    if any(colon and _FRACTION.fullmatch(chance) for _, colon, chance in answers):
+        return any(meaning(cell) == meaning(answer or rest) for answer, _, rest in answers)
+    listed = [part.strip("'\" ") for part in _ANSWER.findall(cell.strip().strip("{}[]"))]
+    wanted = {meaning("".join(answer)) for answer in answers}
+    return wanted in ({*map(meaning, listed)}, {*map(meaning, cell.split())})
 
 
 def _as_value_of(label: Label, part: Any) -> Value:
