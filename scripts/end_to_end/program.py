@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from io import StringIO
 from random import Random
 
 from scripts.end_to_end.oracle import Mapping, Problem, Task, World
@@ -73,4 +75,6 @@ def informative(task: Task) -> Task:
 
 
 def table(columns: Sequence[str], rows: Sequence[World]) -> str:
-    return "".join(",".join(map(str, row)) + "\n" for row in [columns, *rows])
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *rows])
+    return text.getvalue()
