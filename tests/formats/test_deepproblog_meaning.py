@@ -72,6 +72,10 @@ def test_probabilities(read, rules, expected):
     assert labels(read(EYE + rules, "q(L)")) == expected
 
 
+def test_a_ground_query_is_true_with_a_probability(read):
+    assert labels(read(EYE + "0.25::u. q :- d(a,1), u ; d(a,2).", "q")) == ["0", "{0: 3/4, 1: 1/4}", "1"]
+
+
 @pytest.mark.parametrize("diagrams", [True, False])
 def test_a_mapping_keeps_the_probabilities(read, monkeypatch, diagrams):
     if not diagrams:
@@ -121,6 +125,7 @@ def test_heads_on_an_encoder(read):
         ("q(sum<V>) :- member(I,[a,b]), d(I,V).", int.__add__),
         ("q(sum<V>) :- seen(V). seen(V) :- d(a,V) ; d(b,V).", lambda *g: sum(set(g))),
         ("q(V) :- member(I,[a,b]), d(I,V), forall((member(J,[a,b]), d(J,W)), W =< V).", max),
+        (r"forall(A,B) :- \+ (call(A), \+ B). q(V) :- (d(a,V) ; d(b,V)), forall((d(a,W) ; d(b,W)), W >= V).", min),
     ],
 )
 def test_aggregates_and_forall(read, rules, function):
@@ -171,6 +176,8 @@ def test_a_table_on_what_a_network_perceives(read):
         (EYE, "d(a,L)", {"intended": "0,1,2"}, "leave it out"),
         (EYE.replace("1,", "...,"), "d(a,L)", {"format": "deepproblog"}, "write out every value"),
         (EYE + "q :- forall(d(a,V), V = 0 ; V = 1).", "q", {}, "put brackets around"),
+        (EYE + "q(L) :- rbf(a,b,P), d(P,L).", "q(L)", {}, "computes with tensors"),
+        (EYE + "q :- G = (d(a,0), d(b,0)), G.", "q", {}, "a rule of its own"),
         (EYE + ":- dynamic q/1.", "d(a,L)", {}, "remove this directive"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator
 from itertools import count
 from typing import Any
@@ -44,6 +45,15 @@ def expanded(goal: Term, wanted: Container[str]) -> Term:
     if goal.signature in _COLLECTORS:
         return Term(goal.functor, goal.args[0], expanded(goal.args[1], wanted), goal.args[2], location=place)
     return goal
+
+
+def defines_usual_forall(statement: Term) -> bool:
+    """Whether this is the usual definition of `forall/2`, which programs for older versions of ProbLog bring along."""
+    if getattr(statement, "head", statement).signature != "forall/2":
+        return False
+    tokens = [token for token in re.findall(r"\w+|\\\+|[,;]", str(statement)) if token != "call"]
+    names = ["\\+" if token == "not" else token for token in tokens]
+    return names[4:] == ["\\+", *names[1:3], "\\+", *names[3:4]]
 
 
 def bound_variables(goal: Any) -> Iterator[str]:

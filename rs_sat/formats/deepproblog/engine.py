@@ -28,6 +28,7 @@ _OTHERS = {"true", "fail", "false", "=", "is", "between", "succ", "plus", "lengt
 _OTHERS |= {"atom_number", "call", "call_nc", "once", "clause", "module", "nocache"}
 _PURE = _EQUALITIES | _COMPARISONS | TYPE_TESTS | _MODE_TESTS | _ORDERINGS | _COLLECTORS | _OTHERS
 _PRINTING = {"write", "writeln", "writenl", "nl", "debugprint"}
+_TENSOR_ARITHMETIC = {"rbf/3", "dot/3", "mul/3", "sigmoid/2", "mean/2", "tensor_index/3"}
 _LIBRARIES = ("lists", "apply", "cut", "aggregate")
 _LISTS_HELPER = "lists.py"  # ProbLog's own, which its list library loads
 
@@ -201,6 +202,11 @@ class Engine(DefaultEngine):  # type: ignore[misc]
             if name in ("!", "->", "*->"):
                 what = "cut (!)" if name == "!" else "if-then-else (->)"
                 return f"ProbLog's engine has no {what}; make the cases exclusive, as in (C, A ; \\+ C, B)"
+            if name in (",", ";"):
+                return f"ProbLog cannot call a goal that is joined by `{name}`; give that goal a rule of its own"
+            if signature in _TENSOR_ARITHMETIC:
+                cause = f"DeepProbLog's {signature} computes with tensors, which have no concept values"
+                return f"{cause}; declare the decision as a network with values (nn/4), or define {signature} yourself"
             if name.lstrip("_") in self._refused:
                 return f"the built-in {name.lstrip('_')} is refused, since only pure logic may run; remove it"
             heads = [getattr(rule, "head", rule).signature for rule in self.program.rules]

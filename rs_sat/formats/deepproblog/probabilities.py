@@ -43,7 +43,10 @@ def distribution(marks: Sequence[Term], name: str, place: Location) -> list[Frac
     total = sum(stated, Fraction(0))
     if total > 1 + _ROUNDING and not all(map(is_learnable, marks)):  # Training scales learnable ones to a sum of 1.
         raise InputError(f"the probabilities of these heads add up to {float(total):g}; keep them within 1", place)
-    draws = [Random(f"{name} {i} {mark}").randint(_PRIME // 10, _PRIME - _PRIME // 10) * is_drawn(mark) for i, mark in enumerate(marks)]
+    draws = [
+        Random(f"{name} {i} {mark}").randint(_PRIME // 10, _PRIME - _PRIME // 10) * is_drawn(mark)
+        for i, mark in enumerate(marks)
+    ]
     whole = sum(draws) if len(marks) > 1 and all(map(is_learnable, marks)) and any(draws) else _PRIME * len(marks)
     scale, left = max(total, Fraction(1)), max(1 - total, Fraction(0))
     shares = [p / scale + left * Fraction(d, whole) for p, d in zip(stated, draws, strict=True)]

@@ -16,7 +16,14 @@ from problog.program import PrologString, SimpleProgram
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.deepproblog.bodies import EXPANDED, GROUPING, Binding, bound_variables, expanded
+from rs_sat.formats.deepproblog.bodies import (
+    EXPANDED,
+    GROUPING,
+    Binding,
+    bound_variables,
+    defines_usual_forall,
+    expanded,
+)
 from rs_sat.formats.deepproblog.probabilities import without_blank
 from rs_sat.formats.files import File
 from rs_sat.model.expr import Value
@@ -67,7 +74,7 @@ class Program:
         self._text, self._source = file.text, PrologString(file.text)
         self.rules.line_info = self._source.line_info
         self.rules.add_clause(Clause(Term("_directive"), Term("use_module", Term("library", Term("lists")))))
-        statements = self._statements()
+        statements = [statement for statement in self._statements() if not defines_usual_forall(statement)]
         self._defined = {head.signature for statement in statements for head in _heads(statement)}
         for statement in statements:
             self._add(statement)

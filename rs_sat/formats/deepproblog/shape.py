@@ -50,7 +50,10 @@ def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Sha
         holding = [
             {v: Fraction(int(n), whole) for v, n in zip(cases, leaf, strict=True) if n} for leaf in folded.leaves
         ]
-        leaves = [outcome_name(found) if found else default for found in holding]
+        if not answers.query.head.args:  # A ground query is false, or 0, with the probability that is left.
+            leaves = [outcome_name({0: 1 - found[1], **found}) if found else default for found in holding]
+        else:
+            leaves = [outcome_name(found) if found else default for found in holding]
         if any(isinstance(leaf, str) and leaf not in cases and leaf != default for leaf in leaves):
             leaves = list(map(str, leaves))  # Beside a set, a number is only a name.
         label = (all(holding) and folded.as_sum(leaves)) or folded.as_choices(leaves)
