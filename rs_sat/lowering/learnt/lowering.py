@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -94,6 +94,20 @@ class LearntLowering(TaskLowering):
 
     def objection(self, mapping: Assignment) -> Expr | None:
         return None if (pair := self.collisions.find(self.kernel(mapping))) is None else self.apart(pair)
+
+    def collision_without(self, slots: Iterable[int]) -> Pair | None:
+        """Two worlds of different labels that differ in these slots alone."""
+        return self.collisions.find({slot: [0] * len(self.layout.slots[slot].domain) for slot in slots})
+
+    def losing(self, slot: int) -> Expr:
+        """The condition that no prediction depends on this slot."""
+        layout, ignored = self.layout, []
+        for reader in layout.readable(slot):
+            entries = list(map(layout.output, layout.entries[reader].values()))
+            constant = ops.and_(*map(ops.eq, entries, entries[1:])) if entries else ops.FALSE
+            reads = takes(self.outputs[reader], layout.slots[slot].name) if layout.rewires else ops.TRUE
+            ignored.append(ops.implies(reads, constant))
+        return ops.and_(*ignored) if len(layout.slots[slot].domain) > 1 else ops.TRUE
 
     def losses(self, mapping: Assignment) -> tuple[str, ...]:
         slots, found = self.layout.slots, {}

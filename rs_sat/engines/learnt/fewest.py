@@ -1,0 +1,146 @@
+"""A smallest set of slots that keeps all the labels apart. It has a slot in which each two such worlds differ.
+
+That is a set cover with a need for each pair of worlds. A local search finds a small cover, and CP-SAT proves a bound
+on the few pairs that its own covers have failed on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rs_sat import tuning
+from rs_sat.lowering.learnt.collisions import AmongRows
+from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.model.columns import Column
+from rs_sat.sat.cover import cheapest_cover
+
+Need = tuple[int, ...]
+"""The slots in which two worlds of different labels differ."""
+_ROUNDING = 1e-9  # An entropy is given this much slack, so that rounding never raises a lower bound.
+
+
+class Fewest(NamedTuple):
+    """`slots` keep the labels apart, and fewer than `lower_bound` cannot."""
+
+    slots: tuple[int, ...]
+    lower_bound: int
+
+
+def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
+    """Ever better answers. The last is proved minimum, which may take for ever."""
+    cover = _Cover(lowering)
+    rows = _Rows(lowering.collisions, seed) if isinstance(lowering.collisions, AmongRows) else None
+    kept = cover.pruned(rows.greedy() if rows else range(len(lowering.task.slots)))
+    yield (best := Fewest(kept, max(cover.forced(), rows.entropy_bound() if rows else 0)))
+    seconds, swaps = tuning.FEWEST_SOLVER_SECONDS, tuning.FEWEST_SWAPS
+    while best.lower_bound < len(best.slots):
+        while rows and best.lower_bound < len(best.slots) and (smaller := rows.one_fewer(best.slots, swaps)):
+            yield (best := best._replace(slots=min(best.slots, cover.pruned(smaller), key=len)))
+        while best.lower_bound < len(best.slots):
+            chosen, bound = cheapest_cover([1] * len(lowering.task.slots), list(cover.needs), seconds, seed)
+            best = best._replace(lower_bound=max(best.lower_bound, bound))
+            if chosen is not None and cover.suffices(chosen):
+                best = best._replace(slots=min(best.slots, tuple(chosen), key=len))
+            elif chosen is not None and rows:
+                cover.needs |= dict.fromkeys(rows.nearest_needs(chosen))
+            yield best
+            if chosen is None or bound < len(chosen):
+                break
+        seconds, swaps = seconds * 3, swaps * 2
+
+
+class _Cover:
+    """Checks sets of slots against the support, and keeps a need from each one that fails."""
+
+    def __init__(self, lowering: LearntLowering) -> None:
+        self._lowering, self._slots = lowering, range(len(lowering.task.slots))
+        self.needs: dict[Need, None] = {}
+
+    def suffices(self, kept: Collection[int]) -> bool:
+        pair = self._lowering.collision_without(set(self._slots).difference(kept))
+        if pair:
+            self.needs[tuple([slot for slot in self._slots if pair[0][slot] != pair[1][slot]])] = None
+        return pair is None
+
+    def pruned(self, kept: Collection[int]) -> tuple[int, ...]:
+        """Slots that suffice, and of which none can be spared. They are among those given, if those suffice."""
+        left = set(kept if self.suffices(kept) else self._slots)
+        for slot in sorted(left, reverse=True):
+            if self.suffices(left - {slot}):
+                left.remove(slot)
+        return tuple(sorted(left))
+
+    def forced(self) -> int:
+        return sum(len(need) == 1 for need in self.needs)
+
+
+class _Rows:
+    """Quick guesses on a listed support. A row is known by a hash of its kept slots, so a guess is checked later."""
+
+    def __init__(self, rows: AmongRows, seed: int) -> None:
+        self._places, self._random = rows.places, np.random.default_rng(seed)
+        self._labels = [(np.flatnonzero(code >= 0), code) for code in rows.codes]
+        shape = rows.places.shape[1], int(rows.places.max(initial=0)) + 1
+        self._hashes = self._random.integers(2**64, size=shape, dtype=np.uint64)
+
+    def _keys(self, slots: Collection[int]) -> Column:
+        keys = np.zeros(len(self._places), np.uint64)
+        for slot in slots:
+            keys += self._hashes[slot, self._places[:, slot]]
+        return keys
+
+    def _clashes(self, keys: Column) -> Column:
+        """For some pairs of rows with one key and different labels, the slots in which they differ."""
+        found = [np.zeros((0, self._places.shape[1]), bool)]
+        for supervised, code in self._labels:
+            order = supervised[np.argsort(keys[supervised])]
+            first, second = order[:-1], order[1:]
+            clash = (keys[first] == keys[second]) & (code[first] != code[second])
+            found.append(self._places[first[clash]] != self._places[second[clash]])
+        return np.concatenate(found)
+
+    def nearest_needs(self, kept: Collection[int]) -> list[Need]:
+        clashes = self._clashes(self._keys(kept))
+        nearest = np.argsort(clashes.sum(axis=1), kind="stable")[: tuning.FEWEST_NEEDS_PER_ROUND]
+        return [tuple(np.flatnonzero(differs).tolist()) for differs in clashes[nearest]]
+
+    def greedy(self) -> list[int]:
+        kept: list[int] = []
+        while len(clashes := self._clashes(self._keys(kept))) and len(kept) < len(self._hashes):
+            kept.append(int(clashes.sum(axis=0).argmax()))
+        return kept
+
+    def one_fewer(self, slots: Collection[int], swaps: int) -> list[int] | None:
+        """Tabu search: each step makes the swap that leaves the fewest clashes, and a slot that left stays out."""
+        kept, back_at = self._random.permutation(list(slots)).tolist()[1:], np.zeros(len(self._hashes))
+        for step in range(min(swaps, swaps * tuning.FEWEST_SWAP_CELLS // (len(self._places) * len(slots)))):
+            if len(kept) < 2:
+                break
+            keys, left = self._keys(kept), []
+            for slot in kept[:-1]:  # the last one has only just come in
+                clashes = self._clashes(keys - self._keys([slot]))
+                left.append(len(clashes) - clashes.sum(axis=0))
+            scores = np.array(left) + self._random.random((len(left), len(back_at)))
+            scores[:, kept] = np.inf
+            scores[(scores >= 1) & (back_at > step)] = np.inf
+            leaves, enters = divmod(int(scores.argmin()), len(back_at))
+            if np.isfinite(scores[leaves, enters]):
+                back_at[kept.pop(leaves)] = step + self._random.integers(2, tuning.FEWEST_TABU_STEPS)
+                kept.append(enters)
+                if not len(self._clashes(self._keys(kept))):
+                    return list(kept)
+        return None
+
+    def entropy_bound(self) -> int:
+        """One row of each of n labels takes log n of entropy to tell apart, and a slot has no more than its own."""
+        bound = 0
+        for supervised, code in self._labels:
+            chosen = self._places[supervised[np.unique(code[supervised], return_index=True)[1]]]
+            if len(chosen) > 1:
+                shares = [np.unique(column, return_counts=True)[1] / len(chosen) for column in chosen.T]
+                totals = np.cumsum(sorted([-(each * np.log(each)).sum() for each in shares], reverse=True))
+                bound = max(bound, 1 + int((totals < np.log(len(chosen)) - _ROUNDING).sum()))
+        return bound
