@@ -162,6 +162,7 @@ LABEL_DIAGRAM_UNITS = 1_000_000  # The units that the diagram of a DeepProbLog l
 LABEL_DIAGRAM_UNITS_PER_GATE = 200  # The further units for each gate, so that the wait is in step with grounding.
 LABEL_DIAGRAM_GROWTH = 4  # The engines do better on a diagram than on its gates, up to this many times their size.
 SYMBOLIC_UNITS = 20_000_000  # The units that a DeepProbLog query may take on symbols, before ProbLog takes over.
+SYMBOLIC_EXPRESSIONS = 32  # How many more expressions than values one `is` may make before it goes over to values.
 SYMBOLIC_BRANCHES = 8  # A label with more integer formulas than this serves the engines better as a table.
 SYMBOLIC_EXPONENT = 64  # A higher power is left to ProbLog, which computes it only where the rules reach it.
 REGROUNDED_LABELS = 16  # How many labels are grounded again, if a program asks whether its label is bound.

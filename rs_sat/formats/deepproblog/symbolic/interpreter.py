@@ -7,11 +7,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from problog.engine_builtin import list_elements
 from problog.formula import LogicFormula
 from problog.logic import Term, is_ground
 
@@ -35,13 +37,14 @@ from rs_sat.formats.deepproblog.symbolic.terms import (
     unify,
     variables_in,
 )
-from rs_sat.formats.deepproblog.symbolic.values import Table
+from rs_sat.formats.deepproblog.symbolic.values import Table, alternatives
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Variable, indices
 
 _FAULT = -1  # The event that ProbLog stops with an error. Any other event is the call of the slot with that index.
-_SHALLOW = TYPE_TESTS | {"var", "nonvar", "ground", "length"}  # These do not look at the constants within a term.
+_MEMBER_OF_GROUND_LIST = "_lists_memberchk_ground"
+_SHALLOW = TYPE_TESTS | {"length", "_lists_ground_list"}  # These do not look at the constants within a term.
 
 
 class Answer(NamedTuple):
@@ -89,6 +92,7 @@ class Interpreter:
         self._arithmetic, self._graph = Arithmetic(self.budget), LogicFormula()
         self._conditions = Conditions(self._graph, self._atom)
         self._outcomes: dict[Any, _Outcome | None] = {}
+        self._made: dict[int, set[Expr]] = defaultdict(set)  # by each `is` of the program
         self._fresh = count(1 << 32)
         self._reached: set[int] = set()
 
@@ -171,38 +175,62 @@ class Interpreter:
 
     def _goal(self, number: int, node: Any, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
         args, definition = [resolved(arg, proof.bindings) for arg in node.args], node.defnode
-        name = str(node.functor).strip("'") if definition < 0 else None
+        built_in = definition < 0 or type(self._database.get_node(definition)).__name__ == "extern"
+        name = str(node.functor).strip("'") if built_in else ""
         if name == "call" and type(args[0]) is Term:
             args = [*args[0].args, *args[1:]]
             definition = self._database.find(resolved(node.args[0], proof.bindings).with_args(*args)) or -1
         if definition >= 0 and type(self._database.get_node(definition)).__name__ == "define":
             if outcome := self._called(definition, renamed(args)):
                 return self._continued(proof, frame, args, outcome)
-        elif name == "true":
-            return iter([proof])
-        elif name == "=" or (name == "is" and is_ground(args[1])):
-            return self._matched(name, args, node, proof, frame)
-        elif name in ("==", "\\==", "\\=") and is_ground(*args):
-            same = ops.or_(*[each.condition for each in self._matched(name, args, node, _Proof({}, ops.TRUE), frame)])
-            return _assuming(proof, same if name == "==" else ops.not_(same))
-        elif name in COMPARISONS and is_ground(*args):
-            return self._compared(name, args, proof, frame)
+        else:
+            with suppress(GaveUp):
+                return iter(list(self._built_in(name, args, node, proof, frame)))
         return self._by_values(number, node, name, proof, frame)
+
+    def _built_in(self, name: str, args: Sequence[Any], node: Any, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
+        if name == "true":
+            return iter([proof])
+        if name == "=":
+            return self._matched(args[0], args[1], node, proof)
+        if name == "is" and is_ground(args[1]):
+            return self._evaluated(args[0], args[1], node, proof, frame)
+        if not is_ground(*args):
+            raise GaveUp
+        if name in COMPARISONS:
+            return self._compared(name, args, proof, frame)
+        if name in ("==", "\\==", "\\="):
+            same = ops.or_(*[each.condition for each in self._matched(args[0], args[1], node, _Proof({}, ops.TRUE))])
+            return _assuming(proof, same if name == "==" else ops.not_(same))
+        if name == _MEMBER_OF_GROUND_LIST and (items := list_elements(args[1]))[1].functor == "[]":
+            return _assuming(proof, ops.or_(*[unify(args[:1], [x], {}, self._arithmetic.equal) for x in items[0]]))
+        raise GaveUp
 
     def _continued(self, proof: _Proof, frame: _Frame, args: Sequence[Any], outcome: _Outcome) -> Iterator[_Proof]:
         frame.note(proof, outcome.events)
         for answer in outcome.answers:
             yield from self._unified(proof, args, answer._replace(args=renamed(answer.args, self._fresh)))
 
-    def _matched(self, name: str, args: Sequence[Any], node: Any, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
-        a, b = args
-        if name == "is":
-            b, fault = self._arithmetic.result(b)
-            frame.note(proof, {_FAULT: fault})
+    def _matched(self, a: Any, b: Any, node: Any, proof: _Proof) -> Iterator[_Proof]:
         atomic = is_ground(a, b) and not a.arity and not b.arity and ANY_LABEL not in (a, b)
         if atomic and self.engine.near_miss is None and self._arithmetic.nearly_matches(a, b):
             self.engine.near_miss = self._program.locate(node.location)
         return self._unified(proof, [a], Answer((b,), ops.TRUE))
+
+    def _evaluated(self, target: Any, formula: Term, node: Any, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
+        """Equal values share their calls and answers, and unequal expressions do not. So a goal that has made more
+        expressions than they have values, as when a sum takes some digits and skips others, goes over to values.
+        """
+        result, fault = self._arithmetic.result(formula)
+        frame.note(proof, {_FAULT: fault})
+        number, made = meaning(result), self._made[id(node)]
+        if isinstance(number, Expr):
+            made.add(number)
+        if isinstance(number, Expr) and len(made) > tuning.SYMBOLIC_EXPRESSIONS + number.hi - number.lo:
+            for value, condition in alternatives(number, self.budget):
+                yield from self._unified(proof, [target], Answer((constant(value),), condition))
+        else:
+            yield from self._matched(target, result, node, proof)
 
     def _compared(self, name: str, args: Sequence[Any], proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
         if self.tolerance and ANY_LABEL in symbols_in(args):
@@ -215,14 +243,15 @@ class Interpreter:
 
     # What is left to ProbLog
 
-    def _by_values(self, number: int, node: Any, name: str | None, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
+    def _by_values(self, number: int, node: Any, name: str, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
         names = variables_in(node.args)
         terms = [resolved(variable, proof.bindings) for variable in names]
         symbols = symbols_in(terms)
-        if name in _SHALLOW:
+        if name in ("var", "nonvar", "ground"):
+            symbols = []
+        elif name in _SHALLOW:
             args = [resolved(arg, proof.bindings) for arg in node.args]
-            symbols = [s for s in symbols if s in args and name not in ("var", "nonvar", "ground")]
-            symbols = [s for s in symbols if name == "length" or not s.is_integer()]
+            symbols = [s for s in symbols if s in args and not (name in TYPE_TESTS and s.is_integer())]
         if ANY_LABEL in symbols:
             raise GaveUp
         for values, condition in splits(symbols, self.budget):
@@ -235,7 +264,6 @@ class Interpreter:
         """Runs one goal of a clause, whose variables of these names have these values."""
         if known := self._outcomes.get((number, values)):
             return known
-        self.budget.spend(300)
         engine, before = self.engine, len(self.variables)
         given = dict(zip(names, values, strict=True))
         context = engine.create_context([given.get(name) for name in range(max(names, default=-1) + 1)])
@@ -292,7 +320,7 @@ def _joined(answers: list[Answer]) -> list[Answer]:
     for column in zip(*[answer.args for answer in answers], strict=True):
         if len(set(column)) == 1:
             args.append(column[0])
-        elif any(term.arity or type(term) is Symbol for term in column):
+        elif any(term.arity or term.functor == "[]" or type(term) is Symbol for term in column):
             return answers
         else:
             args.append(constant(Table((variable,), holds.argmax(axis=0), list(map(meaning, column)))))

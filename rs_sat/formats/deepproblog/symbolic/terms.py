@@ -72,7 +72,7 @@ def replaced(term: Any, values: Mapping[Symbol, Term]) -> Any:
 def splits(symbols: Sequence[Symbol], budget: Budget) -> Iterator[tuple[dict[Symbol, Term], Expr]]:
     """Each way to give the symbols values, with the condition that they have them."""
     choices = [alternatives(symbol.meaning, budget) for symbol in symbols]
-    budget.spend(100 * min(prod(map(len, choices)), tuning.SYMBOLIC_UNITS))
+    budget.spend(400 * min(prod(map(len, choices)), tuning.SYMBOLIC_UNITS))
     for case in product(*choices):
         if (condition := ops.and_(*[condition for _, condition in case])) is not ops.FALSE:
             yield {symbol: constant(value) for symbol, (value, _) in zip(symbols, case, strict=True)}, condition

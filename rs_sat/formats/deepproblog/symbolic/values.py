@@ -14,7 +14,7 @@ from rs_sat.errors import GaveUp
 from rs_sat.formats.logic.tables import count_worlds, from_table, size
 from rs_sat.model import ops
 from rs_sat.model.columns import Column, evaluate_columns
-from rs_sat.model.expr import Expr, Op, Value, Variable, variables_of
+from rs_sat.model.expr import Expr, Value, Variable, variables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,8 @@ def alternatives(value: Expr | Table, budget: Budget) -> list[tuple[Any, Expr]]:
         budget.spend(value.codes.size + 20 * len(value.options))
         position = value.expression(range(len(value.options)))
         return [(option, ops.eq(position, ops.const(code))) for code, option in enumerate(value.options)]
-    if value.op is Op.TABLE or count_worlds(variables_of([value])) <= tuning.TABLE_WORLDS:
+    # Its range may hold values that it never has, but going through its worlds to find them pays only for a few.
+    if count_worlds(variables_of([value])) <= min(100 * (value.hi - value.lo + 1), tuning.TABLE_WORLDS):
         numbers = Table.of(value).options
     else:
         budget.spend(20 * min(value.hi - value.lo, tuning.SYMBOLIC_UNITS))
