@@ -14,13 +14,13 @@ from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.measures import pairs, renamings
 from rs_sat.analyses.measures.bounds import query_bounds
 from rs_sat.analyses.measures.graph import Graph, constraint_graph
-from rs_sat.analyses.measures.result import Analysis, Head, Mechanism, Transposition
+from rs_sat.analyses.measures.result import Analysis, Mechanism, Transposition, heads_of
 from rs_sat.analyses.options import Options
 from rs_sat.engines.group import marginals
 from rs_sat.engines.group.closure import on_all_worlds
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError
-from rs_sat.lowering.lower import is_joint
+from rs_sat.lowering.lower import is_joint, is_learnt
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.presolve import overlapping
 from rs_sat.model.problem import Problem
@@ -38,13 +38,15 @@ def analyse(source: Input, **options: Unpack[Options]) -> Analysis:
 
 
 def _analyse(valid: ValidMappings, job: Job) -> Analysis:
+    if is_learnt(valid.model):
+        from rs_sat.analyses.measures.learnt import every_measure
+
+        return every_measure(valid, job)
     names = valid.lowering.names
     graph = constraint_graph(valid.lowering)
     result = Analysis(
         components=tuple([tuple([names[output] for output in part]) for part in graph.components]),
-        heads=tuple(
-            [Head(each.name, valid.lowering.table_of(each.index), each.domain) for each in valid.lowering.outputs]
-        ),
+        heads=heads_of(valid.lowering),
         edges=None if graph.edges is None else tuple([(names[a], names[b]) for a, b in graph.edges]),
     )
     job.known(result)

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rs_sat.analyses.measures.bounds import bounds_in_words
+from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
 from rs_sat.engines.engine import Kind
 from rs_sat.errors import InputError, RsSatError, suggestion
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.digits import in_full, readable
 from rs_sat.model.expr import Value
+from rs_sat.render.json import decimal
 from rs_sat.render.words import TextRow, amount, assignment, hedged, listed, sentence, some, under
 
 if TYPE_CHECKING:
@@ -34,6 +37,10 @@ class Head(NamedTuple):
     concepts: Sequence[Value]
 
 
+def heads_of(lowering: Lowering) -> tuple[Head, ...]:
+    return tuple([Head(each.name, lowering.table_of(each.index), each.domain) for each in lowering.outputs])
+
+
 @dataclass(frozen=True)
 class Transposition:
     """A valid mapping that stays valid when two concepts change places: the witness that discrimination fails."""
@@ -50,6 +57,10 @@ class Analysis(Verdict):
     A generator is a list of cycles of concepts. Of a Task's shortcuts, those in `from_rules` are valid on all worlds,
     and more training worlds would remove those in `from_data`. `marginals` gives, for each output, the number of valid
     mappings with each concept of `possible`, and `marginals_kind` says whether those numbers are exact.
+
+    The fields from `renamings` on are for a learnt label layer. `fewest_slots` keep all the labels apart, and
+    `others_can_be_lost` tells whether one valid mapping loses all the rest. No valid mapping loses one of the
+    `needed_slots` altogether. `omitted` gives the reason for each measure that is None.
     """
 
     status: Status = "unknown"
@@ -73,12 +84,26 @@ class Analysis(Verdict):
     from_data: int | None = None
     bounds: tuple[str, ...] = ()
     heads: tuple[Head, ...] = ()
+    renamings: int | None = None
+    fewest_slots: tuple[str, ...] | None = None
+    fewest_slots_optimal: bool | None = None
+    fewest_slots_lower_bound: int | None = None
+    others_can_be_lost: bool | None = None
+    needed_slots: tuple[str, ...] | None = None
+    omitted: dict[str, str] | None = None
+    slots: tuple[str, ...] = ()
 
-    _counts = ("valid", "automorphisms", "from_rules", "from_data")
-    _not_in_json = ("heads",)
+    with_learnt_layer = True
+    _counts = ("valid", "automorphisms", "from_rules", "from_data", "renamings")
+    _not_in_json = ("heads", "slots")
+    _at_cap = "the search for the fewest slots took its usual time, and --time-limit gives it more"
+
+    @property
+    def shortcuts(self) -> int | None:
+        return None if self.valid is None else self.valid - (self.renamings or 1)
 
     def own_json(self) -> dict[str, Any]:
-        found = super().own_json()
+        found = super().own_json() | {"shortcuts": decimal(self.shortcuts)}
         if self.marginals is not None:
             spelt = {count: in_full(count) for count in set().union(*self.marginals.values())}
             found["marginals"] = {name: [spelt[count] for count in row] for name, row in self.marginals.items()}
@@ -112,22 +137,31 @@ class Analysis(Verdict):
 
     def summary(self) -> Summary:
         headline, rows = super().summary()
-        if self.status == "shortcuts" and self.valid:
-            headline = sentence(hedged(self.valid - 1, self.kind, "shortcut"))
-        return headline, rows if self.status == "intended-invalid" else [*rows, *self.measures()]
+        if self.status == "shortcuts" and self.shortcuts:
+            headline = sentence(hedged(self.shortcuts, self.kind, "shortcut"))
+        if about_slots := slot_headline(self):
+            headline = f"{about_slots} {headline}"
+        return headline, rows if self.status == "intended-invalid" else [*slot_rows(self), *rows, *self.measures()]
 
     def measures(self) -> Iterator[TextRow]:
         def bound(name: str) -> str:
             return "at least " if name in self.bounds else ""
 
+        if self.renamings and self.valid:
+            harmless = f"exactly {readable(self.renamings)} of them only rename, and are no shortcuts"
+            yield "valid", f"{hedged(self.valid, self.kind, 'mapping')}; {harmless}"
         if self.from_rules is not None and self.from_data is not None and self.status == "shortcuts":
             yield "fault", _fault(self.from_rules, self.from_data)
         if self.components is not None:
             yield from under("components", some([listed(part) for part in self.components], 12))
         if self.disagreement is not None and self.possible is not None:
             yield "disagreement", f"{len(self.disagreement)} of {amount(len(self.possible), 'output')}"
-            yield from under("possible", some([f"{name}: {listed(self.possible[name])}" for name in self.disagreement]))
-            if self.marginals is not None and self.disagreement:
+            # The renamings of a learnt layer give most outputs every concept, which is not worth a line each.
+            anything = self.omitted is not None and all(self.possible[h.output] == h.concepts for h in self.heads)
+            lines = some([f"{name}: {listed(self.possible[name])}" for name in self.disagreement])
+            yield from under("possible", ["any concept for any output, by renaming"] if anything else lines)
+            uneven = not anything or any(len(set(row)) > 1 for row in (self.marginals or {}).values())
+            if self.marginals is not None and self.disagreement and uneven:
                 kind = "exact" if self.marginals_kind == "exact" else "estimated"
                 yield "marginals", f"the share of the valid mappings with each concept, from {kind} counts:"
                 rows = [_shares(name, self.possible[name], self.marginals[name]) for name in self.disagreement[:12]]
@@ -156,7 +190,12 @@ class Analysis(Verdict):
         if self.query_bounds:
             yield "queries", bounds_in_words(self.query_bounds)
         wanted = ("components", "disagreement", "valid", "ambiguity", "discriminative", "automorphisms", "marginals")
-        if unknown := [name for name in wanted if getattr(self, name) is None]:
+        if self.omitted is not None:
+            by_reason: dict[str, list[str]] = {}
+            for name, reason in self.omitted.items():
+                by_reason.setdefault(reason, []).append(name)
+            yield from under("left out", [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()])
+        elif unknown := [name for name in wanted if getattr(self, name) is None]:
             yield "not known", ", ".join(unknown)
 
 

@@ -7,6 +7,7 @@ on the few pairs that its own covers have failed on.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from rs_sat import tuning
 from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.search import Search
 from rs_sat.model.columns import Column
 from rs_sat.sat.cover import cheapest_cover
 
@@ -50,6 +52,28 @@ def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
             if chosen is None or bound < len(chosen):
                 break
         seconds, swaps = seconds * 3, swaps * 2
+
+
+def can_be_lost(lowering: LearntLowering, slots: Collection[int]) -> bool:
+    """Whether one valid mapping loses all these slots altogether."""
+    if not slots:
+        return True
+    search = Search(lowering, near_intended=True)
+    return search.find([search.literal(lowering.losing(slot)) for slot in slots]) is not None
+
+
+def needed_slots(lowering: LearntLowering) -> list[int]:
+    """The slots that no valid mapping loses altogether: for the labels' sake, or because of a shared table or a pin."""
+    search = cache(lambda: Search(lowering, near_intended=True))
+
+    def is_needed(slot: int) -> bool:
+        if len(lowering.task.slots[slot].domain) == 1:
+            return False
+        if lowering.task.mappings == "bijective" or lowering.collision_without([slot]):
+            return True
+        return search().find([search().literal(lowering.losing(slot))]) is None
+
+    return list(filter(is_needed, range(len(lowering.task.slots))))
 
 
 class _Cover:

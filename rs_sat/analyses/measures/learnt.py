@@ -1,0 +1,159 @@
+"""`analyse` with a learnt label layer: which slots the labels need, and those of the other measures that apply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from math import inf, log10
+from time import monotonic
+from typing import Any
+
+from rs_sat import limits, tuning
+from rs_sat.analyses.measures import pairs
+from rs_sat.analyses.measures.graph import constraint_graph
+from rs_sat.analyses.measures.result import Analysis, heads_of
+from rs_sat.engines.learnt.count import count_renamings
+from rs_sat.engines.learnt.fewest import can_be_lost, fewest_slots, needed_slots
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.search import Search
+from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
+
+Fields = dict[str, Any]
+Measure = Callable[[ValidMappings, Job], Iterator[Fields]]
+
+_MEANINGLESS = {
+    "discriminative": "a learnt label layer undoes any exchange of two concepts",
+    "automorphisms": "a learnt label layer undoes any renaming; `renamings` counts them",
+    "query_bounds": "renamings need no labels; `repair` finds the labels that stop the shortcuts",
+}
+
+
+def slots_alone(valid: ValidMappings, job: Job) -> Analysis:
+    """The verdict, the fewest slots and the needed ones."""
+    return _measured(valid, job, {})
+
+
+def every_measure(valid: ValidMappings, job: Job) -> Analysis:
+    others: dict[Measure, Sequence[str]] = {
+        _counts: ("renamings", "valid", "marginals", "from_rules", "from_data"),
+        _structure: ("possible", "disagreement", "components", "ambiguity"),
+    }
+    return _measured(valid, job, others)
+
+
+def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str]]) -> Analysis:
+    """Each measure has a process of its own, and `omitted` gives a reason for each of its fields that is None."""
+    job.progress("looking for a shortcut")
+    result = Analysis(
+        status="shortcut-free" if valid.find_shortcut() is None else "shortcuts",
+        slots=tuple([slot.name for slot in valid.learnt.task.slots]),
+        heads=heads_of(valid.lowering),
+    )
+    measures = {_slots: ("fewest_slots", "needed_slots"), **others}
+    promised = {measure.__name__: fields for measure, fields in measures.items()}
+    reasons = {field: "it was not found in time" for fields in promised.values() for field in fields}
+    start, unlimited = monotonic(), job.remaining() is None
+    ends = {name: start + tuning.LEARNT_MEASURE_SECONDS if unlimited else inf for name in promised}
+    ends[_slots.__name__] = start + tuning.FEWEST_SECONDS if unlimited else inf
+
+    def explained() -> Analysis:
+        missing = {field: reason for field, reason in reasons.items() if getattr(result, field) is None}
+        return replace(result, omitted=missing | (_MEANINGLESS if others else {}))
+
+    job.known(explained())
+    with Race(job, [Entrant(each.__name__, partial(_relay, each, valid)) for each in measures]) as race:
+        while ends:
+            first = min(ends, key=ends.__getitem__)
+            if (event := race.next(ends[first] - monotonic())) is None:
+                race.stop(first)
+                del ends[first]
+            elif event.kind == "failed":
+                raise event.value
+            elif event.kind == "known":
+                result = replace(result, **event.value)
+            else:
+                reasons |= dict.fromkeys(promised[event.name], str(event.value) or "it would take too long")
+                del ends[event.name]
+            job.known(explained())
+    settled = result.fewest_slots_optimal and result.needed_slots is not None
+    return replace(explained(), stopped=None if settled else "cap")
+
+
+def _relay(measure: Measure, valid: ValidMappings, job: Job) -> str:
+    """Returns the reason for whatever the measure leaves out without giving up."""
+    for fields in measure(valid, job):
+        job.known(fields)
+    return "it needs an exact count, or would be too long to write out"
+
+
+def _slots(valid: ValidMappings, job: Job) -> Iterator[Fields]:
+    lowering = valid.learnt
+    slots = lowering.task.slots
+    losable = cache(lambda kept: can_be_lost(lowering, set(range(len(slots))).difference(kept)))
+    for turn, (kept, bound) in enumerate(fewest_slots(lowering, job.seed)):
+        job.progress(f"finding the fewest slots: {len(kept):,} suffice, and at least {bound:,} are needed")
+        yield {
+            "fewest_slots": tuple([slots[slot].name for slot in kept]),
+            "fewest_slots_optimal": bound == len(kept),
+            "fewest_slots_lower_bound": bound,
+            "others_can_be_lost": losable(kept),
+        }
+        if not turn:
+            yield {"needed_slots": tuple([slots[slot].name for slot in needed_slots(lowering)])}
+
+
+def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
+    lowering, task = valid.learnt, valid.learnt.task
+    yield {"renamings": (renamings := count_renamings(lowering, job.silent()))}
+    found = valid.count(known=lambda bound: job.known({"valid": bound.valid, "kind": bound.kind}))
+    count, kind = found.valid or renamings, found.kind
+    yield {"valid": count, "kind": kind}
+    if kind != "exact":
+        return
+    if count == renamings or task.support == task.labelled:
+        yield {"from_rules": count - renamings, "from_data": 0}
+    if sum(len(output.domain) for output in lowering.outputs) * log10(count) <= limits.MARGINAL_DIGITS:
+        if lowering.layout.tables and not lowering.base.constraints:  # renaming makes every concept as frequent
+            rows = [[count // len(output.domain)] * len(output.domain) for output in lowering.outputs]
+        else:
+            rows = [
+                [n for concept in output.domain if (n := counts[concept])]
+                for output, counts in zip(lowering.outputs, valid.marginals(), strict=True)
+            ]
+        marginals = dict(zip(lowering.names, map(tuple, rows), strict=True))
+        yield {"marginals": marginals, "marginals_kind": valid.marginals_kind}
+    if count > renamings and task.support != task.labelled:
+        everywhere, kind = ValidMappings(task.widened(), job.silent()).size
+        if kind == "exact":
+            yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}
+
+
+def _structure(valid: ValidMappings, job: Job) -> Iterator[Fields]:
+    lowering, names = valid.learnt, valid.learnt.names
+    unpinned = not lowering.base.constraints  # a renaming then gives any output any concept, and can move them all
+    possible = [output.domain for output in lowering.outputs] if unpinned else _witnessed(lowering)
+    varying = [output for output, concepts in enumerate(possible) if len(concepts) > 1]
+    yield {"possible": dict(zip(names, possible, strict=True)), "disagreement": tuple([names[i] for i in varying])}
+    if unpinned:
+        yield {"ambiguity": len(varying)}
+    complete = Lowering(valid.as_problem())
+    components, edges = constraint_graph(complete)
+    yield {
+        "components": tuple([tuple([names[output] for output in part]) for part in components]),
+        "edges": None if edges is None else tuple([(names[a], names[b]) for a, b in edges]),
+    }
+    if not unpinned:
+        yield {"ambiguity": max(pairs.distances(complete, [varying]))}
+
+
+def _witnessed(lowering: Lowering) -> list[tuple[Any, ...]]:
+    """The concepts that each output takes in some valid mapping."""
+    search, seen = Search(lowering, near_intended=True), set(enumerate(lowering.intended))
+    for output in lowering.outputs:
+        for concept in output.domain:
+            if (output.index, concept) not in seen:
+                seen.update(enumerate(search.find([search.takes(output.index, concept)]) or ()))
+    return [tuple([c for c in output.domain if (output.index, c) in seen]) for output in lowering.outputs]
