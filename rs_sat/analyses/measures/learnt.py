@@ -56,7 +56,7 @@ def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str
     promised = {measure.__name__: fields for measure, fields in measures.items()}
     reasons = {field: "it was not found in time" for fields in promised.values() for field in fields}
     start, unlimited = monotonic(), job.remaining() is None
-    ends = {name: start + tuning.LEARNT_MEASURE_SECONDS if unlimited else inf for name in promised}
+    ends = dict.fromkeys(promised, start + tuning.LEARNT_MEASURE_SECONDS if unlimited else inf)
     ends[_slots.__name__] = start + tuning.FEWEST_SECONDS if unlimited else inf
 
     def explained() -> Analysis:
