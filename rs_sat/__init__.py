@@ -41,6 +41,7 @@ if TYPE_CHECKING:  # for editors and type checkers; at run time a name is import
     from rs_sat.analyses.inputs import (
         list_instances as list_instances,
         load as load,
+        make_class_task as make_class_task,
         make_problem as make_problem,
         make_task as make_task,
     )
@@ -71,7 +72,7 @@ _EXPORTS = {
     "rs_sat.model.problem": "Problem",
     "rs_sat.model.task": "Task",
     "rs_sat.analyses.command": "Interrupted",
-    "rs_sat.analyses.inputs": "list_instances load make_problem make_task",
+    "rs_sat.analyses.inputs": "list_instances load make_class_task make_problem make_task",
     **{listed.module: listed.exports for listed in COMMANDS.values()},
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Literal, Unpack
 
 from rs_sat.analyses.command import Call, Input, Interrupted
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.formats import registry
+from rs_sat.formats.options import READING
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
+from rs_sat.options import checked
 from rs_sat.runtime.job import Job
 
 
@@ -69,6 +71,26 @@ def make_task(
     from rs_sat.formats.python import builders
 
     return builders.task({"types": types, "slots": slots, "label": label, "support": support, **keys}, decimals)
+
+
+def make_class_task(
+    table: object,
+    *,
+    match: Literal["exact", "nearest"] = "exact",
+    classes: object = None,
+    concepts: object = None,
+    counts: object = None,
+) -> Task:
+    """Builds a Task from an array or a data frame with a row for each class and a column for each concept.
+
+    `classes` and `concepts` are lists of names, and `counts` lists the number of examples of each class. Where they
+    are left out, a frame's index, its columns' titles and its column `count` stand for them.
+    """
+    from rs_sat.formats.classes.memory import sheet_in_memory
+    from rs_sat.formats.classes.task import task_of
+
+    checked({"match": match}, READING)
+    return task_of(sheet_in_memory(table, classes, concepts, counts), match or "exact")
 
 
 def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:

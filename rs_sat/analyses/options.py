@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     with_negatives: bool | None
     intended: str | Sequence[int | str] | None
     concepts: str | Sequence[int | str] | None
+    match: Literal["exact", "nearest"] | None
     time_limit: float | None
     memory_limit: float | None
     seed: int | None

@@ -33,12 +33,14 @@ FORMATS = {
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),
+    "classes": Format("class table", "a class table", "classes", ("match",)),
 }
 
 WRITERS = {"yaml": "yaml.writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}
 """Modules of this package, whose `dump` gives a file's text. All but the first take only a Problem."""
 
 _BY_SUFFIX = {".py": "neurasp", ".smt2": "smtlib", ".smt": "smtlib", ".cnf": "dimacs", ".dimacs": "dimacs"}
+_TABLE_SUFFIXES = (".csv", ".tsv")
 _LOGIC_SUFFIXES = {".pl": "deepproblog", ".pro": "deepproblog", ".problog": "deepproblog", ".lp": "asp", ".asp": "asp"}
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _KEY = r"""(?m)(^|[{,])\s*["']?(%s)["']?\s*:(?![-:])"""
@@ -50,10 +52,18 @@ _SIGNS = {
     "deepproblog": r"\bnn\s*\([^.]*\)\s*::",
     "neurasp": r"\b(nn|npp)\s*\(\s*\w+\s*\(",
     "asp": r"\bmaps_to\s*\(",
+    "classes": r"\A\s*[-+]?[0-9][-+.e0-9]*[ \t,;]+[-+]?[0-9][-+.,;e0-9\s]*\Z",
 }
 
 
+def is_table(name: str, format: str | None = None) -> bool:
+    """Whether the file is known to be a class table before it is read."""
+    return format == "classes" if format else name.lower().endswith(_TABLE_SUFFIXES)
+
+
 def detect(file: File) -> str:
+    if is_table(file.name):
+        return "classes"
     suffix = os.path.splitext(file.name)[1].lower()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

@@ -67,11 +67,11 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STDIN else path
 
 
-def read(path: str, name: str | None = None) -> File:
-    """The whole text. Its lines end in a line feed, however they were saved."""
+def read(path: str, name: str | None = None, table: bool = False) -> File:
+    """The whole text. Its lines end in a line feed, however they were saved. A `table` is decoded as in `lines`."""
     name = name or display_name(path)
     digest = hashlib.sha256()
-    text = "".join(_blocks(path, name, digest))
+    text = "".join(_blocks(path, name, digest, table))
     if not text.strip():
         raise InputError("the file is empty; write the input into it", Location(name, 1, 1))
     return File(name, text, digest.hexdigest(), path)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from rs_sat.formats.catalogue import FORMATS
+from rs_sat.model.classes import Match
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture, LabelLayer
 from rs_sat.options import Option, choice, share, switch, texts, values
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from rs_sat.formats.tables.memory import Snapshot
 
 MAPPINGS: tuple[Mappings, ...] = get_args(Mappings)
+MATCHES: tuple[Match, ...] = get_args(Match)
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
 LABEL_LAYERS: tuple[LabelLayer, ...] = get_args(LabelLayer)
 
@@ -74,6 +76,9 @@ class Options(NamedTuple):
     with_negatives: Annotated[bool, switch("with no --label, also train on worlds that have no stable model")] = False
     intended: Annotated[str | None, values("the intended concept of each output")] = None
     concepts: Annotated[str | None, values("the concepts that an integer constant ranges over")] = None
+    match: Annotated[
+        Match | None, choice("whether a prediction must equal its class's row (default), or be nearest to it", *MATCHES)
+    ] = None
 
 
 _DECLARED: dict[str, Option] = {

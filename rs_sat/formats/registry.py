@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
-from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
+from rs_sat.formats.catalogue import FORMATS, WRITERS, detect, is_table
 from rs_sat.formats.checks import check_annotated, check_bijective
-from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, Options
+from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, Options
 from rs_sat.formats.support import check_rows, checkable_labels, with_support
 from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
 from rs_sat.model.rows import RowCounts, parse_tolerance
@@ -29,7 +29,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
     """Read a file, `-` for standard input, or a shipped instance. The flags are the fields of Options."""
     options = _options(flags)
     format = _one_of(format, list(FORMATS), "format")
-    file = _find(os.fspath(source))
+    file = _find(os.fspath(source), format)
     known = FORMATS[format or detect(file)]
     for flag in flags:
         users = [other.title for other in FORMATS.values() if flag in other.flags]
@@ -66,18 +66,19 @@ def _options(flags: Mapping[str, Any]) -> Options:
     _one_of(flags.get("mappings"), MAPPINGS, "kind of mappings")
     _one_of(flags.get("architecture"), ARCHITECTURES, "architecture")
     _one_of(flags.get("label_layer"), LABEL_LAYERS, "label layer")
+    _one_of(flags.get("match"), MATCHES, "kind of match")
     given = {name: value for name, value in flags.items() if value is not None}
     return Options(**{name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in given.items()})
 
 
-def _find(source: str) -> files.File:
+def _find(source: str, format: str | None) -> files.File:
     if not files.exists(source):
         paths = shipped.paths()
         if source in paths:
             return files.read(paths[source], source)
         if os.path.basename(source) == source and "." not in source and not files.is_folder(source):
             raise InputError(f"no file or shipped instance is called {source!r}; {suggestion(source, paths)}")
-    return files.read(source)
+    return files.read(source, table=is_table(source, format))
 
 
 def _apply(model: Problem | Task, options: Options) -> Problem | Task:

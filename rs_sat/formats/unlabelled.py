@@ -7,12 +7,10 @@ from dataclasses import replace
 from rs_sat.errors import InputError
 from rs_sat.model import ops
 from rs_sat.model.expr import Op, postorder, shifted
+from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, world_name
-
-NO_LABEL = "<no label>"
-"""The value of a label where its function gives None. It equals no other, so predicting such a world is a mistake."""
 
 
 def with_labelled(task: Task) -> Task:

@@ -9,6 +9,9 @@ from typing import ClassVar
 
 from rs_sat.model.expr import Expr, Value, Variable
 
+NO_LABEL = "<no label>"
+"""The value of a label on a world that has none. It equals no other, so predicting such a world is a mistake."""
+
 
 class Oracle(ABC):
     """A function that is asked one question at a time. It is the data of a CALL node.

@@ -18,11 +18,10 @@ from rs_sat import limits, tuning
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.logic.tables import FoldedTable, count_worlds
 from rs_sat.formats.python.values import flattened, label_value
-from rs_sat.formats.unlabelled import NO_LABEL
 from rs_sat.language.names import array_shapes, split_name
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
-from rs_sat.model.oracle import Opaque
+from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
 

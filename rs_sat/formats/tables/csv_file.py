@@ -41,7 +41,7 @@ class CsvTable(Table):
             head[start] = head[start].removeprefix("# ")
         super().__init__([], start + 1)
         self.above = [(i + 1, _split(head[i : i + 1], delimiter)) for i in starts if i < start]
-        self._records = self._read(chain(head[start:], lines), delimiter, start)
+        self._records = records(chain(head[start:], lines), delimiter, self.name, start)
         self.header = next(self._records, (0, [""]))[1]
         self._first = list(islice(self._records, 1))
         self._has_row_names = bool(self._first) and _starts_with_row_name(self._first[0][1], self.header)
@@ -60,12 +60,12 @@ class CsvTable(Table):
 
     def rows(self) -> Iterator[CsvLine]:
         """The rows that hold something. All are equally wide, and reach the last column that has a title."""
-        titled, width = _filled(self.header), len(self.header)
+        titled, width = filled(self.header), len(self.header)
         if not self._first:
             return
         [first] = self._first
         # Delimiters may trail the header or the rows, but a row unlike the rest may have its cells shifted.
-        if titled <= len(first[1]) and _filled(first[1]) <= width:
+        if titled <= len(first[1]) and filled(first[1]) <= width:
             width = len(first[1])
         model = "the header" if width == len(self.header) else f"line {first[0]}"
         for row in chain([first], self._records):
@@ -77,14 +77,17 @@ class CsvTable(Table):
                 raise InputError(f"{cause}; give each column a title", self.at(row[0]))
             yield row
 
-    def _read(self, lines: Iterable[str], delimiter: str, skipped: int) -> Iterator[CsvLine]:
-        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-        try:
-            for cells in reader:
-                if any(map(str.strip, cells)):
-                    yield skipped + reader.line_num, cells
-        except csv.Error as error:
-            raise InputError(f"not valid CSV: {error}; check the quotes", self.at(skipped + reader.line_num)) from None
+
+def records(lines: Iterable[str], delimiter: str, name: str, skipped: int = 0) -> Iterator[CsvLine]:
+    """The rows that hold something. In the file of this `name`, the lines follow `skipped` others."""
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield skipped + reader.line_num, cells
+    except csv.Error as error:
+        place = Location(name, skipped + reader.line_num, 1)
+        raise InputError(f"not valid CSV: {error}; check the quotes", place) from None
 
 
 def _header_start(head: list[str], starts: list[int], wanted: Sequence[str]) -> tuple[int, str]:
@@ -115,7 +118,7 @@ def _named(titles: list[str], wanted: Sequence[str]) -> int:
 
 def _starts_with_row_name(first: list[str], header: list[str]) -> bool:
     """R's `write.table` numbers the rows from 1, in a column that has no title at all."""
-    return first[0] == "1" and _filled(first) == len(first) == len(header) + 1 and _filled(header) == len(header)
+    return first[0] == "1" and filled(first) == len(first) == len(header) + 1 and filled(header) == len(header)
 
 
 def _split(lines: list[str], delimiter: str) -> list[str]:
@@ -124,6 +127,6 @@ def _split(lines: list[str], delimiter: str) -> list[str]:
     return []
 
 
-def _filled(cells: list[str]) -> int:
+def filled(cells: list[str]) -> int:
     """The number of cells, without the empty ones at the end."""
     return max((i + 1 for i, cell in enumerate(cells) if cell.strip()), default=0)

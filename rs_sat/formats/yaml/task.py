@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import prod
 
@@ -11,7 +11,7 @@ from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
-from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, Options
+from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, Options
 from rs_sat.formats.support import checkable_labels, with_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
@@ -20,6 +20,7 @@ from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
 from rs_sat.formats.yaml.worlds import Worlds, listed_rows
 from rs_sat.language.names import Hiding, Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
+from rs_sat.model.classes import ClassTable
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Candidate, Formula, Label, Source
 from rs_sat.model.rows import RowCounts, parse_tolerance
@@ -30,6 +31,8 @@ KEYS = (
     "slots",
     "hidden",
     "label",
+    "classes",
+    "match",
     "labelled",
     "support",
     "tolerance",
@@ -52,14 +55,16 @@ def read_task(doc: Document, options: Options) -> Task:
 
 def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     """The Task, whose support may still hold worlds with no label, and the place of each annotation."""
-    fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", "label"])
+    has_classes = "classes" in doc.entries(doc.root, "a Task")
+    fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", *([] if has_classes else ["label"])])
     types, declared = _types(doc, fields.get("types")), common.Declarations(doc)
     slot_types = _slots(doc, fields["slots"], types, declared)
     slots = tuple(declared.variables.values())
     hidden = _hidden(doc, fields.get("hidden"), types, declared)
     names, defines = common.scope(doc, fields.get("define"), slots + hidden, _hiding(len(slots)) if hidden else None)
-    labels = _labels(doc, fields["label"], "label", names)
     worlds = Worlds(doc, slots)
+    classes = _classes(doc, fields, worlds)
+    labels = (classes.label,) if classes else _labels(doc, fields["label"], "label", names)
     annotated = doc.items(fields.get("annotated"), "worlds")
     task = Task(
         slots=slots,
@@ -77,12 +82,32 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
         tolerance=parse_tolerance(*doc.text(fields["tolerance"])) if "tolerance" in fields else None,
     )
-    if options.support is None:
+    if options.support is None and classes and "support" not in fields:
+        task = replace(task, support=classes.rows)
+    elif options.support is None:
         node = fields.get("support")
         data = node.text if isinstance(node, Scalar) and node.text != "all" else None
         support, table = _support(doc, node, worlds, names, checkable_labels(task))
         task = replace(task, support=support, table=table, source=Source(data=data))
     return task, [doc.location(node) for node in annotated]
+
+
+def _classes(doc: Document, fields: Mapping[str, Node], worlds: Worlds) -> ClassTable | None:
+    """A class table stands in the place of `label`."""
+    if "classes" not in fields:
+        if "match" in fields:
+            raise doc.error("`match` applies to a table under `classes`; add one, or remove it", fields["match"])
+        return None
+    from rs_sat.formats.classes.task import check_distinct
+
+    if "label" in fields:
+        raise doc.error("`classes` already gives each world its label; remove one of the two", fields["label"])
+    if not (entries := list(doc.entries(fields["classes"], "a map from each class to its row").values())):
+        raise doc.error("there are no classes; give each with its row, as in {zebra: [1, 0]}", fields["classes"])
+    names = tuple([doc.value(key) for key, _ in entries])
+    rows = tuple([worlds.world(row) for _, row in entries])
+    check_distinct(names, rows, [doc.location(key) for key, _ in entries])
+    return ClassTable(worlds.slots, names, rows, doc.word(fields.get("match"), MATCHES, "kind of match"))
 
 
 def _types(doc: Document, node: Node | None) -> Types:

@@ -11,7 +11,10 @@ from rs_sat.formats.yaml import spelling as spell
 from rs_sat.formats.yaml.common import BOOL
 from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
+from rs_sat.model import ops
+from rs_sat.model.classes import ClassTable, class_table_of
 from rs_sat.model.expr import Variable
+from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import Candidate, Formula, Label, Problem, Text
 from rs_sat.model.rows import Observed, World, spell_tolerance
 from rs_sat.model.task import Annotation, Task
@@ -26,9 +29,16 @@ def dump(model: Problem | Task) -> str:
 
 def _in_expressions(task: Task) -> Task:
     try:
-        return task.written_out()
+        return task if _keeps_class_table(task) else task.written_out()
     except Declined as cause:
         raise InputError(f"this Task cannot be written as a file: {cause}", Location(task.source.name)) from None
+
+
+def _keeps_class_table(task: Task) -> bool:
+    """A condition that refers to the table has no text, unless it says only that a world has a class."""
+    table = class_table_of(task)
+    whole = table is not None and task.has_label is ops.ne(table.label.value.expr, ops.const(NO_LABEL))
+    return whole and (task.condition is None or task.condition.expr is task.has_label)
 
 
 class _Texts:
@@ -69,9 +79,12 @@ def _hidden(variables: Sequence[Variable]) -> list[str]:
 
 
 def _task(task: Task) -> Iterator[str]:
-    labels = [*task.labels, *(label for candidate in task.candidates for label in candidate.labels)]
+    classes = class_table_of(task)
+    labels = [*([] if classes else task.labels), *(label for each in task.candidates for label in each.labels)]
     formulas = [formula for label in labels for formula in (label.value, label.when)]
-    texts = _Texts(task, task.slots + task.hidden_variables, [*formulas, task.condition, task.labelled])
+    labelled = None if classes else task.labelled  # a class table says itself which worlds have a label
+    condition = None if task.condition and task.labelled and task.condition.expr is task.has_label else task.condition
+    texts = _Texts(task, task.slots + task.hidden_variables, [*formulas, condition, labelled])
     types = task.types
     if types.pop("bool", BOOL) != BOOL:
         raise InputError("in a YAML file the type `bool` is 0 and 1; give this type another name")
@@ -79,9 +92,9 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("slots", _slots(task)) or ["slots: {}"]
     yield from _hidden(task.hidden_variables)
     yield from texts.defines
-    yield from _labels(task.labels, "label", texts)
-    if task.labelled is not None:
-        yield f"labelled: {texts(task.labelled)}"
+    yield from _classes(classes) if classes else _labels(task.labels, "label", texts)
+    if labelled is not None:
+        yield f"labelled: {texts(labelled)}"
     yield f"architecture: {task.architecture}"
     yield f"mappings: {task.mappings}"
     if task.label_layer != "given":
@@ -93,12 +106,19 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
     yield from spell.section("candidates", _candidates(task.candidates, texts))
     yield from spell.section("annotated", (f"- {_annotation(entry, task.slots)}" for entry in task.annotated))
-    if task.condition is not None and (task.labelled is None or task.condition.expr is not task.has_label):
-        yield from spell.section("support", [f"where: {texts(task.condition)}"])
+    if classes and task.rows == classes.rows and not task.table:
+        return
+    if condition is not None:
+        yield from spell.section("support", [f"where: {texts(condition)}"])
     elif task.rows is not None:
         yield from spell.section("support", _rows(task)) or ["support: []"]
     else:
         yield "support: all"
+
+
+def _classes(table: ClassTable) -> list[str]:
+    rows = (f"{spell.value(name)}: {spell.row(row)}" for name, row in zip(table.names, table.rows, strict=True))
+    return [*spell.section("classes", rows), f"match: {table.match}"]
 
 
 def _rows(task: Task) -> Iterator[str]:
