@@ -23,17 +23,18 @@ def condition(random, depth=3):
     return random.choice([ops.and_, ops.or_, ops.xor])(condition(random, depth - 1), condition(random, depth - 1))
 
 
-def test_probabilities_are_exact(seeds):
+@pytest.mark.parametrize("slots", [2, 3], ids=["more outcomes", "more worlds"])
+def test_probabilities_are_exact(seeds, slots):
     for seed in seeds(10):
         random = Random(seed)
-        weights = [random.sample(range(6), 3) for _ in range(3)]
-        chances = {v: [Fraction(w, sum(row)) for w in row] for v, row in zip(VARIABLES[2:], weights, strict=True)}
+        weights = [random.sample(range(6), 3) for _ in VARIABLES[slots:]]
+        chances = {v: [Fraction(w, sum(row)) for w in row] for v, row in zip(VARIABLES[slots:], weights, strict=True)}
         conditions = [condition(random) for _ in range(3)]
         numerators, denominator = sum_out(conditions, chances, HERE)
         holds = Evaluator(conditions)
-        for world in product(range(3), repeat=2):
+        for world in product(range(3), repeat=slots):
             expected = [0, 0, 0]
-            for outcome in product(range(3), repeat=3):
+            for outcome in product(range(3), repeat=len(chances)):
                 likelihood = prod(row[value] for row, value in zip(chances.values(), outcome, strict=True))
                 expected = [p + likelihood * on for p, on in zip(expected, holds(world + outcome), strict=True)]
             assert [Fraction(n, denominator) for n in Evaluator(numerators)(world)] == expected

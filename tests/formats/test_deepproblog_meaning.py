@@ -122,6 +122,11 @@ def test_heads_on_an_encoder(read):
     ("rules", "function"),
     [
         ("q(max<V>) :- member(I,[a,b]), d(I,V).", max),
+        ("q(min<V>) :- d(a,V) ; d(b,V).", min),
+        (
+            "by(P,sum<V>) :- member(I,[a,b]), d(I,V), P is V mod 2. q(L) :- by(P,S), \\+ (by(Q,_), Q > P), L = S.",
+            lambda *g: g.count(1) or sum(g),
+        ),
         ("q(sum<V>) :- member(I,[a,b]), d(I,V).", int.__add__),
         ("q(sum<V>) :- seen(V). seen(V) :- d(a,V) ; d(b,V).", lambda *g: sum(set(g))),
         ("q(V) :- member(I,[a,b]), d(I,V), forall((member(J,[a,b]), d(J,W)), W =< V).", max),
@@ -139,6 +144,11 @@ def test_a_table_from_true_queries(read, tmp_path):
     assert problem.intended[1:3] == ("second", "first")
     (tmp_path / "problem.yaml").write_text(registry.dump(problem, "yaml"))
     assert valid(problem) == valid(registry.load(tmp_path / "problem.yaml")) == 4
+
+
+def test_unreached_entries_get_a_warning(read):
+    notes = " ".join(read(KEEP, "max(1,2,2)", "max(2,1,2)", positive_only=True).source.notes)
+    assert "reach only 2 of the 4 combinations" in notes
 
 
 def test_a_table_behind_tensors(read):

@@ -3,48 +3,57 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import count
 from typing import Any
 
 from problog.logic import And, Not, Or, Term, Var, list2term
 
-EXPANDED = frozenset({"forall/2", "aggregate/5"})
-GROUPING = """
-'$aggregate'(Function, Proofs, (Group, Result)) :-
-    '$columns'(Proofs, Groups, Values), enum_groups(Groups, Values, Group, Members), call(Function, Members, Result).
-'$columns'([], [], []).
-'$columns'([[Group, Value, _] | Proofs], [Group | Groups], [Value | Values]) :- '$columns'(Proofs, Groups, Values).
+AGGREGATING = """
+'$aggregate'(Function, Proofs, Result) :- '$values'(Proofs, Values), call(Function, Values, Result).
+'$values'([], []).
+'$values'([[Value | _] | Proofs], [Value | Values]) :- '$values'(Proofs, Values).
 """
-"""The rules that an expanded `aggregate/5` calls."""
+"""The rules that `without_aggregate` calls."""
 
 _COLLECTORS = ("findall/3", "all/3", "all_or_none/3")
+_BEATEN_IF = {"max": "'>'", "min": "'<'"}
 _NUMBERS = count()
 
 
-def expanded(goal: Term, wanted: Container[str]) -> Term:
-    r"""Writes out the wanted ones of `forall/2` and `aggregate/5`, where ProbLog's libraries would call a goal.
-
-    In a called goal nothing tells its own variables from an unbound label, and a negation can lose answers.
-    `forall(A, B)` becomes `\+ (A, \+ B)`. The parser has already made `aggregate/5` of a head such as `f(X, max<Y>)`.
-    """
+def without_forall(goal: Term) -> Term:
+    r"""Writes `forall(A, B)` as `\+ (A, \+ B)`, since ProbLog's own version cannot call a conjunction."""
     place = goal.location
-    if goal.signature == "forall/2" and goal.signature in wanted:
-        condition, action = (expanded(part, wanted) for part in goal.args)
+    if goal.signature == "forall/2":
+        condition, action = map(without_forall, goal.args)
         return Not("\\+", And(condition, Not("\\+", action, location=place)), location=place)
-    if goal.signature == "aggregate/5" and goal.signature in wanted:
-        function, value, group, body, result = goal.apply(Binding()).args
-        proof = list2term([group, value, list2term([Var(name) for name in dict.fromkeys(bound_variables(body))])])
-        proofs = _fresh()
-        collect = Term("all", proof, expanded(body, wanted), proofs, location=place)
-        return And(collect, Term("'$aggregate'", function, proofs, result, location=place))
     if isinstance(goal, And | Or):
-        return type(goal).from_list([expanded(part, wanted) for part in goal.to_list()])
+        return type(goal).from_list([without_forall(part) for part in goal.to_list()])
     if _is_negation(goal):
-        return Not("\\+", expanded(goal.args[0], wanted), location=place)
+        return Not("\\+", without_forall(goal.args[0]), location=place)
     if goal.signature in _COLLECTORS:
-        return Term(goal.functor, goal.args[0], expanded(goal.args[1], wanted), goal.args[2], location=place)
+        return Term(goal.functor, goal.args[0], without_forall(goal.args[1]), goal.args[2], location=place)
     return goal
+
+
+def without_aggregate(body: Term, defined: Container[str]) -> Term:
+    """Writes out the body that ProbLog's parser gives to a head such as `f(X, max<Y>)`.
+
+    The library collects the proofs of all groups at once, and makes a case of each subset of them. Here one proof
+    binds the group first. An extreme is then a value that no other proof beats, which needs no subsets.
+    """
+    if body.signature != "aggregate/5" or body.args[4].args[1:] != (Var("R_VAR"),):
+        return body
+    function, value, group, goal, pair = body.apply(Binding()).args
+    result = pair.args[1]
+    renamed = defaultdict(_fresh, {name: Var(name) for name in bound_variables(group)})
+    other_value, other_goal = value.apply(renamed), goal.apply(renamed)
+    if function.functor in _BEATEN_IF and f"{function.functor}/2" not in defined:
+        beaten = And(other_goal, Term(_BEATEN_IF[function.functor], other_value, value))
+        return And.from_list([goal, Not("\\+", beaten), Term("'='", result, value)])
+    proof, proofs = list2term([other_value, *map(Var, dict.fromkeys(bound_variables(other_goal)))]), _fresh()
+    return And.from_list([goal, Term("all", proof, other_goal, proofs), Term("'$aggregate'", function, proofs, result)])
 
 
 def defines_usual_forall(statement: Term) -> bool:

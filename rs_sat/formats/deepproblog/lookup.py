@@ -6,8 +6,9 @@ intended, so that comes from --intended or, if every query is known to be true, 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from math import prod
 
 from rs_sat import limits
 from rs_sat.errors import InputError
@@ -36,6 +37,7 @@ def lookup_problem(
         f"Of the tables that {networks} can learn on known symbols, the answer covers the "
         f"{len(entries):,} entries that the queries reach. Nothing constrains any other entry."
     )
+    notes += _unreached(calls)
     if options.intended is None:
         constraints = _all_true(program, calls, answers, options.positive_only, learnt)
         if (table := find_world(outputs, [constraint.expr for constraint in constraints])) is None:
@@ -57,6 +59,19 @@ def lookup_problem(
     map_of = {slot: maps[kind] for slot, kind in zip(calls.perceived.values(), calls.types, strict=True)}
     kept = [_keeps_label(each, truth, learnt, map_of, options.positive_only, program) for each in answers]
     return Problem(tuple(outputs), tuple(intended), tuple(kept), source=Source(notes=tuple(dict.fromkeys(notes))))
+
+
+def _unreached(calls: Calls) -> Iterator[str]:
+    """An answer about a part of a table must not pass for one about all of it."""
+    tables: dict[tuple[str, int], list[tuple[str, ...]]] = {}
+    for entry in calls.entries.values():
+        tables.setdefault((entry.network, len(entry.inputs)), []).append(entry.inputs)
+    for (network, _), rows in tables.items():
+        if len(rows) < (combinations := prod(len(set(column)) for column in zip(*rows, strict=True))):
+            yield (
+                f"Warning: the queries reach only {len(rows):,} of the {combinations:,} combinations of the symbols "
+                f"that {network} reads. It can get all the others wrong, whatever this answer says."
+            )
 
 
 def _all_true(

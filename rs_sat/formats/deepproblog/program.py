@@ -17,12 +17,12 @@ from problog.program import PrologString, SimpleProgram
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.deepproblog.bodies import (
-    EXPANDED,
-    GROUPING,
+    AGGREGATING,
     Binding,
     bound_variables,
     defines_usual_forall,
-    expanded,
+    without_aggregate,
+    without_forall,
 )
 from rs_sat.formats.deepproblog.probabilities import without_blank
 from rs_sat.formats.files import File
@@ -83,7 +83,7 @@ class Program:
             self.encoders.add(signature.partition("/")[0])
             self._provide(_TENSORS[signature])
         if "aggregate/5" in used:
-            self._provide(GROUPING)
+            self._provide(AGGREGATING)
         if neural and all(network.chance for network in self.networks.values()):
             raise InputError(f"no network has concept values; declare one, as in `{_EXAMPLE}.`", self.place)
         texts = queries or [str(s.args[0]) for s in statements if type(s) is Term and s.signature == "query/1"]
@@ -163,8 +163,8 @@ class Program:
             self.rules.add_statement(rule)
 
     def _plain(self, goal: Term) -> Term:
-        wanted = EXPANDED & _signatures(goal) - self._defined
-        return expanded(goal, wanted) if wanted else goal
+        goal = without_aggregate(goal, self._defined)
+        return without_forall(goal) if "forall/2" in _signatures(goal) - self._defined else goal
 
     def _random(self, heads: list[Term], body: Term | None) -> Iterator[Clause]:
         """One clause for each head. As in ProbLog, each way to bind the clause's variables is a choice of its own."""

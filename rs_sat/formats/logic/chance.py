@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import lcm
+from math import lcm, prod
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.expr import Expr, Value, Variable, indices, variables_of
 from rs_sat.model.rewrite import substitute
 
 Chances = Mapping[Variable, Sequence[Fraction]]
@@ -24,12 +24,43 @@ _Mixture = dict[Expr, Fraction]  # what is left of a condition after some choice
 
 def sum_out(conditions: Sequence[Expr], chances: Chances, place: Location) -> tuple[list[Expr], int]:
     """The probability of each condition, as a numerator that reads only the slots, and their common denominator."""
+    if not chances:
+        return list(conditions), 1
+    variables = {variable.index: variable for variable in variables_of(conditions)}
+    choices = {variable: chances[variable] for variable in variables.values() if variable in chances}
+    slots = [variable for variable in variables.values() if variable not in chances]
+    random = sum(1 << choice.index for choice in choices)
+    outcomes = (prod(len(variables[i].domain) for i in indices(each.scope & random)) for each in conditions)
+    if max(outcomes, default=1) <= prod(len(slot.domain) for slot in slots):
+        return _by_outcomes(conditions, choices, place)
+
+    # There are fewer worlds than outcomes, so the slots go first. Each world usually leaves only a few of the choices.
+    left, splits = dict.fromkeys(conditions), []
+    for slot in slots:
+        affected = [rest for rest in left if rest.scope >> slot.index & 1 and rest.scope & random]
+        columns = [substitute(affected, {slot.index: ops.const(value)}) for value in slot.domain]
+        split = dict(zip(affected, zip(*columns, strict=True), strict=True))
+        left = {part: None for rest in left for part in split.get(rest, [rest])}
+        _check_cases(len(left) - len(conditions), choices, place)
+        splits.append((ops.table(slot, range(len(slot.domain))), split))
+    numerators, denominator = _by_outcomes(list(left), choices, place)
+    known = dict(zip(left, numerators, strict=True))
+    for position, split in reversed(splits):
+        known |= {rest: ops.select(position, [known[part] for part in parts]) for rest, parts in split.items()}
+    return [known[condition] for condition in conditions], denominator
+
+
+def _check_cases(cases: int, chances: Chances, place: Location) -> None:
+    if cases > limits.CHANCE_CASES:
+        cause = f"the {len(chances)} random choices leave over {limits.CHANCE_CASES:,} different cases to add up"
+        raise InputError(f"{cause}; ask about fewer inputs, or set some probabilities to 0 or 1", place)
+
+
+def _by_outcomes(conditions: Sequence[Expr], chances: Chances, place: Location) -> tuple[list[Expr], int]:
     mixtures: list[_Mixture] = [{condition: Fraction(1)} for condition in conditions]
     for choice, probabilities in chances.items():
         mixtures = _after_choice(mixtures, choice, probabilities)
-        if sum(map(len, mixtures)) > len(conditions) + limits.CHANCE_CASES:
-            cause = f"the {len(chances)} random choices leave over {limits.CHANCE_CASES:,} different cases to add up"
-            raise InputError(f"{cause}; ask about fewer inputs, or set some probabilities to 0 or 1", place)
+        _check_cases(sum(map(len, mixtures)) - len(conditions), chances, place)
     denominator = lcm(*[share.denominator for mixture in mixtures for share in mixture.values()])
     numerators = [
         ops.linear((int(share * denominator), rest) for rest, share in mixture.items()) for mixture in mixtures
