@@ -21,6 +21,7 @@ FILE_STEPS = 5_000_000
 STEPS_PER_CHARACTER = 20
 SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
 
+SHAPES = 1_000  # The combinations of lengths of a Task's varying arrays, for each of which every rule is read.
 FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, where it has to be called on each of them.
 WRITTEN_OUT_CLASS_CELLS = 30_000  # The cells of a class table, where a method needs its label as an expression.
 DECIMALS = 30  # The decimal places to which the results of such a function can be rounded.

@@ -128,11 +128,14 @@ def risk(source: Input, **options: Unpack[Options]) -> Risk:
 def _risk(valid: ValidMappings, job: Job) -> Risk:
     if not isinstance(task := valid.model, Task):
         raise InputError("`risk` counts the rows of a Task, and this is a Problem", Location(task.source.name))
+    from rs_sat.lowering.tolerance.lowerings import Tolerant
+
     blank = with_totals(Risk(), task)
     if not blank.rows or not task.slots:
         raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
     lowering, rows, noise = valid.scored, blank.rows, blank.noise or 0
-    concepts, tolerance = rows * len(task.slots), row_totals(task).tolerance
+    assert isinstance(lowering, Tolerant)
+    concepts, tolerance = lowering.rows.concepts, row_totals(task).tolerance
     blank = replace(blank, concepts=concepts, intended=lowering.named(lowering.intended))
 
     def result(frontier: Frontier) -> Risk:

@@ -18,6 +18,7 @@ from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.expr import Value
+from rs_sat.model.lengths import by_name
 from rs_sat.model.task import Task
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under
@@ -153,7 +154,7 @@ V = TypeVar("V", bound=RowVerdict)
 def with_totals(result: V, task: Task) -> V:
     """Adds the numbers of rows, and the rows that contradict the knowledge."""
     totals, table, knowledge = row_totals(task), task.table, Knowledge(task)
-    slots, names = [slot.name for slot in task.slots], [label.name for label in task.labels]
+    names = [label.name for label in task.labels]
     suspects = []
     for world, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
         right = knowledge.label(world)
@@ -161,7 +162,7 @@ def with_totals(result: V, task: Task) -> V:
             SuspectRow(
                 table.wrong_positions.get((world, observed)),
                 table.wrong[world, observed],
-                dict(zip(slots, world, strict=True)),
+                by_name(task.slots, world),
                 {names[label]: value for label, value in observed},
                 {names[label]: right[label] for label, _ in observed},
             )
@@ -177,17 +178,16 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
         return result
     lowering, task, first = valid.scored, valid.model, frontier.points[0]
     assert isinstance(lowering, Tolerant) and isinstance(task, Task)
-    concepts = lowering.rows.totals.rows * len(task.slots)
+    concepts = lowering.rows.concepts
     harmful = [point for point in frontier.points if point.concept_errors >= tuning.HARMFUL_SHARE * concepts]
     point = harmful[0] if harmful and first.extra_errors >= 0 else first
-    slots = [slot.name for slot in task.slots]
     given_up = lowering.rows.given_up(lowering.predicted(point.mapping))[:_MOST_KEPT]
     near = NearShortcut(
         point.extra_errors,
         point.concept_errors,
         1 - point.concept_errors / concepts,
         lowering.changes(point.mapping),
-        tuple([RareWorld(dict(zip(slots, world, strict=True)), count) for world, count in given_up]),
+        tuple([RareWorld(by_name(task.slots, world), count) for world, count in given_up]),
     )
     if frontier.margin_proved:
         result = replace(result, margin=first.extra_errors, margin_unknown=False)

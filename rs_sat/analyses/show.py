@@ -26,6 +26,7 @@ from rs_sat.lowering.worlds import find_world, listed_support, some_worlds, unse
 from rs_sat.model import ops
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
+from rs_sat.model.lengths import ABSENT, by_name
 from rs_sat.model.names import first_few
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Formula, Problem
@@ -53,6 +54,7 @@ class Description(Result):
         default_factory=dict
     )  # for a Problem: "concepts", and each hidden variable
     slots: dict[str, str] = field(default_factory=dict)  # slot to type
+    lengths: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each varying array: least and most
     labels: dict[str, str] = field(default_factory=dict)  # name to rule
     defines: tuple[tuple[str, str], ...] = ()  # name and rule
     constraints: tuple[str, ...] = ()
@@ -73,6 +75,7 @@ class Description(Result):
         rows = under("types", some([f"{name}: {domain(values)}" for name, values in self.types.items()]))
         runs = groupby(self.slots, self.slots.__getitem__)
         rows += under("slots", some([f"{listed(list(names))}: {kind}" for kind, names in runs]))
+        rows += under("lengths", [f"{name}: {least} to {most}" for name, (least, most) in self.lengths.items()])
         rows += under("defines", some([f"{name}: {rule}" for name, rule in self.defines]))
         rows += under("labels", some([f"{name}: {rule}" for name, rule in self.labels.items()]))
         if self.sharing:
@@ -144,6 +147,7 @@ def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
         sharing=architecture.sharing(),
         types=task.types,
         slots=dict(zip(slots, task.slot_types, strict=True)),
+        lengths={array.name: (array.shortest, len(array.slots)) for array in task.lengths.arrays},
         labels={y.name: spelt(y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels},
         constraints=(*[f"{pin.text} is pinned" for pin in task.pins], *[text.text for text in task.constraints]),
         defines=_defines(task),
@@ -153,14 +157,12 @@ def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
     job.known(known)
     worlds = _examples(task, job.seed)
     size, kind = _support_size(task, len(worlds))
-    names = [label.name for label in task.labels]
-    rows = [(zip(slots, w, strict=True), zip(names, knowledge.label(w), strict=True)) for w in worlds]
     known = replace(
         known,
         outputs=size if outputs is None and kind == "exact" else outputs,
         support_size=size,
         support_size_kind=kind,
-        examples=tuple([(dict(world), dict(labels)) for world, labels in rows]),
+        examples=tuple([(by_name(task.slots, w), by_name(task.labels, knowledge.label(w))) for w in worlds]),
     )
     job.known(known)
     return replace(known, warnings=(*warnings, *_warnings(knowledge, worlds)))
@@ -176,9 +178,9 @@ def _examples(task: Task, seed: int) -> Sequence[World]:
     random = Random(seed)
     if (worlds := listed_support(task, 5000)) is not None:
         return [worlds[i] for i in sorted(random.sample(range(len(worlds)), min(_EXAMPLES, len(worlds))))]
-    if task.condition is not None:
+    if task.condition is not None and task.condition.expr is not task.lengths.gapless:
         return list(islice(some_worlds(task.slots, [task.condition.expr]), _EXAMPLES))
-    return [tuple([random.choice(slot.domain) for slot in task.slots]) for _ in range(_EXAMPLES)]
+    return [task.lengths.drawn(random) for _ in range(_EXAMPLES)]
 
 
 def _support_size(task: Task, found: int) -> tuple[int, Kind]:
@@ -196,8 +198,9 @@ def _warnings(knowledge: Knowledge, examples: Sequence[World]) -> Iterator[str]:
         return
     read = 0
     for i, (label, value) in enumerate(zip(task.labels, knowledge.label(examples[0]), strict=True)):
-        read |= label.value.expr.scope
-        if all(knowledge.label(world)[i] == value for world in task.rows or examples):
+        for _, rule in task.lengths.cases(label.value.expr):
+            read |= rule.scope
+        if value != ABSENT and all(knowledge.label(world)[i] == value for world in task.rows or examples):
             other = ops.ne(label.value.expr, ops.const(value))
             if task.rows is not None or find_world(task.slots, [knowledge.condition, other]) is None:
                 yield f"the label {label.name!r} is constant: it is {value} on every world of the support"

@@ -20,12 +20,15 @@ from rs_sat.errors import Declined, GaveUp
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Variable, indices
+from rs_sat.model.expr import Expr, Value, Variable, indices
 from rs_sat.model.features import decline_unlisted, features_of
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.runtime.job import Job
 
-FEATURES = frozenset({"per-slot", "bijective", "support", "labelled", "when", "annotated", "pins", "constraints"})
+FEATURES = frozenset(
+    {"per-slot", "bijective", "support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
+)
 
 
 def is_promising(lowering: Lowering) -> bool:
@@ -58,14 +61,15 @@ def valid_diagram(lowering: Lowering, job: Job) -> Diagram:
 def _quantified(lowering: TaskLowering) -> Diagram:
     from oxidd.util import BooleanOperator
 
-    from rs_sat.diagrams.binary import Circuits, Unknown, conjunction, layered, new_manager, selected
+    from rs_sat.diagrams.binary import Cases, Circuits, Unknown, conjunction, layered, new_manager, selected
 
     knowledge, layout, manager = lowering.knowledge, lowering.layout, new_manager()
     budget, slots, outputs = Budget(tuning.QUANTIFY_OPERATIONS), dict[int, Unknown](), dict[int, Unknown]()
     for is_slot, variable in _in_order(lowering):
         (slots if is_slot else outputs)[variable.index] = Unknown(manager, variable.domain)
+    stays: dict[Value, Cases] = {ABSENT: {ABSENT: manager.true()}}
     predictions = {
-        slot: selected(unknown.cases, {value: outputs[i].cases for value, i in layout.entries[slot].items()}, budget)
+        slot: selected(unknown.cases, stays | {v: outputs[i].cases for v, i in layout.entries[slot].items()}, budget)
         for slot, unknown in slots.items()
     }
     true = Circuits(manager, {slot: unknown.cases for slot, unknown in slots.items()}, budget)

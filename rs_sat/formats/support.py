@@ -21,7 +21,8 @@ def with_support(task: Task, support: tuple[World, ...] | Formula | None, place:
         return replace(task, support=task.labelled)
     if isinstance(support, Formula):
         both = ops.and_(task.has_label, support.expr)
-        return replace(task, support=support if both is support.expr else Formula(both, location=support.location))
+        text = support.text if task.has_label is task.lengths.gapless else None
+        return replace(task, support=support if both is support.expr else Formula(both, text, support.location))
     from rs_sat.model.columns import evaluate_columns, places_of
 
     kept: list[World] = []

@@ -7,6 +7,7 @@ from dataclasses import replace
 from rs_sat.errors import InputError
 from rs_sat.model import ops
 from rs_sat.model.expr import Op, postorder, shifted
+from rs_sat.model.lengths import absent
 from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.rewrite import substitute
@@ -14,13 +15,15 @@ from rs_sat.model.task import Task, world_name
 
 
 def with_labelled(task: Task) -> Task:
-    """Checks the `labelled` that the user gave, and adds to it that no label is NO_LABEL."""
+    """Checks the `labelled` that the user gave, and adds to it that no label is NO_LABEL and no array has a gap."""
     marked = ops.and_(*[label.when.expr for label in task.labels if label.when and _may_be_missing(label)])
     called = [label.value.expr for label in task.labels if label.value.expr.op is Op.CALL and label.value.expr.named]
     if task.labelled is not None and task.has_label is not marked:
         _check_told_apart(task, task.labelled)
     both = ops.and_(task.has_label, marked, *[ops.ne(call, ops.const(NO_LABEL)) for call in called])
-    return task if both is task.has_label else replace(task, labelled=Formula(both))
+    text = task.labelled.text if task.labelled and both is task.has_label else None  # a text implies there is no gap
+    both = ops.and_(both, task.lengths.gapless)
+    return task if both is task.has_label else replace(task, labelled=Formula(both, text))
 
 
 def _may_be_missing(label: Label) -> bool:
@@ -44,7 +47,8 @@ def _check_told_apart(task: Task, labelled: Formula) -> None:
     others = shifted(task.slots, size)
     predicted = dict(enumerate(map(ops.var, others)))
     wrong = [*substitute([labelled.expr], predicted), *Knowledge(task).mistakes({}, predicted)]
-    if (pair := find_world([*task.slots, *others], [labelled.expr, *map(ops.not_, wrong)])) is not None:
+    alike = [task.lengths.gapless, *[ops.eq(absent(s), absent(others[s.index])) for s in task.lengths.optional]]
+    if (pair := find_world([*task.slots, *others], [labelled.expr, *alike, *map(ops.not_, wrong)])) is not None:
         cause = f"the world {world_name(pair[size:])} is not `labelled`, yet has the label of {world_name(pair[:size])}"
         remedy = "give such worlds a value of their own, as in `a // b if b > 0 else -1`"
         raise InputError(f"{cause}; {remedy}", labelled.location)

@@ -15,6 +15,7 @@ from rs_sat.errors import Location
 from rs_sat.language.values import Item, Kinds, Term, kinds_of
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Variable, indices
+from rs_sat.model.lengths import Lengths, Shape
 
 _SUBSCRIPTS = re.compile(r"(?:\[(?:0|[1-9][0-9]{0,8})\]){1,32}\Z")
 
@@ -56,7 +57,10 @@ class Hiding(NamedTuple):
 
 
 class Names:
-    """The scope of the expressions of one input. Reuse it: each define is read once, when first parsing with it."""
+    """The scope of the expressions of one input. Reuse it: each define is read once, when first parsing with it.
+
+    Where lengths vary, an expression is read once for each shape, in the scopes of `by_shape`.
+    """
 
     def __init__(
         self,
@@ -64,12 +68,18 @@ class Names:
         defines: Iterable[tuple[str, str]] = (),
         locations: Mapping[str, Location] | None = None,
         hiding: Hiding | None = None,
+        shape: Shape | None = None,
     ) -> None:
-        self.hiding = hiding
+        self.hiding, self.shape = hiding, shape
         self.variables = {variable.name: variable for variable in variables}
         self.arrays = array_shapes(self.variables)
         self.tables = {name.partition("(")[0] for name in self.variables if name.endswith(")")}
         self.unread = deque((name, text, locations.get(name) if locations else None) for name, text in defines)
+        self.lengths = Lengths(list(self.variables.values()))
+        self.by_shape: list[Names] = []
+        if self.lengths:
+            texts = [(name, text) for name, text, _ in self.unread]
+            self.by_shape = [Names(each.present, texts, locations, hiding, each) for each in self.lengths.shapes()]
         self.defined: dict[str, Item] = {}
         self.tests: dict[str, Term] = {}  # the comparisons of one variable that were read, by their text
         self.steps_left = limits.FILE_STEPS

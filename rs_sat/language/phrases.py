@@ -8,8 +8,10 @@ from enum import IntEnum
 from keyword import iskeyword
 from typing import Any, NamedTuple
 
+from rs_sat.language.names import split_name
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import is_optional, when_present
 from rs_sat.model.ops import straight_line
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_]*"
@@ -81,6 +83,8 @@ def lookup(entries: Iterable[tuple[Value, str]], key: str) -> Phrase:
 
 def tabled(variable: Variable, results: tuple[Value, ...]) -> Phrase:
     """Writes the function of one variable that has these results, in the simplest form that fits them."""
+    if is_optional(variable):
+        return _if_present(variable, results)
     name, domain = identifier(variable.name), variable.domain
     if results == domain:
         return Phrase(name)
@@ -96,6 +100,20 @@ def tabled(variable: Variable, results: tuple[Value, ...]) -> Phrase:
             return scaled(rare, test)
         return choice(test, Phrase(literal(rare)), Phrase(literal(common)))
     return _known_function(name, domain, results) or lookup(zip(domain, map(literal, results), strict=True), name)
+
+
+def _if_present(slot: Variable, results: tuple[Value, ...]) -> Phrase:
+    """A slot that may lie past the end of its array is read only behind a test of the length."""
+    stem, (*_, place) = split_name(slot.name)
+    present, otherwise = results[:-1], results[-1]
+    test = Phrase(f"len({identifier(stem)}) > {place}", Level.COMPARISON)
+    if len(set(present)) > 1:
+        return choice(test, tabled(when_present(slot), present), Phrase(literal(otherwise)))
+    if (present[0], otherwise) == (0, 1):
+        return Phrase(f"len({identifier(stem)}) <= {place}", Level.COMPARISON)
+    if (present[0], otherwise) == (1, 0):
+        return test
+    return choice(test, Phrase(literal(present[0])), Phrase(literal(otherwise)))
 
 
 def _all_numbers(values: Iterable[Value]) -> bool:

@@ -10,6 +10,7 @@ from itertools import count
 from rs_sat.language.phrases import Level, Phrase, choice, identifier, literal, lookup, scaled, summed, tabled
 from rs_sat.language.values import NUMBERS, Kinds, kinds_of
 from rs_sat.model.expr import Expr, Op, postorder
+from rs_sat.model.lengths import is_optional
 from rs_sat.model.ops import straight_line
 from rs_sat.model.problem import Formula
 from rs_sat.model.rewrite import substitute
@@ -153,6 +154,7 @@ class _FullWriter(_Writer):
         self.defines: list[tuple[str, str]] = []
         self.kinds: dict[Expr, Kinds] = {}
         nodes = list(_with_bodies(roots, {}))
+        self.optional = sum({node.scope for node in nodes if node.op is Op.TABLE and is_optional(node.data[0])})
         self.fresh = _fresh_names(nodes, taken)
         uses = Counter([*roots, *[arg for node in nodes for arg in node.args]])
         depths: dict[Expr, int] = {}
@@ -191,6 +193,8 @@ class _FullWriter(_Writer):
         return kinds_of(node.data[1] if node.op is Op.TABLE else [node.data])
 
     def comparable(self, a: Expr, b: Expr) -> bool:
+        if (a.named or b.named) and (a.scope | b.scope) & self.optional:
+            return False  # the reader judges each length alone, and at one of them the sides may share no value
         return not self.kinds.get(a, NUMBERS).isdisjoint(self.kinds.get(b, NUMBERS))
 
 

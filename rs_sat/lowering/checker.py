@@ -14,6 +14,7 @@ from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import World
 
@@ -56,7 +57,7 @@ class Prover:
         self._knowledge, self._layout, self._condition = knowledge, layout, condition
         self._holds = Evaluator([condition])
         random = Random(0)
-        drawn = [tuple([random.choice(slot.domain) for slot in layout.slots]) for _ in range(tuning.RANDOM_PROBES)]
+        drawn = [layout.task.lengths.drawn(random) for _ in range(tuning.RANDOM_PROBES)]
         self._probes = Probes(knowledge, layout, list(filter(self._covers, drawn)))
 
     def _covers(self, world: World) -> bool:
@@ -80,7 +81,7 @@ class Prover:
         return None
 
     def simplified(self, mapping: Assignment, world: World) -> World:
-        """A mislabelled world with as many slots at their first value as greed allows: its constraint is small."""
+        """A mislabelled world with as many slots absent or at their first value as greed allows: its rule is small."""
         knowledge, apply = self._knowledge, self._layout.apply
 
         def shows(world: World) -> bool:
@@ -88,7 +89,11 @@ class Prover:
 
         if not shows(world):
             raise EngineError("a solver gave a world that does not check; please report this input")
-        plain = tuple([slot.domain[0] for slot in self._layout.slots])
+        for slot in reversed(self._layout.task.lengths.optional):
+            if shows(shorter := (*world[: slot.index], ABSENT, *world[slot.index + 1 :])):
+                world = shorter
+        pairs = zip(self._layout.slots, world, strict=True)
+        plain = tuple([ABSENT if value == ABSENT else slot.domain[0] for slot, value in pairs])
         spans = [(0, len(world))]
         while spans:
             start, end = spans.pop()

@@ -15,7 +15,7 @@ from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model.digits import readable
-from rs_sat.model.features import TOLERANCE, decline_unlisted
+from rs_sat.model.features import TOLERANCE, check_architecture, decline_unlisted
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
@@ -49,6 +49,8 @@ def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
 
 def check_features(model: Problem | Task) -> None:
     """Refuses, by name, a feature that the input's lowering would leave out."""
+    if isinstance(model, Task):
+        check_architecture(model)
     kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
     handled, this = kind.features | TOLERANCE if is_tolerant(model) else kind.features, "this input"
     if is_learnt(model):
@@ -113,7 +115,7 @@ def support_in_words(task: Task) -> str:
         words = "1 listed world" if len(task.rows) == 1 else f"{len(task.rows):,} listed worlds"
         if task.table.counts:
             words += f" in {row_totals(task).rows:,} rows"
-    elif task.condition is not None:
+    elif task.condition is not None and task.condition.expr is not task.lengths.gapless:
         from rs_sat.language.unparse import spelt
 
         words = f"the worlds where {spelt(task.condition)}"

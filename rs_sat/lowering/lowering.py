@@ -14,6 +14,7 @@ from rs_sat.lowering.worlds import find_world
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.features import decline_unlisted
+from rs_sat.model.lengths import by_name
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World
 
@@ -33,8 +34,8 @@ class Mislabelled:
     @classmethod
     def of(cls, knowledge: Knowledge, world: World, predicted: World) -> Mislabelled:
         task = knowledge.task
-        worlds = [dict(zip([slot.name for slot in task.slots], w, strict=True)) for w in (world, predicted)]
-        labels = [dict(zip([y.name for y in task.labels], knowledge.label(w), strict=True)) for w in (world, predicted)]
+        worlds = [by_name(task.slots, w) for w in (world, predicted)]
+        labels = [by_name(task.labels, knowledge.label(w)) for w in (world, predicted)]
         return cls(*worlds, *labels)
 
 

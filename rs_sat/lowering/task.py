@@ -37,7 +37,7 @@ class TaskLowering(Lowering):
 
     features = frozenset(
         {"per-slot", "rewired", "permuted", "bijective"}
-        | {"support", "labelled", "when", "annotated", "pins", "constraints"}
+        | {"support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
     )
     predicts_unseen_worlds = True
 

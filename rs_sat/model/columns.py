@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.lengths import when_present
 
 Column = NDArray[Any]
 _SAFE_BITS = 62  # Numbers of more bits could overflow an int64, so they stay Python integers.
@@ -43,6 +44,11 @@ def places_of(variables: Sequence[Variable], rows: Sequence[Sequence[Value]]) ->
         column = [place[row[variable.index]] for row in rows]
         found.append(np.array(column, np.min_scalar_type(len(place))))
     return found
+
+
+def present_in(slots: Sequence[Variable], places: Column) -> Column:
+    """For a row of places for each slot, which of them are not past the end of a varying array."""
+    return np.asarray(places < np.array([len(when_present(slot).domain) for slot in slots], np.int32)[:, None])
 
 
 def evaluate_columns(roots: Sequence[Expr], places: Sequence[Column] | Mapping[int, Column], rows: int) -> list[Column]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import MISSING, fields
 
-from rs_sat.errors import Declined
+from rs_sat.errors import Declined, InputError, Location
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
@@ -27,7 +27,19 @@ def features_of(model: Problem | Task) -> set[str]:
         found.add("when")
     if isinstance(model, Task) and model.table.wrong:
         found.add("wrong labels")
+    if isinstance(model, Task) and model.lengths:
+        found.add("varying lengths")
     return found
+
+
+def check_architecture(task: Task) -> None:
+    """Only one network for each type can read examples of any length."""
+    if task.lengths and task.architecture != "shared":
+        raise InputError(
+            f"the length of {task.lengths.arrays[0].name!r} varies, which needs the architecture `shared`, not "
+            f"`{task.architecture}`; use that, or give the array one length",
+            Location(task.source.name),
+        )
 
 
 def decline_unlisted(model: Problem | Task, handled: frozenset[str]) -> None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import prod
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.lengths import ABSENT, Lengths, when_present
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
 from rs_sat.model.rewrite import is_opaque, written_out
 from rs_sat.model.rows import RowCounts, Tolerance, World as World
@@ -28,6 +29,7 @@ class Annotation(NamedTuple):
 @dataclass(frozen=True, repr=False)
 class Task:
     """Slot i has index i, and the values of `slot_types[i]` as its domain. Arrays are flat: `cell[0][1]` is a name.
+    The slots past the end of a varying array hold ABSENT (see `lengths.py`), and `labelled` rules out gaps.
 
     `support` is distinct worlds, a condition whose value is 0 or 1, or None for all worlds.
     `pins` and `constraints` speak of outputs, such as `digit(3)`.
@@ -62,7 +64,12 @@ class Task:
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:
         """The values of each type that some slot uses."""
-        return {name: slot.domain for name, slot in zip(self.slot_types, self.slots, strict=True)}
+        return {name: when_present(slot).domain for name, slot in zip(self.slot_types, self.slots, strict=True)}
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        """The arrays whose length varies. It is false if there are none."""
+        return Lengths(self.slots)
 
     @property
     def rows(self) -> tuple[World, ...] | None:
@@ -119,15 +126,21 @@ class Task:
 
     @property
     def world_total(self) -> int:
-        return prod(len(slot.domain) for slot in self.slots)
+        return self.lengths.world_total
 
     def __repr__(self) -> str:
         return f"Task({self.source.name!r}, {len(self.slots)} slots, {self.architecture}, {self.mappings} mappings)"
 
 
 def world_name(world: World) -> str:
-    """How a world is written, and what it is called as an output or a concept under `joint`."""
-    return "(" + ", ".join(map(value_name, world)) + ")"
+    """How a world is written, and what it is called as an output or a concept under `joint`.
+
+    Absent slots are left out. Where more values follow them, a semicolon marks the end of the shorter array.
+    """
+    if ABSENT not in world:
+        return "(" + ", ".join(map(value_name, world)) + ")"
+    runs = [list(run) for gone, run in groupby(world, lambda value: value == ABSENT) if not gone]
+    return "(" + "; ".join(", ".join(map(value_name, run)) for run in runs) + ")"
 
 
 def value_name(value: Value) -> str:

@@ -90,7 +90,7 @@ def _overridden(meaning: Problem | Task, random: Random, folder: Path) -> tuple[
         options["mappings"] = random.choice(list(_OTHER_MAPPINGS))
     if isinstance(meaning, Problem):
         return options, files, replace(meaning, **options)
-    if not meaning.pins and random.random() < 0.6:  # pins name the outputs of one architecture
+    if not meaning.pins and not meaning.varies and random.random() < 0.6:  # pins name the outputs of one architecture
         options["architecture"] = random.choice(ARCHITECTURES)
     meaning = replace(meaning, **options)
     if random.random() < 0.5:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, zip_longest
 from random import Random
 
 from pysat.formula import CNF
@@ -15,7 +15,7 @@ from pysat.solvers import Solver
 
 import rs_sat
 from scripts.end_to_end.case import Case, with_rows
-from scripts.end_to_end.oracle import Problem, Task, TooLarge, cheapest_repair, distinct
+from scripts.end_to_end.oracle import PADDING, Problem, Task, TooLarge, cheapest_repair, distinct
 from scripts.end_to_end.program import table
 
 _HURRIED = 2.9  # under a time limit of less than 3 s, `auto` starts its race sooner
@@ -81,7 +81,7 @@ def repair(by: str, case: Case, random: Random) -> None:
     expect(f"the status of {strategy}", found.status, "impossible" if least is None else "repaired")
     if least is None:
         return
-    added = found.added if by in ("pins", "library") else found.worlds
+    added = found.added if by in ("pins", "library") else [_padded(world, meaning) for world in found.worlds]
     expect("what was added but is no candidate", [key for key in added if key not in candidates], [])
     chosen = [candidates[key] for key in added]
     expect(f"what survives {added}", [s for s in meaning.shortcuts if all(c.allows(s) for c in chosen)], [])
@@ -92,6 +92,10 @@ def repair(by: str, case: Case, random: Random) -> None:
     written = case.path.with_name("repaired.yaml")
     written.write_text(rs_sat.export(found.repaired), encoding="utf-8")
     expect("the status of the repaired file", rs_sat.verify(written).status, "shortcut-free")
+
+
+def _padded(world: tuple, task: Task) -> tuple:
+    return tuple(PADDING if value is None else value for value, _ in zip_longest(world, task.slots))
 
 
 def _candidates(meaning: Problem | Task, by: str) -> dict:

@@ -13,6 +13,7 @@ World = tuple[Value, ...]
 Mapping = dict[str, Value]
 
 ARCHITECTURES = ("shared", "per-slot", "rewired", "permuted", "joint")
+PADDING = ""  # stands past the end of an array whose length varies, and so is an empty cell in a table
 _MOST_MAPPINGS = 4000
 
 
@@ -99,6 +100,10 @@ class Task(Meaning):
         }
 
     @cached_property
+    def varies(self) -> bool:
+        return any(PADDING in world for world in self.labels)
+
+    @cached_property
     def _wires(self) -> list[str]:
         return list(self.slots) if self.architecture in ("rewired", "permuted") else []
 
@@ -129,7 +134,9 @@ class Task(Meaning):
         if self._wires:
             world = tuple(world[self._wires.index(mapping[slot])] for slot in self.slots)
         if self._tables:
-            world = tuple([mapping[table[value]] for table, value in zip(self._tables.values(), world, strict=True)])
+            world = tuple(
+                [mapping[t[v]] if v != PADDING else v for t, v in zip(self._tables.values(), world, strict=True)]
+            )
         return world
 
     def keeps_label(self, world: World, predicted: World) -> bool:

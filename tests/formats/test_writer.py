@@ -1,5 +1,5 @@
 import random
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import product
 
 import pytest
@@ -31,7 +31,7 @@ def read(tmp_path):
 def meaning(part):
     """A model without its texts and locations. Equal expressions are one object."""
     if isinstance(part, Problem | Task):
-        return {key: meaning(value) for key, value in vars(part).items() if key not in ("source", "defines")}
+        return {f.name: meaning(getattr(part, f.name)) for f in fields(part) if f.name not in ("source", "defines")}
     if isinstance(part, Formula | Text):
         return part[0]
     if isinstance(part, Candidate):

@@ -65,7 +65,7 @@ class Evidence:
                     continue
                 table: dict[int, Votes] = defaultdict(lambda: defaultdict(float))
                 confusion = np.bincount(was.astype(np.intp) * len(domain) + now, pairs.times)
-                for cell in np.flatnonzero(confusion).tolist():
+                for cell in np.flatnonzero(confusion[: len(entries) * len(domain)]).tolist():  # ABSENT has no vote
                     output, concept = entries[domain[cell // len(domain)]], domain[cell % len(domain)]
                     (table if layout.rewires else self.votes)[output][concept] += float(confusion[cell])
                 if layout.rewires:

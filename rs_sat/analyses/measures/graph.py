@@ -35,7 +35,8 @@ def constraint_graph(lowering: Lowering) -> Graph:
     small = outputs <= MOST_NODES_WITH_EDGES
     if isinstance(lowering, TaskLowering):
         for label, when in zip(lowering.knowledge.labels, lowering.knowledge.whens, strict=True):
-            links.update(_label_links(lowering, indices(label.scope), when, small))
+            for shape, rule in lowering.task.lengths.cases(label):
+                links.update(_label_links(lowering, indices(rule.scope), ops.and_(shape, when), small))
     # Under a tolerance all the rows draw on one allowance, which ties together every output that a row reads.
     read = [*links, *[condition.scope for condition in lowering.learnt]]
     allowance = [reduce(or_, read, 0)] if is_tolerant(lowering.model) else []
@@ -74,7 +75,7 @@ def _label_links(lowering: TaskLowering, slots: list[int], when: Expr, every_edg
     causes: dict[int, list[int]] = {output: [TRUE] for output in indices(always)}
     for slot, by_value in brings.items():
         for value, lit in encoder.one_hot[slot].equal.items():
-            for output in indices(by_value[value]):
+            for output in indices(by_value.get(value, 0)):
                 causes.setdefault(output, []).append(lit)
     present = {output: cnf.or_(lits) for output, lits in causes.items()}
     near = {output: 1 << output for output in present}

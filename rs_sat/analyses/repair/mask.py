@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rs_sat.analyses.repair.result import Targets
 from rs_sat.errors import InputError
 from rs_sat.formats.tables.concepts import PLACE, UNKNOWN, read_outputs, read_slots
+from rs_sat.model.lengths import ABSENT
 
 
 class _Wish(NamedTuple):
@@ -31,8 +32,9 @@ def supervision_mask(
     codes, entries = given.codes, given.entries
     wishes = []
     for name, world in targets.worlds.items():
-        rows = (codes == [slot.domain.index(value) for slot, value in zip(slots, world, strict=True)]).all(axis=1)
-        wishes.append(_Wish(name, times.get(name, 1), entries[rows], name in needed))
+        wanted = np.array([UNKNOWN if v == ABSENT else s.domain.index(v) for s, v in zip(slots, world, strict=True)])
+        places = entries[(codes == wanted).all(axis=1)][:, wanted != UNKNOWN]
+        wishes.append(_Wish(name, times.get(name, 1), places, name in needed))
     output_codes = {output.name: output.index for output in targets.outputs}
     for name, pins in targets.pins.items():
         for pin in pins:

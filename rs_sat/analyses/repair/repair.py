@@ -98,7 +98,7 @@ def _repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: 
         if result.status != "repaired":
             return result
         job.known(replace(blank, lower_bound=lower_bound))
-        copies = examples.fewest_copies(result.worlds)
+        copies = examples.fewest_copies(list(map(task.lengths.padded, result.worlds)))
         repaired = with_copies(task, copies)
         if (grown := row_totals(repaired).tolerance) <= allowed:
             result = replace(

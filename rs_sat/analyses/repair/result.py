@@ -86,7 +86,7 @@ class Repair(Verdict):
     by: str | None = None
     added: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
-    worlds: tuple[tuple[Value, ...], ...] = ()  # the same as `added`, for annotations and examples
+    worlds: tuple[tuple[Value | None, ...], ...] = ()  # the same as `added`, for annotations and examples
     copies: tuple[int, ...] = ()  # under a tolerance, how many rows of each example it takes
     cost: int | float | None = None
     optimal: bool = False

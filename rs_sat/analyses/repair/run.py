@@ -27,6 +27,7 @@ from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.lower import grows_in_parts
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.model.lengths import unpadded
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -96,7 +97,7 @@ class RepairRun:
         chosen = list(outcome.repair) if trace else _in_order(outcome.repair)
         if self._verified is None or self.chosen != chosen:
             self.chosen, self._verified = chosen, verified(candidates.applied(chosen), self._job)
-        worlds = tuple(chosen) if isinstance(candidates, Worlds) else ()
+        worlds = tuple(map(unpadded, chosen)) if isinstance(candidates, Worlds) else ()
         return replace(
             self._usable(result, chosen),
             status="repaired",

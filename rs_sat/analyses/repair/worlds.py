@@ -20,6 +20,7 @@ from rs_sat.model import ops
 from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
+from rs_sat.model.lengths import ABSENT, by_name
 from rs_sat.model.problem import Assignment, Formula
 from rs_sat.model.task import Annotation, Task, World, world_name
 from rs_sat.runtime.job import Job
@@ -55,7 +56,7 @@ class Worlds(Candidates[World]):
         return world_name(candidate)
 
     def _spelt(self, world: World) -> str:
-        return ", ".join(f"{slot.name} = {value}" for slot, value in zip(self.task.slots, world, strict=True))
+        return ", ".join(f"{slot} = {value}" for slot, value in by_name(self.task.slots, world).items())
 
     def literal(self, candidate: World) -> int:
         if candidate not in self._literals:
@@ -70,7 +71,7 @@ class Worlds(Candidates[World]):
             return [self.listed[int(i)] for i in truths.nonzero()[0]]
         # Random worlds tend to rule out more shortcuts than a solver's do, but only a solver is sure to find one.
         fits = Evaluator([self.region, excluding])
-        drawn = (tuple([self._random.choice(slot.domain) for slot in slots]) for _ in range(tuning.CANDIDATE_DRAWS))
+        drawn = (self.task.lengths.drawn(self._random) for _ in range(tuning.CANDIDATE_DRAWS))
         if found := [world for world in drawn if all(fits(world))]:
             return found
         world = find_world(slots, [self.region, excluding])
@@ -81,7 +82,7 @@ class Worlds(Candidates[World]):
         if self.listed is not None:
             return self.listed if len(self.listed) <= size else self._random.sample(self.listed, size)
         inside = Evaluator([self.region])
-        drawn = (tuple([self._random.choice(slot.domain) for slot in slots]) for _ in range(size))
+        drawn = (self.task.lengths.drawn(self._random) for _ in range(size))
         return [world for world in drawn if inside(world)[0]] or list(islice(some_worlds(slots, [self.region]), budget))
 
     def spread_order(self, options: Sequence[World], taken: Mapping[World, int]) -> list[World]:
@@ -91,7 +92,7 @@ class Worlds(Candidates[World]):
         entries = self.lowering.layout.entries
 
         def values(world: World) -> set[object]:
-            return {entries[slot].get(value, (slot, value)) for slot, value in enumerate(world)}
+            return {entries[slot].get(value, (slot, value)) for slot, value in enumerate(world) if value != ABSENT}
 
         seen = Counter(value for world in taken for value in values(world))
         waiting, order = {world: values(world) for world in options[: tuning.SPREAD_WORLDS]}, []
@@ -123,7 +124,8 @@ class Annotations(Worlds):
         entries, chosen = self.lowering.layout.entries, dict[int, World]()
         for world in () if self.lowering.layout.rewires else self.worth_spreading(tuning.LISTED_CANDIDATE_WORLDS):
             for slot, value in enumerate(world):
-                chosen.setdefault(entries[slot][value], world)
+                if value != ABSENT:
+                    chosen.setdefault(entries[slot][value], world)
         return list(dict.fromkeys(chosen.values())) if len(chosen) == len(self.lowering.outputs) else super().fallback()
 
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
@@ -182,7 +184,7 @@ class Examples(Worlds):
 
     def advice(self, candidate: World, copies: int = 1) -> str:
         values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
-        label = ", ".join(f"{label.name} = {value}" for label, value in values if value is not None)
+        label = ", ".join(f"{label.name} = {value}" for label, value in values if value not in (None, ABSENT))
         if copies > 1:
             return f"collect {copies:,} training examples with {self._spelt(candidate)}; each has {label}"
         return f"collect a training example with {self._spelt(candidate)}; it has {label}"

@@ -14,10 +14,12 @@ from rs_sat.errors import InputError, Location
 from rs_sat.formats.predictions.sources import NAME, Arrays, Pair
 from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.tables.memory import MemoryTable, Snapshot
+from rs_sat.formats.tables.ragged import padded
 from rs_sat.formats.tables.table import Batch, arrays_among
 from rs_sat.formats.tables.titles import matches
 from rs_sat.model.columns import Column
 from rs_sat.model.expr import Variable
+from rs_sat.model.lengths import Lengths
 
 _PLACE = Location(NAME)
 
@@ -68,8 +70,10 @@ def has_titles(table: Snapshot) -> bool:
     return table.header is not None or any(isinstance(row, Mapping) for row in table.data[:1])
 
 
-def side_by_side(pair: Pair, slots: Sequence[Variable]) -> ArrayTable:
+def side_by_side(pair: Pair, slots: Sequence[Variable], lengths: Lengths) -> ArrayTable:
     """The true and the predicted values as one table. One value a row is a concept, unless the Task has one slot."""
+    if lengths:
+        pair = Pair(_by_name(pair.true, lengths), _by_name(pair.predicted, lengths))
     true_titles, true = _columns(pair.true, slots, None)
     rows = len(true[0]) if true else 0
     single = len(true) == 1 and len(slots) != 1 and not true_titles
@@ -91,6 +95,19 @@ def side_by_side(pair: Pair, slots: Sequence[Variable]) -> ArrayTable:
         cause = f"a row has {len(true)} values for {len(slots)} slots"
         raise InputError(f"{cause}; give one for each slot, or two flat arrays of concepts", _PLACE)
     return ArrayTable(Snapshot([*true, *predicted], header) if header else Snapshot([]))
+
+
+def _by_name(side: Snapshot | Arrays, lengths: Lengths) -> Snapshot | Arrays:
+    """Rows of different lengths as a column for each slot. An array of numbers has its padding already."""
+    if isinstance(side, Arrays):
+        side = Snapshot(list(map(native, side.parts)))
+    if has_titles(side) or is_numeric(side.data) or not any(isinstance(row, list | tuple) for row in side.data):
+        return side
+    names, rows = [slot.name for slot in lengths.variables], padded(side, lengths, NAME).data
+    for line, row in enumerate(rows):
+        if len(row) != len(names):
+            raise InputError(f"row {line} does not fit the slots; give one item for each slot or array", _PLACE)
+    return Snapshot(list(map(list, zip(*rows, strict=True))), names)
 
 
 def _columns(

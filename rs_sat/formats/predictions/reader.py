@@ -14,6 +14,7 @@ from rs_sat.formats.predictions.concepts import ConceptColumn, Scores
 from rs_sat.formats.predictions.counts import Counts, count_column, number
 from rs_sat.formats.predictions.headers import score_columns, spellings, standardise, take_bare_names_as_true
 from rs_sat.formats.predictions.matrix import SIDE_TITLES, Cells, Matrix, Outputs
+from rs_sat.formats.predictions.padding import Ends, OptionalColumn
 from rs_sat.formats.predictions.sources import Pair, Source
 from rs_sat.formats.python.values import native
 from rs_sat.formats.tables.cells import Values
@@ -23,6 +24,7 @@ from rs_sat.formats.tables.table import Batch, Table, arrays_among
 from rs_sat.formats.tables.titles import matches
 from rs_sat.model.columns import Column
 from rs_sat.model.expr import Variable
+from rs_sat.model.lengths import Lengths, when_present
 from rs_sat.model.names import first_few
 from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.problem import Problem
@@ -33,11 +35,12 @@ _AUTOMATIC_TITLE = re.compile(r"(V|X|Var|Column ?|column_)[0-9]+")  # what R, Ex
 
 
 def read_predictions(source: Source, model: Problem | Task) -> Predictions:
-    slots = model.slots if isinstance(model, Task) else ()
+    lengths = model.lengths if isinstance(model, Task) else Lengths(())
+    slots = list(map(when_present, lengths.variables))
     names = [f"{side}_{slot.name}" for side in SIDE_TITLES for slot in slots]
     table: Table
     if isinstance(source, Pair):
-        table = side_by_side(source, slots)
+        table = side_by_side(source, slots, lengths)
     elif isinstance(source, Snapshot):
         table = ArrayTable(source)
     else:
@@ -49,7 +52,7 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
     if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
         standardise(table, [slot.name for slot in slots])
     if _lists_worlds(table.header, names, slots) or _scores_slots(table, slots):
-        pairs = _pairs(table, names, slots, counts, scores)
+        pairs = _pairs(table, names, lengths, counts, scores)
     elif (listed := _listed_cells(table, model, counts, scores)) is not None:
         cells = listed
     else:
@@ -76,7 +79,9 @@ def _scores_slots(table: Table, slots: Sequence[Variable]) -> bool:
     return any(slot.name in found and score_columns(table, slot.name, slot.domain, used) for slot in slots[:1])
 
 
-def _pairs(table: Table, names: Sequence[str], slots: Sequence[Variable], counts: Counts, scores: Scores) -> Pairs:
+def _pairs(table: Table, names: Sequence[str], lengths: Lengths, counts: Counts, scores: Scores) -> Pairs:
+    slots = list(map(when_present, lengths.variables))
+    table.optional = {f"{side}_{slot.name}" for side in SIDE_TITLES for slot in lengths.optional}
     take_bare_names_as_true(table, [slot.name for slot in slots])
     named = dict(zip(names, [*slots, *slots], strict=True))
     if isinstance(table, ArrayTable):
@@ -88,12 +93,16 @@ def _pairs(table: Table, names: Sequence[str], slots: Sequence[Variable], counts
                 break
             columns[name] = scored
     columns |= {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
-    readers = [
+    readers: list[ConceptColumn | OptionalColumn] = [
         ConceptColumn(table, columns[name], slot.domain, f"the slot {slot.name!r}", scores, predicted=i >= len(slots))
         for i, (name, slot) in enumerate(named.items())
     ]
-    times = _read(table, list(chain(*columns.values())), [reader.add for reader in readers], counts)
-    return Pairs.tallied(slots, np.stack([reader.places() for reader in readers]), times)
+    ends = Ends(table, lengths, [columns[name][0] for name in names[: len(slots)]])
+    for slot in lengths.optional:
+        for i in (slot.index, len(slots) + slot.index):
+            readers[i] = OptionalColumn(readers[i], slot, ends)
+    times = _read(table, list(chain(*columns.values())), [ends.add, *[reader.add for reader in readers]], counts)
+    return Pairs.tallied(lengths.variables, np.stack([reader.places() for reader in readers]), times)
 
 
 def _side_columns(table: Table, side: str) -> list[int]:
@@ -150,7 +159,7 @@ def _listed_cells(table: Table, model: Problem | Task, counts: Counts, scores: S
 
 
 def _domains(model: Problem | Task) -> list[tuple[int | str, ...]]:
-    return list({variable.domain for variable in (model.slots if isinstance(model, Task) else model.outputs)})
+    return list(set(model.types.values()) if isinstance(model, Task) else {output.domain for output in model.outputs})
 
 
 def _read(

@@ -24,6 +24,7 @@ from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable
+from rs_sat.model.features import check_architecture
 from rs_sat.model.problem import Formula, Label, Problem, Source, Text
 from rs_sat.model.task import Task, World
 
@@ -83,8 +84,9 @@ def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
         source=Source("<task>"),
     )
     _check_used(doc)
+    check_architecture(built)
     built = with_support(with_labelled(built), built.support, Location("support"))
-    if built.labelled is not None:
+    if built.has_label is not built.lengths.gapless:
         built = replace(built, source=built.source._replace(notes=(_NO_LABEL,)))
     if given is not None:
         built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import pickle
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,11 +16,12 @@ from weakref import WeakValueDictionary
 
 from rs_sat import limits, tuning
 from rs_sat.errors import Declined, InputError, Location
-from rs_sat.formats.logic.tables import FoldedTable, count_worlds
+from rs_sat.formats.logic.tables import FoldedTable
 from rs_sat.formats.python.values import flattened, label_value
 from rs_sat.language.names import array_shapes, split_name
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.lengths import ABSENT, Lengths, VaryingArray
 from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
@@ -46,12 +47,13 @@ class LabelFunction:
         self.slots, self.identity = tuple(slots), uuid4().hex
         self._function, self._name, self._at, self._decimals = function, name, at, decimals
         self._names: list[str] | None = None  # of the labels, once some world has had them
-        self._call = _caller(function, slots, at)
+        self._lengths = Lengths(self.slots)
+        self._call = _caller(function, self._lengths, at)
         self.remembered = lru_cache(tuning.REMEMBERED_ANSWERS)(self._row)
 
     def labels(self, rows: Callable[[], Sequence[World] | None]) -> list[Label]:
         """A table serves more engines, so it is made unless that takes many calls and `rows` gives a listed support."""
-        worlds = count_worlds(self.slots)
+        worlds = self._lengths.world_total
         if worlds > tuning.TABULATED_FUNCTION_WORLDS and (worlds > limits.FUNCTION_WORLDS or self._pickled):
             if any(self.remembered(row) is not None for row in rows() or ()):
                 _ALIVE[self.identity] = self
@@ -64,16 +66,24 @@ class LabelFunction:
     @cached_property
     def table(self) -> list[Label]:
         """The labels, from a call on every world. They are not supervised where the function gives None."""
-        if count_worlds(self.slots) > limits.FUNCTION_WORLDS:
+        if self._lengths.world_total > limits.FUNCTION_WORLDS:
             raise Declined(_TOO_MANY)
         rows: dict[tuple[Value, ...] | None, tuple[Value, ...] | None] = {}  # Equal results are stored once.
-        worlds = product(*[slot.domain for slot in self.slots])
-        folded = FoldedTable.of_table(self.slots, [rows.setdefault(row, row) for row in map(self._row, worlds)])
+        tables = []
+        for shape in self._lengths.shapes():
+            domains = {slot.index: slot.domain for slot in shape.present}
+            worlds = product(*[domains.get(slot.index, (ABSENT,)) for slot in self.slots])
+            results = [rows.setdefault(row, row) for row in map(self._row, worlds)]
+            tables.append(FoldedTable.of_table(shape.present, results))
         if self._names is None:
             raise InputError("the function gave None for every world; make it return the label", self._at)
+
+        def chosen(values: Mapping[tuple[Value, ...] | None, Value]) -> Expr:
+            return self._lengths.joined([table.as_choices(map(values.__getitem__, table.leaves)) for table in tables])
+
         return self._labels(
-            [folded.as_choices(row[i] if row else NO_LABEL for row in folded.leaves) for i in range(len(self._names))],
-            folded.as_choices(row is not None for row in folded.leaves) if None in rows else None,
+            [chosen({row: row[i] if row else NO_LABEL for row in rows}) for i in range(len(self._names))],
+            chosen({row: row is not None for row in rows}) if None in rows else None,
         )
 
     def _labels(self, values: Iterable[Expr], when: Expr | None = None) -> list[Label]:
@@ -172,7 +182,7 @@ def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | N
                 else "use an integer or a string"
             )
             raise InputError(f"{item!r:.60} cannot be a label; {remedy}")
-        if isinstance(found, str) and (found == NO_LABEL or not found.isprintable()):
+        if isinstance(found, str) and (found in (NO_LABEL, ABSENT) or not found.isprintable()):
             raise InputError("that name is reserved or not printable; use another")
         parts[key] = found
     if not parts:
@@ -183,11 +193,12 @@ def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | N
     return parts
 
 
-def _caller(function: Callable[..., Any], slots: Sequence[Variable], at: Location) -> Callable[[World], Any]:
+def _caller(function: Callable[..., Any], lengths: Lengths, at: Location) -> Callable[[World], Any]:
     """Adapts the function to take a world. It gets one argument for each slot or array of slots.
 
     The arguments go by name if the function has all those names, and else in order.
     """
+    slots = lengths.variables
     shapes = array_shapes(slot.name for slot in slots)
     layout: dict[str, Any] = {}  # For each argument, a slot's index or, for an array, nested dicts of indices.
     for slot in slots:
@@ -197,8 +208,11 @@ def _caller(function: Callable[..., Any], slots: Sequence[Variable], at: Locatio
         for step in path:
             level = level.setdefault(step, {})
         level[last] = slot.index
+    layout |= {array.name: array for array in lengths.arrays}
 
     def take(part: Any, world: World) -> Any:
+        if isinstance(part, VaryingArray):
+            return part.values(world)
         return world[part] if isinstance(part, int) else [take(part[i], world) for i in range(len(part))]
 
     signature = None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.python.values import flattened, label_value, native
 from rs_sat.model.expr import Value
+from rs_sat.model.lengths import ABSENT
 
 NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:[.,][0-9]{0,100})?(?:e[-+]?[0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,]000")  # one, or one thousand
@@ -52,6 +53,19 @@ class Values:
         raise InputError(f"{shown} is not a value of {owner}; {remedy}", location)
 
 
+class SlotValues(Values):
+    """The values of a slot. One that may lie past the end of its array is ABSENT where the cell is only padding."""
+
+    def __init__(self, domain: Sequence[Value]) -> None:
+        self._optional = domain[-1] == ABSENT
+        super().__init__(domain[:-1] if self._optional else domain)
+
+    def get(self, cell: Any) -> Value | None:
+        if (value := super().get(cell)) is None and self._optional and is_padding(cell):
+            return self.known.setdefault(cell, ABSENT) if cell is None or isinstance(cell, str | int) else ABSENT
+        return value
+
+
 def scalar(cell: Any) -> Value | None:
     """The text or the integer in a cell, also if it is the only element of an array."""
     cell = native(cell)
@@ -60,6 +74,11 @@ def scalar(cell: Any) -> Value | None:
 
 def is_missing(cell: Any) -> bool:
     return cell is None or (not isinstance(cell, int) and str(cell).strip().lower() in _MISSING)
+
+
+def is_padding(cell: Any) -> bool:
+    """Whether a cell that holds no value stands for none. Arrays of integers are padded with -1, or torch's -100."""
+    return is_missing(cell) or ((plain := scalar(cell)) is not None and meaning(plain) in (-1, -100))
 
 
 def elements(cell: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import native
-from rs_sat.formats.tables.cells import Values, is_missing, scalar
+from rs_sat.formats.tables.cells import Values, is_padding, scalar
 from rs_sat.formats.tables.memory import MemoryTable, Snapshot, snapshot
+from rs_sat.formats.tables.ragged import padded
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import Lengths, when_present
 
 PLACE = Location("concepts")
 UNKNOWN = -1  # the code of a missing cell, and also how data sets often write one
@@ -28,9 +30,10 @@ class Concepts(NamedTuple):
 
 def read_slots(concepts: Any, slots: Sequence[Variable]) -> Concepts:
     """A column for each slot, whose codes are positions in its domain."""
-    table, names = snapshot(concepts, "concepts"), [slot.name for slot in slots]
+    lengths, slots = Lengths(slots), list(map(when_present, slots))
+    table, names = padded(snapshot(concepts, "concepts"), lengths, "concepts"), [slot.name for slot in slots]
     if table.header or (isinstance(table.data, list) and any(isinstance(row, Mapping) for row in table.data)):
-        cells, entries, shape = _by_name(table, names)
+        cells, entries, shape = _by_name(table, names, {slot.name for slot in lengths.optional})
     else:
         cells, entries, shape = _in_order(table.data)
         if cells.shape[1] != len(slots):
@@ -73,9 +76,10 @@ def _in_order(rows: Sequence[Any]) -> _Cells:
     return cells, np.arange(cells.size).reshape(cells.shape), given.shape
 
 
-def _by_name(source: Snapshot, names: Sequence[str]) -> _Cells:
+def _by_name(source: Snapshot, names: Sequence[str], optional: Collection[str]) -> _Cells:
     """The shape is the table's own, but that a column of whole arrays counts as one column for each element."""
     table = MemoryTable(source, "concepts", names)
+    table.optional = optional
     found = table.require(names, "slot")
     cells = np.empty((table.size, len(names)), object)
     for lines, columns in table.batches():
@@ -93,9 +97,9 @@ def _reader(domain: Sequence[Value], owner: str) -> _Reader:
     def position(cell: Any, place: Location) -> int:
         if (value := values.get(cell)) is not None:
             return positions[value]
-        if is_missing(cell) or (number := scalar(cell)) == UNKNOWN:
+        if is_padding(cell):
             return UNKNOWN
-        if all_names and isinstance(number, int) and 0 <= number < len(domain):
+        if all_names and isinstance(number := scalar(cell), int) and 0 <= number < len(domain):
             return number  # a tensor can hold a name only as its position in the type
         return positions[values.read(cell, owner, place)]
 

@@ -63,12 +63,15 @@ class CsvTable(Table):
         titled, width = filled(self.header), len(self.header)
         if not self._first:
             return
-        [first] = self._first
+        lines: Iterator[CsvLine] = chain(self._first, self._records)
+        if self.optional:
+            lines = self._with_empty_ends(lines)
+        first = next(lines)
         # Delimiters may trail the header or the rows, but a row unlike the rest may have its cells shifted.
         if titled <= len(first[1]) and filled(first[1]) <= width:
             width = len(first[1])
         model = "the header" if width == len(self.header) else f"line {first[0]}"
-        for row in chain([first], self._records):
+        for row in chain([first], lines):
             if len(row[1]) != width:
                 message = f"this row has {len(row[1])} fields and {model} has {width}; give it one for each column"
                 raise InputError(message, self.at(row[0], min(len(row[1]), width)))
@@ -76,6 +79,14 @@ class CsvTable(Table):
                 cause = "the rows have one more field than the header, and the first field does not number them"
                 raise InputError(f"{cause}; give each column a title", self.at(row[0]))
             yield row
+
+    def _with_empty_ends(self, lines: Iterable[CsvLine]) -> Iterator[CsvLine]:
+        """A line may stop early if all the columns that it lacks are past the end of a varying array."""
+        optional = set(chain(*matches(self.header, list(self.optional)).values()))
+        for line, cells in lines:
+            if optional.issuperset(range(len(cells), filled(self.header))):
+                cells += [""] * (len(self.header) - len(cells))
+            yield line, cells
 
 
 def records(lines: Iterable[str], delimiter: str, name: str, skipped: int = 0) -> Iterator[CsvLine]:

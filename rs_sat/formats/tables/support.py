@@ -9,14 +9,16 @@ from typing import Any
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.tables.cells import Values
+from rs_sat.formats.tables.cells import SlotValues, Values
 from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.labels import LabelColumn, label_groups
 from rs_sat.formats.tables.memory import MemoryTable, Snapshot
+from rs_sat.formats.tables.ragged import check_no_gaps, padded
 from rs_sat.formats.tables.rows import RowCollector
 from rs_sat.formats.tables.table import Batch, Table, arrays_among
 from rs_sat.formats.tables.titles import matches
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import ABSENT, Lengths
 from rs_sat.model.problem import Label
 from rs_sat.model.rows import Observed, RowCounts
 from rs_sat.model.task import World
@@ -26,8 +28,13 @@ def read_support(
     source: str | Snapshot, slots: Sequence[Variable], labels: Sequence[Label]
 ) -> tuple[tuple[World, ...], RowCounts]:
     """The distinct worlds of a CSV file or of a table in memory, in order, and what else its rows say."""
-    names = [slot.name for slot in slots]
-    table = MemoryTable(source, "support", names) if isinstance(source, Snapshot) else CsvTable(source, names)
+    names, lengths = [slot.name for slot in slots], Lengths(slots)
+    table: Table
+    if isinstance(source, Snapshot):
+        table = MemoryTable(padded(source, lengths, "support"), "support", names)
+    else:
+        table = CsvTable(source, names)
+    table.optional = {slot.name for slot in lengths.optional}
     groups = label_groups(labels, names)
     columns = table.require(names, "slot", optional=list(groups))
     checked = {
@@ -67,9 +74,9 @@ class _WorldReader:
     """Most batches are only looked up among the spellings that earlier ones had."""
 
     def __init__(self, table: Table, slots: Sequence[Variable], columns: dict[str, int]) -> None:
-        self._table = table
+        self._table, self._lengths = table, Lengths(slots)
         domains = {id(slot.domain): slot.domain for slot in slots}
-        values = {key: Values(domain) for key, domain in domains.items()}
+        values = {key: SlotValues(domain) for key, domain in domains.items()}
         self._fields = [(columns[slot.name], values[id(slot.domain)], f"the slot {slot.name!r}") for slot in slots]
 
     def batches(self) -> Iterator[tuple[Batch, list[World]]]:
@@ -84,7 +91,12 @@ class _WorldReader:
             except (KeyError, TypeError):
                 batch, worlds = self._row_by_row(batch)
             if worlds:
+                has = [[world[slot.index] != ABSENT for world in worlds] for slot in self._lengths.optional]
+                check_no_gaps(self._lengths, has, partial(self._place, batch))
                 yield batch, worlds
+
+    def _place(self, batch: Batch, row: int, slot: int) -> Location:
+        return self._table.at(batch.lines[row], self._fields[slot][0])
 
     def _row_by_row(self, batch: Batch) -> tuple[Batch, list[World]]:
         """Leaves out any repeat of the header, which appending to a file leaves behind."""

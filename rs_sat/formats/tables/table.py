@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.python.values import flattened
+from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.tables.cells import elements
 from rs_sat.formats.tables.titles import matches
 from rs_sat.language.names import split_name
+from rs_sat.model.lengths import misfit
 from rs_sat.model.names import first_few
 
 
@@ -27,6 +28,7 @@ class Table(ABC):
     def __init__(self, header: list[str], line: int) -> None:
         self.header, self.line = header, line
         self.above: list[tuple[int, list[str]]] = []  # the lines of a file above its header
+        self.optional: Collection[str] = ()  # the names that a row may lack, past the end of a varying array
         self._arrays: dict[int, list[str]] = {}  # the columns that hold whole arrays, and the names of their elements
 
     @abstractmethod
@@ -56,6 +58,7 @@ class Table(ABC):
 
         One column `x` may hold all of `x[0]`, `x[1]` and so on. The batches then get a further column for each.
         """
+        self._check_longest(names)
         found = self.find([*names, *optional])
         arrays = arrays_among([name for name in names if name not in found])
         width = len(self.header)
@@ -70,6 +73,14 @@ class Table(ABC):
                 remedy = f"a header must name every {kind}, in a file with commas, semicolons or tabs between"
                 raise InputError(f"no column for the {kind} {name!r} among {titles}; {remedy}", self.at(self.line))
         return found
+
+    def _check_longest(self, names: Sequence[str]) -> None:
+        """To ignore a column past the longest form of a varying array would cut examples short."""
+        for stem, slots in arrays_among(names).items():
+            beyond = f"{stem}[{len(slots)}]"
+            if slots[-1] in self.optional and (found := matches(self.header, [*names, beyond]).get(beyond)):
+                cause = f"the column {self.header[found[0]]!r} lies past the longest {stem}, which ends at {slots[-1]}"
+                raise InputError(f"{cause}; declare a greater length, or remove it", self.at(self.line, found[0]))
 
     def columns_in_place(self) -> list[int]:
         """The indices of a batch's columns, with the elements of each array in the place of the column that held it."""
@@ -86,6 +97,8 @@ class Table(ABC):
 
     def _elements(self, cell: Any, names: list[str], line: int, column: int) -> list[Any]:
         stem, parts = split_name(names[0])[0], elements(cell)
+        if names[-1] in self.optional:
+            return self._padded(cell, names, line, column)
         found = dict(zip(names, parts, strict=True)) if len(parts) == len(names) else {}
         if found and not isinstance(cell, str):
             found = flattened(cell, stem)
@@ -93,6 +106,14 @@ class Table(ABC):
             message = f"{cell!r:.60} does not have the shape of the array {stem!r}; correct it"
             raise InputError(message, self.at(line, column))
         return [found[name] for name in names]
+
+    def _padded(self, cell: Any, names: list[str], line: int, column: int) -> list[Any]:
+        """The elements of a varying array. In memory each may be a row of scores."""
+        parts = list(native(cell)) if isinstance(native(cell), list | tuple) else elements(cell)
+        shortest = sum(name not in self.optional for name in names)
+        if not shortest <= len(parts) <= len(names):
+            raise InputError(misfit(split_name(names[0])[0], len(parts), shortest, len(names)), self.at(line, column))
+        return [*parts, *[None] * (len(names) - len(parts))]
 
 
 def arrays_among(names: Sequence[str]) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ from rs_sat.formats.yaml.nodes import List, Node, Row, Scalar
 from rs_sat.language.names import Hiding, Names
 from rs_sat.language.parse import read_defines
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.problem import Candidate
 
 COMMON_KEYS = ("mappings", "define", "constraints", "candidates", "description", "format")
@@ -42,6 +43,8 @@ def domain(doc: Document, node: Node) -> tuple[Value, ...]:
         if isinstance(item, Scalar) and item.plain and _RANGE.fullmatch(item.text):
             raise doc.error(f"a range cannot stand inside a list; write {item.text} without the brackets", item)
         value = doc.value(item)
+        if value == ABSENT:
+            raise doc.error(f"the name {ABSENT} is reserved; use another", item)
         if str(value) in values:
             raise doc.error(f"the value {value!r} is listed twice; remove one", item)
         values[str(value)] = value

@@ -22,6 +22,7 @@ from rs_sat.language.names import Hiding, Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.classes import ClassTable
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.problem import Candidate, Formula, Label, Source
 from rs_sat.model.rows import RowCounts, parse_tolerance
 from rs_sat.model.task import Task, World
@@ -43,6 +44,7 @@ KEYS = (
     *common.COMMON_KEYS,
 )
 Types = dict[str, tuple[Value, ...]]
+_LENGTHS = re.compile(r"\[ *([0-9]{1,30}) *\.\. *([0-9]{1,30}) *\]")
 _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 
 
@@ -126,21 +128,39 @@ def _types(doc: Document, node: Node | None) -> Types:
 def _slots(doc: Document, node: Node, types: Types, declared: common.Declarations) -> tuple[str, ...]:
     """Declares the slots, and returns the type of each."""
     slot_types: list[str] = []
+    shapes = 1
     for stem, (key, value) in doc.entries(node, "a map of slots").items():
         if not isinstance(value, Scalar) or is_null(value):
             raise doc.mismatch(value, "the name of a type", "declare the values under `types`, and name that type here")
-        kind, shape = _typed(doc, value, types)
+        kind, shape, shortest = _varying(doc, value, types) or (*_typed(doc, value, types), None)
+        if (shapes := shapes * (1 + shape[0] - shortest if shortest else 1)) > limits.SHAPES:
+            raise doc.error(f"the arrays have over {limits.SHAPES:,} combinations of lengths; allow fewer", value)
         declared.reserve(prod(shape), types[kind], value)
-        for name in element_names(stem, shape):
-            declared.add(name, types[kind], key)
+        optional = (*types[kind], ABSENT) if shortest else types[kind]
+        for place, name in enumerate(element_names(stem, shape)):
+            declared.add(name, optional if shortest and place >= shortest else types[kind], key)
             slot_types.append(kind)
     return tuple(slot_types)
+
+
+def _varying(doc: Document, value: Scalar, types: Types) -> tuple[str, list[int], int] | None:
+    """The type, the longest shape and the shortest length in `digit[1..4]`, if that is the form."""
+    if value.text in types or not (found := _LENGTHS.search(value.text)):
+        return None
+    kind, shape = _typed(doc, value._replace(text=value.text.replace(found[0], f"[{found[2]}]", 1)), types)
+    if len(shape) != 1:
+        raise doc.error("only a flat array can vary in length; declare one such array for each column", value)
+    if not 1 <= int(found[1]) <= shape[0]:
+        raise doc.error("give the shortest length first, and make it 1 or more, as in digit[1..4]", value)
+    return kind, shape, int(found[1])
 
 
 def _hidden(doc: Document, node: Node | None, types: Types, declared: common.Declarations) -> tuple[Variable, ...]:
     """A hidden variable has a type, as a slot does, or values of its own, as in a Problem."""
     first = len(declared.variables)
     for stem, (key, value) in doc.entries(node, "a map of hidden variables").items():
+        if isinstance(value, Scalar) and _varying(doc, value, types):
+            raise doc.error("a hidden array cannot vary in length; declare its longest form", value)
         if isinstance(value, Scalar) and not is_null(value) and (value.text in types or ".." not in value.text):
             kind, shape = _typed(doc, value, types)
             values = types[kind]
@@ -177,7 +197,7 @@ def _typed(doc: Document, value: Scalar, types: Types) -> tuple[str, list[int]]:
     kind = value.text[: array.start()].rstrip() if array else value.text
     shape = [int(size) for size in re.findall("[0-9]+", array[0])] if array else []
     if kind not in types:
-        remedy = "write an array as digit[3] or digit[9][9]" if "[" in kind else suggestion(kind, types)
+        remedy = "write an array as digit[3], digit[9][9] or digit[1..4]" if "[" in kind else suggestion(kind, types)
         raise doc.error(f"the type {kind!r} is not declared under `types`; {remedy}", value)
     if 0 in shape:
         raise doc.error("an array cannot be empty; give it a size of 1 or more", value)

@@ -83,6 +83,8 @@ def _task(task: Task) -> Iterator[str]:
     labels = [*([] if classes else task.labels), *(label for each in task.candidates for label in each.labels)]
     formulas = [formula for label in labels for formula in (label.value, label.when)]
     labelled = None if classes else task.labelled  # a class table says itself which worlds have a label
+    if task.lengths and task.has_label is task.lengths.gapless:  # and a varying array that it has no gaps
+        labelled = None
     condition = None if task.condition and task.labelled and task.condition.expr is task.has_label else task.condition
     texts = _Texts(task, task.slots + task.hidden_variables, [*formulas, condition, labelled])
     types = task.types
@@ -105,7 +107,7 @@ def _task(task: Task) -> Iterator[str]:
         yield f"pins: {spell.row(pin.text for pin in task.pins)}"
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))
     yield from spell.section("candidates", _candidates(task.candidates, texts))
-    yield from spell.section("annotated", (f"- {_annotation(entry, task.slots)}" for entry in task.annotated))
+    yield from spell.section("annotated", (f"- {_annotation(entry, task)}" for entry in task.annotated))
     if classes and task.rows == classes.rows and not task.table:
         return
     if condition is not None:
@@ -129,19 +131,39 @@ def _rows(task: Task) -> Iterator[str]:
     for world in task.rows or ():
         right = task.table.counts.get(world, 1) - sum(rows for _, rows in wrong.get(world, ()))
         if right or world not in wrong:
-            yield f"- {spell.row(world)}" if right == 1 else f"- {{world: {spell.row(world)}, count: {right}}}"
+            yield f"- {_alone(world, task)}" if right == 1 else f"- {{world: {_world(world, task)}, count: {right}}}"
         for observed, rows in wrong.get(world, ()):
             named = ", ".join(f"{spell.value(task.labels[i].name)}: {spell.value(value)}" for i, value in observed)
             label = spell.value(observed[0][1]) if len(task.labels) == 1 else f"{{{named}}}"
-            yield f"- {{world: {spell.row(world)}, label: {label}, count: {rows}}}"
+            yield f"- {{world: {_world(world, task)}, label: {label}, count: {rows}}}"
+
+
+def _world(world: World, task: Task) -> str:
+    """A list of values or, where lengths vary, a map that has a list for each such array."""
+    if not task.lengths:
+        return spell.row(world)
+    entries = [f"{spell.value(slot.name)}: {spell.value(world[slot.index])}" for slot in task.slots]
+    for array in reversed(task.lengths.arrays):
+        entries[array.span] = [f"{spell.value(array.name)}: {spell.row(array.values(world))}"]
+    return f"{{{', '.join(entries)}}}"
+
+
+def _alone(world: World, task: Task) -> str:
+    """A world as an item of a list, where an array called `world` would be taken for the whole."""
+    clash = any(array.name == "world" for array in task.lengths.arrays)
+    return f"{{world: {_world(world, task)}}}" if clash else _world(world, task)
 
 
 def _slots(task: Task) -> Iterator[str]:
     """An array takes one line if its elements have one type and stand together, row by row."""
     shapes = array_shapes(slot.name for slot in task.slots)
+    varying = {array.name: array.shortest for array in task.lengths.arrays}
     typed = zip(task.slots, task.slot_types, strict=True)
     for (stem, kind), run in groupby(typed, lambda pair: (split_name(pair[0].name)[0], pair[1])):
         names, shape = [slot.name for slot, _ in run], shapes.get(stem)
+        if stem in varying:
+            yield f"{spell.value(stem)}: {spell.line(f'{kind}[{varying[stem]}..{len(names)}]')}"
+            continue
         if shape and kind.isidentifier() and names == element_names(stem, shape):
             array = kind + "".join(f"[{size}]" for size in shape)
             if array not in task.slot_types:
@@ -172,11 +194,11 @@ def _labels(labels: Sequence[Label], default_name: str, texts: _Texts) -> list[s
     return spell.section("label", lines)
 
 
-def _annotation(annotation: Annotation, slots: Sequence[Variable]) -> str:
-    world = spell.row(annotation.world)
-    if len(annotation.slots) == len(slots):
-        return world
-    return f"{{world: {world}, slots: {spell.row(slots[i].name for i in annotation.slots)}}}"
+def _annotation(annotation: Annotation, task: Task) -> str:
+    if len(annotation.slots) == len(task.slots):
+        return _alone(annotation.world, task)
+    slots = spell.row(task.slots[i].name for i in annotation.slots)
+    return f"{{world: {_world(annotation.world, task)}, slots: {slots}}}"
 
 
 def _candidates(candidates: Sequence[Candidate], texts: _Texts) -> Iterator[str]:

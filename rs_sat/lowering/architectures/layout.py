@@ -10,6 +10,7 @@ from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.lengths import ABSENT, is_optional
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task, World
 
@@ -95,7 +96,8 @@ class Layout(ABC):
         seen = [world[source] for source in self.sources(mapping)]
         if not self.tables:
             return tuple(seen)
-        return tuple([mapping[entries[value]] for entries, value in zip(self.entries, seen, strict=True)])
+        pairs = zip(self.entries, seen, strict=True)
+        return tuple([mapping[entries[value]] if value in entries else ABSENT for entries, value in pairs])
 
     def image(self, mapping: Assignment) -> dict[int, Expr]:
         """Each predicted slot that a mapping changes, as an expression over the true slots."""
@@ -103,20 +105,22 @@ class Layout(ABC):
         for slot, source in enumerate(self.sources(mapping)):
             domain = self.slots[source].domain
             results = tuple([mapping[index] for index in self.entries[slot].values()]) if self.tables else domain
+            results += domain[len(results) :]  # an absent slot stays absent
             if source != slot or results != domain:
                 changed[slot] = ops.table(self.slots[source], results)
         return changed
 
     def predict(self, world: World, slot: int) -> Expr:
         """A predicted slot of a given world, as an expression over the outputs."""
-        return self.output(self.entries[slot][world[slot]])
+        return ops.const(ABSENT) if world[slot] == ABSENT else self.output(self.entries[slot][world[slot]])
 
     def predict_any(self, world: Sequence[Variable], slot: int) -> Expr:
         """A predicted slot of an unknown world, as an expression over the outputs and that world's variables."""
         return self._entry_at(place_of(world[slot]), slot)
 
     def _entry_at(self, place: Expr, slot: int) -> Expr:
-        return ops.select(place, [self.output(index) for index in self.entries[slot].values()])
+        options = [self.output(index) for index in self.entries[slot].values()]
+        return ops.select(place, [*options, ops.const(ABSENT)] if is_optional(self.slots[slot]) else options)
 
 
 def place_of(variable: Variable) -> Expr:

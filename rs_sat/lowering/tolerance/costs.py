@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from math import prod
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.tolerance.weighted import WeightedRows
 from rs_sat.model.columns import Column, evaluate_columns
 from rs_sat.model.expr import indices
+from rs_sat.model.lengths import is_optional
 from rs_sat.model.rewrite import calls_in
 
 Scope = tuple[int, ...]
@@ -56,7 +58,10 @@ class Costs:
         if layout.rewires:
             outputs = [output for slot in slots for output in (slot, *layout.entries[slot].values())]
             return np.broadcast_to(np.array(outputs, np.int32)[:, None], (len(outputs), places.shape[1]))
-        return places[slots] + np.array([self._first_entry[slot] for slot in slots], np.int32)[:, None]
+        entries = places + np.array(self._first_entry, np.int32)[:, None]
+        for array in layout.task.lengths.arrays:  # an absent slot needs nothing, so it repeats the array's first
+            entries[array.span] = np.where(self._rows.present[array.span], entries[array.span], entries[array.span][0])
+        return entries[slots]
 
     def _ordered(self, needs: Sequence[Column]) -> list[int]:
         """Greedily, the output that comes nearest to settling the most weight. A wiring comes before its tables."""
@@ -87,7 +92,9 @@ class Costs:
         shape = [len(layout.slots[slot].domain) for slot in slots]
         if layout.rewires or not slots or prod(shape) * max(len(rows.weights), 100) > tuning.TABULATED_CELLS:
             return False
+        present = rows.present[slots][:, rows.world_of].T.tolist()
         steps = self._step_of[self._needs(slots)[:, rows.world_of]].T.tolist()
+        steps = list(map(list, map(compress, steps, present)))
         scopes = [tuple(sorted(set(each))) for each in steps]
         sizes = [len(layout.outputs[output].domain) for output in self.order]
         if sum(prod([sizes[step] for step in scope]) for scope in set(scopes)) > tuning.COST_TABLE_CELLS:
@@ -97,13 +104,15 @@ class Costs:
             rows.labels, [grid.get(slot, _NOTHING) for slot in range(len(layout.slots))], prod(shape)
         )
         tables = {scope: np.zeros([sizes[step] for step in scope], np.int64) for scope in set(scopes)}
+        concepts = [slice(len(layout.entries[slot])) for slot in slots]  # the place after them is that of ABSENT
         for entry, (axes, scope) in enumerate(zip(steps, scopes, strict=True)):
             wrong = np.zeros(prod(shape), bool)
             for labels, targets, supervised in zip(found, rows.targets, rows.supervised, strict=True):
                 if supervised[entry]:
                     wrong |= labels != targets[entry]
+            own = tuple([part if has else -1 for part, has in zip(concepts, present[entry], strict=True)])
             # Slots that share an output get one concept, which is a diagonal of the table over all worlds.
-            table = np.einsum(wrong.reshape(shape), [scope.index(step) for step in axes], list(range(len(scope))))
+            table = np.einsum(wrong.reshape(shape)[own], [scope.index(step) for step in axes], list(range(len(scope))))
             tables[scope] += rows.weights[entry] * table
         for scope, table in tables.items():
             while scope:
@@ -146,13 +155,13 @@ class Costs:
             (None, np.zeros((1, len(o.domain)), np.int64)) for o in layout.outputs
         ]
         for slot, entries in enumerate(layout.entries):
-            sources = layout.readable(slot)
+            sources, has = layout.readable(slot), self._rows.present[slot]
             if not entries:
                 found[slot][1][0] = [counts[places[source] != places[slot]].sum() for source in sources]
                 continue
             pairs = np.zeros((len(sources), len(entries), len(entries)), np.int64)  # by source, its value, true value
             for row, source in zip(pairs, sources, strict=True):
-                np.add.at(row, (places[source], places[slot]), counts)
+                np.add.at(row, (places[source, has], places[slot, has]), counts[has])
             wrong = pairs.sum(axis=2, keepdims=True) - pairs
             for place, output in enumerate(entries.values()):
                 found[output] = slot if layout.rewires else None, found[output][1] + wrong[:, place]
@@ -165,6 +174,9 @@ _NOTHING = np.zeros(0, np.int32)  # stands for a slot that a label does not read
 def predicted_places(layout: Layout, mappings: Column, worlds: Column, slot: int) -> Column:
     """What each mapping predicts for one slot of each world. All three hold places in domains."""
     first = min(layout.entries[slot].values(), default=0)
+    if is_optional(layout.slots[slot]):
+        absent = worlds[slot] == len(layout.entries[slot])
+        return np.where(absent, worlds[slot], mappings[:, first + np.where(absent, 0, worlds[slot])])
     if not layout.rewires:
         return mappings[:, first + worlds[slot]]
     seen: Column = worlds[layout.peers[slot]][mappings[:, slot]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
-from rs_sat.model.columns import Column, evaluate_columns, places_of
+from rs_sat.model.columns import Column, evaluate_columns, places_of, present_in
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.task import Task, World
 
@@ -24,9 +24,9 @@ class Score(NamedTuple):
 class WeightedRows:
     """Equal rows are one *entry*: a world, the labels that the table gives it, and a weight.
 
-    `places` has a row for each slot and a column for each distinct world. `world_of`, `weights`, and the `targets` and
-    `supervised` of each label have an element for each entry. Rows with a label that no world can have are wrong
-    under every mapping, so they have no entry, and `intended_errors` leaves them out too.
+    `places` and `present` have a row for each slot and a column for each distinct world. `world_of`, `weights`, and the
+    `targets` and `supervised` of each label have an element for each entry. Rows with a label that no world can have
+    are wrong under every mapping, so they have no entry, and `intended_errors` leaves them out too.
     """
 
     def __init__(self, task: Task) -> None:
@@ -35,6 +35,7 @@ class WeightedRows:
         self.totals = row_totals(task, self.worlds)
         size = len(self.worlds)
         self.places = np.array(places_of(task.slots, self.worlds), np.int32).reshape(len(task.slots), size)
+        self.present = present_in(task.slots, self.places)
         self.counts = np.array([table.counts.get(world, 1) for world in self.worlds], np.int64)
         self.labels, whens = list(knowledge.labels), list(knowledge.whens)
         if table.wrong and task.labelled:  # a wrong label could be the very value that stands for "no label"
@@ -58,6 +59,11 @@ class WeightedRows:
                 self.targets[label][entry] = value
         self.intended_errors = sum(rows for _, _, rows in wrong)
         self.most_errors = self.intended_errors + self.totals.tolerance
+
+    @property
+    def concepts(self) -> int:
+        """The pairs of a row and a slot that it has."""
+        return int(self.present.sum(axis=0) @ self.counts)
 
     def wrong_entries(self, predicted: Sequence[Column]) -> Column:
         """Which entries get some supervised label wrong. `predicted` is as `places`."""
