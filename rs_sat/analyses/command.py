@@ -148,7 +148,7 @@ def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, 
     """Does the work in this process, unless it needs a valid intended mapping and there is none."""
     try:
         if is_learnt(model) and not unknown.with_learnt_layer:
-            raise Declined("this analysis does not handle a learnt label layer; use `count`, `verify` or `repair`")
+            raise Declined("this analysis does not handle a learnt label layer; use `analyse`, `verify` or `repair`")
         valid = ValidMappings(model, job)
         if isinstance(unknown, Verdict) and (cause := valid.violation()):
             return unknown.with_violation(cause)

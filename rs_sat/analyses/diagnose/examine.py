@@ -10,6 +10,7 @@ from rs_sat.analyses.diagnose.accuracy import concept_accuracy, label_accuracy
 from rs_sat.analyses.diagnose.advice import advised, minimum_repair
 from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
+from rs_sat.analyses.diagnose.learnt import best_label_accuracy, with_losses, without_unseen_merges
 from rs_sat.analyses.diagnose.mistakes import with_joint_mistakes, with_mistakes
 from rs_sat.analyses.diagnose.mixture import mixture
 from rs_sat.analyses.diagnose.result import Diagnosis
@@ -17,6 +18,7 @@ from rs_sat.analyses.diagnose.window import lowering_for
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.lowering.joint import JointLowering
+from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
@@ -43,6 +45,8 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     learnt, valid = majority(search, evidence)
     leaders = [evidence.leaders(output.index) for output in lowering.outputs]
     seen = [output for output, concepts in enumerate(leaders) if concepts]
+    if isinstance(lowering, LearntLowering):
+        learnt = without_unseen_merges(lowering, learnt, valid, set(seen))
     wrong = sorted(
         [i for i in seen if learnt[i] != lowering.intended[i]], key=lambda i: -max(evidence.votes[i].values())
     )
@@ -50,9 +54,7 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     result = replace(
         _noted(result, *predictions.notes, *_notes(evidence, predictions)),
         concept_accuracy=concept_accuracy(predictions, lowering),
-        label_accuracy=label_accuracy(predictions.pairs, model)
-        if predictions.pairs and isinstance(model, Task)
-        else None,
+        label_accuracy=_label_accuracy(predictions, lowering),
         status="invalid" if not valid else "shortcut" if learnt != lowering.intended else "intended",
         mapping=lowering.named(learnt),
         changes=lowering.changes(learnt),
@@ -61,6 +63,9 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         ties={lowering.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
         unseen=tuple([output.name for output in lowering.outputs if not leaders[output.index]]),
     )
+    if isinstance(lowering, LearntLowering):
+        unsettled = [output for output, concepts in enumerate(leaders) if len(concepts) != 1]
+        return with_losses(result, search, evidence, learnt, unsettled, job)
     job.known(result := advised(result, lowering, wrong + unsure))
     job.progress("finding the worlds that the model will mislabel")
     if isinstance(lowering, JointLowering):
@@ -96,6 +101,14 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         )
     result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
     return advised(result, lowering, pins if result.status == "shortcut" else pins + wrong)
+
+
+def _label_accuracy(predictions: Predictions, lowering: Lowering) -> float | None:
+    if not predictions.pairs or not isinstance(lowering.model, Task):
+        return None
+    if isinstance(lowering, LearntLowering):
+        return best_label_accuracy(predictions.pairs, lowering)
+    return label_accuracy(predictions.pairs, lowering.model)
 
 
 def _noted(result: Diagnosis, *notes: str) -> Diagnosis:

@@ -7,8 +7,10 @@ from typing import Any, Literal
 
 from rs_sat.analyses.result import Mapping, Summary, Verdict
 from rs_sat.errors import Exit
+from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes, Mislabelled
 from rs_sat.model.expr import Value
+from rs_sat.model.task import World
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import (
     TextRow,
@@ -26,6 +28,27 @@ _FEW_ROWS = 20  # a mapping nearly fits if it mislabels at most one training row
 _NOTICEABLE = 0.05  # the share of predictions that may differ from the mapping before the headline says so
 
 
+@dataclass(frozen=True)
+class Collision:
+    """Two training worlds that get one prediction, and their labels, which no label layer can then both give."""
+
+    worlds: tuple[Mapping, Mapping]
+    labels: tuple[Mapping, Mapping]
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, first: World, second: World) -> Collision:
+        both = Mislabelled.of(knowledge, first, second)
+        return cls((both.world, both.predicted), (both.label, both.predicted_label))
+
+    def lines(self) -> list[str]:
+        differing = [slot for slot, value in self.worlds[0].items() if value != self.worlds[1][slot]]
+        sides = [
+            f"{assignment({slot: world[slot] for slot in differing})}, where {assignment(label)}"
+            for world, label in zip(self.worlds, self.labels, strict=True)
+        ]
+        return ["two training worlds that differ only as follows:", *sides]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Diagnosis(Verdict):
     """`mapping` gives each output the concept that the model predicts most often. Shares lie between 0 and 1.
@@ -33,9 +56,13 @@ class Diagnosis(Verdict):
     `unexplained` is the share of predictions that `mapping` does not give. `mixture` holds weights and valid mappings
     if the predictions fit those together but no single one; it is empty if not, and None if that is not known yet.
     A mixture has the status "shortcut", whatever `mapping` is.
+
+    With a learnt label layer, a valid mapping that loses nothing has the status "renaming", and `renaming` holds the
+    outputs that it moves. `loses` says what any other one loses. No mixture is sought, and `label_accuracy` is that of
+    the best label table for these predictions.
     """
 
-    status: Literal["intended", "shortcut", "invalid", "intended-invalid", "unknown"] = "unknown"
+    status: Literal["intended", "renaming", "shortcut", "invalid", "intended-invalid", "unknown"] = "unknown"
     mapping: Mapping | None = None
     changes: Changes | None = None
     merged: tuple[tuple[str, ...], ...] = ()  # groups of outputs that should differ, and have one concept
@@ -56,7 +83,11 @@ class Diagnosis(Verdict):
     repair: tuple[str, ...] | None = None  # the pins of a minimum repair; None if they were not sought or not found
     label_next: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
+    renaming: Mapping | None = None
+    loses: tuple[str, ...] | None = None  # None if the label layer is given
+    collision: Collision | None = None
 
+    with_learnt_layer = True
     _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
 
     def own_json(self) -> dict[str, Any]:
@@ -74,7 +105,11 @@ class Diagnosis(Verdict):
         rows = under("cause", filter(None, [self.violation]))
         if self.concept_accuracy is not None:
             labels = "" if self.label_accuracy is None else f", {percent(self.label_accuracy)} of the labels"
-            rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{labels}"))
+            labels += " with the best label layer for these predictions" if labels and self.loses is not None else ""
+            undone = " before the renaming is undone" if self.renaming else ""
+            rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{undone}{labels}"))
+        rows += under("loses", some(self.loses or ()))
+        rows += under("confuses", self.collision.lines() if self.collision else ())
         return self._headline(), [*rows, *self._mapping_rows(), *self._mistake_rows(), *self._advice_rows()]
 
     def _headline(self) -> str:
@@ -86,11 +121,13 @@ class Diagnosis(Verdict):
             return (
                 "The model learnt a shortcut: a mixture of valid mappings, which fits the labels as well as each does."
             )
+        if self.collision:
+            return "The model merges worlds of different labels, so no label layer can fit the training data."
         if self.status == "invalid":
             learnt = "merged values, and sits in a mapping" if self.merged else "learnt a mapping"
             if (self.mislabelled_rows or 0) > (self.scope.tolerance or 0):
                 return f"The model {learnt} that is not valid: it mislabels {self._training_mistakes()}."
-            if self.mislabelled_rows is not None:
+            if self.mislabelled_rows is not None or self.loses is not None:
                 cause = "a pin, an annotation or a constraint"
                 cause = (
                     f"is not one-to-one, or breaks {cause}" if self.scope.mappings == "bijective" else f"breaks {cause}"
@@ -98,9 +135,15 @@ class Diagnosis(Verdict):
                 return f"The model {learnt} that is not valid: it fits the training labels, but {cause}."
             return f"The model {learnt} that is not valid."
         if (self.unexplained or 0) > _NOTICEABLE:
-            found = "a shortcut" if self.status == "shortcut" else "the intended mapping"
+            found = {"shortcut": "a shortcut", "renaming": "a renaming"}.get(self.status, "the intended mapping")
             share = percent(self.unexplained or 0)
             return f"The model's commonest answers are {found}, but {share} of its predictions differ."
+        if self.status == "renaming":
+            if self.unseen or self.ties:
+                return "The predictions fit a harmless renaming, but they do not settle every output."
+            return "The model learnt a harmless renaming: it loses no concept, and only gives some other names."
+        if self.status == "shortcut" and self.loses:
+            return "The model learnt a shortcut: it has lost concepts, and a label layer can still fit every label."
         if self.status == "shortcut":
             return "The model learnt a shortcut: a valid mapping that is not the intended one."
         if self.unseen or self.ties:
@@ -124,8 +167,9 @@ class Diagnosis(Verdict):
             rows += under("mixture", some(parts, 6))
             rows += under("majority", some(moves(self.changes)) or ["the intended mapping"])
         else:
-            rows += under("changes", some(moves(self.changes)))
-        rows += under("merged", some([f"{listed(names)} -> {mapping[names[0]]}" for names in self.merged]))
+            rows += under("renaming" if self.renaming else "changes", some(moves(self.changes)))
+        if not self.loses:
+            rows += under("merged", some([f"{listed(names)} -> {mapping[names[0]]}" for names in self.merged]))
         if self.unexplained is not None:
             rows.append(("unexplained", f"{percent(self.unexplained)} of the predictions differ from this mapping"))
         rows += under("ties", some([f"{name}: {listed(concepts)}" for name, concepts in (self.ties or {}).items()]))
@@ -162,6 +206,13 @@ class Diagnosis(Verdict):
 
     def _advice_rows(self) -> list[TextRow]:
         rows = under("label next", some(self.advice, 8))
+        if self.renaming:
+            return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
+        if self.loses:
+            others = (
+                "" if self.repair is None else f"; `repair` needs {amount(len(self.repair), 'pin')} in all"
+            )
+            return [*rows, ("why", f"labels for these keep apart what this model merged{others}")]
         if self.repair is None:
             return rows
         if self.status == "shortcut":

@@ -13,7 +13,7 @@ from rs_sat.analyses.inputs import read
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop
 from rs_sat.errors import InputError
-from rs_sat.lowering.lower import is_tolerant
+from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
 from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
@@ -41,6 +41,10 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             model, note, undrawn = _with_annotation(model, stages, min(limit, stages.remaining() / 2))
             result = _noted(result, note)
         cells = list(product(architectures, mitigations_of(model)))
+        if len(architectures) > 1 or not is_learnt(model):  # else a count under `joint` says why it is refused
+            cells = [(a, m) for a, m in cells if a != "joint" or not (m.learns_labels or is_learnt(model))]
+        if any(mitigation.learns_labels for _, mitigation in cells) or is_learnt(model):
+            result = _noted(result, "with a learnt label layer, a mapping that only renames is no shortcut")
         for position, (architecture, mitigation) in enumerate(cells):
             subject = model
             if isinstance(model, Task) and architecture != model.architecture:
@@ -54,9 +58,11 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             try:
                 found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
             except InputError as error:
-                if not (is_tolerant(model) and architecture == "joint" and len(architectures) > 1):
+                tolerant_joint = is_tolerant(model) and architecture == "joint" and len(architectures) > 1
+                if not (tolerant_joint or mitigation.learns_labels):
                     raise
-                if (note := f"counts under `joint` are left out: {error.message}") not in result.notes:
+                which = "under `joint`" if tolerant_joint else "with a learnt label layer"
+                if (note := f"counts {which} are left out: {error.message}") not in result.notes:
                     result = _noted(result, note)
                 continue
             cell = Cell(architecture, mitigation.name, replace(found, explanation=None))

@@ -16,12 +16,13 @@ from rs_sat.analyses.repair.library import with_candidates
 from rs_sat.analyses.result import Status
 from rs_sat.engines.group.closure import sees_everything
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.lowering.lower import is_joint
+from rs_sat.lowering.architectures.layout import place_of
+from rs_sat.lowering.lower import is_joint, is_learnt
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, shifted
-from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.problem import Formula, Label, Problem
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -35,6 +36,7 @@ class Mitigation(NamedTuple):
     reconstruction: bool = False
     supervision: bool = False
     candidates: tuple[int, ...] = ()
+    learns_labels: bool = False
 
 
 def mitigations_of(model: Problem | Task) -> list[Mitigation]:
@@ -53,7 +55,11 @@ def mitigations_of(model: Problem | Task) -> list[Mitigation]:
         Mitigation(f"{'extra task' if c.labels else 'with'} {c.name}", candidates=(i,))
         for i, c in enumerate(model.candidates)
     ]
-    return [*found, Mitigation("all extra tasks", candidates=tuple(extra))] if len(extra) > 1 else found
+    if len(extra) > 1:
+        found.append(Mitigation("all extra tasks", candidates=tuple(extra)))
+    if isinstance(model, Task) and model.label_layer == "given" and model.tolerance is None:
+        found.append(Mitigation("learnt label layer", learns_labels=True))
+    return found
 
 
 def mitigated(model: Problem | Task, mitigation: Mitigation) -> Problem | Task:
@@ -61,12 +67,17 @@ def mitigated(model: Problem | Task, mitigation: Mitigation) -> Problem | Task:
     model = replace(model, mappings="bijective" if mitigation.bijective else "all")
     if isinstance(model, Task) and not mitigation.supervision:
         model = replace(model, annotated=(), pins=())
+    if isinstance(model, Task) and mitigation.learns_labels:
+        model = replace(model, label_layer="learnt")
     return with_candidates(model, mitigation.candidates)
 
 
 def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     """The mappings that keep the worlds of the support apart: all bijective ones, and perhaps some others."""
     task = valid.model
+    if is_learnt(task):  # a layer that has to give back every slot keeps all worlds apart, and so all labels
+        slots = [Label(slot.name, Formula(place_of(slot))) for slot in task.slots]
+        return count(ValidMappings(replace(task, labels=tuple(slots)), job), job)
     bijections = ValidMappings(replace(task, mappings="bijective"), job)
     if is_joint(task) or not isinstance(lowering := valid.lowering, TaskLowering):
         return count(bijections, job)

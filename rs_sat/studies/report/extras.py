@@ -7,10 +7,14 @@ from typing import Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.enumerate import enumerate_shortcuts
+from rs_sat.analyses.measures.result import Analysis
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Mapping, Result
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.lower import is_joint, is_learnt
 from rs_sat.model.expr import Value
+from rs_sat.model.problem import Problem
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 _EXAMPLES = 4  # The shortcuts that a report shows besides its witness, to keep the section short.
@@ -53,7 +57,22 @@ def examples(source: Input, **options: Unpack[Options]) -> list[Mapping]:
     return found[:: max(len(found) // _EXAMPLES, 1)][:_EXAMPLES]
 
 
+def learnt_layer(source: Input, **options: Unpack[Options]) -> Analysis:
+    """What would be left of the slots if the label layer were learnt."""
+    from rs_sat.analyses.measures.learnt import slots_alone
+
+    return Call(slots_alone, Analysis(), source, options | {"label_layer": "learnt"}).wait()
+
+
+def _has_slots_to_spare(model: Problem | Task) -> bool:
+    """Whether the support is listed, and has so few worlds that fewer slots could in principle keep them apart."""
+    if not isinstance(model, Task) or is_learnt(model) or is_joint(model) or model.tolerance is not None:
+        return False
+    return 1 < len(model.rows or ()) <= model.world_total // max(len(slot.domain) for slot in model.slots)
+
+
 EXTRAS = (
+    Command(learnt_layer, section=Section("learnt", "If the label layer is learnt", 65, applies=_has_slots_to_spare)),
     Command(examples, section=Section("examples", "Other shortcuts", turn=40, mappings_alone=True)),
     Command(shares, section=Section("grid", "True against predicted", turn=60, mappings_alone=True)),
 )

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rs_sat import __version__
 from rs_sat.analyses.command import Section
 from rs_sat.analyses.count.result import ENGINE_NAMES, Count
+from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.result import Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
@@ -21,8 +22,8 @@ from rs_sat.studies.report.result import Report
 _MOST_LINES, _MOST_CHARACTERS = 7, 450  # A longer block is folded away, so that the page can be skimmed.
 _LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200  # The characters of each, which is about two lines of the page.
 # The template has a place for each of these. Any other section is shown after them, as its title and its summary.
-_LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "risk", "labels", "analysis")
-_UNFOLDED = ("advice", "queries", "warnings", "notes", "check")
+_LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "risk", "labels", "analysis", "learnt")
+_UNFOLDED = ("advice", "queries", "warnings", "notes", "check", "fewest slots")
 _SAID_ONCE = ("margin", "suspect rows")  # Several sections know these, and the top of the page may show them already.
 
 
@@ -58,6 +59,7 @@ def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], 
         summaries={name: _without(said, found[name].summary()) for name in plain if name in found},
         further=[section for section in sections if section.name not in _LAID_OUT],
         titles={section.name: section.title for section in sections},
+        slots=analysis and (slot_headline(analysis), list(slot_rows(analysis))),
         fault=[row for row in rows if row[0] == "fault"],
         measures=[row for row in rows if row[0] != "fault"],
         grids=shares and figures.grids(shares),
@@ -103,6 +105,7 @@ def methods(count: Count) -> str:
     setting += [f"support: {scope.support}"] if scope.support else []
     setting += [f"data: {scope.data}"] if scope.data else []
     setting += [] if scope.tolerance is None else [f"tolerance: {amount(scope.tolerance, 'extra label error')}"]
+    setting += ["label layer: learnt"] if scope.label_layer == "learnt" else []
     setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":

@@ -13,11 +13,15 @@ from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Result
 from rs_sat.commands import COMMANDS
 from rs_sat.errors import InputError
+from rs_sat.lowering.lower import is_learnt
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.studies.report.extras import EXTRAS
 from rs_sat.studies.report.result import Report
 from rs_sat.studies.stages import Stages, time_share
+
+# These take every change of a concept for a mistake, which a renaming under a learnt label layer is not.
+_NEED_GIVEN_LABELS = ("examples", "grid", "risk", "labels")
 
 
 def report(source: Input, **options: Unpack[Options]) -> Report:
@@ -30,6 +34,8 @@ def report(source: Input, **options: Unpack[Options]) -> Report:
     deadline = monotonic() + (stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS)
     commands = [*[listed.load() for listed in COMMANDS.values()], *EXTRAS]
     sections = [(each.section, each.function) for each in commands if each.section and each.section.applies(model)]
+    if is_learnt(model):
+        sections = [pair for pair in sections if pair[0].name not in _NEED_GIVEN_LABELS]
     sections.sort(key=lambda pair: pair[0].turn)
     found: dict[str, Any] = {}
     refused: dict[str, str] = {}

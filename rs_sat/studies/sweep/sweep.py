@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, cast
 
 from rs_sat import limits
 from rs_sat.analyses.command import Call, Command, Input, Interrupted
@@ -23,8 +23,9 @@ from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError, InputError, Location
 from rs_sat.formats.options import OVERRIDES
+from rs_sat.lowering.lower import check_features, is_learnt
 from rs_sat.model.digits import in_full
-from rs_sat.model.task import Task
+from rs_sat.model.task import Architecture, Task
 from rs_sat.options import checked, choice, values
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.pool import check_choice, each_result
@@ -175,6 +176,8 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
     task = valid.model
     assert isinstance(task, Task)
     architectures, sizes, budgets, seeds = axes
+    for architecture in architectures if is_learnt(task) else ():
+        check_features(replace(task, architecture=cast("Architecture", architecture)))
     refusals = _refusals(task, sizes, budgets)
     for budget in budgets:
         if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:

@@ -1,0 +1,83 @@
+"""A diagnosis with a learnt label layer. Renaming the concepts is harmless there, so only what is merged counts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from rs_sat.analyses.diagnose.accuracy import holds
+from rs_sat.analyses.diagnose.advice import advised, minimum_repair
+from rs_sat.analyses.diagnose.evidence import Evidence
+from rs_sat.analyses.diagnose.fitting import nearest_valid
+from rs_sat.analyses.diagnose.result import Collision, Diagnosis
+from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.search import Search
+from rs_sat.model.columns import evaluate_columns
+from rs_sat.model.predictions import Pairs
+from rs_sat.model.problem import Assignment
+from rs_sat.runtime.job import Job
+
+
+def without_unseen_merges(
+    lowering: LearntLowering, mapping: Assignment, valid: bool, seen: Collection[int]
+) -> Assignment:
+    """Gives each unseen output a concept that is left over, so that the model is blamed only for what it showed."""
+    spread = list(mapping)
+    for group in lowering.groups:
+        used = {mapping[output] for output in group if output in seen}
+        unseen = sorted(set(group).difference(seen), key=lambda output: lowering.intended[output] in used)
+        for output in unseen:
+            concepts = [lowering.intended[output], *lowering.outputs[output].domain]
+            spread[output] = next(concept for concept in concepts if concept not in used)
+            used.add(spread[output])
+    return tuple(spread) if not valid or lowering.is_valid(tuple(spread)) else mapping
+
+
+def best_label_accuracy(pairs: Pairs, lowering: LearntLowering) -> float | None:
+    """The share of the rows that the best label table for these very predictions gets right."""
+    if lowering.knowledge.conditional:
+        return None
+    if not len(pairs := pairs.only(holds(lowering.task.has_label, pairs.true))):
+        return None
+    labels = [column.tolist() for column in evaluate_columns(lowering.knowledge.labels, list(pairs.true), len(pairs))]
+    votes: dict[bytes, Counter[object]] = {}
+    for world, times, *label in zip(np.ascontiguousarray(pairs.predicted.T), pairs.times, *labels, strict=True):
+        votes.setdefault(world.tobytes(), Counter())[tuple(label)] += times
+    return float(sum(max(each.values()) for each in votes.values()) / pairs.times.sum())
+
+
+def with_losses(
+    result: Diagnosis, search: Search, evidence: Evidence, mapping: Assignment, unsure: list[int], job: Job
+) -> Diagnosis:
+    """Completes a diagnosis whose status is that of a given layer, where every other valid mapping is a shortcut."""
+    lowering = search.lowering
+    assert isinstance(lowering, LearntLowering)
+    kernel = lowering.kernel(mapping)
+    if result.status == "shortcut" and not kernel:
+        result = replace(result, status="renaming", renaming={n: now for n, (_, now) in (result.changes or {}).items()})
+    result = replace(result, loses=lowering.losses(mapping))
+    if pair := lowering.collisions.find(kernel):
+        result = replace(result, collision=Collision.of(lowering.knowledge, *pair))
+    merging = _merging(lowering, mapping)
+    wrong = search.changes(mapping) if result.status == "invalid" and not pair else []
+    job.known(result := advised(result, lowering, merging + wrong + unsure))
+    job.progress("finding the nearest valid mapping")
+    nearest = nearest_valid(search, evidence, job.seed) if result.status == "invalid" else mapping
+    result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
+    job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
+    job.progress("finding the fewest concepts to label")
+    if result.status == "shortcut" and (pins := minimum_repair(lowering.task, job)) is not None:
+        result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
+    return result
+
+
+def _merging(lowering: LearntLowering, mapping: Assignment) -> list[int]:
+    """The outputs that share their concept with another of their table. Labels for all of them undo the merges."""
+    found = []
+    for group in lowering.groups:
+        users = Counter(mapping[output] for output in group)
+        found += [output for output in group if users[mapping[output]] > 1]
+    return found
