@@ -13,6 +13,7 @@ from rs_sat.formats.python.values import flattened, native, rounded
 from rs_sat.formats.tables.cells import NUMBER, Values, ambiguity, elements, is_missing, meaning, scalar
 from rs_sat.language.names import split_name
 from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label
 from rs_sat.model.rows import Observed
@@ -73,7 +74,10 @@ class LabelColumn:
         """None if the cell cannot be read. A missing label contradicts nothing, nor does an unsupervised one."""
         if is_missing(cell) or not any(supervised):
             return ()
-        if len(parts := self._parts(cell)) != len(values):
+        if len(parts := self._parts(cell)) == len(values) - values.count(ABSENT):  # a list as long as the example
+            given = iter(parts)
+            parts = [None if value == ABSENT else next(given) for value in values]
+        if len(parts) != len(values):
             return None
         found = []
         for index, label, part, value, counts in zip(
