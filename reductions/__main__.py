@@ -41,7 +41,8 @@ def _run(args: Namespace) -> Exit:
     try:
         if args.kind == "sat":
             formula = dimacs_syntax.parse(file)
-            text = unsat.construct(formula)
+            xors = [each for line in formula.parities for each in dimacs_syntax.parity_clauses(line, Location(file.name))]
+            text = unsat.construct(formula._replace(clauses=(*formula.clauses, *xors), parities=()))
             if formula.projection is not None:
                 shown = f"{len(formula.projection):,} of its {formula.variables:,} variables"
                 tell(f"note: the shortcuts are the formula's models projected on {shown}, as the file asks")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.dimacs_syntax import parse
+from rs_sat.formats.dimacs_syntax import parity_clauses, parse
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
@@ -26,12 +26,18 @@ def read(file: File, options: Options) -> Task:
         remedy = f"declare or show 1 to {limits.DIMACS_SLOTS:,}"
         raise InputError(f"the formula has {len(shown):,} concepts; {remedy}", place)
     slots = {number: Variable(index, f"x{number}", (0, 1)) for index, number in enumerate(shown)}
-    clauses = {clause for clause in map(frozenset, formula.clauses) if not _always_true(clause)}
+    written, parities = list(formula.clauses), []
+    for line in formula.parities:
+        if all(abs(literal) in slots for literal in line):
+            parities.append(ops.xor(*[_truth(literal, slots) for literal in line]))
+        else:  # Only clauses can lose their auxiliary variables.
+            written += parity_clauses(line, place)
+    clauses = {clause for clause in map(frozenset, written) if not _always_true(clause)}
     notes = []
     if auxiliary := {abs(literal) for clause in clauses for literal in clause} - slots.keys():
         clauses = _eliminated(clauses, auxiliary, place)
         notes.append("Only projected variables are concepts: false means that no values of the rest fit the clauses.")
-    holds = Formula(ops.and_(*_conditions(clauses, slots)), location=place)
+    holds = Formula(ops.and_(*_conditions(clauses, slots), *parities), location=place)
     variables = tuple(slots.values())
     if options.positive_only and find_world(variables, [holds.expr]) is None:
         raise InputError("no world satisfies the clauses, so --positive-only leaves no data; correct them", place)
@@ -48,6 +54,10 @@ def read(file: File, options: Options) -> Task:
         source=Source(notes=tuple(notes)),
         labelled=holds if options.positive_only else None,
     ).widened()
+
+
+def _truth(literal: int, slots: Mapping[int, Variable]) -> Expr:
+    return ops.table(slots[abs(literal)], (0, 1) if literal > 0 else (1, 0))
 
 
 def _always_true(clause: Clause) -> bool:
@@ -94,4 +104,4 @@ def _conditions(clauses: set[Clause], slots: Mapping[int, Variable]) -> Iterator
             yield ops.not_(parity) if odd else parity
         else:
             for clause in group:
-                yield ops.or_(*[ops.table(slots[abs(x)], (0, 1) if x > 0 else (1, 0)) for x in clause])
+                yield ops.or_(*[_truth(literal, slots) for literal in clause])

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
+from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
 
@@ -22,6 +24,16 @@ class Dimacs(NamedTuple):
     clauses: tuple[tuple[int, ...], ...]
     projection: tuple[int, ...] | None = None
     comments: tuple[str, ...] = ()
+    parities: tuple[tuple[int, ...], ...] = ()  # the XOR lines: an odd number of the literals of each is true
+
+
+def parity_clauses(literals: Sequence[int], place: Location) -> list[tuple[int, ...]]:
+    """The clauses that say the same as an XOR line. Each forbids one way for an even number of literals to be true."""
+    if len(literals) > limits.DIMACS_EXPANDED_XOR:
+        cause = f"an XOR line of {len(literals):,} literals would have to be written out as clauses here"
+        raise InputError(f"{cause}; split it into lines of at most {limits.DIMACS_EXPANDED_XOR}", place)
+    signs = [each for each in product((1, -1), repeat=len(literals)) if each.count(-1) % 2 == 0]
+    return [tuple(sign * literal for sign, literal in zip(each, literals, strict=True)) for each in signs]
 
 
 def parse(file: File) -> Dimacs:
@@ -29,7 +41,9 @@ def parse(file: File) -> Dimacs:
     header: Location | None = None
     variables = promised = 0
     clauses: list[tuple[int, ...]] = []
+    parities: list[tuple[int, ...]] = []
     clause: list[int] = []
+    is_xor = False
     shown: dict[int, Location] | None = None
     comments: list[str] = []
     ended = False
@@ -57,24 +71,30 @@ def parse(file: File) -> Dimacs:
         elif text[0] in "pP":
             raise InputError(f"a second header, after that on line {header.line}; give one formula a file", place)
         else:
-            for literal, at in _integers(line, 0, place):
+            start = 0
+            if text[0] in "xX":
+                if clause or is_xor:
+                    raise InputError("the clause before this XOR line has no closing 0; add it", place)
+                is_xor, start = True, line.index(text[0]) + 1
+            for literal, at in _integers(line, start, place):
                 if literal:
                     _check_declared(abs(literal), variables, at)
                     clause.append(literal)
                 else:
-                    clauses.append(tuple(clause))
-                    clause = []
+                    (parities if is_xor else clauses).append(tuple(clause))
+                    clause, is_xor = [], False
             last = place
     if header is None:
         raise InputError("there is no header; add `p cnf VARIABLES CLAUSES`", Location(file.name, 1, 1))
-    if clause:
+    if clause or is_xor:
         raise InputError("the last clause has no closing 0; add it, if the file was not cut short", last)
-    if len(clauses) != promised:
-        cause = f"the header declares {promised:,} clauses and the file has {len(clauses):,}"
+    if len(clauses) + len(parities) != promised and len(clauses) != promised:  # Some tools count no XOR lines.
+        cause = f"the header declares {promised:,} clauses and the file has {len(clauses) + len(parities):,}"
         raise InputError(f"{cause}; check that the file is whole and that each clause ends in 0, or correct it", header)
     for variable, at in (shown or {}).items():
         _check_declared(variable, variables, at)
-    return Dimacs(variables, tuple(clauses), None if shown is None else tuple(sorted(shown)), tuple(comments))
+    projection = None if shown is None else tuple(sorted(shown))
+    return Dimacs(variables, tuple(clauses), projection, tuple(comments), tuple(parities))
 
 
 def _integers(line: str, start: int, place: Location) -> Iterator[tuple[int, Location]]:

@@ -228,8 +228,8 @@ def test_training_scripts(saved, code, variables, label):
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("NeurASP(nets + rules[torch.mode])", r"--variable.*rules\['odd'\]"),
-        ("if torch.x:\n  nets += rules['sum']\nNeurASP(nets)", "only running"),
+        ("NeurASP(nets + rules[torch.mode])", r"--program N:\n  1: from line 6: 'total\(U\+V.*\n  2: "),
+        ("if torch.x:\n  nets += rules['sum']\nNeurASP(nets)", "2: only the lines that all"),
         ("def f(nets):\n  NeurASP(nets)", "only running"),
         ("def f():\n  global nets\n  nets = ''\nf()\nNeurASP(nets)", "only running"),
         ("NeurASP(nets)\nNeurASP(nets + rules['sum'])", "several programs"),
@@ -257,6 +257,10 @@ def test_scripts_that_do_not_settle_the_program(saved, code, words):
         (SUM + "{ total(9) }.", {"label": ("total/1",)}, "do not determine"),
         ("0.3 wet; 0.7 dry.", {}, "not neural"),
         ("@0.3 wet; @0.7 dry.", {}, "not neural"),
+        ("s(U) :- digit(a,0,U).", {}, r"p\.lp:3:9: .*index 0.*digit\(0,a,U\)"),
+        ("s(U) :- img(X), not digit(X,0,U), U = 1.", {}, r"index 0.*digit\(0,X,U\)"),
+        ("s(U) :- digit(a,I,U).", {}, "index I"),
+        (SUM, {"program": 1}, "applies to a script"),
         ("nn(box(yolo,a), [0,1]).", {}, "number of outputs"),
         ("nn(box(1,a), [0..3]).", {}, "list each"),
         ("nn(digit(1,z), [0,1]).", {}, "different values"),

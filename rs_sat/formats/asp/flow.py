@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _State = TypeVar("_State")
+_MUTATORS = {"append", "clear", "extend", "insert", "pop", "popitem", "remove", "reverse", "setdefault", "sort", "update"}
 
 
 class Timeline(Generic[_State]):
@@ -92,7 +93,7 @@ def changes(node: ast.AST) -> Iterator[tuple[str, ast.expr | ast.alias]]:
                 yield ast.unparse(part.value), part
             else:
                 yield ast.unparse(part), part
-        elif isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute) and part.func.attr == "update":
+        elif isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute) and part.func.attr in _MUTATORS:
             yield ast.unparse(part.func.value), part
         elif isinstance(part, ast.alias):
             yield part.asname or part.name, part

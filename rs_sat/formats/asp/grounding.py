@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -79,6 +79,7 @@ class Ground:
         self._whole = Listing.joined(listings)
         self._messages: list[tuple[clingo.MessageCode, str]] = []
         self._written: list[ast.AST] = []
+        self.statements: list[ast.AST] = []  # as they were written
         messages, recorder = self._messages, _Recorder()
         self.control = clingo.Control(["--opt-mode=ignore"], lambda *message: messages.append(message), _MESSAGES)
         self.control.register_observer(recorder, replace=not solvable)  # type: ignore[arg-type]
@@ -112,6 +113,14 @@ class Ground:
         numbered = sorted((symbol.arguments[0].number, atom) for symbol, atom in self.atoms(_BROKEN, 1).items())
         return [Constraint(atom, self._written[k], self._at(self._written[k])) for k, atom in numbered]
 
+    def body_atoms(self, signatures: Container[tuple[str, int]]) -> Iterator[tuple[ast.AST, Location]]:
+        """Each use of these predicates in the body of a rule, as it was written."""
+        bodies = [part for each in self.statements if each.ast_type is ast.ASTType.Rule for part in each.body]
+        for node in descendants(bodies):
+            if node.ast_type is ast.ASTType.SymbolicAtom and (atom := node.symbol).ast_type is ast.ASTType.Function:
+                if (atom.name, len(atom.arguments)) in signatures:
+                    yield atom, self._at(atom)
+
     def _at(self, node: ast.AST) -> Location:
         begin = node.location.begin
         return self._whole.place(begin.line, begin.column)
@@ -122,6 +131,7 @@ class Ground:
             parsed: list[ast.AST] = []
             ast.parse_string("\n" * lines + listing.text, parsed.append, logger=lambda *m: self._messages.append(m))
             lines += len(listing.starts)
+            self.statements += parsed
             # Printing a statement is slow, so it is done only if the text may hold a call or a long interval.
             suspect = re.search(r"[@&]|\.\.\s*\d{3}", listing.text)
             for statement in parsed:
@@ -132,16 +142,12 @@ class Ground:
                 yield from self._for_grounding(statement)
 
     def _refuse_calls(self, statement: ast.AST) -> None:
-        stack = [statement]
-        while stack:
-            node = stack.pop()
+        for node in descendants([statement]):
             if node.ast_type is ast.ASTType.Function and node.external:
                 cause = f"@{node.name} calls a script, and a file may not run code"
                 raise InputError(f"{cause}; write what it computes as rules or facts", self._at(node))
             if node.ast_type is ast.ASTType.TheoryAtom:
                 raise InputError("theory atoms (&...) need another solver; write them as plain rules", self._at(node))
-            for child in (getattr(node, key) for key in node.child_keys):
-                stack += [child] if isinstance(child, ast.AST) else child or ()
 
     def _for_grounding(self, statement: ast.AST) -> Iterator[ast.AST]:
         kind = statement.ast_type
@@ -186,6 +192,15 @@ class Ground:
             elif code is clingo.MessageCode.OperationUndefined:
                 dropped.append(f"{place}: {words}; clingo drops the rule for those values.")
         self.notes += dropped[:1]
+
+
+def descendants(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """These nodes and all that they hold, in the order written."""
+    stack = list(roots)[::-1]
+    while stack:
+        yield (node := stack.pop())
+        for child in (getattr(node, key) for key in reversed(node.child_keys)):
+            stack += [child] if isinstance(child, ast.AST) else list(child or ())[::-1]
 
 
 def _facts_in(statement: ast.AST) -> int:

@@ -10,6 +10,7 @@ import clingo
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.asp.cells import is_notebook
 from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
 from rs_sat.formats.asp.labels import Example, Supervision, fresh, identifier
 from rs_sat.formats.asp.listing import Listing, cleaned
@@ -40,7 +41,7 @@ class _Declaration(NamedTuple):
 
 
 def read(file: File, options: Options) -> Task:
-    place, program = Location(file.name), _program(file, options.variable)
+    place, program = Location(file.name), _program(file, options)
     if options.with_negatives and options.positive_only:
         raise InputError("--with-negatives and --positive-only contradict each other; leave one out", place)
     kinds = [part.strip() for facts in options.facts for part in facts.split("#evidence") if part.strip()]
@@ -53,6 +54,7 @@ def read(file: File, options: Options) -> Task:
     notes = [_slots_note(slots_of)]
     for facts, parts in listings.items():
         ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
+        _check_order(ground, declared[facts])
         example = Example(ground, slots, inputs, facts, hidden)
         flags, positive = options.label, options.positive_only
         shown += [example.label(flag, positive) for flag in flags] or [example.stable(options.with_negatives)]
@@ -93,9 +95,14 @@ def _training_notes(options: Options, partial: bool) -> Iterator[str]:
         )
 
 
-def _program(file: File, variables: Sequence[str]) -> Listing:
+def _program(file: File, options: Options) -> Listing:
     is_script = file.name.lower().endswith(".py") or re.search(r"(?m)^[^%\n]*\bNeurASP\s*\(", file.text)
-    program = cleaned(program_of(file, variables) if is_script or variables else Listing.of_file(file.name, file.text))
+    if is_script or is_notebook(file) or options.variable:
+        program = cleaned(program_of(file, options.variable, options.program))
+    elif options.program:
+        raise InputError("--program applies to a script, and this is a program; leave it out", Location(file.name))
+    else:
+        program = cleaned(Listing.of_file(file.name, file.text))
     if (slash := re.search(r"\bnpp\s*\(", program.text)) and not re.search(r"\bnn\s*\(", program.text):
         raise InputError(
             f"npp(...) is SLASH, not NeurASP; declare networks as {_EXAMPLE}", program.place_of(slash.start())
@@ -171,6 +178,20 @@ def _with_networks(
     for signature in {(each.network, len(each.inputs) + 2) for each in slots_of}:
         atoms |= ground.atoms(*signature)
     return ground, {atoms[symbol]: truth for symbol, truth in truths.items()}
+
+
+def _check_order(ground: Ground, declarations: Sequence[_Declaration]) -> None:
+    """A rule that reads a network in the order of NeurASP's first releases would silently never apply."""
+    networks = {(each.network, len(each.inputs) + 2) for each in declarations}
+    numbered = any(each.inputs[-1].type is clingo.SymbolType.Number for each in declarations)
+    inputs = {str(each.inputs[0]) for each in declarations}
+    for atom, place in ground.body_atoms(networks):
+        first, *middle, value = map(str, atom.arguments)
+        input_first = first in inputs and not first.isdigit()
+        if input_first or (middle[-1].isdigit() and not numbered):
+            right = f"{atom.name}({','.join([middle[-1], first, *middle[:-1], value])})"
+            cause = f"{atom} has the index {middle[-1]} after the input, as in NeurASP's first releases"
+            raise InputError(f"{cause}; put the index first in each such atom, as in {right}", place)
 
 
 def _labels(shown: Sequence[Supervision], labelled: Expr, place: Location) -> Iterator[Label]:
