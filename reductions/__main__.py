@@ -41,7 +41,9 @@ def _run(args: Namespace) -> Exit:
     try:
         if args.kind == "sat":
             formula = dimacs_syntax.parse(file)
-            xors = [each for line in formula.parities for each in dimacs_syntax.parity_clauses(line, Location(file.name))]
+            xors = [
+                each for line in formula.parities for each in dimacs_syntax.parity_clauses(line, Location(file.name))
+            ]
             text = unsat.construct(formula._replace(clauses=(*formula.clauses, *xors), parities=()))
             if formula.projection is not None:
                 shown = f"{len(formula.projection):,} of its {formula.variables:,} variables"

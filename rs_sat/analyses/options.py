@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     label_values: str | Sequence[int | str] | None
     facts: str | Sequence[str] | None
     variable: str | Sequence[str] | None
+    program: int | None
     positive_only: bool | None
     with_negatives: bool | None
     intended: str | Sequence[int | str] | None

@@ -23,7 +23,10 @@ FORMATS = {
     "rssgen": Format("rssgen", "an rssgen file", "rssgen"),
     "asp": Format("ASP", "ASP in Takemura's convention", "asp.takemura", ("intended",)),
     "neurasp": Format(
-        "NeurASP", "a NeurASP program", "asp.neurasp", ("label", "facts", "variable", "positive_only", "with_negatives")
+        "NeurASP",
+        "a NeurASP program",
+        "asp.neurasp",
+        ("label", "facts", "variable", "program", "positive_only", "with_negatives"),
     ),
     "deepproblog": Format(
         "DeepProbLog",
@@ -44,6 +47,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 _LOGIC_SUFFIXES = {".pl": "deepproblog", ".pro": "deepproblog", ".problog": "deepproblog", ".lp": "asp", ".asp": "asp"}
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _KEY = r"""(?m)(^|[{,])\s*["']?(%s)["']?\s*:(?![-:])"""
+_NOTEBOOK = re.compile(r'\s*\{(?=.*?"cell_type"\s*:)(?=.*?"nbformat"\s*:)', re.DOTALL)
 _SIGNS = {
     "yaml": _KEY % "outputs|slots",
     "rssgen": _KEY % "symbols|logic|xor_rule|combinations_in_distribution|n_digits",
@@ -61,12 +65,18 @@ def is_table(name: str, format: str | None = None) -> bool:
     return format == "classes" if format else name.lower().endswith(_TABLE_SUFFIXES)
 
 
+def is_notebook(file: File) -> bool:
+    return file.name.lower().endswith(".ipynb") or bool(_NOTEBOOK.match(file.text))
+
+
 def detect(file: File) -> str:
     if is_table(file.name):
         return "classes"
     suffix = os.path.splitext(file.name)[1].lower()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
+    if is_notebook(file):
+        return "neurasp"
     text, possible, default = file.text, list(_SIGNS), "yaml"
     if suffix in _YAML_SUFFIXES:
         possible = ["yaml", "rssgen"]

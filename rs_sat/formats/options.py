@@ -8,7 +8,7 @@ from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.classes import Match
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture, LabelLayer
-from rs_sat.options import Option, choice, share, switch, texts, values
+from rs_sat.options import Option, choice, share, switch, texts, values, whole
 
 if TYPE_CHECKING:
     from rs_sat.formats.tables.memory import Snapshot
@@ -72,6 +72,7 @@ class Options(NamedTuple):
     ] = ()
     facts: Annotated[tuple[str, ...], texts("the side inputs of one kind of example", "FACTS")] = ()
     variable: Annotated[tuple[str, ...], texts("the variable of a training script that holds the program", "NAME")] = ()
+    program: Annotated[int | None, whole("which of the programs that a script may build to read", least=1)] = None
     positive_only: Annotated[bool, switch("train only on worlds where the label is true")] = False
     with_negatives: Annotated[bool, switch("with no --label, also train on worlds that have no stable model")] = False
     intended: Annotated[str | None, values("the intended concept of each output")] = None

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.catalogue import is_notebook
 from rs_sat.formats.files import File
 
 # These cell magics run the rest of their cell as Python. The others hand it to a shell, a file or another language.
@@ -27,10 +28,6 @@ class Code(NamedTuple):
 
     def at(self, node: ast.expr | ast.stmt | ast.arg | ast.alias) -> Location:
         return self.lines[node.lineno - 1]._replace(column=node.col_offset + 1)
-
-
-def is_notebook(file: File) -> bool:
-    return file.name.lower().endswith(".ipynb") or (file.text.lstrip()[:1] == "{" and '"cell_type"' in file.text)
 
 
 def code_of(file: File) -> Code:

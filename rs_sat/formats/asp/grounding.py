@@ -117,9 +117,9 @@ class Ground:
         """Each use of these predicates in the body of a rule, as it was written."""
         bodies = [part for each in self.statements if each.ast_type is ast.ASTType.Rule for part in each.body]
         for node in descendants(bodies):
-            if node.ast_type is ast.ASTType.SymbolicAtom and (atom := node.symbol).ast_type is ast.ASTType.Function:
-                if (atom.name, len(atom.arguments)) in signatures:
-                    yield atom, self._at(atom)
+            atom = node.symbol if node.ast_type is ast.ASTType.SymbolicAtom else None
+            if atom and atom.ast_type is ast.ASTType.Function and (atom.name, len(atom.arguments)) in signatures:
+                yield atom, self._at(atom)
 
     def _at(self, node: ast.AST) -> Location:
         begin = node.location.begin

@@ -10,12 +10,12 @@ import clingo
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.asp.cells import is_notebook
 from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
 from rs_sat.formats.asp.labels import Example, Supervision, fresh, identifier
 from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
+from rs_sat.formats.catalogue import is_notebook
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world

@@ -178,7 +178,10 @@ class Evaluator:
                 pieces = re.split(r"(%.?)", template.text)
                 if set(pieces[1::2]) <= {"%s", "%d", "%%"} and sum(p != "%%" for p in pieces[1::2]) == len(given):
                     fields = [None if field == "%%" else given.pop(0) for field in pieces[1::2]]
-                    texts = [text + "%" * (field == "%%") for text, field in zip(pieces[::2], [*pieces[1::2], ""], strict=True)]
+                    texts = [
+                        text + "%" * (field == "%%")
+                        for text, field in zip(pieces[::2], [*pieces[1::2], ""], strict=True)
+                    ]
                     return self._filled(node, template, zip(texts, [*fields, None], strict=True))
         return None
 

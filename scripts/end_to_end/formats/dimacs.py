@@ -13,7 +13,9 @@ def draw(random: Random) -> Program:
     shown, hidden = random.randint(1, 5), random.choice([0, 0, 1, 2])
     variables = range(1, shown + hidden + 1)
     clauses = [[random.choice([v, -v]) for v in some(random, variables, 3)] for _ in range(random.randint(1, 4))]
-    xors = [[random.choice([v, -v]) for v in random.choices(variables, k=3)] for _ in range(random.choice([0, 0, 1, 2]))]
+    xors = [
+        [random.choice([v, -v]) for v in random.choices(variables, k=3)] for _ in range(random.choice([0, 0, 1, 2]))
+    ]
     lines = [f"p cnf {len(variables)} {len(clauses) + len(xors)}"]
     if hidden:
         lines.append(f"c p show {' '.join(map(str, variables[:shown]))} 0")
