@@ -6,7 +6,7 @@ import numpy as np
 
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.model.columns import Column, evaluate_columns
+from rs_sat.model.columns import Column, evaluate_columns, present_in
 from rs_sat.model.expr import Expr, postorder
 from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.task import Task
@@ -17,7 +17,8 @@ _CELLS_AT_ONCE = 2_000_000  # values of subexpressions that are held in memory t
 def concept_accuracy(predictions: Predictions, lowering: Lowering) -> float:
     """The share of the slots, or of the single concepts, that are predicted rightly."""
     if pairs := predictions.pairs:
-        return float(np.mean([pairs.share(right) for right in pairs.true == pairs.predicted]))
+        present = present_in(pairs.slots, pairs.true)
+        return sum(map(pairs.share, present & (pairs.true == pairs.predicted))) / sum(map(pairs.share, present))
     intended, cells = lowering.named(lowering.intended), predictions.cells
     return sum(times for (name, concept), times in cells.items() if intended[name] == concept) / sum(cells.values())
 

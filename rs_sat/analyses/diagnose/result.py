@@ -209,9 +209,7 @@ class Diagnosis(Verdict):
         if self.renaming:
             return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
         if self.loses:
-            others = (
-                "" if self.repair is None else f"; `repair` needs {amount(len(self.repair), 'pin')} in all"
-            )
+            others = "" if self.repair is None else f"; `repair` needs {amount(len(self.repair), 'pin')} in all"
             return [*rows, ("why", f"labels for these keep apart what this model merged{others}")]
         if self.repair is None:
             return rows

@@ -34,7 +34,10 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
     undrawn: Stop | None = None
     try:
         if isinstance(model, Task):
-            architectures = (model.architecture,) if options.get("architecture") else get_args(Architecture)
+            only_one = options.get("architecture") or model.lengths
+            architectures = (model.architecture,) if only_one else get_args(Architecture)
+            if model.lengths:
+                result = _noted(result, "only `shared` is compared, since no other architecture takes varying lengths")
             if model.pins and len(architectures) > 1:
                 model = replace(model, pins=())
                 result = _noted(result, "the file's pins are left out, since they name one architecture's outputs")
