@@ -57,7 +57,7 @@ def mitigations_of(model: Problem | Task) -> list[Mitigation]:
     ]
     if len(extra) > 1:
         found.append(Mitigation("all extra tasks", candidates=tuple(extra)))
-    if isinstance(model, Task) and model.label_layer == "given" and model.tolerance is None:
+    if isinstance(model, Task) and model.label_layer == "given" and model.tolerance is None and not model.lengths:
         found.append(Mitigation("learnt label layer", learns_labels=True))
     return found
 

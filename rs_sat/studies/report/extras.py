@@ -68,6 +68,8 @@ def _has_slots_to_spare(model: Problem | Task) -> bool:
     """Whether the support is listed, and has so few worlds that fewer slots could in principle keep them apart."""
     if not isinstance(model, Task) or is_learnt(model) or is_joint(model) or model.tolerance is not None:
         return False
+    if model.lengths:  # a learnt label layer does not take varying lengths
+        return False
     return 1 < len(model.rows or ()) <= model.world_total // max(len(slot.domain) for slot in model.slots)
 
 
