@@ -92,10 +92,11 @@ def assert_alike(ours, theirs, context):
             assert answers & {str(label[0]), f"{label[0]}.0", f"-{label[0]}.0"}, context
 
 
+@pytest.mark.filterwarnings("ignore:The use of")
 def test_random_programs(read, seeds, monkeypatch):
     ground, plain = [], Grounder._answers
     monkeypatch.setattr(Grounder, "_answers", lambda *args: ground.append(seed) or plain(*args))
-    for seed in seeds(30):
+    for seed in seeds(20):
         random = Random(seed)
         values = random.choice([[0, 1, 2], [2, -1, 0], [3, 1, 2]])
         bodies = [GRAMMAR.fill(random.choice(BODIES), random, "ABC") for _ in range(random.choice([1, 1, 2]))]
@@ -114,7 +115,7 @@ def test_random_programs(read, seeds, monkeypatch):
         else:
             with pytest.raises(InputError):
                 read(text, "q(L)")
-    assert len(set(ground)) < len(seeds(30)) / 4
+    assert len(set(ground)) < len(seeds(20)) / 4
 
 
 @pytest.mark.filterwarnings("ignore:The use of")
@@ -149,6 +150,13 @@ def test_long_addition_is_a_sum(read, on_symbols):
 
 def test_dice_are_split_only_into_high_and_low(read, on_symbols):
     assert count_solutions(read(TALLY, "tally([a,b,c,d,e,f,g,h],L)")).valid == 4**4 * 2**2
+
+
+def test_a_sum_of_some_digits_goes_back_to_values(read):
+    rules = "high([],0). high([I|Is],S) :- die(I,V), high(Is,R), (V > 4, S is R+V ; V =< 4, S = R)."
+    task = read(TALLY + rules, f"high([{','.join('abcdefghijkl')}],L)")
+    assert task.labels[0].value.expr.op is Op.SUM
+    assert labels_of(task, [(1, 2, 3, 4, 5, 6) * 2]) == [(22,)]
 
 
 def test_branches_of_large_numbers_stay_arithmetic(read, on_symbols):

@@ -32,6 +32,13 @@ _LABELS = [
     ["TEST, L is $n", "\\+ (TEST), $c, L = other"],
     ["S is $n, L = pair(S, $v)"],
     ["sum_list([$v, $v, $k], L)"],
+    # Symbols that meet floats, recursion, facts and the built-ins that need values
+    ["A > 0, L is $n / A"],
+    ["S is $n, L is floor(S * 0.4)"],
+    ["digits([$v, $v, $v], 0, L)"],
+    ["S is $n, size(S, L)"],
+    ["sort([$v, $v, $k], L)"],
+    ["\\+ memberchk($v, [$v, $k]), L is $n"],
     # Several answers in one world
     ["L is $n", "$c, L is $n"],
     ["member(L, [$v, $v, other])"],
@@ -50,6 +57,11 @@ _HELPERS = """\
 :- use_module(library(aggregate)).
 highest(Values, max<V>) :- member(V, Values).
 total(Values, sum<V>) :- member(V, Values).
+digits([], N, N).
+digits([D|Ds], Before, N) :- Next is 4 * Before + D, digits(Ds, Next, N).
+size(0, zero).
+size(1, one).
+size(N, many) :- N > 1.
 t(0.2)::slip.
 1/4::guess(0); 0.25::guess(1); t(1/3)::guess(2).
 0.5::seen(V) :- V > 0.

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ from rs_sat.formats.deepproblog.symbolic.terms import (
     unify,
     variables_in,
 )
-from rs_sat.formats.deepproblog.symbolic.values import Table, alternatives
+from rs_sat.formats.deepproblog.symbolic.values import Table
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Op, Variable, indices
@@ -218,19 +219,14 @@ class Interpreter:
         return self._unified(proof, [a], Answer((b,), ops.TRUE))
 
     def _evaluated(self, target: Any, formula: Term, node: Any, proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
-        """Equal values share their calls and answers, and unequal expressions do not. So a goal that has made more
-        expressions than they have values, as when a sum takes some digits and skips others, goes over to values.
-        """
         result, fault = self._arithmetic.result(formula)
         frame.note(proof, {_FAULT: fault})
-        number, made = meaning(result), self._made[id(node)]
-        if isinstance(number, Expr):
-            made.add(number)
-        if isinstance(number, Expr) and len(made) > tuning.SYMBOLIC_EXPRESSIONS + number.hi - number.lo:
-            for value, condition in alternatives(number, self.budget):
-                yield from self._unified(proof, [target], Answer((constant(value),), condition))
-        else:
-            yield from self._matched(target, result, node, proof)
+        if isinstance(number := meaning(result), Expr):
+            # A sum that takes some digits and skips others has an expression for each subset, but only a few values.
+            (made := self._made[id(node)]).add(number)
+            if len(made) > tuning.SYMBOLIC_EXPRESSIONS + len(self.variables) ** 2 + number.hi - number.lo:
+                self.budget.spend(inf)
+        return self._matched(target, result, node, proof)
 
     def _compared(self, name: str, args: Sequence[Any], proof: _Proof, frame: _Frame) -> Iterator[_Proof]:
         if self.tolerance and ANY_LABEL in symbols_in(args):
