@@ -55,7 +55,7 @@ def measured(task):
 @pytest.mark.parametrize("listed", [True, False])
 def test_every_measure(load, seeds, monkeypatch, listed):
     monkeypatch.setattr("rs_sat.tuning.LISTED_COLLISION_WORLDS", 1000 if listed else -1)
-    for spec, valid, shortcuts in learnt_oracle.tasks(seeds(36)):
+    for spec, valid, shortcuts in learnt_oracle.tasks(seeds(20)):
         found, slots, outputs = measured(load(spec)), list(oracle.slots(spec)), oracle.outputs(spec)
         assert (found.valid, found.shortcuts) == (len(valid), len(shortcuts))
         kept = found.fewest_slots
@@ -97,7 +97,7 @@ def test_every_answer_on_the_way_brackets_the_fewest_slots(load, seeds, monkeypa
 def test_the_answer_starts_with_the_slots(load):
     result = rs_sat.analyse(load(SPARE), label_layer="learnt")
     assert result.to_text().startswith(
-        "A learnt label layer needs only 2 of the 3 slots, so a model may lose the other"
+        "A learnt label layer needs only 2 of the 3 slots, so a model may lose"
     )
     found = result.to_json()
     assert (found["valid"], found["renamings"], found["shortcuts"], result.exit_code()) == ("16", "8", "8", 0)

@@ -11,6 +11,7 @@ from math import factorial, prod
 from random import Random
 
 import draw
+import learnt_oracle
 import oracle
 import pytest
 
@@ -56,6 +57,8 @@ def brute_force(spec):
         found["reconstruction"] = reconstructing(bare)
         found["supervision"] = oracle.valid_mappings(supervised)
         found["supervision + reconstruction"] = reconstructing(supervised)
+        if oracle.architecture(spec) != "joint":
+            found["learnt label layer"] = list(filter(learnt_oracle.validator(bare), oracle.all_mappings(bare)))
     return {name: len(mappings) for name, mappings in found.items()}
 
 
