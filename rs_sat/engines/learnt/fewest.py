@@ -21,6 +21,7 @@ from rs_sat.sat.cover import cheapest_cover
 
 Need = tuple[int, ...]
 """The slots in which two worlds of different labels differ."""
+_WEIGHTS = 1_000_003  # The cells for the weights of pairs, of which there may be far more.
 _ROUNDING = 1e-9  # An entropy is given this much slack, so that rounding never raises a lower bound.
 
 
@@ -51,7 +52,7 @@ def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
             yield best
             if chosen is None or bound < len(chosen):
                 break
-        seconds, swaps = seconds * 3, swaps * 2
+        seconds, swaps = seconds * 2, swaps * 5
 
 
 def can_be_lost(lowering: LearntLowering, slots: Collection[int]) -> bool:
@@ -116,15 +117,25 @@ class _Rows:
             keys += self._hashes[slot, self._places[:, slot]]
         return keys
 
-    def _clashes(self, keys: Column) -> Column:
-        """For some pairs of rows with one key and different labels, the slots in which they differ."""
-        found = [np.zeros((0, self._places.shape[1]), bool)]
+    def _pairs(self, keys: Column) -> tuple[Column, Column]:
+        """Some pairs of rows with one key and different labels. There is one if there are any."""
+        firsts, seconds = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
         for supervised, code in self._labels:
             order = supervised[np.argsort(keys[supervised])]
             first, second = order[:-1], order[1:]
             clash = (keys[first] == keys[second]) & (code[first] != code[second])
-            found.append(self._places[first[clash]] != self._places[second[clash]])
-        return np.concatenate(found)
+            firsts.append(first[clash])
+            seconds.append(second[clash])
+        return np.concatenate(firsts), np.concatenate(seconds)
+
+    def _clashes(self, keys: Column) -> Column:
+        """For each of those pairs, the slots in which it differs."""
+        first, second = self._pairs(keys)
+        return np.asarray(self._places[first] != self._places[second])
+
+    def _cells(self, first: Column, second: Column) -> Column:
+        """Where the weight of each pair is kept. Two pairs may share a cell, which only blurs the search."""
+        return (np.minimum(first, second) * len(self._places) + np.maximum(first, second)) % _WEIGHTS
 
     def nearest_needs(self, kept: Collection[int]) -> list[Need]:
         clashes = self._clashes(self._keys(kept))
@@ -138,15 +149,16 @@ class _Rows:
         return kept
 
     def one_fewer(self, slots: Collection[int], swaps: int) -> list[int] | None:
-        """Tabu search: each step makes the swap that leaves the fewest clashes, and a slot that left stays out."""
+        """Each step swaps the slot that leaves the lightest clashes. A pair grows heavier while it clashes."""
+        weights = np.ones(_WEIGHTS)
         kept, back_at = self._random.permutation(list(slots)).tolist()[1:], np.zeros(len(self._hashes))
         for step in range(min(swaps, swaps * tuning.FEWEST_SWAP_CELLS // (len(self._places) * len(slots)))):
             if len(kept) < 2:
                 break
             keys, left = self._keys(kept), []
             for slot in kept[:-1]:  # the last one has only just come in
-                clashes = self._clashes(keys - self._keys([slot]))
-                left.append(len(clashes) - clashes.sum(axis=0))
+                first, second = self._pairs(keys - self._keys([slot]))
+                left.append(weights[self._cells(first, second)] @ (self._places[first] == self._places[second]))
             scores = np.array(left) + self._random.random((len(left), len(back_at)))
             scores[:, kept] = np.inf
             scores[(scores >= 1) & (back_at > step)] = np.inf
@@ -154,8 +166,9 @@ class _Rows:
             if np.isfinite(scores[leaves, enters]):
                 back_at[kept.pop(leaves)] = step + self._random.integers(2, tuning.FEWEST_TABU_STEPS)
                 kept.append(enters)
-                if not len(self._clashes(self._keys(kept))):
+                if not len(clashing := self._cells(*self._pairs(self._keys(kept)))):
                     return list(kept)
+                weights[clashing] += 1
         return None
 
     def entropy_bound(self) -> int:
