@@ -96,9 +96,7 @@ def test_every_answer_on_the_way_brackets_the_fewest_slots(load, seeds, monkeypa
 
 def test_the_answer_starts_with_the_slots(load):
     result = rs_sat.analyse(load(SPARE), label_layer="learnt")
-    assert result.to_text().startswith(
-        "A learnt label layer needs only 2 of the 3 slots, so a model may lose"
-    )
+    assert result.to_text().startswith("A learnt label layer needs only 2 of the 3 slots, so a model may lose")
     found = result.to_json()
     assert (found["valid"], found["renamings"], found["shortcuts"], result.exit_code()) == ("16", "8", "8", 0)
     assert (found["fewest_slots"], found["needed_slots"]) == (["a", "b"], ["a", "b"])

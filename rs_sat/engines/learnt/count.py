@@ -13,6 +13,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.engines.learnt.draw import draws, options_of
 from rs_sat.engines.learnt.partitions import Partitions
 from rs_sat.engines.montecarlo import hits_needed
 from rs_sat.errors import Declined, GaveUp
@@ -20,8 +21,10 @@ from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.model.presolve import system_of
 from rs_sat.runtime.job import Job
+
+_PAIRS_PER_MERGE = 10  # With more pairs of rows to keep apart, an exact count is tried only for fewer merges.
+_FIRST_TRY = 40  # The exact count first gets one part in so many of its budget.
 
 
 def count_renamings(lowering: LearntLowering, job: Job) -> int:
@@ -63,12 +66,15 @@ def count_learnt(
 
     note(best._replace(valid=least))
     if settings.method == "auto":
+        # A wide table defeats the exact count and suits the draws, so they come before most of its budget is spent.
         with suppress(GaveUp):
-            return note(EngineCount(_by_partitions(lowering, job, note), "exact", "partitions"))
+            return note(_by_partitions(lowering, tuning.PARTITION_UNITS / _FIRST_TRY, job, note))
         with suppress(GaveUp):
             note(EngineCount(_by_drawing(lowering, settings, job), "approximate", "montecarlo"))
-        if best.kind == "approximate" and len(lowering.merges.harmless) > tuning.RACED_MERGES:
+        if best.kind == "approximate" and _defeats_exact_counts(lowering):
             return best
+        with suppress(GaveUp):
+            return note(_by_partitions(lowering, tuning.PARTITION_UNITS, job, note))
     try:
         lowering.learn_everything(job)
     except Declined:
@@ -83,37 +89,47 @@ def count_learnt(
     return offer(portfolio.count(Lowering(lowering.problem), settings, job, offer))
 
 
-def _by_partitions(lowering: LearntLowering, job: Job, known: portfolio.Known) -> int:
+def _defeats_exact_counts(lowering: LearntLowering) -> bool:
+    merges, rows = lowering.merges, lowering.collisions
+    if len(merges.harmless) <= tuning.RACED_MERGES and isinstance(rows, AmongRows):
+        with suppress(GaveUp):
+            pairs = rows.pairs(merges.kernel(merges.joined(merges.harmless)), tuning.PARTITIONED_PAIRS)
+            return sum(1 for _ in pairs) * len(merges.harmless) > tuning.RACED_MERGES**2 * _PAIRS_PER_MERGE
+    return True
+
+
+def _by_partitions(lowering: LearntLowering, units: float, job: Job, known: portfolio.Known) -> EngineCount:
     partitions, merges = Partitions(lowering), lowering.merges
     job.progress("finding what can be merged")
     if merges.independent or merges.are_harmless(merges.harmless):
-        return partitions.within(merges.joined(merges.harmless))
+        return EngineCount(partitions.within(merges.joined(merges.harmless)), "exact", "partitions")
     together: list[Merge] = []
     for merge in merges.harmless[: tuning.GREEDY_MERGES]:
         together += [merge] if merges.are_harmless([*together, merge]) else []
     known(EngineCount(partitions.within(merges.joined(together)), "lower-bound", "partitions"))
     if isinstance(rows := lowering.collisions, AmongRows):
-        pairs = list(rows.pairs(merges.kernel(merges.joined(merges.harmless)), tuning.PARTITIONED_PAIRS))
+        most = tuning.PARTITIONED_PAIRS * units / max(tuning.PARTITION_UNITS, 1)
+        pairs = list(rows.pairs(merges.kernel(merges.joined(merges.harmless)), most))
     else:
         pairs = list(lowering.joint_collisions(job))
     job.progress("counting the ways to merge")
     needs = [*[frozenset([merge]) for merge in lowering.harmful()], *map(partitions.need, pairs)]
-    return partitions.meeting(needs, Budget(tuning.PARTITION_UNITS))
+    return EngineCount(partitions.meeting(needs, Budget(units)), "exact", "partitions")
 
 
 def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> int:
     """The scheme of the engine `montecarlo`, with each draw checked on the rows. In a wide table, most are valid."""
     needed = hits_needed(settings.epsilon * tuning.UNROUNDED_EPSILON, settings.delta)
-    if not isinstance(lowering.collisions, AmongRows) or needed > tuning.CHECKED_HITS:
+    if needed > tuning.CHECKED_HITS:
         raise GaveUp
     job.progress("drawing random mappings")
-    system, random = system_of(lowering.base), Random(job.seed)
-    options, draws, hits = [system.values(output.index) for output in lowering.outputs], 0, 0
+    options, random, tries, hits = options_of(lowering), Random(job.seed), 0, 0
+    mappings = draws(options, random)
     while hits < needed:
-        if (draws := draws + 1) > (hits + 1) * tuning.CHECKED_DRAWS_PER_HIT:
+        if (tries := tries + 1) > (hits + 1) * tuning.CHECKED_DRAWS_PER_HIT:
             raise GaveUp
-        hits += lowering.is_valid(tuple(map(random.choice, options)))
-    valid = prod(map(len, options)) * needed / Fraction(random.gammavariate(draws, 1))
+        hits += lowering.is_valid(next(mappings))
+    valid = prod(map(len, options)) * min(needed / Fraction(random.gammavariate(tries, 1)), 1)
     if valid < (1 + 1 / settings.epsilon) / (1 - tuning.UNROUNDED_EPSILON):
         raise GaveUp
     return round(valid)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, filterfalse
 
 from rs_sat import limits
 from rs_sat.errors import Declined, EngineError, GaveUp
@@ -39,6 +39,7 @@ class LearntLowering(TaskLowering):
     def __init__(self, task: Task) -> None:
         super().__init__(task, on_demand=True)
         self.pairs: dict[Pair, None] = {}  # those that `learnt` keeps apart
+        self._unequal: dict[tuple[int, *tuple[Value, ...]], Expr] = {}  # that a slot keeps two values apart
         layout = self.layout
         wirings = [] if layout.tables else list(layout.by_type.values())  # under `permuted` they are always one-to-one
         self.groups = [*wirings, *[list(layout.entries[users[0]].values()) for users in layout.tables.values()]]
@@ -160,8 +161,12 @@ class LearntLowering(TaskLowering):
     def apart(self, pair: Pair) -> Expr:
         """The condition that these two worlds get different predictions."""
         (first, second), predict = pair, self.layout.predict
-        slots = [s for s in range(len(first)) if self.layout.rewires or first[s] != second[s]]
-        return ops.or_(*[ops.ne(predict(first, slot), predict(second, slot)) for slot in slots])
+        if self.layout.rewires:
+            return ops.or_(*[ops.ne(predict(first, slot), predict(second, slot)) for slot in range(len(first))])
+        differences = [(slot, *values) for slot, values in enumerate(zip(*pair, strict=True)) if values[0] != values[1]]
+        for key in filterfalse(self._unequal.__contains__, differences):
+            self._unequal[key] = ops.ne(predict(first, key[0]), predict(second, key[0]))
+        return ops.or_(*map(self._unequal.__getitem__, differences))
 
     def learn_pair(self, pair: Pair) -> None:
         if pair in self.pairs:
