@@ -110,6 +110,12 @@ BREAKS = [
     Break("engines/bounds", "choices ignore the constraints", "constraint_training",
           "valid = count_by_structure(system_of(lowering.problem, fixed), tuning.PARTIAL_COUNT_UNITS)",
           "valid = 2 ** len(apart)"),
+    Break("engines/learnt/fewest", "the entropy bound is one too high", "learnt_layer",
+          "max(bound, 1 + int(", "max(bound, 2 + int("),
+    Break("engines/learnt/fewest", "a cover of the known pairs is not checked", "learnt_layer",
+          "if chosen is not None and cover.suffices(chosen):", "if chosen is not None:"),
+    Break("analyses/diagnose/learnt", "a loss passes for a renaming", "learnt_layer",
+          'if result.status == "shortcut" and not kernel:', 'if result.status == "shortcut":'),
 ]  # fmt: skip
 
 

@@ -49,7 +49,8 @@ def _cell(run: Record | None, result: Record) -> str:
     if run["outcome"] != "answered":
         return str(run["outcome"])
     cost = f"{run['seconds']:.2f} s, {run['megabytes']:.0f} MB"
-    return cost if run["kind"] == "exact" else f"{cost} ({_answer(run)})"
+    bound = f", {run['details']}" if run["kind"] == "upper-bound" and "details" in run else ""
+    return cost if run["kind"] == "exact" else f"{cost} ({_answer(run)}{bound})"
 
 
 def plot(series: Mapping[Suite, Record], path: Path) -> None:
