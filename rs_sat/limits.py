@@ -24,6 +24,7 @@ SAMPLE_STEPS = 30_000  # of a loop, after which its whole cost is estimated
 SHAPES = 1_000  # The combinations of lengths of a Task's varying arrays, for each of which every rule is read.
 FUNCTION_WORLDS = 2**20  # The worlds of a Python label function, where it has to be called on each of them.
 WRITTEN_OUT_CLASS_CELLS = 30_000  # The cells of a class table, where a method needs its label as an expression.
+CLASS_TERMS = 1_000_000  # The terms of a class table's constraints, where a method needs all of them.
 DECIMALS = 30  # The decimal places to which the results of such a function can be rounded.
 CHANCE_CASES = 100_000  # The different conditions that the outcomes of a program's random choices leave on the slots.
 TABLE_PROGRAM_NODES = 2_000_000  # The worlds times the size of the rules, where a program learns concepts and a table.

@@ -52,6 +52,8 @@ class Risk(RowVerdict):
     concepts: int | None = None
     most_concept_errors: int | None = None
 
+    _at_cap = "the frontier was not proved within about a minute; a longer --time-limit searches for longer"
+
     def summary(self) -> Summary:
         if self.status == "intended-invalid" or not self.frontier:
             return super().summary()
@@ -157,7 +159,8 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
         return with_frontier(known, valid, frontier)
 
     job.known(result(Frontier()))
-    return result(valid.frontier(lambda frontier: job.known(result(frontier))))
+    found = result(valid.frontier(lambda frontier: job.known(result(frontier))))
+    return found if found.optimal else replace(found, stopped="cap")
 
 
 def _has_rows(model: Problem | Task) -> bool:

@@ -17,6 +17,7 @@ from rs_sat.errors import InputError
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.model.classes import class_named
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import by_name
 from rs_sat.model.task import Task
@@ -44,10 +45,15 @@ class SuspectRow:
 
 @dataclass(frozen=True)
 class RareWorld:
-    """A world whose `count` rows speak against a near-shortcut."""
+    """A world whose `count` rows speak against a near-shortcut. In a class table, it has a `class_name`."""
 
     world: dict[str, Value]
     count: int
+    class_name: Value | None = None
+
+    def in_words(self) -> str:
+        which = assignment(self.world) if self.class_name is None else f"the class {self.class_name}"
+        return f"{which} ({amount(self.count, 'row')})"
 
 
 @dataclass(frozen=True)
@@ -124,7 +130,7 @@ class RowVerdict(Verdict):
                 first += under("near-shortcut", some(moves(near.changes)))
                 first.append(("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"))
             if close or len(near.given_up) <= _MOST_SHOWN:
-                worlds = [f"{assignment(each.world)} ({amount(each.count, 'row')})" for each in near.given_up]
+                worlds = [each.in_words() for each in near.given_up]
                 check = "only these rows rule out a near-shortcut, so check their concepts:"
                 first += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
         if self.margin is not None and (self.margin or self.status == "shortcut-free"):
@@ -187,7 +193,7 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
         point.concept_errors,
         1 - point.concept_errors / concepts,
         lowering.changes(point.mapping),
-        tuple([RareWorld(by_name(task.slots, world), count) for world, count in given_up]),
+        tuple([RareWorld(by_name(task.slots, world), count, class_named(task, world)) for world, count in given_up]),
     )
     if frontier.margin_proved:
         result = replace(result, margin=first.extra_errors, margin_unknown=False)

@@ -24,6 +24,7 @@ from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.worlds import find_world, listed_support, some_worlds, unseen_values
 from rs_sat.model import ops
+from rs_sat.model.classes import class_table_of
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import ABSENT, by_name
@@ -138,6 +139,12 @@ def _describe_problem(problem: Problem, warnings: list[str]) -> Description:
     )
 
 
+def _labels(task: Task) -> dict[str, str]:
+    if table := class_table_of(task):
+        return {table.label.name: table.title}
+    return {y.name: spelt(y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels}
+
+
 def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
     knowledge, slots = Knowledge(task), [slot.name for slot in task.slots]
     architecture = architecture_of(task)
@@ -148,7 +155,7 @@ def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
         types=task.types,
         slots=dict(zip(slots, task.slot_types, strict=True)),
         lengths={array.name: (array.shortest, len(array.slots)) for array in task.lengths.arrays},
-        labels={y.name: spelt(y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels},
+        labels=_labels(task),
         constraints=(*[f"{pin.text} is pinned" for pin in task.pins], *[text.text for text in task.constraints]),
         defines=_defines(task),
         worlds=task.world_total,

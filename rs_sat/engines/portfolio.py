@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rs_sat import tuning
 from rs_sat.diagrams.diagram import Diagram
@@ -16,14 +16,16 @@ from rs_sat.engines import structure
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.interchangeable import without_wiring
 from rs_sat.errors import Declined, GaveUp
-from rs_sat.lowering.lower import is_searched, lower
+from rs_sat.lowering.lower import is_class_matrix, is_searched, lower
 from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
+    from rs_sat.lowering.classes.lowering import ClassLowering
 
 Known = Callable[[EngineCount], object]
 """Is told of each better bound or estimate on the way to a count."""
@@ -31,6 +33,10 @@ Known = Callable[[EngineCount], object]
 
 def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -> EngineCount:
     """A small input is counted by structure at once. Any other goes to a race of the engines."""
+    if settings.method == "auto" and is_class_matrix(lowering.model):
+        from rs_sat.engines.classes.portfolio import count_classes
+
+        return count_classes(cast("ClassLowering", lowering), settings, job, known, count)
     if settings.method == "auto" and lowering.complete:
         with suppress(GaveUp):
             units = tuning.QUICK_UNITS / 10 if favours_group(lowering) or job.hurried else tuning.QUICK_UNITS
@@ -119,6 +125,12 @@ def mappings(lowering: Lowering, job: Job) -> Iterator[Assignment]:
     """Each valid mapping: from diagrams if a few worlds stand for the support, else from the group, else by SAT."""
     from rs_sat.engines import enumeration
 
+    if lowering.moves:
+        from rs_sat.engines.classes.count import mappings_by_moves
+
+        return mappings_by_moves(lowering.moves)
+    if is_class_matrix(lowering.model) and not cast("ClassLowering", lowering).is_tractable:
+        return Search(lowering, near_intended=True).mappings()
     if is_searched(lowering.model):
         saturate_or_encode(lowering, job)
     if isinstance(lowering, TaskLowering) and not lowering.complete:

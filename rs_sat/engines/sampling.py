@@ -9,15 +9,15 @@ from functools import cache, lru_cache, partial
 from itertools import product, repeat
 from random import Random
 from time import monotonic
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from rs_sat import limits, tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.draw import Draws, from_diagram, from_system, side_by_side
-from rs_sat.engines import enumeration, quantify
+from rs_sat.engines import enumeration, portfolio, quantify
 from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.lower import grows_in_parts, is_searched
+from rs_sat.lowering.lower import grows_in_parts, is_class_matrix, is_searched
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import saturate
 from rs_sat.lowering.supervision import takes
@@ -34,6 +34,7 @@ from rs_sat.runtime.race import Entrant, Race
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
     from rs_sat.engines.valid import ValidMappings
+    from rs_sat.lowering.classes.lowering import ClassLowering
 
 T = TypeVar("T")
 Door = Callable[[Problem], "ValidMappings"]
@@ -62,8 +63,16 @@ def sampler(valid: ValidMappings, door: Door, job: Job) -> Sampler:
 
 def _unchecked(valid: ValidMappings, door: Door, job: Job, random: Random) -> tuple[str, Iterator[Assignment]]:
     lowering = valid.lowering
-    with suppress(GaveUp):
-        if is_searched(valid.model):
+    if is_class_matrix(valid.model):
+        if not cast("ClassLowering", lowering).is_tractable:
+            if (found := valid.count()).kind != "exact":
+                raise GaveUp(
+                    "uniform draws need an exact count, and this class table has too many valid mappings for one (at "
+                    f"least {readable(found.valid or 1)}); `enumerate` lists some, and `risk` finds harmful ones"
+                )
+            return "list", map(random.choice, repeat(sorted(portfolio.mappings(lowering, job), key=repr)))
+    elif is_searched(valid.model):
+        with suppress(GaveUp):
             return "bounded", _within_tolerance(lowering, random)
     if isinstance(lowering, TaskLowering):
         _complete(lowering, valid.group, job)

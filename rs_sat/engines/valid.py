@@ -160,7 +160,7 @@ class ValidMappings:
     @cached_property
     def size(self) -> tuple[int, Kind]:
         """The count, for use beside further questions, which share its work. The intended mapping need not be valid."""
-        if is_learnt(self.model) and not self.violation():
+        if (is_learnt(self.model) or self.lowering.moves) and not self.violation():
             return (counted := self.count()).valid or 1, counted.kind
         if self.group:
             with suppress(GaveUp):

@@ -36,6 +36,8 @@ class Shortcut(NamedTuple):
 
     def closest(self) -> Assignment:
         """A shortcut that changes few outputs: the fewest, if a small budget can prove it."""
+        if self.lowering.moves:
+            return self.mapping
         if len(self.lowering.changes(self.mapping)) == 1 or (self.search is None and _defeats_sat(self.lowering)):
             return self.mapping
         search = self.search or Search(self.lowering, near_intended=True)
@@ -51,6 +53,8 @@ def _defeats_sat(lowering: Lowering) -> bool:
 
 def first_shortcut(lowering: Lowering, job: Job) -> Shortcut | None:
     """None is a proof that there is none. Nothing is encoded until the cheaper ways have failed."""
+    if lowering.moves:
+        return next((Shortcut(lowering, mapping) for mapping in lowering.moves.single()), None)
     if is_learnt(lowering.model):
         learnt = cast("LearntLowering", lowering)
         if (nearest := learnt.nearest_shortcut()) is not None or learnt.single_changes_decide:

@@ -36,7 +36,7 @@ FORMATS = {
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),
-    "classes": Format("class table", "a class table", "classes", ("match",)),
+    "classes": Format("class table", "a class table", "classes"),
 }
 
 WRITERS = {"yaml": "yaml.writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}

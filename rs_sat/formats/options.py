@@ -78,7 +78,7 @@ class Options(NamedTuple):
     intended: Annotated[str | None, values("the intended concept of each output")] = None
     concepts: Annotated[str | None, values("the concepts that an integer constant ranges over")] = None
     match: Annotated[
-        Match | None, choice("whether a prediction must equal its class's row (default), or be nearest to it", *MATCHES)
+        Match | None, choice("in a class table, whether a prediction must equal its row or be nearest to it", *MATCHES)
     ] = None
 
 

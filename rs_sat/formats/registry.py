@@ -86,6 +86,10 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     location = Location(model.source.name)
     if options.mappings is not None:
         model = replace(model, mappings=options.mappings)
+    if options.match is not None:
+        from rs_sat.formats.classes.task import with_match
+
+        model = with_match(model, options.match)
     if isinstance(model, Problem):
         for flag in ("architecture", "support", "subsample", "annotate", "tolerance"):
             if getattr(options, flag) is not None:

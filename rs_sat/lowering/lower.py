@@ -14,6 +14,7 @@ from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
 from rs_sat.lowering.worlds import free_outputs
+from rs_sat.model.classes import class_table_of
 from rs_sat.model.digits import readable
 from rs_sat.model.features import TOLERANCE, check_architecture, decline_unlisted
 from rs_sat.model.problem import Problem
@@ -40,6 +41,13 @@ def is_searched(model: Problem | Task) -> TypeGuard[Task]:
     if not isinstance(model, Task) or is_joint(model) or is_learnt(model):
         return False
     return model.tolerance is not None or model.is_opaque
+
+
+def is_class_matrix(model: Problem | Task) -> TypeGuard[Task]:
+    """Whether it is a class table that is worked on as a matrix. Under `shared` it has few outputs, and is searched."""
+    return (
+        is_searched(model) and model.architecture != "shared" and model.rows is not None and bool(class_table_of(model))
+    )
 
 
 def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
@@ -76,6 +84,10 @@ def lower(model: Problem | Task) -> Lowering:
         from rs_sat.lowering.learnt.lowering import LearntLowering
 
         return LearntLowering(model)
+    if is_class_matrix(model):
+        from rs_sat.lowering.classes.lowering import ClassLowering
+
+        return ClassLowering(model)
     if is_searched(model):
         from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 

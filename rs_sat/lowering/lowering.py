@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import EngineError
@@ -17,6 +17,9 @@ from rs_sat.model.features import decline_unlisted
 from rs_sat.model.lengths import by_name
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World
+
+if TYPE_CHECKING:
+    from rs_sat.lowering.classes.moves import Moves
 
 Changes = dict[str, tuple[Value, Value]]
 """For each output where a mapping is not the intended one: the intended concept, and the mapping's."""
@@ -47,6 +50,7 @@ class Lowering:
 
     features: ClassVar[frozenset[str]] = frozenset({"constraints", "hidden", "bijective", "groups"})
     predicts_unseen_worlds: ClassVar[bool] = False
+    moves: Moves | None = None  # those of a class table, where they decide which mappings are valid
 
     def __init__(self, base: Problem, task: Task | None = None) -> None:
         self.model = task or base

@@ -11,7 +11,7 @@ from zlib import crc32
 from rs_sat import limits
 from rs_sat.errors import Declined
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable
+from rs_sat.model.expr import Expr, Op, Value, Variable, node
 from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label, Problem
 from rs_sat.model.task import Task, World
@@ -37,7 +37,8 @@ class ClassTable(Opaque):
 
     @property
     def label(self) -> Label:
-        return Label("class", Formula(ops.call(self, list(map(ops.var, self.parameters)))))
+        """It stays a call even where a single concept varies, so that the table can be found again."""
+        return Label("class", Formula(node(Op.CALL, tuple(map(ops.var, self.parameters)), self)))
 
     @cached_property
     def index_of(self) -> dict[World, int]:
@@ -104,3 +105,9 @@ def class_table_of(model: Problem | Task) -> ClassTable | None:
         return None
     label = model.labels[0].value.expr
     return label.data if label.op is Op.CALL and isinstance(label.data, ClassTable) else None
+
+
+def class_named(task: Task, world: World) -> Value | None:
+    """The class whose row this world is, which says more to a user than its hundred values."""
+    table = class_table_of(task)
+    return table(world) if table and world in table.index_of else None

@@ -24,6 +24,7 @@ ENGINE_NAMES = {
     "montecarlo": "random draws",
     "linear": "CP-SAT",
     "partitions": "the ways to merge values",
+    "classes": "the changes that the class table allows",
     "bounded": "a bounded search",
 }
 _LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal
@@ -84,6 +85,12 @@ class Count(RowVerdict):
 
     def _settled(self) -> Exit | None:
         return Exit.ANSWERED if self.kind == "exact" else None
+
+    @property
+    def _at_cap(self) -> str:  # type: ignore[override]
+        if self.method == "classes":
+            return "this class table has too many valid mappings to count; `risk` says how wrong they can be"
+        return super()._at_cap
 
     def summary(self) -> Summary:
         headline, rows = super().summary()

@@ -73,7 +73,10 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     elif isinstance(lowering, TaskLowering):
         job.known(result := with_mistakes(result, lowering, learnt, valid))
     job.progress("finding the nearest valid mapping")
-    nearest = learnt if valid else nearest_valid(search, evidence, job.seed)
+    try:
+        nearest = learnt if valid else nearest_valid(search, evidence, job.seed)
+    except GaveUp:
+        return _noted(result, "the nearest valid mapping was not found quickly, so no mixture of them was looked for")
     result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
     job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
     job.progress("looking for a mixture of valid mappings")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rs_sat.analyses.diagnose.evidence import Evidence, leading
+from rs_sat.engines.classes.relaxation import heaviest_by_moves
 from rs_sat.lowering.search import Search
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Assignment
@@ -47,7 +48,7 @@ def majority(search: Search, evidence: Evidence) -> tuple[Assignment, bool]:
 def nearest_valid(search: Search, evidence: Evidence, seed: int) -> Assignment:
     """The valid mapping that gives the most predicted concepts."""
     if not evidence.through:
-        return heaviest_valid(search, gains_of(search, evidence.votes), seed)
+        return most_voted(search, evidence.votes, seed)
     gains = [
         (search.cnf.and_([search.takes(*read), search.takes(i, concept)]), times)
         for read, table in evidence.through.items()
@@ -57,8 +58,12 @@ def nearest_valid(search: Search, evidence: Evidence, seed: int) -> Assignment:
     return heaviest_valid(search, gains, seed)
 
 
-def gains_of(search: Search, votes: Sequence[Mapping[Value, float]]) -> Gains:
-    return [(search.takes(i, concept), gain) for i, each in enumerate(votes) for concept, gain in each.items()]
+def most_voted(search: Search, votes: Sequence[Mapping[Value, float]], seed: int) -> Assignment:
+    """The valid mapping whose concepts have the most votes. On a large class table, it may raise GaveUp."""
+    if moves := search.lowering.moves:
+        return heaviest_by_moves(moves, votes, seed)
+    gains = [(search.takes(i, concept), gain) for i, each in enumerate(votes) for concept, gain in each.items()]
+    return heaviest_valid(search, gains, seed)
 
 
 def heaviest_valid(search: Search, gains: Gains, seed: int) -> Assignment:

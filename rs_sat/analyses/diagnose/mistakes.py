@@ -20,6 +20,7 @@ from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.lowering.worlds import find_world, some_worlds
 from rs_sat.model import ops
+from rs_sat.model.classes import ClassTable, class_table_of
 from rs_sat.model.columns import places_of
 from rs_sat.model.expr import Expr
 from rs_sat.model.presolve import presolve
@@ -46,6 +47,8 @@ def with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Ass
 
 def with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
     task, knowledge = lowering.task, lowering.knowledge
+    if table := class_table_of(task):
+        return _with_lost_classes(result, lowering, table, mapping)
     mistake = ops.and_(task.has_label, ops.or_(*knowledge.mistakes({}, lowering.layout.image(mapping))))
     fits = valid and task.tolerance is None
     result = replace(result, training_rows=_training_rows(task))
@@ -69,6 +72,20 @@ def with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment
         mislabelled_rows=seen if task.rows is None else rows,
         mislabelled_unseen=None if total is None or seen is None else total - seen,
     )
+
+
+def _with_lost_classes(result: Diagnosis, lowering: TaskLowering, table: ClassTable, mapping: Assignment) -> Diagnosis:
+    """The worlds of a class table are its rows and those of the support. Under `nearest`, others have labels too."""
+    task, seen = lowering.task, set(lowering.task.rows or ())
+    predicted = {world: lowering.layout.apply(mapping, world) for world in (*table.rows, *(task.rows or ()))}
+    wrong = [world for world in predicted if table(predicted[world]) != table(world)]
+    rows = sum(task.table.counts.get(world, 1) for world in wrong if world in seen)
+    examples = tuple([Mislabelled.of(lowering.knowledge, world, predicted[world]) for world in wrong[:_EXAMPLES]])
+    result = replace(result, training_rows=_training_rows(task), mislabelled_rows=rows)
+    if table.match == "nearest":
+        return replace(result, mislabelled=examples) if wrong else result
+    unseen = len(set(wrong) - seen)
+    return replace(result, mislabelled=examples, mislabelled_worlds=len(wrong), mislabelled_unseen=unseen)
 
 
 def _training_rows(task: Task) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rs_sat.analyses.diagnose.accuracy import holds, keeps_labels
 from rs_sat.analyses.diagnose.evidence import Evidence, Votes
-from rs_sat.analyses.diagnose.fitting import gains_of, heaviest_valid
+from rs_sat.analyses.diagnose.fitting import most_voted
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.search import Search
@@ -160,7 +160,7 @@ def _blend(search: Search, evidence: Evidence, mappings: list[Assignment], seed:
         if all(share <= _NEGLIGIBLE + min(luck / 2, TOLERANCE) for share, luck in zip(missed, chance, strict=True)):
             return parts
         gains = [{c: prices[i, c] * seen[i] / total for c in votes} for i, votes in enumerate(evidence.votes)]
-        new = heaviest_valid(search, gains_of(search, gains), seed)
+        new = most_voted(search, gains, seed)
         *old, worth = (sum(gain.get(c, 0) for gain, c in zip(gains, each, strict=True)) for each in [*mappings, new])
         room = worth - max(old)  # no mixture covers more than this beyond what is covered now
         if covered + room < 1 - allowed:

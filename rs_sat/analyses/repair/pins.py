@@ -45,6 +45,13 @@ class Pins(Candidates[int]):
             # Under `permuted`, a slot can get round its pins by being read through another slot's table.
             suffice = learnt.single_changes_decide and learnt.task.architecture != "permuted"
             return Opening(needed, suffice, Fraction(len(needed)), [[each] for each in needed])
+        if moves := self.lowering.moves:
+            changed = [list(moves.changes(move)) for move in moves.valid.tolist()]
+            # Moves that share no output each need a pin of their own, and every shortcut contains a move.
+            distinct = sorted(set(map(tuple, changed)))
+            apart = len(set().union(*distinct)) == sum(map(len, distinct))
+            chosen = [outputs[0] for outputs in distinct] if apart else []
+            return Opening(chosen, apart, Fraction(len(chosen)), list(map(list, distinct)))
         if (known := group_pins(self.lowering, self.job)) is None:
             return Opening()
         needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))

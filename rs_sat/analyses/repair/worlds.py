@@ -10,13 +10,14 @@ from itertools import islice
 from random import Random
 
 from rs_sat import tuning
-from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.candidates import Candidates, Opening
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import worlds_of
 from rs_sat.lowering.worlds import find_world, listed_support, some_worlds
 from rs_sat.model import ops
+from rs_sat.model.classes import class_named
 from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
@@ -117,6 +118,8 @@ class Annotations(Worlds):
         self._every_slot = tuple(range(len(self.task.slots)))
 
     def advice(self, candidate: World) -> str:
+        if (name := class_named(self.task, candidate)) is not None:
+            return f"label the concepts of a training example of the class {name}"
         return f"label the concepts of a training example with {self._spelt(candidate)}"
 
     def fallback(self) -> list[World] | None:
@@ -127,6 +130,10 @@ class Annotations(Worlds):
                 if value != ABSENT:
                     chosen.setdefault(entries[slot][value], world)
         return list(dict.fromkeys(chosen.values())) if len(chosen) == len(self.lowering.outputs) else super().fallback()
+
+    def opening(self) -> Opening[World]:
+        moves = self.lowering.moves
+        return Opening(needs=filter(None, map(self.excluders, moves.single()))) if moves else Opening()
 
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
         """If any two of n slots may swap, the annotated worlds must give them n different columns of values."""

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
+from time import monotonic
 
 from rs_sat import tuning
+from rs_sat.engines.classes import risk as classes
 from rs_sat.engines.joint import tolerant
 from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.errors import EngineError
+from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.model.features import features_of
@@ -35,9 +38,19 @@ def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], obje
     ]
     if isinstance(lowering, JointRows) and features_of(lowering.model) <= tolerant.FEATURES:
         entrants = [Entrant("knapsack", partial(by_knapsack, lowering))]
-    frontier, failure = Frontier(), None
+    frontier, failure, deadline = Frontier(), None, None
+    if moves := lowering.moves:
+        if (frontier := classes.by_single_moves(moves)).complete:
+            return frontier
+        known(frontier)
+        entrants = [
+            Entrant("local search", partial(classes.by_local_search, moves)),
+            Entrant("solver", partial(classes.by_solver, moves)),
+        ]
+        # The frontier of a large table is never proved, so without a time limit its bound has to do.
+        deadline = monotonic() + thresholds.CLASS_RISK_SECONDS if job.remaining() is None else None
     with Race(job, entrants) as race:
-        while event := race.next():
+        while event := race.next(deadline and max(deadline - monotonic(), 0)):
             if isinstance(event.value, Frontier):
                 frontier = frontier.merged(event.value)
                 for point in frontier.points:
@@ -47,4 +60,8 @@ def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], obje
                 known(frontier)
             elif event.kind == "failed":
                 failure = event.value
+            if moves and (failure or (deadline and monotonic() > deadline)):
+                break
+    if deadline and not failure:
+        return frontier
     raise failure or MemoryError

@@ -8,14 +8,15 @@ from dataclasses import replace
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.classes.sheet import Column, Sheet, is_number
+from rs_sat.formats.support import with_support
 from rs_sat.formats.tables.cells import ambiguity, is_missing, meaning, scalar
 from rs_sat.formats.tables.rows import RowCollector
 from rs_sat.formats.unlabelled import with_labelled
-from rs_sat.model.classes import ClassTable, Match
+from rs_sat.model.classes import ClassTable, Match, class_table_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.names import first_few
 from rs_sat.model.oracle import NO_LABEL
-from rs_sat.model.problem import Source
+from rs_sat.model.problem import Problem, Source
 from rs_sat.model.task import Task, World
 
 Domain = tuple[Value, ...]
@@ -41,6 +42,33 @@ def task_of(sheet: Sheet, match: Match) -> Task:
     task = Task(slots, tuple(map(kinds.__getitem__, domains)), (label,), rows, architecture="per-slot")
     notes = _notes(sheet, slots, names, match)
     return with_labelled(replace(task, table=collector.finish()[1], source=Source("<classes>", notes=notes)))
+
+
+class _MatchNote(str):
+    """A note that is replaced together with the match."""
+
+
+def match_note(match: Match) -> str:
+    right = "equals its class's row" if match == "exact" else "is strictly nearer to its class's row than to any other"
+    return _MatchNote(f"A prediction is right when it {right} (--match {match}).")
+
+
+def with_match(model: Problem | Task, match: Match) -> Task:
+    """The same class table under this match."""
+    place = Location(model.source.name)
+    table = class_table_of(model)
+    if not isinstance(model, Task) or table is None:
+        raise InputError("--match applies to a class table; leave it out, or add --format classes", place)
+    if table.match == match:
+        return model
+    is_conditional = model.condition is not None and model.condition.expr is not model.has_label
+    if is_conditional or not set(model.rows or ()) <= set(table.rows):
+        raise InputError("this support was read under the other match; change `match` where the input sets it", place)
+    notes = tuple([match_note(match) if isinstance(note, _MatchNote) else note for note in model.source.notes])
+    task = replace(
+        model, labels=(replace(table, match=match).label,), labelled=None, source=model.source._replace(notes=notes)
+    )
+    return with_support(with_labelled(task), model.rows, place)
 
 
 def check_distinct(names: Sequence[Value], rows: Sequence[World], places: Sequence[Location]) -> None:
@@ -120,9 +148,8 @@ def _class_names(sheet: Sheet) -> tuple[Value, ...]:
 
 def _notes(sheet: Sheet, slots: Sequence[Variable], names: Sequence[Value], match: Match) -> tuple[str, ...]:
     """Says how the table was understood, since a header and names are told from data only by their looks."""
-    right = "equals its class's row" if match == "exact" else "is strictly nearer to its class's row than to any other"
     size = f"{len(names):,} classes ({_ends(names)}) by {len(slots):,} concepts ({_ends([s.name for s in slots])})"
-    notes = [f"The table has {size}. A prediction is right when it {right} (--match {match})."]
+    notes = [f"The table has {size}.", match_note(match)]
     if wide := [f"{slot.name} ({len(slot.domain):,})" for slot in slots if len(slot.domain) > 2]:
         notes.append(f"Concepts with more than two values take them as categories, with no order: {first_few(wide)}.")
     return tuple(notes)

@@ -91,6 +91,10 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         data = node.text if isinstance(node, Scalar) and node.text != "all" else None
         support, table = _support(doc, node, worlds, names, checkable_labels(task))
         task = replace(task, support=support, table=table, source=Source(data=data))
+    if classes:
+        from rs_sat.formats.classes.task import match_note
+
+        task = replace(task, source=task.source._replace(notes=(match_note(classes.match),)))
     return task, [doc.location(node) for node in annotated]
 
 

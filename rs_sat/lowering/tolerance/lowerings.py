@@ -57,9 +57,9 @@ class Tolerant(Lowering):
         """By plain evaluation, with no solver and none of the search's tables."""
         return self.rows.score(self.predicted(mapping))
 
-    def _within_tolerance(self) -> list[Expr]:
+    def within_tolerance(self, terms: Terms) -> list[Expr]:
         """Rows that are too heavy to give up are ordinary constraints, and the others share one sum."""
-        terms, most = self.error_terms(), self.rows.most_errors
+        most = self.rows.most_errors
         light = ops.linear((weight, wrong) for wrong, weight in terms.items() if weight <= most)
         return [*[ops.not_(wrong) for wrong, weight in terms.items() if weight > most], ops.le(light, ops.const(most))]
 
@@ -95,7 +95,7 @@ class TolerantLowering(Tolerant, TaskLowering):
         try:
             self.learnt.append(self._one_of_the_valid_mappings())
         except GaveUp:
-            self.learnt += self._within_tolerance()
+            self.learnt += self.within_tolerance(self.error_terms())
         self.complete = self.whole = True
         return True
 
@@ -227,4 +227,4 @@ class TolerantJointLowering(JointRows):
 
     def __init__(self, task: Task, worlds: Sequence[World]) -> None:
         super().__init__(task, worlds)
-        self.learnt, self.complete = self._within_tolerance(), True
+        self.learnt, self.complete = self.within_tolerance(self.error_terms()), True

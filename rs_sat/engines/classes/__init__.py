@@ -1,0 +1,1 @@
+"""Counts, listings and frontiers of a class table, from its moves."""

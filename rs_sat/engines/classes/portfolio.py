@@ -1,0 +1,41 @@
+"""Which way a class table is counted: by its moves, by the general engines, or only from below."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from rs_sat.engines.classes.count import count_by_moves
+from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.engines.enumeration import ENUMERATE
+from rs_sat.lowering.classes import thresholds
+from rs_sat.lowering.classes.lowering import ClassLowering
+from rs_sat.lowering.lowering import Lowering
+from rs_sat.runtime.job import Job
+
+Known = Callable[[EngineCount], object]
+General = Callable[[Lowering, CountSettings, Job, Known], EngineCount]
+
+
+def count_classes(
+    lowering: ClassLowering, settings: CountSettings, job: Job, known: Known, general: General
+) -> EngineCount:
+    """The `general` engines get the constraints where those are few enough for them to have a chance."""
+    if lowering.moves is None:
+        bound = EngineCount(1, "lower-bound", ENUMERATE.name)
+        if not lowering.is_tractable:
+            return ENUMERATE.count(lowering, settings, job)
+    else:
+        units = thresholds.CLASS_QUICK_UNITS if lowering.is_tractable else thresholds.CLASS_LISTING_UNITS
+        bound = count_by_moves(lowering.moves, units, known)
+        if bound.kind == "exact" or not lowering.is_tractable:
+            return bound
+
+    def best(found: EngineCount) -> EngineCount:
+        if found.kind == "exact" or (found.valid or 1) >= (bound.valid or 1):
+            return found
+        return bound if found.kind == "lower-bound" else found._replace(valid=bound.valid)
+
+    known(bound)
+    if not lowering.complete:
+        lowering.learn_everything(job)
+    return best(general(Lowering(lowering.problem), settings, job, lambda found: known(best(found))))

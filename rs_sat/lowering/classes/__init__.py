@@ -1,0 +1,1 @@
+"""A Task whose label is a class table, worked on as a matrix."""
