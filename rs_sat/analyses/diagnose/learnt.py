@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from rs_sat import tuning
 from rs_sat.analyses.diagnose.accuracy import holds
 from rs_sat.analyses.diagnose.advice import advised, minimum_repair
 from rs_sat.analyses.diagnose.evidence import Evidence
@@ -19,6 +21,7 @@ from rs_sat.model.columns import evaluate_columns
 from rs_sat.model.predictions import Pairs
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
+from rs_sat.runtime.race import Entrant, Race
 
 
 def without_unseen_merges(
@@ -65,13 +68,27 @@ def with_losses(
     wrong = search.changes(mapping) if result.status == "invalid" and not pair else []
     job.known(result := advised(result, lowering, merging + wrong + unsure))
     job.progress("finding the nearest valid mapping")
-    nearest = nearest_valid(search, evidence, job.seed) if result.status == "invalid" else mapping
+    if (nearest := _nearest(search, evidence, job) if result.status == "invalid" else mapping) is None:
+        return result
     result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
     job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
     job.progress("finding the fewest concepts to label")
     if result.status == "shortcut" and (pins := minimum_repair(lowering.task, job)) is not None:
         result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
     return result
+
+
+def _nearest(search: Search, evidence: Evidence, job: Job) -> Assignment | None:
+    """None if it takes long, as it can: choosing the fewest lost slots to restore is a set cover."""
+    with Race(job, [Entrant("nearest", partial(_fitted, search, evidence))]) as race:
+        event = race.next(tuning.DIAGNOSIS_REPAIR_SECONDS if job.remaining() is None else None)
+    if event and event.kind == "failed":
+        raise event.value
+    return event.value if event and event.kind == "result" else None
+
+
+def _fitted(search: Search, evidence: Evidence, job: Job) -> Assignment:
+    return nearest_valid(search, evidence, job.seed)
 
 
 def _merging(lowering: LearntLowering, mapping: Assignment) -> list[int]:

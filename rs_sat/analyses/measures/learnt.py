@@ -16,8 +16,10 @@ from rs_sat.analyses.measures.result import Analysis, heads_of
 from rs_sat.engines.learnt.count import count_renamings
 from rs_sat.engines.learnt.fewest import can_be_lost, fewest_slots, needed_slots
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 
@@ -113,22 +115,35 @@ def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     yield {"valid": count, "kind": kind}
     if kind != "exact":
         return
-    if count == renamings or task.support == task.labelled:
-        yield {"from_rules": count - renamings, "from_data": 0}
-    if sum(len(output.domain) for output in lowering.outputs) * log10(count) <= limits.MARGINAL_DIGITS:
-        if lowering.layout.tables and not lowering.base.constraints:  # renaming makes every concept as frequent
-            rows = [[count // len(output.domain)] * len(output.domain) for output in lowering.outputs]
-        else:
-            rows = [
-                [n for concept in output.domain if (n := counts[concept])]
-                for output, counts in zip(lowering.outputs, valid.marginals(), strict=True)
-            ]
-        marginals = dict(zip(lowering.names, map(tuple, rows), strict=True))
-        yield {"marginals": marginals, "marginals_kind": valid.marginals_kind}
+    steps = [_fault(task, count, renamings, job), _marginals(valid, count)]
+    for step in reversed(steps) if _is_symmetric(lowering) else steps:  # the quicker one first
+        yield from step
+
+
+def _is_symmetric(lowering: LearntLowering) -> bool:
+    """Whether renaming makes all the concepts of an output equally frequent among the valid mappings."""
+    return bool(lowering.layout.tables) and not lowering.base.constraints
+
+
+def _fault(task: Task, count: int, renamings: int, job: Job) -> Iterator[Fields]:
+    everywhere, kind = count, "exact"
     if count > renamings and task.support != task.labelled:
         everywhere, kind = ValidMappings(task.widened(), job.silent()).size
-        if kind == "exact":
-            yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}
+    if kind == "exact":
+        yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}
+
+
+def _marginals(valid: ValidMappings, count: int) -> Iterator[Fields]:
+    outputs = valid.learnt.outputs
+    if sum(len(output.domain) for output in outputs) * log10(count) > limits.MARGINAL_DIGITS:
+        return
+    if _is_symmetric(valid.learnt):
+        rows = [[count // len(output.domain)] * len(output.domain) for output in outputs]
+    else:
+        counted = zip(outputs, valid.marginals(), strict=True)
+        rows = [[counts[concept] for concept in output.domain if counts[concept]] for output, counts in counted]
+    marginals = dict(zip(valid.learnt.names, map(tuple, rows), strict=True))
+    yield {"marginals": marginals, "marginals_kind": valid.marginals_kind}
 
 
 def _structure(valid: ValidMappings, job: Job) -> Iterator[Fields]:

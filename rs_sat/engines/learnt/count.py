@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import prod
 from random import Random
 
-from rs_sat import tuning
+from rs_sat import limits, tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
@@ -24,6 +24,7 @@ from rs_sat.lowering.lowering import Lowering
 from rs_sat.runtime.job import Job
 
 _PAIRS_PER_MERGE = 10  # With more pairs of rows to keep apart, an exact count is tried only for fewer merges.
+_MOST_SUBSET_MERGES = 27  # Up to here every set of merges gets a byte.
 _FIRST_TRY = 40  # The exact count first gets one part in so many of its budget.
 
 
@@ -108,8 +109,11 @@ def _by_partitions(lowering: LearntLowering, units: float, job: Job, known: port
         together += [merge] if merges.are_harmless([*together, merge]) else []
     known(EngineCount(partitions.within(merges.joined(together)), "lower-bound", "partitions"))
     if isinstance(rows := lowering.collisions, AmongRows):
-        most = tuning.PARTITIONED_PAIRS * units / max(tuning.PARTITION_UNITS, 1)
-        pairs = list(rows.pairs(merges.kernel(merges.joined(merges.harmless)), most))
+        everything, tables = merges.kernel(blocks := merges.joined(merges.harmless)), lowering.layout.tables
+        if tables and len(blocks) == len(merges.harmless) <= _MOST_SUBSET_MERGES:
+            valid = partitions.by_subsets(merges.harmless, rows.pairs(everything, limits.COLLIDING_PAIRS))
+            return EngineCount(valid, "exact", "partitions")
+        pairs = list(rows.pairs(everything, tuning.PARTITIONED_PAIRS * units / max(tuning.PARTITION_UNITS, 1)))
     else:
         pairs = list(lowering.joint_collisions(job))
     job.progress("counting the ways to merge")

@@ -9,6 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import comb, factorial, perm, prod
 
+import numpy as np
+
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import Declined
 from rs_sat.lowering.learnt.collisions import Pair
@@ -55,6 +57,21 @@ class Partitions:
                     places = sorted(map(self._layout.slots[slot].domain.index, values)) if self._layout.tables else ()
                     found.add(Merge(table, *places))
         return frozenset(found)
+
+    def by_subsets(self, merges: Sequence[Merge], pairs: Iterable[Pair]) -> int:
+        """For harmless merges that each have a table to themselves, as in a narrow table of Boolean concepts.
+
+        Any set of them has as many names as the empty one. A set is marked if it holds all that some pair needs.
+        """
+        free = [m for m in merges if not (self._pinned[m.table][m.first] and self._pinned[m.table][m.second])]
+        bit, collides = {merge: 1 << i for i, merge in enumerate(free)}, np.zeros(1 << len(free), bool)
+        for need in map(self.need, pairs):
+            if need <= bit.keys():
+                collides[sum(map(bit.__getitem__, need))] = True
+        for step in bit.values():
+            halves = collides.reshape(-1, 2, step)
+            halves[:, 1] |= halves[:, 0]
+        return self.within({}) * (len(collides) - int(np.count_nonzero(collides)))
 
     def meeting(self, needs: Iterable[Need], budget: Budget) -> int:
         """How many mappings meet all the needs. Partial mappings that leave the same needs unmet are counted as one."""
