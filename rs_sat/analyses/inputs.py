@@ -90,7 +90,10 @@ def make_class_task(
     from rs_sat.formats.classes.task import task_of
 
     checked({"match": match}, READING)
-    return task_of(sheet_in_memory(table, classes, concepts, counts), match or "exact")
+    task = task_of(sheet_in_memory(table, classes, concepts, counts), match or "exact")
+    if counts is not None and task.table.bad_count:
+        raise task.table.bad_count
+    return task
 
 
 def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:

@@ -15,7 +15,7 @@ Place = Callable[[int, int], Location]
 
 _NAMING = re.compile(r"(?:class(?:es)?|labels?|species|category|name)(?:[ _.-]?(?:names?|id|index))?")
 _NUMBERING = re.compile(r"|id|index|no\.?|#|unnamed: 0")
-_FEWEST_NUMBERED = 4  # fewer rows could well count upwards in a concept
+_FEWEST_NUMBERED = 6  # fewer rows could well count upwards in a concept
 
 
 class Column(NamedTuple):
@@ -82,16 +82,21 @@ def split(header: list[str] | None, rows: Sequence[tuple[int, Sequence[Any]]], h
         Column(position, header and header[position].strip(), cells)  # type: ignore[arg-type]
         for position, cells in enumerate(zip(*[cells for _, cells in rows], strict=True))
     ]
+    columns = [column for column in columns if column.title or any(str(cell).strip() for cell in column.cells)]
     counts = next((column for column in columns if folded(column.title or "") == "count"), None)
     columns = [column for column in columns if column is not counts]
-    naming = [column for column in columns if _NAMING.fullmatch(folded(column.title or ""))]
+    titled = [column for column in columns if _NAMING.fullmatch(folded(column.title or ""))]
     # A table whose classes have names may well have a concept called `category` or `label`.
-    naming = [column for column in naming if len(set(column.cells)) == len(rows)] or naming[:1]
+    naming = [column for column in titled if len(set(column.cells)) == len(rows)]
     for column in columns[:2]:
-        if column not in naming and (_numbers_rows(column) or (_names_rows(column) and not any(map(_is_text, naming)))):
-            naming.append(column)
-        elif column not in naming:
+        if column in naming:
+            continue
+        is_numbering = column is columns[0] and _numbers_rows(column)
+        if not is_numbering and (not _names_rows(column) or any(map(_is_text, naming))):
             break
+        naming.append(column)
+    if not any(map(_is_text, naming)):  # a class may be listed twice, which is then reported
+        naming += [column for column in titled if column not in naming and (_is_text(column) or not naming)][:1]
     concepts = [column for column in columns if column not in naming]
     if not concepts:
         remedy = "give a column for each, with commas, semicolons, tabs or spaces between"
@@ -101,10 +106,8 @@ def split(header: list[str] | None, rows: Sequence[tuple[int, Sequence[Any]]], h
 
 
 def _numbers_rows(column: Column) -> bool:
-    if column.position:
-        return False
-    if column.title is not None:
-        return bool(_NUMBERING.fullmatch(folded(column.title)))
+    if column.title is not None and _NUMBERING.fullmatch(folded(column.title)):
+        return not column.title or len(set(column.cells)) == len(column.cells)
     numbers = [meaning(scalar(cell) or 0) for cell in column.cells]
     return len(numbers) >= _FEWEST_NUMBERED and any(numbers == list(range(n, n + len(numbers))) for n in (0, 1))
 

@@ -27,6 +27,8 @@ _PAIRS: tuple[Domain, ...] = (_BOOL, ("no", "yes"))  # a column that shows only 
 def task_of(sheet: Sheet, match: Match) -> Task:
     if len(sheet.concepts) > limits.VARIABLES:
         raise InputError(f"the table has over {limits.VARIABLES:,} concepts; use fewer", sheet.place(sheet.lines[0], 0))
+    if sheet.names and str(sheet.names.cells[-1]).strip().lower() in ("total", "totals", "sum"):
+        raise InputError("this row looks like the totals of the others; remove it", sheet.place(sheet.lines[-1], 0))
     titles = _titles(sheet)
     columns = [_values(sheet, column, title) for column, title in zip(sheet.concepts, titles, strict=True)]
     domains, rows, names = _domains(columns), tuple(zip(*columns, strict=True)), _class_names(sheet)
@@ -152,6 +154,8 @@ def _notes(sheet: Sheet, slots: Sequence[Variable], names: Sequence[Value], matc
     notes = [f"The table has {size}.", match_note(match)]
     if wide := [f"{slot.name} ({len(slot.domain):,})" for slot in slots if len(slot.domain) > 2]:
         notes.append(f"Concepts with more than two values take them as categories, with no order: {first_few(wide)}.")
+    if fixed := [slot.name for slot in slots if len(slot.domain) == 1]:
+        notes.append(f"Concepts with one value cannot be wrong; remove any that is only a remark: {first_few(fixed)}.")
     return tuple(notes)
 
 

@@ -161,10 +161,8 @@ class Position:
         if moves.matrix.exact:
             return np.asarray(moves.changed[candidates] @ (moves.weights * kept), float)
         leads = self.leads[kept]
-        shortest = leads.min(initial=2**30)
-        weights = np.exp(
-            np.minimum(leads - shortest, 60, dtype=np.float32) * np.float32(-thresholds.CLASS_STRAIN_DECAY)
-        )
+        spare = np.minimum(leads - leads.min(initial=2**30), 60, dtype=np.float32)  # capped, lest a weight underflow
+        weights = np.exp(spare * np.float32(-thresholds.CLASS_STRAIN_DECAY))
         by_value, first = weights @ moves.matrix.one_hot, moves.matrix.first[moves.slots[candidates], None]
         each, before, after = np.arange(len(leads)), moves.before[candidates][:, kept], moves.after[candidates][:, kept]
         strains = weights.sum(axis=1) - by_value[each, first + before] + by_value[each, first + after]
