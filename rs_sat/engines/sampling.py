@@ -17,7 +17,7 @@ from rs_sat.diagrams.draw import Draws, from_diagram, from_system, side_by_side
 from rs_sat.engines import enumeration, portfolio, quantify
 from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.lower import grows_in_parts, is_class_matrix, is_searched
+from rs_sat.lowering.lower import grows_in_parts, is_class_matrix, is_learnt, is_searched
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.saturate import saturate
 from rs_sat.lowering.supervision import takes
@@ -74,6 +74,11 @@ def _unchecked(valid: ValidMappings, door: Door, job: Job, random: Random) -> tu
     elif is_searched(valid.model):
         with suppress(GaveUp):
             return "bounded", _within_tolerance(lowering, random)
+    elif is_learnt(valid.model) and valid.model.support is not None:
+        from rs_sat.engines.learnt.draw import valid_draws
+
+        with suppress(GaveUp):
+            return "rejection", valid_draws(valid.learnt, random)
     if isinstance(lowering, TaskLowering):
         _complete(lowering, valid.group, job)
     if lowering.diagram:

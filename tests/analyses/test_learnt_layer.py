@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from random import Random
 
 import in_process
@@ -113,6 +113,15 @@ def test_an_unproved_set_comes_with_its_bound(load, monkeypatch):
     result = in_process.analyse(load(SPARE | {"label_layer": "learnt"}), Job())
     assert (result.fewest_slots_optimal, result.fewest_slots_lower_bound, result.exit_code()) == (False, 2, 3)
     assert "not proved smallest: at least 2" in result.to_text()
+
+
+def test_dropping_the_invalid_draws_leaves_uniform_samples(load):
+    spec = SPARE | {"label": "a * b", "support": [[0, 0, 0], [1, 1, 0], [0, 1, 1]], "label_layer": "learnt"}
+    spec["pins"] = ["c(0)"]
+    valid = [tuple(each.values()) for each in filter(learnt_oracle.validator(spec), oracle.all_mappings(spec))]
+    method, _, rows = ValidMappings(load(spec), Job()).samples()
+    drawn = Counter(islice(rows, 200 * len(valid)))
+    assert (method, set(drawn)) == ("rejection", set(valid)) and all(140 < times < 260 for times in drawn.values())
 
 
 def diagnosed(task, spec, mapping, worlds):

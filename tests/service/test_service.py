@@ -175,6 +175,15 @@ def test_every_format_gives_the_command_lines_json(shared, tmp_path, format):
     assert [result] == printed and result["kind"] == "exact"
 
 
+def test_a_job_takes_a_class_table_and_a_learnt_label_layer(shared, tmp_path):
+    files, options = (
+        {"t.csv": "class,a,b,c\nx,0,0,1\ny,1,0,0\nz,1,1,0\n"},
+        {"format": "classes", "label-layer": "learnt"},
+    )
+    result, printed = both_answers(shared, tmp_path, "analyse", "t.csv", files, options)
+    assert result["needed_slots"] == printed[0]["needed_slots"] == ["b"] and result["renamings"] == "8"
+
+
 def test_an_error_in_a_file_has_its_place(shared):
     job = {"command": "verify", "input": "t.yaml", "files": {"t.yaml": SUM.replace("a + b", "a + c")}}
     answer = ended(shared, submit(shared, job))

@@ -133,7 +133,7 @@ def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> 
         if (tries := tries + 1) > (hits + 1) * tuning.CHECKED_DRAWS_PER_HIT:
             raise GaveUp
         hits += lowering.is_valid(next(mappings))
-    valid = prod(map(len, options)) * min(needed / Fraction(random.gammavariate(tries, 1)), 1)
+    valid = prod(map(len, options)) * needed / max(Fraction(random.gammavariate(tries, 1)), Fraction(needed))
     if valid < (1 + 1 / settings.epsilon) / (1 - tuning.UNROUNDED_EPSILON):
         raise GaveUp
     return round(valid)

@@ -135,7 +135,7 @@ class _Rows:
 
     def _cells(self, first: Column, second: Column) -> Column:
         """Where the weight of each pair is kept. Two pairs may share a cell, which only blurs the search."""
-        return (np.minimum(first, second) * len(self._places) + np.maximum(first, second)) % _WEIGHTS
+        return np.asarray((np.minimum(first, second) * len(self._places) + np.maximum(first, second)) % _WEIGHTS)
 
     def nearest_needs(self, kept: Collection[int]) -> list[Need]:
         clashes = self._clashes(self._keys(kept))
