@@ -11,7 +11,7 @@ from zlib import crc32
 from rs_sat import limits
 from rs_sat.errors import Declined
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Op, Value, Variable, node
+from rs_sat.model.expr import Expr, Op, Value, Variable
 from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label, Problem
 from rs_sat.model.task import Task, World
@@ -37,8 +37,11 @@ class ClassTable(Opaque):
 
     @property
     def label(self) -> Label:
-        """It stays a call even where a single concept varies, so that the table can be found again."""
-        return Label("class", Formula(node(Op.CALL, tuple(map(ops.var, self.parameters)), self)))
+        value = ops.call(self, list(map(ops.var, self.parameters)))
+        if value.op is Op.CALL:
+            return Label("class", Formula(value))
+        # Where a single concept varies, the call has become a plain table, which has to say where it has a class.
+        return Label("class", Formula(value), Formula(ops.ne(value, ops.const(NO_LABEL))))
 
     @cached_property
     def index_of(self) -> dict[World, int]:

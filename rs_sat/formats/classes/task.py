@@ -59,10 +59,10 @@ def with_match(model: Problem | Task, match: Match) -> Task:
     """The same class table under this match."""
     place = Location(model.source.name)
     table = class_table_of(model)
+    if isinstance(model, Task) and match_note(match) in model.source.notes:
+        return model
     if not isinstance(model, Task) or table is None:
         raise InputError("--match applies to a class table; leave it out, or add --format classes", place)
-    if table.match == match:
-        return model
     is_conditional = model.condition is not None and model.condition.expr is not model.has_label
     if is_conditional or not set(model.rows or ()) <= set(table.rows):
         raise InputError("this support was read under the other match; change `match` where the input sets it", place)
@@ -132,7 +132,7 @@ def _domains(columns: Sequence[Sequence[Value]]) -> list[Domain]:
     """The values that each column shows. A two-valued concept has both values even where every class has one."""
     shown = [set(column) for column in columns]
     everywhere = set().union(*shown)
-    pairs = [*map(set, _PAIRS), *([everywhere] if len(everywhere) == 2 else [])]
+    pairs = [everywhere] if len(everywhere) == 2 else list(map(set, _PAIRS))
     whole = [next((pair for pair in pairs if values <= pair), values) for values in shown]
     return [tuple(sorted(values, key=lambda value: (isinstance(value, str), value))) for values in whole]
 

@@ -108,8 +108,9 @@ def _classes(doc: Document, fields: Mapping[str, Node], worlds: Worlds) -> Class
 
     if "label" in fields:
         raise doc.error("`classes` already gives each world its label; remove one of the two", fields["label"])
-    if not (entries := list(doc.entries(fields["classes"], "a map from each class to its row").values())):
-        raise doc.error("there are no classes; give each with its row, as in {zebra: [1, 0]}", fields["classes"])
+    node = fields["classes"]
+    if not isinstance(node, Map) or not (entries := node.pairs):  # the keys may be numbers, which `entries` refuses
+        raise doc.mismatch(node, "a map from each class to its row", "write it as in {zebra: [1, 0], horse: [0, 0]}")
     names = tuple([doc.value(key) for key, _ in entries])
     rows = tuple([worlds.world(row) for _, row in entries])
     check_distinct(names, rows, [doc.location(key) for key, _ in entries])
