@@ -1,4 +1,4 @@
-"""Class tables with a learnt label layer, at the sizes of the animal and bird tables and at ten times the classes."""
+"""Class tables at the sizes of the animal and bird tables, and at ten times the classes."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _table(classes: int, concepts: int) -> str:
 
 def _verdict(result: dict[str, Any]) -> Answer:
     """The answer is the number of outputs that the witness changes."""
-    return Answer(len(result["changes"]), "exact")
+    return Answer(len(result["changes"] or ()), "exact")
 
 
 def _repair(result: dict[str, Any]) -> Answer:
@@ -48,19 +48,22 @@ def _count(result: dict[str, Any]) -> Answer:
     return Answer(int(result["valid"]), result["kind"])
 
 
-def _case(name: str, command: str, read: Callable[[dict[str, Any]], Answer], classes: int, concepts: int) -> Case:
+def _case(
+    layer: str, name: str, command: str, read: Callable[[dict[str, Any]], Answer], classes: int, concepts: int
+) -> Case:
     def prepare(folder: Path) -> Command:
         (path := folder / "classes.txt").write_text(_table(classes, concepts))
-        flags = ["--format", "classes", "--label-layer", "learnt", "--json"]
+        flags = ["--format", "classes", "--label-layer" if layer == "learnt" else "--match", layer, "--json"]
         argv = [sys.executable, "-m", "rs_sat", command, str(path), *flags]
         return Command(argv, lambda stdout: read(json.loads(stdout)), (0, 1, 3))
 
-    return Case(f"{classes:,} by {concepts}, learnt, {name}", {"rs_sat": prepare})
+    return Case(f"{classes:,} by {concepts}, {layer}, {name}", {"rs_sat": prepare})
 
 
 def cases() -> Iterator[Case]:
     for size in SIZES:
-        yield _case("verify", "verify", _verdict, *size)
-        yield _case("repair", "repair", _repair, *size)
-        yield _case("count", "count", _count, *size)
-        yield _case("fewest slots", "analyse", _fewest, *size)
+        for layer in ("exact", "nearest", "learnt"):
+            yield _case(layer, "verify", "verify", _verdict, *size)
+            yield _case(layer, "repair", "repair", _repair, *size)
+        yield _case("learnt", "count", "count", _count, *size)
+        yield _case("learnt", "fewest slots", "analyse", _fewest, *size)
