@@ -20,7 +20,6 @@ from rs_sat.model.names import first_few
 _MESSAGES = 1000  # clingo stops after this many messages. Its default of 20 is used up by harmless warnings.
 _BROKEN = "$broken"  # The head that is given to integrity constraints. No program can write this name.
 _MESSAGE = re.compile(r"<string>:(\d+):(\d+)[-:\d]*: (?:error|info|warning|note): ")
-_CHANCE = re.compile(r"(^|[.;])\s*@?\d*\.\d+\s*(::)?\s*[a-z]")
 
 
 class Rule(NamedTuple):
@@ -113,6 +112,11 @@ class Ground:
         numbered = sorted((symbol.arguments[0].number, atom) for symbol, atom in self.atoms(_BROKEN, 1).items())
         return [Constraint(atom, self._written[k], self._at(self._written[k])) for k, atom in numbered]
 
+    def declare(self, predicates: Container[tuple[str, int]]) -> None:
+        """Takes these predicates off the undefined ones, since their atoms come from elsewhere."""
+        names = {name for name, arity, _ in self.control.symbolic_atoms.signatures if (name, arity) in predicates}
+        self.undefined = {atom: at for atom, at in self.undefined.items() if atom.partition("(")[0] not in names}
+
     def body_atoms(self, signatures: Container[tuple[str, int]]) -> Iterator[tuple[ast.AST, Location]]:
         """Each use of these predicates in the body of a rule, as it was written."""
         bodies = [part for each in self.statements if each.ast_type is ast.ASTType.Rule for part in each.body]
@@ -151,7 +155,7 @@ class Ground:
 
     def _for_grounding(self, statement: ast.AST) -> Iterator[ast.AST]:
         kind = statement.ast_type
-        if kind is ast.ASTType.Rule and _is_false(statement.head):
+        if kind is ast.ASTType.Rule and is_false(statement.head):
             where = statement.location
             tag = ast.SymbolicTerm(where, clingo.Function(_BROKEN, [clingo.Number(len(self._written))]))
             self._written.append(statement)
@@ -174,10 +178,6 @@ class Ground:
     def _rejection(self, fallback: str) -> InputError:
         message = next((text for code, text in self._messages if code is clingo.MessageCode.RuntimeError), fallback)
         words, place = self._text_and_place(message)
-        if "syntax error" in words and (found := _MESSAGE.match(message)):
-            line = "".join(self._whole.text.split("\n")[int(found[1]) - 1 :][:1])
-            if _CHANCE.search(line):
-                return InputError("chance that is not neural is not supported; remove it, or make it a fact", place)
         if unsafe := re.findall(r"'([A-Z_][\w']*)' is unsafe", words):
             cause = f"the variable {unsafe[0]} is unsafe"
             return InputError(f"{cause}; bind it in a positive atom of the rule's body", place)
@@ -210,7 +210,7 @@ def _facts_in(statement: ast.AST) -> int:
     return prod(len(range(int(low), int(high) + 1)) for low, high in re.findall(r"(\d+)\.\.(\d+)", fact[1]))
 
 
-def _is_false(head: ast.AST) -> bool:
+def is_false(head: ast.AST) -> bool:
     if head.ast_type is not ast.ASTType.Literal or (atom := head.atom).ast_type is not ast.ASTType.BooleanConstant:
         return False
     return bool(atom.value) == bool(head.sign == ast.Sign.Negation)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from rs_sat.model.names import first_few
 
 _FLAG = Location("--label")
 _VARIABLE = re.compile(r"""("(?:\\.|[^"\\])*")|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))""")
-_ANY = "__any"
+ANY = "__any"
 
 
 class Supervision(NamedTuple):
@@ -34,21 +35,27 @@ class Supervision(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class Example:
+class Goal(NamedTuple):
+    """What a --label stands for: a predicate, and perhaps a pattern that has ANY in place of each variable."""
+
+    flag: str
+    name: str
+    arity: int
+    positive: bool
+    pattern: clingo.Symbol | None
+
+    @property
+    def is_ground(self) -> bool:
+        return not self.arity if self.pattern is None else ANY not in str(self.pattern)
+
+
+class Example(ABC):
     """One kind of example: the program with one set of side inputs."""
 
-    def __init__(
-        self, ground: Ground, slots: Sequence[Variable], inputs: Mapping[int, Expr], facts: str, hidden: list[Variable]
-    ) -> None:
-        """`hidden` has the hidden variables of the whole Task, and gets any that this example needs."""
+    _solvable: Expr  # the condition on the slots for there to be a stable model
+
+    def __init__(self, ground: Ground, slots: Sequence[Variable], facts: str) -> None:
         self._ground, self._slots, self._facts = ground, slots, facts
-        self._models = models = StableModels(ground, inputs, len(slots))
-        conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
-        on_choices = [condition for condition in conditions if condition.scope >> len(slots)]
-        self._choices = Choices(ground, models, slots, on_choices, hidden)
-        self._on_slots = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
-        self._quantities = Quantities(ground, models, len(slots))
-        self._solvable = self._in_some_model(ops.TRUE)
 
     def stable(self, with_negatives: bool) -> Supervision:
         """The label "has a stable model"."""
@@ -58,34 +65,23 @@ class Example:
         return Supervision([("stable", holds)], ops.TRUE if with_negatives else holds)
 
     def label(self, flag: str, positive_only: bool) -> Supervision:
-        name, atoms, ground_goal = self._matching(flag)
-        solvable = self._simplified(self._solvable)
-        if ground_goal or not atoms:
-            holds = self._any_derived(flag, [self._truth_from_slots(*pair) for pair in atoms.items()])
+        goal, solvable = self._goal(flag), self._simplified(self._solvable)
+        if goal.is_ground:
+            holds = self._any_derived(flag, self._truths(goal))
             if positive_only:
-                return Supervision([(name, holds)], holds)
-            return Supervision([(name, ops.ite(solvable, holds, ops.const(-1)))], solvable)
+                return Supervision([(goal.name, holds)], holds)
+            return Supervision([(goal.name, ops.ite(solvable, holds, ops.const(-1)))], solvable)
+        shown = self._shown(goal, solvable)
         notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] if positive_only else []
-        if which := self._single_value(atoms, solvable):
-            return Supervision([(name, which[0])], self._any_derived(flag, [which[1]]), tuple(notes))
-        example = _template(max(atoms, key=lambda symbol: len(set(symbol.arguments[:-1]))))
-        notes.append(
-            f"Several atoms of {flag} hold at once, and the label is the whole set. "
-            f"If training sees only some, name them, as in --label '{example}'."
-        )
-        families: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, int]] = defaultdict(dict)
-        for symbol, atom in atoms.items():
-            families[tuple(symbol.arguments[:-1])][symbol] = atom
-        values, some = [], []
-        for key, family in families.items():
-            if len(families) > 1 and (which := self._single_value(family, solvable)):
-                values.append((identifier(name, *key), which[0]))
-                some.append(which[1])
-            else:
-                for symbol, atom in family.items():
-                    some.append(ops.and_(solvable, self._truth_from_slots(symbol, atom)))
-                    values.append((identifier(symbol), some[-1]))
-        return Supervision(values, self._any_derived(flag, some), tuple(notes))
+        return shown._replace(notes=(*notes, *shown.notes))
+
+    @abstractmethod
+    def _truths(self, goal: Goal) -> list[Expr]:
+        """Whether each atom of the goal holds, on the worlds that have a stable model."""
+
+    @abstractmethod
+    def _shown(self, goal: Goal, solvable: Expr) -> Supervision:
+        """The label of a goal that has variables."""
 
     def _any_derived(self, flag: str, truths: Sequence[Expr]) -> Expr:
         derived = self._simplified(ops.and_(self._solvable, ops.or_(*truths)))
@@ -93,29 +89,13 @@ class Example:
             raise self._never_error(f"the program derives no {flag}")
         return derived
 
-    def _single_value(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
-        """The value of the atom that holds, and the condition that one does. None if several can hold at once."""
-        values, nothing = _values(list(atoms))
-        if found := self._quantities.function(dict(zip(atoms.values(), values, strict=True)), nothing):
-            value = found.expr
-            some = self._simplified(ops.ne(value, ops.const(nothing))) if nothing in found.values else ops.TRUE
-        else:
-            truths = [self._truth_from_slots(*pair) for pair in atoms.items()]
-            several = ops.lt(ops.TRUE, compact(ops.add(*truths)))
-            if several is not ops.FALSE and find_world(self._slots, [solvable, several]) is not None:
-                return None
-            some = self._simplified(ops.or_(*truths))
-            value = compact(ops.ite(some, _pick(list(zip(values, truths, strict=True))), ops.const(nothing)))
-        return ops.ite(solvable, value, ops.const(nothing)), ops.and_(solvable, some)
-
-    def _matching(self, flag: str) -> tuple[str, dict[clingo.Symbol, int], bool]:
-        """The predicate's name, the atoms that the flag stands for, and whether it has no variable."""
+    def _goal(self, flag: str) -> Goal:
         signatures = self._ground.control.symbolic_atoms.signatures
         known = {_signature(n, arity, sign): (n, arity, sign) for n, arity, sign in signatures if n[0] != "$"}
         wanted, pattern = "".join(flag.split()), None
         if "(" in flag:
             try:
-                text = _VARIABLE.sub(lambda found: found[1] or _ANY, flag.strip().removesuffix("."))
+                text = _VARIABLE.sub(lambda found: found[1] or ANY, flag.strip().removesuffix("."))
                 pattern = clingo.parse_term(text.encode("ascii").decode(), lambda *_: None)
                 wanted = _signature(pattern.name, len(pattern.arguments), pattern.positive)
             except (RuntimeError, UnicodeError):
@@ -127,11 +107,7 @@ class Example:
             wanted = same[0]
         if wanted not in known:
             raise InputError(f"the program has no predicate {wanted}; {suggestion(wanted, known)}", _FLAG)
-        name, arity, sign = known[wanted]
-        atoms = sorted(self._ground.atoms(name, arity, sign).items())
-        if pattern is None:
-            return name, dict(atoms), not arity
-        return name, {symbol: atom for symbol, atom in atoms if _matches(symbol, pattern)}, _ANY not in str(pattern)
+        return Goal(flag, *known[wanted], pattern)
 
     def _never_error(self, cause: str) -> InputError:
         cause += f" in any world with the facts `{self._facts}`" if self._facts else " in any world"
@@ -149,6 +125,76 @@ class Example:
             return ops.TRUE
         return ops.FALSE if find_world(self._slots, [condition]) is None else condition
 
+
+class GroundExample(Example):
+    """An example whose rules clingo has grounded. `inputs` has the truth of the atoms that the slots decide."""
+
+    def __init__(
+        self, ground: Ground, slots: Sequence[Variable], inputs: Mapping[int, Expr], facts: str, hidden: list[Variable]
+    ) -> None:
+        """`hidden` has the hidden variables of the whole Task, and gets any that this example needs."""
+        super().__init__(ground, slots, facts)
+        self._models = models = StableModels(ground, inputs, len(slots))
+        conditions = tidied([*models.conditions, *[ops.not_(models.truth(c.atom)) for c in ground.constraints()]])
+        on_choices = [condition for condition in conditions if condition.scope >> len(slots)]
+        self._choices = Choices(ground, models, slots, on_choices, hidden)
+        self._on_slots = ops.and_(*[condition for condition in conditions if not condition.scope >> len(slots)])
+        self._quantities = Quantities(ground, models, len(slots))
+        self._solvable = self._in_some_model(ops.TRUE)
+
+    def answers(self, flag: str | None, positive_only: bool) -> list[tuple[str, Expr]]:
+        """Each observation that training may see, by name, with the condition for a stable model to meet it."""
+        if flag is None:
+            return [("stable", self._solvable)]
+        goal = self._goal(flag)
+        found = list(zip(map(identifier, self._atoms(goal)), self._truths(goal), strict=True))
+        if goal.is_ground and not positive_only:
+            found += [(f"not_{name}", ops.not_(truth)) for name, truth in found]
+        return [(name, ops.and_(self._solvable, truth)) for name, truth in found]
+
+    def _atoms(self, goal: Goal) -> dict[clingo.Symbol, int]:
+        atoms = sorted(self._ground.atoms(goal.name, goal.arity, goal.positive).items())
+        return {symbol: atom for symbol, atom in atoms if goal.pattern is None or _matches(symbol, goal.pattern)}
+
+    def _truths(self, goal: Goal) -> list[Expr]:
+        return [self._truth_from_slots(*pair) for pair in self._atoms(goal).items()]
+
+    def _shown(self, goal: Goal, solvable: Expr) -> Supervision:
+        flag, name, atoms = goal.flag, goal.name, self._atoms(goal)
+        if not atoms:
+            raise self._never_error(f"the program derives no {flag}")
+        if which := self._single_value(atoms, solvable):
+            return Supervision([(name, which[0])], self._any_derived(flag, [which[1]]))
+        note = several_note(flag, _template(max(atoms, key=lambda symbol: len(set(symbol.arguments[:-1])))))
+        families: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, int]] = defaultdict(dict)
+        for symbol, atom in atoms.items():
+            families[tuple(symbol.arguments[:-1])][symbol] = atom
+        values, some = [], []
+        for key, family in families.items():
+            if len(families) > 1 and (which := self._single_value(family, solvable)):
+                values.append((identifier(name, *key), which[0]))
+                some.append(which[1])
+            else:
+                for symbol, atom in family.items():
+                    some.append(ops.and_(solvable, self._truth_from_slots(symbol, atom)))
+                    values.append((identifier(symbol), some[-1]))
+        return Supervision(values, self._any_derived(flag, some), (note,))
+
+    def _single_value(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
+        """The value of the atom that holds, and the condition that one does. None if several can hold at once."""
+        values, nothing = _values(list(atoms))
+        if found := self._quantities.function(dict(zip(atoms.values(), values, strict=True)), nothing):
+            value = found.expr
+            some = self._simplified(ops.ne(value, ops.const(nothing))) if nothing in found.values else ops.TRUE
+        else:
+            truths = [self._truth_from_slots(*pair) for pair in atoms.items()]
+            several = ops.lt(ops.TRUE, compact(ops.add(*truths)))
+            if several is not ops.FALSE and find_world(self._slots, [solvable, several]) is not None:
+                return None
+            some = self._simplified(ops.or_(*truths))
+            value = compact(ops.ite(some, _pick(list(zip(values, truths, strict=True))), ops.const(nothing)))
+        return ops.ite(solvable, value, ops.const(nothing)), ops.and_(solvable, some)
+
     def _truth_from_slots(self, symbol: clingo.Symbol, atom: int) -> Expr:
         """Whether the atom holds, on the worlds that have a stable model."""
         truth = self._models.truth(atom)
@@ -164,6 +210,13 @@ class Example:
     def _in_some_model(self, goal: Expr) -> Expr:
         """The condition on the slots under which some stable model meets the goal."""
         return ops.and_(self._on_slots, self._choices.allowing(goal))
+
+
+def several_note(flag: str, example: str) -> str:
+    return (
+        f"Several atoms of {flag} hold at once, and the label is the whole set. "
+        f"If training sees only some, name them, as in --label '{example}'."
+    )
 
 
 def identifier(*parts: object) -> str:
@@ -183,7 +236,7 @@ def _template(symbol: clingo.Symbol) -> str:
 def _matches(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
     if pattern.type is not clingo.SymbolType.Function:
         return symbol == pattern
-    if pattern.name == _ANY:
+    if pattern.name == ANY:
         return True
     alike = symbol.match(pattern.name, len(pattern.arguments), pattern.positive)
     return alike and all(map(_matches, symbol.arguments, pattern.arguments))

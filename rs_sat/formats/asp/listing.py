@@ -58,7 +58,8 @@ def cleaned(listing: Listing) -> Listing:
                 raise InputError(f"{cause}; use ASCII, or put the name in double quotes", listing.place_of(start))
             piece = " "
         elif kind == "word":
-            if piece.isdigit() and (len(piece) > len(str(_LARGEST)) or int(piece) > _LARGEST):
+            is_decimals = re.fullmatch(r"\d\.", text[max(start - 2, 0) : start])
+            if piece.isdigit() and not is_decimals and (len(piece) > len(str(_LARGEST)) or int(piece) > _LARGEST):
                 cause = f"clingo would silently wrap this integer, which is over {_LARGEST:,}"
                 raise InputError(f"{cause}; use smaller numbers", listing.place_of(start))
             word = piece

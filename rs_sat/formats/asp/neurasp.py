@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import clingo
 
-from rs_sat import limits
-from rs_sat.errors import InputError, Location
+from rs_sat import limits, tuning
+from rs_sat.errors import GaveUp, InputError, Location
+from rs_sat.formats.asp.chance import Chance, without_chance
+from rs_sat.formats.asp.direct.derive import Atoms
+from rs_sat.formats.asp.direct.example import DirectExample
+from rs_sat.formats.asp.direct.syntax import Predicate
+from rs_sat.formats.asp.direct.terms import known
 from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
-from rs_sat.formats.asp.labels import Example, Supervision, fresh, identifier
+from rs_sat.formats.asp.labels import Example, GroundExample, Supervision, fresh, identifier
 from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
 from rs_sat.formats.catalogue import is_notebook
 from rs_sat.formats.files import File
+from rs_sat.formats.logic.chance import chance_note
+from rs_sat.formats.logic.tables import count_worlds
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -36,28 +45,43 @@ class _Declaration(NamedTuple):
     total: int
     values: tuple[clingo.Symbol, ...]
 
+    @property
+    def predicate(self) -> Predicate:
+        return self.network, len(self.inputs) + 2
+
     def atom(self, index: int, value: clingo.Symbol) -> clingo.Symbol:
         return clingo.Function(self.network, [clingo.Number(index), *self.inputs, value])
 
 
 def read(file: File, options: Options) -> Task:
-    place, program = Location(file.name), _program(file, options)
+    place = Location(file.name)
+    program, random_rules = without_chance(_program(file, options))
     if options.with_negatives and options.positive_only:
         raise InputError("--with-negatives and --positive-only contradict each other; leave one out", place)
     kinds = [part.strip() for facts in options.facts for part in facts.split("#evidence") if part.strip()]
     listings = {facts: [program, _side_inputs(facts)] for facts in kinds or [""]}
-    declared = {facts: _declarations(Ground(parts)) for facts, parts in listings.items()}
+    without_networks = {facts: Ground(parts) for facts, parts in listings.items()}
+    declared = {facts: _declarations(ground) for facts, ground in without_networks.items()}
     slots_of = _slots([each for found in declared.values() for each in found], place)
     slots = tuple(slot for row in slots_of.values() for slot in row)
+    chance = Chance(random_rules, len(slots), place)
     shown: list[Supervision] = []
     hidden: list[Variable] = []
     notes = [_slots_note(slots_of)]
     for facts, parts in listings.items():
-        ground, inputs = _with_networks(parts, {each: slots_of[each] for each in declared[facts]})
+        ground, rows = without_networks[facts], {each: slots_of[each] for each in declared[facts]}
         _check_order(ground, declared[facts])
-        example = Example(ground, slots, inputs, facts, hidden)
-        flags, positive = options.label, options.positive_only
-        shown += [example.label(flag, positive) for flag in flags] or [example.stable(options.with_negatives)]
+        found = None if random_rules else _read_directly(ground, slots, rows, facts, options)
+        if found is None:
+            ground, inputs = _with_networks(parts, rows, chance)
+            example = GroundExample(ground, [*slots, *chance.variables], inputs, facts, hidden)
+            found = _supervision(example, options)
+            if random_rules and hidden:
+                cause = "the program has probabilistic rules, and too many choices of its own to eliminate"
+                raise InputError(f"{cause}; state one outcome of each probabilistic rule as a fact", place)
+            flags = options.label or [None]
+            found = [_summed(example, *pair, chance, options) for pair in zip(found, flags, strict=True)]
+        shown += found
         notes += [*ground.notes, *undefined_note(ground.undefined)]
     read_slots = {slot.index for slot in variables_of(value for each in shown for _, value in each.values)}
     if not read_slots:
@@ -78,6 +102,47 @@ def read(file: File, options: Options) -> Task:
         labelled=None if support is ops.TRUE else Formula(support, location=place),
         hidden_variables=tuple(hidden),
     ).widened()
+
+
+def _supervision(example: Example, options: Options) -> list[Supervision]:
+    labels = [example.label(flag, options.positive_only) for flag in options.label]
+    return labels or [example.stable(options.with_negatives)]
+
+
+def _read_directly(
+    ground: Ground,
+    slots: Sequence[Variable],
+    slots_of: Mapping[_Declaration, Sequence[Variable]],
+    facts: str,
+    options: Options,
+) -> list[Supervision] | None:
+    """The labels from the rules as written, or None if the program is better grounded."""
+    networks: dict[Predicate, Atoms] = defaultdict(dict)
+    for each, row in slots_of.items():
+        for index, slot in enumerate(row):
+            start = (ops.const(index), *map(known, each.inputs))
+            if all(isinstance(value, int) for value in slot.domain):
+                networks[each.predicate][*start, ops.var(slot)] = ops.TRUE
+            else:
+                for symbol, value in zip(each.values, slot.domain, strict=True):
+                    networks[each.predicate][*start, known(symbol)] = takes(slot, value)
+    ground.declare(networks)
+    with suppress(GaveUp, RecursionError):
+        if count_worlds(slots) >= tuning.GROUNDED_INSTANCES:
+            return _supervision(DirectExample(ground, slots, networks, facts, options.label), options)
+    return None
+
+
+def _summed(
+    example: GroundExample, shown: Supervision, flag: str | None, chance: Chance, options: Options
+) -> Supervision:
+    """A label that depends on chance becomes the probability of each of its answers."""
+    if not any(map(chance.affects, [shown.when, *[value for _, value in shown.values]])):
+        return shown
+    names, conditions = zip(*example.answers(flag, options.positive_only), strict=True)
+    values = [(f"chance_of_{name}", weight) for name, weight in zip(names, chance.weights(conditions), strict=True)]
+    note = chance_note(flag or "Having a stable model", chance.learnable)
+    return Supervision(values, chance.possible(shown.when), (*shown.notes, note))
 
 
 def _training_notes(options: Options, partial: bool) -> Iterator[str]:
@@ -161,28 +226,28 @@ def _slots(declarations: Sequence[_Declaration], place: Location) -> dict[_Decla
 
 
 def _with_networks(
-    listings: Sequence[Listing], slots_of: Mapping[_Declaration, Sequence[Variable]]
+    listings: Sequence[Listing], slots_of: Mapping[_Declaration, Sequence[Variable]], chance: Chance
 ) -> tuple[Ground, dict[int, Expr]]:
-    """The ground program in which the networks' atoms are free, and the truth of each of those."""
+    """The ground program in which the atoms of the networks and of chance are free, and the truth of each of those."""
     truths = {
         each.atom(index, symbol): takes(slot, value)
         for each, row in slots_of.items()
         for index, slot in enumerate(row)
         for symbol, value in zip(each.values, slot.domain, strict=True)
-    }
+    } | chance.truths()
     choices = "{" + ";".join(map(str, truths)) + "}."
     ground = Ground([*listings, Listing(choices, (Location(listings[0].starts[0].file),))])
     if _declarations(ground) != list(slots_of):
         raise InputError("an nn(...) declaration depends on a network's output; make it depend on facts", ground.place)
     atoms: dict[clingo.Symbol, int] = {}
-    for signature in {(each.network, len(each.inputs) + 2) for each in slots_of}:
+    for signature in {(symbol.name, len(symbol.arguments), symbol.positive) for symbol in truths}:
         atoms |= ground.atoms(*signature)
     return ground, {atoms[symbol]: truth for symbol, truth in truths.items()}
 
 
 def _check_order(ground: Ground, declarations: Sequence[_Declaration]) -> None:
     """A rule that reads a network in the order of NeurASP's first releases would silently never apply."""
-    networks = {(each.network, len(each.inputs) + 2) for each in declarations}
+    networks = {each.predicate for each in declarations}
     numbered = any(each.inputs[-1].type is clingo.SymbolType.Number for each in declarations)
     inputs = {str(each.inputs[0]) for each in declarations}
     for atom, place in ground.body_atoms(networks):
