@@ -57,6 +57,19 @@ def rs_sat_count(source: str | Callable[[Path], Path], *flags: str) -> Contender
     return prepare
 
 
+def rs_sat_verify(write: Callable[[Path], Path], *flags: str) -> Contender:
+    """The answer is a count of valid mappings: exactly 1, or at least 2 if there is a shortcut."""
+    answers = {"shortcut-free": Answer(1, "exact"), "shortcuts": Answer(2, "lower-bound")}
+
+    def read(stdout: str) -> Answer:
+        if (status := json.loads(stdout)["status"]) not in answers:
+            raise ValueError(status)
+        return answers[status]
+
+    argv = [sys.executable, "-m", "rs_sat", "verify", "--json", *flags]
+    return lambda folder: Command([*argv, str(write(folder))], read, (0, 1))
+
+
 def rs_sat_repair(instance: str, strategy: str, *flags: str) -> Contender:
     """The answer is the least cost. Any repair bounds it from above, so one below the minimum is a disagreement."""
 

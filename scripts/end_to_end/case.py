@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import rs_sat
+from rs_sat.formats import registry
 from scripts.end_to_end.oracle import ARCHITECTURES, Problem, Task, TolerantTask, TooLarge, World
 from scripts.end_to_end.program import Program, Redraw, some, table
 
@@ -26,9 +28,13 @@ class Case:
     at_load: dict[str, object] | None
     later: dict[str, object]
     meaning: Problem | Task  # with the overrides applied
+    tuning: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def _source(self):
+        if self.tuning:  # It is read in this process, since a worker need not inherit the thresholds.
+            with patch.multiple("rs_sat.tuning", **self.tuning):
+                return registry.load(self.path, **self.at_load)
         return self.path if self.at_load is None else rs_sat.load(self.path, **self.at_load)
 
     def call(self, command: Callable, *arguments, **options):
@@ -37,7 +43,7 @@ class Case:
     def __str__(self) -> str:
         source = repr(str(self.path))
         if self.at_load is not None:
-            source = f"load({source}, **{self.at_load})"
+            source = f"load({source}, **{self.at_load})" + f" under {self.tuning}" * bool(self.tuning)
         return f"{source}, **{self.later}"
 
 
@@ -58,8 +64,8 @@ def draw_case(generator: Callable[[Random], Program], random: Random, folder: Pa
         ways.append(
             (flags | {"mappings": _OTHER_MAPPINGS[meaning.mappings]}, overrides | {"mappings": meaning.mappings})
         )
-    at_load, later = random.choice(ways)
-    return Case(folder / next(iter(program.files)), flags, overrides, at_load, later, meaning)
+    at_load, later = random.choice(ways[1:] if program.tuning else ways)
+    return Case(folder / next(iter(program.files)), flags, overrides, at_load, later, meaning, program.tuning)
 
 
 def with_rows(case: Case, random: Random) -> Case:
@@ -70,7 +76,7 @@ def with_rows(case: Case, random: Random) -> Case:
     seen += [(world, random.choice(list(task.labels.values()))) for world in noisy]
     rows = [(world, labels, random.choice([1, 1, 2, 5, 30])) for world, labels in seen]
     percent, total = random.choice([0, 2, 10, 30]), sum(count for *_, count in rows)
-    same = {field.name: getattr(task, field.name) for field in fields(task)}
+    same = {each.name: getattr(task, each.name) for each in fields(task)}
     meaning = TolerantTask(**same, rows=rows, tolerance=percent * total // 100)
     assert meaning.valid  # or else it raises TooLarge
 

@@ -23,6 +23,7 @@ class Program:
     files: dict[str, str]
     meaning: Problem | Task
     flags: dict[str, object] = field(default_factory=dict)
+    tuning: dict[str, int] = field(default_factory=dict)  # thresholds that make a small program take a large one's path
 
 
 @dataclass(frozen=True)

@@ -255,8 +255,6 @@ def test_scripts_that_do_not_settle_the_program(saved, code, words):
         (SUM, {"facts": ('#include "p.lp".',)}, "#include"),
         (SUM, {"facts": ("a(@f()).",)}, "@f"),
         (SUM + "{ total(9) }.", {"label": ("total/1",)}, "do not determine"),
-        ("0.3 wet; 0.7 dry.", {}, "not neural"),
-        ("@0.3 wet; @0.7 dry.", {}, "not neural"),
         ("s(U) :- digit(a,0,U).", {}, r"p\.lp:3:9: .*index 0.*digit\(0,a,U\)"),
         ("s(U) :- img(X), not digit(X,0,U), U = 1.", {}, r"index 0.*digit\(0,X,U\)"),
         ("s(U) :- digit(a,I,U).", {}, "index I"),

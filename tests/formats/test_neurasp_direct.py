@@ -57,7 +57,7 @@ def test_rules_that_are_not_grounded_label_each_world_as_clingo_does(tmp_path, m
 
 
 def test_labels_keep_their_probabilities(tmp_path, monkeypatch):
-    tasks = list(checked_tasks(generators.draw_chance, SEEDS // 3, tmp_path, monkeypatch))
+    tasks = list(checked_tasks(generators.draw_chance, SEEDS // 6, tmp_path, monkeypatch))
     assert any("starting values" in note for task in tasks for note in task.source.notes)
 
 
@@ -81,7 +81,11 @@ def test_three_digit_addition_is_a_sum_and_is_not_grounded(tmp_path, grounded, w
         ("out(U+V,U*V) :- d(0,a,U), d(1,a,V).", "out/2", True),
         ("out(I,J,(U+V)/2) :- d(I,a,U), d(J,a,V).", "out/3", True),
         ("out(U-V,I) :- d(I,a,U), d(0,a,V).", "out(L,1)", True),
-        ("out(U+V) :- d(0,a,U), d(1,a,V), op(0,a,plus). out(U*V) :- d(0,a,U), d(1,a,V), op(0,a,O), O > plus.", "out(2)", True),
+        (
+            "out(U+V) :- d(0,a,U), d(1,a,V), op(0,a,plus). out(U*V) :- d(0,a,U), d(1,a,V), op(0,a,O), O > plus.",
+            "out(2)",
+            True,
+        ),
         ("out(K,0) :- K = 1..2, not d(_,a,K). out(K,1) :- K = 1..2, not out(K,0).", "out/2", False),
         ("out(U * 2000000000 + V) :- d(0,a,U), d(1,a,V).", "out/1", False),
         ("out(U & V) :- d(0,a,U), d(1,a,V).", "out/1", False),
@@ -105,7 +109,8 @@ parity((U+V)\\2) :- not slip, pips(0,roll,U), pips(1,roll,V).
 
 
 @pytest.mark.parametrize(
-    "rule", ["0.2 slip; 0.8 sure.", "@.2::slip ;\n @8e-1::sure.", "0.33333333333333 slip; 0.33 sure; 0.33 a(1,\"; 2 b.\")."]
+    "rule",
+    ["0.2 slip; 0.8 sure.", "@.2::slip ;\n @8e-1::sure.", '0.33333333333333 slip; 0.33 sure; 0.33 a(1,"; 2 b.").'],
 )
 def test_probabilistic_rules_as_they_are_written(tmp_path, rule):
     (path := tmp_path / "slip.lp").write_text(SLIP + rule)

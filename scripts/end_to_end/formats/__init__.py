@@ -12,4 +12,7 @@ GENERATORS = {
     "rssgen": rssgen.draw,
     "deepproblog": deepproblog.draw,
     "neurasp": neurasp.draw,
+    "neurasp-direct": neurasp.draw_direct,
+    "neurasp-hidden": neurasp.draw_hidden,
+    "neurasp-chance": neurasp.draw_chance,
 }

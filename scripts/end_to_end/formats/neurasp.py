@@ -11,7 +11,7 @@ from random import Random
 
 from scripts.end_to_end.formats.asp import GRAMMAR, grounded
 from scripts.end_to_end.oracle import World, labelled_task
-from scripts.end_to_end.program import Program, informative, some
+from scripts.end_to_end.program import Program, Redraw, informative, some
 
 # READ stands for a body that binds the variables to the networks' values.
 _LABELS = [
@@ -49,7 +49,11 @@ _CHOICES = [
 # Each probabilistic rule as it is written, with its outcomes.
 _CHANCE = {
     "0.3 wet; 0.7 dry.": {"wet": Fraction(3, 10), "dry": Fraction(7, 10)},
-    "@0.25 die(0); @0.25 die(1);\n@0.5 die(2).": {"die(0)": Fraction(1, 4), "die(1)": Fraction(1, 4), "die(2)": Fraction(1, 2)},
+    "@0.25 die(0); @0.25 die(1);\n@0.5 die(2).": {
+        "die(0)": Fraction(1, 4),
+        "die(1)": Fraction(1, 4),
+        "die(2)": Fraction(1, 2),
+    },
 }
 _BY_CHANCE = {
     None: [":- wet, READ, $c.", ":- die(K), READ, K < $n."],
@@ -78,7 +82,11 @@ def draw(random: Random) -> Program:
 
 def _saved(statements: list[str], random: Random) -> tuple[dict[str, str], dict[str, object]]:
     """The program as a file of its own, a script or a notebook, and the flags that this needs."""
-    cells = [f"parts = {statements!r}", "text = ''\nfor part in parts:\n    text += part + '\\n'", "NeurASP(text, nets)"]
+    cells = [
+        f"parts = {statements!r}",
+        "text = ''\nfor part in parts:\n    text += part + '\\n'",
+        "NeurASP(text, nets)",
+    ]
     kind = random.choice(["program", "program", "script", "notebook"])
     if kind == "script":
         cells.insert(2, "if args.strict:\n    text += ':- digit(0,x,1).'")
@@ -119,7 +127,8 @@ def _draw(random: Random, tuning: dict[str, int], choices: bool = False, chance:
         seen = Counter()
         for outcome in product(*[rule.items() for rule in random_rules.values()]):
             facts = [*atoms(world), *[atom for atom, _ in outcome]]
-            with grounded("\n".join([*rules, *(f"{atom}." for atom in facts)])).solve(yield_=True) as models:
+            control = grounded("\n".join([*rules, *(f"{atom}." for atom in facts)]))
+            with control.solve(yield_=True) as models:
                 held = next(([str(s) for s in m.symbols(atoms=True) if s.name == "out"] for m in models), None)
             if held is not None and not predicate:
                 held = ["stable"]
@@ -129,5 +138,7 @@ def _draw(random: Random, tuning: dict[str, int], choices: bool = False, chance:
         return (frozenset(seen.items()) if seen or flags.get("with_negatives") else None,)
 
     task = informative(labelled_task(types, {f"{net}_{name}": net for name, net in inputs.items()}, label))
+    if predicate == "out/0" and not any("out" in dict(seen or ()) for (seen,) in task.labels.values()):
+        raise Redraw  # A label that is never derived is refused.
     files, more = _saved([*networks, *random_rules, *rules], random)
     return Program(files, task, flags | more, tuning=tuning)

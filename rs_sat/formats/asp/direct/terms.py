@@ -63,11 +63,12 @@ def evaluate(term: Term, binding: Mapping[Name, Known], defined: list[Expr]) -> 
     if isinstance(term.function, str):
         return clingo.Function(term.function, list(map(symbol_of, values)))
     numbers = [value for value in values if isinstance(value, Expr)]
-    if len(numbers) < len(values) or term.function not in _OPERATIONS:
+    operations = _BINARY if len(values) == 2 else _UNARY  # apart, since clingo takes operators of one number for equal
+    if len(numbers) < len(values) or term.function not in operations:
         raise GaveUp
     if term.function in (BinaryOperator.Division, BinaryOperator.Modulo):
         defined.append(ops.ne(numbers[1], ops.FALSE))
-    return within_32_bits(_OPERATIONS[term.function](*numbers))
+    return within_32_bits(operations[term.function](*numbers))
 
 
 def within_32_bits(number: Expr) -> Expr:
@@ -104,16 +105,15 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     return ops.power(base, exponent.data)
 
 
-_OPERATIONS: dict[object, Callable[..., Expr]] = {
+_BINARY: dict[object, Callable[..., Expr]] = {
     BinaryOperator.Plus: ops.add,
     BinaryOperator.Minus: ops.sub,
     BinaryOperator.Multiplication: ops.mul,
     BinaryOperator.Division: _quotient,
     BinaryOperator.Modulo: lambda a, b: _signed_as(a, ops.mod(ops.abs_(a), _size(b))),
     BinaryOperator.Power: _power,
-    UnaryOperator.Minus: ops.neg,
-    UnaryOperator.Absolute: ops.abs_,
 }
+_UNARY: dict[object, Callable[..., Expr]] = {UnaryOperator.Minus: ops.neg, UnaryOperator.Absolute: ops.abs_}
 _COMPARISONS: dict[ComparisonOperator, Callable[[Expr, Expr], Expr]] = {
     ComparisonOperator.Equal: ops.eq,
     ComparisonOperator.NotEqual: ops.ne,
