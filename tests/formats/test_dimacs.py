@@ -10,6 +10,7 @@ from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats.registry import load
 from rs_sat.lowering.worlds import listed_support
+from rs_sat.model import ops
 
 
 def parity(n):
@@ -67,3 +68,27 @@ def test_a_projection_holds_where_some_extension_does(tmp_path, seed):
     else:
         with pytest.raises(InputError, match="no world"):
             load(path, positive_only=True)
+
+
+@pytest.mark.parametrize(
+    "text", ["p cnf 3 1\nx1 2 3 0", "p cnf 3 0\n X -1 2\n-3 0", "p cnf 4 2\nc ind 1 2 3 0\nx1 2 4 0\nx -4 3 0"]
+)
+def test_an_xor_line_is_a_parity(tmp_path, text):
+    (path := tmp_path / "xor.cnf").write_text(text)
+    task = load(path)
+    assert task.labels[0].value.expr is ops.xor(*map(ops.var, task.slots))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("p cnf 3 2\n1 2\nx1 3 0", "before this XOR line"),
+        ("p cnf 3 1\nx1 3", "no closing 0"),
+        ("p cnf 3 1\nx1 4 0", "variable 4"),
+        (f"p cnf 20 1\nc ind 1 0\nx{' '.join(map(str, range(1, 21)))} 0", "split it"),
+    ],
+)
+def test_xor_lines_that_are_refused(tmp_path, text, words):
+    (path := tmp_path / "xor.cnf").write_text(text)
+    with pytest.raises(InputError, match=words):
+        load(path)

@@ -259,6 +259,7 @@ def test_scripts_that_do_not_settle_the_program(saved, code, words):
         ("s(U) :- img(X), not digit(X,0,U), U = 1.", {}, r"index 0.*digit\(0,X,U\)"),
         ("s(U) :- digit(a,I,U).", {}, "index I"),
         (SUM, {"program": 1}, "applies to a script"),
+        ("nn(box(a,1), [0,1]).", {}, "older order.*index first"),
         ("nn(box(yolo,a), [0,1]).", {}, "number of outputs"),
         ("nn(box(1,a), [0..3]).", {}, "list each"),
         ("nn(digit(1,z), [0,1]).", {}, "different values"),

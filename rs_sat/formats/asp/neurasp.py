@@ -187,6 +187,10 @@ def _declarations(ground: Ground) -> list[_Declaration]:
         head, domain = fact.arguments
         function = clingo.SymbolType.Function
         arguments = head.arguments if head.type is function and head.name else []
+        if [argument.type is clingo.SymbolType.Number for argument in arguments] == [False, True]:
+            cause = f"nn({head}, ...) has the number of outputs after the input, which is NeurASP's older order"
+            remedy = f"write it as {_EXAMPLE}, and put the index first in the rules too, as in digit(0,img,V)"
+            raise InputError(f"{cause}; {remedy}", ground.place)
         if len(arguments) < 2 or arguments[0].type is not clingo.SymbolType.Number or arguments[0].number < 1:
             cause = f"nn({head}, ...) does not give a number of outputs and an input"
             raise InputError(f"{cause}; write it as {_EXAMPLE}", ground.place)

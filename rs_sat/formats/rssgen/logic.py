@@ -18,7 +18,17 @@ from rs_sat.model.expr import Expr, Variable
 from rs_sat.model.problem import Text
 
 _ONE = ops.const(1)
-_CONNECTIVES: dict[str, Callable[..., Expr]] = {"And": ops.and_, "Or": ops.or_, "Xor": ops.xor}
+_CONNECTIVES: dict[str, Callable[..., Expr]] = {
+    "And": ops.and_,
+    "Or": ops.or_,
+    "Xor": ops.xor,
+    "Nand": lambda *parts: ops.not_(ops.and_(*parts)),
+    "Nor": lambda *parts: ops.not_(ops.or_(*parts)),
+    "Xnor": lambda *parts: ops.not_(ops.xor(*parts)),
+    "Equivalent": lambda *parts: ops.or_(ops.and_(*parts), ops.not_(ops.or_(*parts))),
+}
+_NAMED_ORDERS = {"Lt": ast.Lt, "Le": ast.LtE, "Gt": ast.Gt, "Ge": ast.GtE}
+_EXTREMES = {"Min": ops.min_, "Max": ops.max_}
 _INFIX: dict[type, Callable[[Expr, Expr], Expr]] = {
     ast.BitAnd: ops.and_,
     ast.BitOr: ops.or_,
@@ -31,7 +41,10 @@ _ORDERS: dict[type, Callable[[Expr, Expr], Expr]] = {
     ast.Gt: lambda a, b: ops.lt(b, a),
     ast.GtE: lambda a, b: ops.le(b, a),
 }
-_ALLOWED = "use the symbols, numbers, And, Or, Not, Xor, Eq, Ne and & | ~ >> << < <= > >= + - * / // % **"
+_ALLOWED = (
+    "use the symbols, numbers, And, Or, Not, Xor, Nand, Nor, Xnor, Implies, Equivalent, ITE, Eq, Ne, Lt, Le, Gt, Ge, "
+    "Abs, Min, Max, Mod, floor and & | ~ >> << < <= > >= + - * / // % **"
+)
 
 
 class Ratio(NamedTuple):
@@ -97,6 +110,26 @@ class Logic:
                 return Ratio(ops.not_(self._truth(self._value(operand))))
             case ast.Call(ast.Name(name), args, []) if name in _CONNECTIVES:
                 return Ratio(_CONNECTIVES[name](*[self._truth(self._value(arg)) for arg in args]))
+            case ast.Call(ast.Name("Implies"), [left, right], []):
+                return self._value(ast.BinOp(left, ast.RShift(), right))
+            case ast.Call(ast.Name("ITE"), [_, _, _] as args, []):
+                return Ratio(ops.ite(*[self._truth(self._value(arg)) for arg in args]))
+            case ast.Call(ast.Name("Mod"), [left, right], []):
+                return self._value(ast.BinOp(left, ast.Mod(), right))
+            case ast.Call(ast.Name("floor"), [operand], []):
+                return Ratio(ops.floordiv(*self._value(operand)))
+            case ast.Call(ast.Name("Abs" | "abs"), [operand], []):
+                numerator, denominator = self._value(operand)
+                return Ratio(ops.abs_(numerator), denominator)
+            case ast.Call(ast.Name(name), [first, *others], []) if name in _EXTREMES:
+                best = self._value(first)
+                for other in map(self._value, others):
+                    denominator = ops.mul(best.denominator, other.denominator)
+                    best = Ratio(_EXTREMES[name](*_cross_multiplied(best, other)), denominator)
+                    self._check_bits(_bits(best))
+                return best
+            case ast.Call(ast.Name(name), [left, right], []) if name in _NAMED_ORDERS:
+                return self._value(ast.Compare(left, [_NAMED_ORDERS[name]()], [right]))
             case ast.Call(ast.Name("Eq" | "Ne" as name), [left, right], []):
                 a, b = _cross_multiplied(self._value(left), self._value(right))
                 return Ratio(ops.eq(a, b) if name == "Eq" else ops.ne(a, b))

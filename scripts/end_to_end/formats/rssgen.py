@@ -3,16 +3,55 @@
 from __future__ import annotations
 
 import json
+import math
+import operator
 from dataclasses import replace
 from random import Random
 
 from scripts.end_to_end.oracle import World, labelled_task
 from scripts.end_to_end.program import Grammar, Program, informative, some
 
-_BITS = Grammar([], ["$v", "$v", "Not($v)"], ["And($c, $c)", "Or($c, $c)", "Xor($c, $c)", "($c & $c)", "($c | $c)"])
+_BITS = Grammar(
+    [],
+    ["$v", "$v", "Not($v)"],
+    [
+        "And($c, $c)",
+        "Or($c, $c)",
+        "Xor($c, $c)",
+        "($c & $c)",
+        "($c | $c)",
+        "Nand($c, $c)",
+        "Nor($c, $c)",
+        "Xnor($c, $c)",
+        "Implies($c, $c)",
+        "Equivalent($c, $v, $c)",
+        "ITE($v, $c, $c)",
+    ],
+)
 _DIGITS = Grammar(
-    numbers=["($n + $n)", "($n - $n)", "($n * $v)", "($k * $n)", "($n % $m)", "($n // $m)", "($v ** 2)"],
-    comparisons=["Eq($n, $n)", "Ne($n, $k)", "($n < $n)", "($n >= $k)"],
+    numbers=[
+        "($n + $n)",
+        "($n - $n)",
+        "($n * $v)",
+        "($k * $n)",
+        "($n % $m)",
+        "($n // $m)",
+        "($v ** 2)",
+        "Abs($n - $v)",
+        "Min($n, $v, 3)",
+        "Mod($n, $m)",
+        "floor(Max($v / 2, $n / 4))",
+    ],
+    comparisons=[
+        "Eq($n, $n)",
+        "Ne($n, $k)",
+        "($n < $n)",
+        "($n >= $k)",
+        "Lt($n, $v)",
+        "Le($n, $v)",
+        "Gt($n, $v)",
+        "Ge($n, $v)",
+    ],
     connectives=["And($c, $c)", "Or($c, $c)", "Not($c)"],
 )
 _FUNCTIONS = {
@@ -22,6 +61,21 @@ _FUNCTIONS = {
     "Not": lambda a: not a,
     "Eq": lambda a, b: a == b,
     "Ne": lambda a, b: a != b,
+    "Nand": lambda a, b: not (a and b),
+    "Nor": lambda a, b: not (a or b),
+    "Xnor": operator.eq,
+    "Implies": operator.le,
+    "Equivalent": lambda a, b, c: a == b == c,
+    "ITE": lambda a, b, c: b if a else c,
+    "Lt": operator.lt,
+    "Le": operator.le,
+    "Gt": operator.gt,
+    "Ge": operator.ge,
+    "Abs": abs,
+    "Min": min,
+    "Max": max,
+    "Mod": operator.mod,
+    "floor": math.floor,
 }
 
 
