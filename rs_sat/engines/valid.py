@@ -27,6 +27,7 @@ from rs_sat.lowering.lower import (
 )
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
+from rs_sat.model.classes import with_classes_listed
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment, Formula, Problem, Text
@@ -49,6 +50,8 @@ class ValidMappings:
 
     def __init__(self, model: Problem | Task, job: Job) -> None:
         check_features(model)
+        if isinstance(model, Task):
+            model = with_classes_listed(model)
         if isinstance(model, Task) and (model.rows is None or is_joint(model)):
             model = model.written_out()  # every world is needed
         self.model, self._job = model, job

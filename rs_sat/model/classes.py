@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 from zlib import crc32
@@ -108,6 +108,13 @@ def class_table_of(model: Problem | Task) -> ClassTable | None:
         return None
     label = model.labels[0].value.expr
     return label.data if label.op is Op.CALL and isinstance(label.data, ClassTable) else None
+
+
+def with_classes_listed(task: Task) -> Task:
+    """Under an exact match, all the worlds that have a label are just the rows of the table."""
+    table = class_table_of(task)
+    is_whole = task.condition is not None and task.condition.expr is task.has_label
+    return replace(task, support=table.rows) if table and table.match == "exact" and is_whole else task
 
 
 def class_named(task: Task, world: World) -> Value | None:

@@ -176,3 +176,10 @@ def test_a_wide_table_gets_a_lower_bound_and_says_that_it_cannot_be_sampled():
     assert 2**30 < count.valid < 4**60
     with pytest.raises(rs_sat.RsSatError, match="too many valid mappings"):
         rs_sat.sample(task).to_array()
+
+
+def test_a_wide_table_with_no_moves_is_counted_up_to_the_cap():
+    draw = random.Random(0)
+    task = rs_sat.make_class_task([[draw.randrange(12) for _ in range(30)] for _ in range(40)], match="nearest")
+    count = rs_sat.count_solutions(task, mappings="bijective", cap=3)
+    assert (count.shortcuts, count.kind) == (3, "lower-bound")

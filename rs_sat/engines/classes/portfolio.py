@@ -23,7 +23,7 @@ def count_classes(
     if lowering.moves is None:
         bound = EngineCount(1, "lower-bound", ENUMERATE.name)
         if not lowering.is_tractable:
-            return ENUMERATE.count(lowering, settings, job)
+            return general(lowering, settings._replace(method=ENUMERATE.name), job, known)
     else:
         units = thresholds.CLASS_QUICK_UNITS if lowering.is_tractable else thresholds.CLASS_LISTING_UNITS
         bound = count_by_moves(lowering.moves, units, known)
