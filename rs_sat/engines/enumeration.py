@@ -41,7 +41,7 @@ def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount
         valid += 1
         if valid >= next_news:
             job.known(EngineCount(valid, "lower-bound", "enumerate"))
-            job.progress(f"{valid - 1:,} shortcuts found")
+            job.progress(f"{valid:,} valid mappings found")
             next_news = valid + 1 + valid // 50
         return True
 

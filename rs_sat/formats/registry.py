@@ -15,7 +15,7 @@ from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, Options
 from rs_sat.formats.support import check_rows, checkable_labels, with_support
 from rs_sat.model.features import check_architecture
-from rs_sat.model.problem import ArchitectureNote, Problem, SupportNote
+from rs_sat.model.problem import ArchitectureNote, GivenLayerNote, Problem, SupportNote
 from rs_sat.model.rows import RowCounts, parse_tolerance
 from rs_sat.model.task import Task
 
@@ -102,6 +102,8 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
         model = replace(_without_notes(model, ArchitectureNote), architecture=options.architecture)
     if options.label_layer is not None:
         model = replace(model, label_layer=options.label_layer)
+    if model.label_layer == "learnt":
+        model = _without_notes(model, GivenLayerNote)
     check_architecture(model)
     if options.support is not None:
         model = _with_rows(model, options.support)

@@ -59,6 +59,10 @@ class SupportNote(str):
     """A note about the support, which is dropped when the support is replaced."""
 
 
+class GivenLayerNote(str):
+    """A note on how labels follow from predictions, which does not hold if the label layer is learnt."""
+
+
 class ArchitectureNote(str):
     """A note about the architecture, which is dropped when the architecture is replaced."""
 

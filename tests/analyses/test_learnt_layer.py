@@ -105,6 +105,11 @@ def test_the_answer_starts_with_the_slots(load):
     assert shared.to_text().startswith("Shortcut-free") and shared.needed_slots == ("a", "b", "c")
 
 
+def test_a_class_table_says_nothing_of_its_match():
+    assert any("--match" in note for note in rs_sat.load("animals").source.notes)
+    assert not any("--match" in note for note in rs_sat.load("animals", label_layer="learnt").source.notes)
+
+
 def test_an_unproved_set_comes_with_its_bound(load, monkeypatch):
     def unproved(lowering, seed):
         yield (0, 1, 2), 2

@@ -16,7 +16,7 @@ from rs_sat.model.classes import ClassTable, Match, class_table_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.names import first_few
 from rs_sat.model.oracle import NO_LABEL
-from rs_sat.model.problem import Problem, Source
+from rs_sat.model.problem import GivenLayerNote, Problem, Source
 from rs_sat.model.task import Task, World
 
 Domain = tuple[Value, ...]
@@ -46,7 +46,7 @@ def task_of(sheet: Sheet, match: Match) -> Task:
     return with_labelled(replace(task, table=collector.finish()[1], source=Source("<classes>", notes=notes)))
 
 
-class _MatchNote(str):
+class _MatchNote(GivenLayerNote):
     """A note that is replaced together with the match."""
 
 
