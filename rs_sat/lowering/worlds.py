@@ -13,6 +13,7 @@ from rs_sat.errors import GaveUp
 from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.presolve import presolve
+from rs_sat.model.rewrite import calls_in, cases_of
 from rs_sat.model.task import Task, World
 from rs_sat.sat import counters
 from rs_sat.sat.solver import Sat
@@ -50,6 +51,8 @@ def listed_support(task: Task, most: int, units: float = 300_000) -> Sequence[Wo
         return task.rows if len(task.rows) <= most else None
     if task.condition is None:
         return list(product(*[slot.domain for slot in task.slots])) if task.world_total <= most else None
+    if any(cases_of(call) > units for call in calls_in([task.condition.expr])):  # a diagram would try every case
+        return None
     try:
         diagram = diagram_of(presolve(task.slots, [task.condition.expr]), Budget(units))
     except GaveUp:

@@ -59,8 +59,10 @@ class Choices:
                 return ops.and_(*conditions)
             chosen = min(reach, key=lambda index: reach[index].bit_count())
             bucket = [condition for condition in conditions if condition.scope >> chosen & 1]
-            self._steps += 2 * size(bucket)
-            if self._steps > tuning.ELIMINATION_STEPS:
+            self._steps += (cost := 2 * size(bucket))
+            if (
+                self._steps + len(reach) * (cost + len(conditions)) > tuning.ELIMINATION_STEPS
+            ):  # later steps cost no less
                 raise GaveUp
             no, yes = (conjuncts(substitute(bucket, {chosen: value})) for value in (ops.FALSE, ops.TRUE))
             shared = set(no) & set(yes)
