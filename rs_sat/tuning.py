@@ -157,6 +157,8 @@ TABLE_CELLS = 2_000_000_000  # The most cells that are computed to fill one tabl
 TABLE_CELLS_AT_ONCE = 30_000_000  # The most cells that are computed together, which bounds the memory of the arrays.
 # While a program's own choices are eliminated, a result of up to this many variables is cheap to rebuild as a table.
 COMPACTED_VARIABLES = 12
+GROUNDED_INSTANCES = 20_000  # A NeurASP rule with this many ground instances is read from its syntax instead.
+DIRECT_STEPS = 200_000  # The atoms and literals that are tried in doing so, before the program is grounded after all.
 PREDICATE_DEPTH = 100  # The most predicates in a chain that are read as numbers, to stay within Python's recursion.
 LABEL_DIAGRAM_UNITS = 1_000_000  # The units that the diagram of a DeepProbLog label may take in any program.
 LABEL_DIAGRAM_UNITS_PER_GATE = 200  # The further units for each gate, so that the wait is in step with grounding.

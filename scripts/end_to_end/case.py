@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -33,9 +33,7 @@ class Case:
     @cached_property
     def _source(self):
         if self.tuning:  # It is read in this process, since a worker need not inherit the thresholds.
-            with ExitStack() as stack:
-                for name, value in self.tuning.items():
-                    stack.enter_context(patch(name, value))
+            with patch.multiple("rs_sat.tuning", **self.tuning):
                 return registry.load(self.path, **self.at_load)
         return self.path if self.at_load is None else rs_sat.load(self.path, **self.at_load)
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from rs_sat import count_solutions
+from rs_sat import count_solutions, tuning
 from rs_sat.errors import InputError
 from rs_sat.formats.asp import neurasp
 from rs_sat.formats.registry import load
@@ -45,7 +45,7 @@ def checked_tasks(draw, seeds, tmp_path, monkeypatch):
             [(name, text)] = program.files.items()
             (tmp_path / name).write_text(text)
             for setting, value in program.tuning.items():
-                monkeypatch.setattr(setting, value)
+                monkeypatch.setattr(tuning, setting, value)
             task, meaning = load(tmp_path / name, **program.flags), program.meaning
             assert classes(labels_of(task)) == classes({w: meaning.labels[w] for w in meaning.support}), text
             yield task
@@ -96,7 +96,7 @@ def test_three_digit_addition_is_a_sum_and_is_not_grounded(tmp_path, grounded, w
 def test_both_ways_of_reading_agree(tmp_path, monkeypatch, grounded, rules, label, is_direct):
     (path := tmp_path / "p.lp").write_text("nn(d(2,a), [0,1,2]). nn(op(1,a), [plus,times]).\n" + rules)
     expected = classes(labels_of(load(path, label=(label,))))
-    monkeypatch.setattr("rs_sat.formats.asp.direct.GROUNDED_INSTANCES", 0)
+    monkeypatch.setattr(tuning, "GROUNDED_INSTANCES", 0)
     assert classes(labels_of(load(path, label=(label,)))) == expected
     assert len(grounded) == 2 - is_direct
 

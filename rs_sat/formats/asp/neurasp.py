@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import clingo
 
-from rs_sat import limits
+from rs_sat import limits, tuning
 from rs_sat.errors import GaveUp, InputError, Location
-from rs_sat.formats.asp import direct
 from rs_sat.formats.asp.chance import Chance, without_chance
 from rs_sat.formats.asp.direct.derive import Atoms
 from rs_sat.formats.asp.direct.example import DirectExample
@@ -129,7 +128,7 @@ def _read_directly(
                     networks[each.predicate][*start, known(symbol)] = takes(slot, value)
     ground.declare(networks)
     with suppress(GaveUp, RecursionError):
-        if count_worlds(slots) >= direct.GROUNDED_INSTANCES:
+        if count_worlds(slots) >= tuning.GROUNDED_INSTANCES:
             return _supervision(DirectExample(ground, slots, networks, facts, options.label), options)
     return None
 

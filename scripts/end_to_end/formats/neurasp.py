@@ -64,12 +64,12 @@ _BY_CHANCE = {
 
 def draw_direct(random: Random) -> Program:
     """A program that is read without grounding wherever that can be done."""
-    return _draw(random, {"rs_sat.formats.asp.direct.GROUNDED_INSTANCES": 0})
+    return _draw(random, {"GROUNDED_INSTANCES": 0})
 
 
 def draw_hidden(random: Random) -> Program:
     """A program whose own choices stay hidden variables."""
-    return _draw(random, {"rs_sat.tuning.ELIMINATION_STEPS": 0}, choices=True)
+    return _draw(random, {"ELIMINATION_STEPS": 0}, choices=True)
 
 
 def draw_chance(random: Random) -> Program:

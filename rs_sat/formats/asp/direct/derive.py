@@ -11,7 +11,6 @@ from clingo.ast import ComparisonOperator
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
-from rs_sat.formats.asp import direct
 from rs_sat.formats.asp.direct.syntax import (
     BROKEN,
     Atom,
@@ -248,7 +247,7 @@ class Derivation:
 
     def _step(self, steps: int = 1) -> None:
         self._steps += steps
-        if self._steps > direct.DIRECT_STEPS:
+        if self._steps > tuning.DIRECT_STEPS:
             raise GaveUp
 
 

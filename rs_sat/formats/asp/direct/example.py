@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from rs_sat import tuning
 from rs_sat.errors import GaveUp
-from rs_sat.formats.asp import direct
 from rs_sat.formats.asp.direct.derive import Atoms, Derivation
 from rs_sat.formats.asp.direct.syntax import Predicate
 from rs_sat.formats.asp.direct.terms import Known, is_fixed, known, symbol_of
@@ -30,12 +30,12 @@ class DirectExample(Example):
     ) -> None:
         super().__init__(ground, slots, facts)
         self._derivation = derivation = Derivation(ground, networks)
-        if derivation.instances_bound < direct.GROUNDED_INSTANCES:
+        if derivation.instances_bound < tuning.GROUNDED_INSTANCES:
             raise GaveUp
         self._solvable = ops.not_(derivation.broken())
         for flag in flags:
             self._atoms(self._goal(flag))
-        if derivation.most_instances < direct.GROUNDED_INSTANCES:
+        if derivation.most_instances < tuning.GROUNDED_INSTANCES:
             raise GaveUp
 
     def _atoms(self, goal: Goal) -> Atoms:
