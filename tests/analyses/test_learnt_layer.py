@@ -105,7 +105,8 @@ def test_the_answer_starts_with_the_slots(load):
     assert shared.to_text().startswith("Shortcut-free") and shared.needed_slots == ("a", "b", "c")
 
 
-def test_a_class_table_says_nothing_of_its_match():
+def test_the_match_of_a_class_table_plays_no_part():
+    assert rs_sat.analyse("animals", label_layer="learnt").from_data == 0
     assert any("--match" in note for note in rs_sat.load("animals").source.notes)
     assert not any("--match" in note for note in rs_sat.load("animals", label_layer="learnt").source.notes)
 

@@ -19,6 +19,7 @@ from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
+from rs_sat.model.classes import class_table_of
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
@@ -127,8 +128,10 @@ def _is_symmetric(lowering: LearntLowering) -> bool:
 
 def _fault(task: Task, count: int, renamings: int, job: Job) -> Iterator[Fields]:
     everywhere, kind = count, "exact"
-    if count > renamings and task.support != task.labelled:
-        everywhere, kind = ValidMappings(task.widened(), job.silent()).size
+    table = class_table_of(task)  # its match gives other worlds a class too, but a learnt layer replaces the match
+    widest = task.widened() if table is None else replace(task.strict(), support=tuple(table.rows))
+    if count > renamings and task.support != widest.support:
+        everywhere, kind = ValidMappings(widest, job.silent()).size
     if kind == "exact":
         yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}
 
