@@ -188,3 +188,25 @@ def test_a_slot_that_no_world_calls_is_left_out(read, on_symbols, rules, slots):
 )
 def test_constants_that_problog_only_partly_tells_apart(read, rules, expected):
     assert labels_of(read("nn(net,[X],Y,[a,b]) :: d(X,Y).\n" + rules, "q(L)"), [("a",), ("b",)]) == expected
+
+
+@pytest.mark.parametrize("query", ["kinds([a,b,c,d,e,f,g,h],L)", "kinds([a,b,c,d,e,f,g,h],2)"])
+def test_a_query_too_large_to_ground_is_run_on_the_worlds_needed(tmp_path, monkeypatch, query):
+    monkeypatch.setattr("rs_sat.tuning.GROUNDED_CALLS", 100)
+    monkeypatch.setattr("rs_sat.tuning.TRIED_WORLDS", 20)
+    rules = """nn(net,[X],Y,[3,1,2]) :: d(X,Y). :- use_module(library(apply)).
+        kinds(Is,L) :- maplist(d,Is,Vs), Vs = [A,B|_], A =< B, sort([A,B,3],S), length(S,L), sort(Vs,_)."""
+    monkeypatch.setattr("rs_sat.tuning.SYMBOLIC_UNITS", 100_000)
+    rows = [(1, 3, 1, 1, 3, 3, 1, 1), (2, 2, 2, 1, 3, 1, 2, 2), (3, 1, 1, 1, 1, 1, 1, 1)]
+    (tmp_path / "program.pl").write_text(rules)
+    (tmp_path / "rows.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in ["abcdefgh", *rows]))
+    task = registry.load(tmp_path / "program.pl", query=[query], support=tmp_path / "rows.csv")
+
+    def label(a, b):
+        kinds = len({a, b, 3}) if a <= b else None
+        return kinds if query.endswith("L)") else kinds == 2
+
+    maps = [dict(zip((1, 2, 3), image, strict=True)) for image in product((1, 2, 3), repeat=3)]
+    expected = sum(all(label(a, b) in (None, label(m[a], m[b])) for a, b, *_ in rows) for m in maps)
+    assert task.is_opaque
+    assert count_solutions(task).valid == expected

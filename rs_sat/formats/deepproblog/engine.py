@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 from problog.engine import DefaultEngine, UnknownClause
@@ -15,7 +16,8 @@ from problog.errors import ProbLogError
 from problog.formula import LogicFormula
 from problog.logic import Constant, Term, is_ground, is_variable, term2str
 
-from rs_sat.errors import InputError, Location, suggestion
+from rs_sat.diagrams.budget import Budget
+from rs_sat.errors import GaveUp, InputError, Location, suggestion
 from rs_sat.formats.deepproblog.program import SLOT, Program, spelling, subterms
 
 _EQUALITIES = {"\\=", "==", "\\=="}
@@ -60,8 +62,9 @@ class Engine(DefaultEngine):  # type: ignore[misc]
     A `lenient` engine lets a test on an unbound variable succeed. Its answers include every true one.
     """
 
-    def __init__(self, program: Program, lenient: bool = False) -> None:
+    def __init__(self, program: Program, lenient: bool = False, calls: Budget | None = None) -> None:
         self.program, self.lenient = program, lenient
+        self._calls = calls or Budget(inf)
         self.doubt, self.doubted = Doubt.NONE, program.place
         self.slots: dict[Slot, Term] = {}  # with the inputs, in the order of their first call
         self.near_miss: Location | None = None  # where an integer failed to match an equal float
@@ -151,6 +154,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         return super().eval_call(node_id, goal, **call)
 
     def eval_call(self, node_id: int | None, node: Any, **call: Any) -> Any:
+        self._calls.spend(1)
         if node.functor in _COLLECTORS and node.defnode < 0:
             if self._unbound(node.args[:2], node_id, call):
                 self._record_doubt(Doubt.BLIND, node.location)
@@ -183,7 +187,7 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         """Turns whatever stops ProbLog into an InputError."""
         try:
             yield
-        except (InputError, MemoryError):
+        except (GaveUp, InputError, MemoryError):
             raise
         except ProbLogError as error:
             raise InputError(f"{doing}: {self._explanation(error)}", self.program.locate(error.location)) from None

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 from problog.formula import LogicFormula
 from problog.logic import And, Constant, Term, is_ground
 
 from rs_sat import tuning
+from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.formats.deepproblog.engine import Choice, Doubt, Engine, Slot
 from rs_sat.formats.deepproblog.graph import Conditions
@@ -39,7 +41,10 @@ _Labels = dict[Value, tuple[Term, ...]]
 
 
 class Grounder:
-    def __init__(self, program: Program) -> None:
+    """Gives up once ProbLog has made the given number of calls in grounding whole queries."""
+
+    def __init__(self, program: Program, calls: float = inf) -> None:
+        self._calls = Budget(calls)
         self.program, engine = program, Engine(program)
         self.slots = Slots(program)
         self.notes: list[str] = []
@@ -108,7 +113,7 @@ class Grounder:
                 run, found = free[0], by_values(free[1], free[0].budget)
                 conditions = self._adopted(run, [condition for _, condition in found])
                 return self._gathered(query, [label for label, _ in found], conditions, run.engine)
-        engine, graph = Engine(self.program), LogicFormula()
+        engine, graph = Engine(self.program, calls=self._calls), LogicFormula()
         try:
             answers = self._answers(engine, query, query.head, graph)
         except InputError as error:
@@ -168,7 +173,7 @@ class Grounder:
             proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
             holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
             return dict(zip(labels, self._adopted(run, holding), strict=True))
-        engine, graph = Engine(self.program), LogicFormula()  # one graph, so that the labels share their subgoals
+        engine, graph = Engine(self.program, calls=self._calls), LogicFormula()  # The labels share their subgoals.
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}
         self._record(engine.slots, engine)
         conditions = Conditions(graph, self._atom)

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from math import inf
 
-from rs_sat.errors import InputError, Location
+from rs_sat import tuning
+from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.formats.deepproblog.grounding import Grounder
 from rs_sat.formats.deepproblog.labels import missing_label, whole_floats
 from rs_sat.formats.deepproblog.lookup import lookup_problem
+from rs_sat.formats.deepproblog.on_demand import read_on_demand
 from rs_sat.formats.deepproblog.program import Program, Query
 from rs_sat.formats.deepproblog.shape import Answers, Shape, shape_of
 from rs_sat.formats.deepproblog.slots import Calls, unused, word
@@ -28,10 +32,20 @@ _NO_ANSWER = Shape({}, ops.FALSE, False)
 
 def read(file: File, options: Options) -> Task | Problem:
     program = Program(file, options.query)
+    listed = options.support not in (None, "all")
+    if listed and len(program.queries) == 1 and options.label_values is None and options.intended is None:
+        with suppress(GaveUp):
+            return _read_whole(program, options, tuning.GROUNDED_CALLS)
+        with suppress(GaveUp):
+            return read_on_demand(file, options)
+    return _read_whole(program, options, inf)
+
+
+def _read_whole(program: Program, options: Options, most_calls: float) -> Task | Problem:
     if options.label_values is not None and not any(query.head.args for query in program.queries):
         raise InputError("--label-values needs a query with a variable; add one, or leave it out", program.place)
     given = None if options.label_values is None else program.label_values(options.label_values)
-    grounder = Grounder(program)
+    grounder = Grounder(program, most_calls)
     found = [(given is None and grounder.computed(query)) or grounder.cases(query, given) for query in program.queries]
     calls = grounder.slots.divided(options.intended)
     notes = [*calls.notes, *grounder.notes]
