@@ -192,11 +192,11 @@ def test_constants_that_problog_only_partly_tells_apart(read, rules, expected):
 
 @pytest.mark.parametrize("query", ["kinds([a,b,c,d,e,f,g,h],L)", "kinds([a,b,c,d,e,f,g,h],2)"])
 def test_a_query_too_large_to_ground_is_run_on_the_worlds_needed(tmp_path, monkeypatch, query):
-    monkeypatch.setattr("rs_sat.tuning.GROUNDED_CALLS", 100)
+    monkeypatch.setattr("rs_sat.tuning.GROUNDING_STEPS", 1000)
+    monkeypatch.setattr("rs_sat.tuning.SYMBOLIC_UNITS", 100_000)
     monkeypatch.setattr("rs_sat.tuning.TRIED_WORLDS", 20)
     rules = """nn(net,[X],Y,[3,1,2]) :: d(X,Y). :- use_module(library(apply)).
         kinds(Is,L) :- maplist(d,Is,Vs), Vs = [A,B|_], A =< B, sort([A,B,3],S), length(S,L), sort(Vs,_)."""
-    monkeypatch.setattr("rs_sat.tuning.SYMBOLIC_UNITS", 100_000)
     rows = [(1, 3, 1, 1, 3, 3, 1, 1), (2, 2, 2, 1, 3, 1, 2, 2), (3, 1, 1, 1, 1, 1, 1, 1)]
     (tmp_path / "program.pl").write_text(rules)
     (tmp_path / "rows.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in ["abcdefgh", *rows]))

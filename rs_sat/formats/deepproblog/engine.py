@@ -62,9 +62,9 @@ class Engine(DefaultEngine):  # type: ignore[misc]
     A `lenient` engine lets a test on an unbound variable succeed. Its answers include every true one.
     """
 
-    def __init__(self, program: Program, lenient: bool = False, calls: Budget | None = None) -> None:
+    def __init__(self, program: Program, lenient: bool = False, steps: Budget | None = None) -> None:
         self.program, self.lenient = program, lenient
-        self._calls = calls or Budget(inf)
+        self._steps = steps or Budget(inf)
         self.doubt, self.doubted = Doubt.NONE, program.place
         self.slots: dict[Slot, Term] = {}  # with the inputs, in the order of their first call
         self.near_miss: Location | None = None  # where an integer failed to match an equal float
@@ -92,6 +92,11 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         return [
             (tuple(args), key) for args, key in self._ground(database, goal, graph, False, True)[1] if key is not None
         ]
+
+    def create_context(self, *args: Any, **options: Any) -> Any:
+        """ProbLog makes a context for each call and each answer, so this is where its steps are counted."""
+        self._steps.spend(1)
+        return super().create_context(*args, **options)
 
     # Built-ins
 
@@ -154,7 +159,6 @@ class Engine(DefaultEngine):  # type: ignore[misc]
         return super().eval_call(node_id, goal, **call)
 
     def eval_call(self, node_id: int | None, node: Any, **call: Any) -> Any:
-        self._calls.spend(1)
         if node.functor in _COLLECTORS and node.defnode < 0:
             if self._unbound(node.args[:2], node_id, call):
                 self._record_doubt(Doubt.BLIND, node.location)

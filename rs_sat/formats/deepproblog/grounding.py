@@ -41,10 +41,10 @@ _Labels = dict[Value, tuple[Term, ...]]
 
 
 class Grounder:
-    """Gives up once ProbLog has made the given number of calls in grounding whole queries."""
+    """Gives up once ProbLog has taken the given number of steps in grounding whole queries."""
 
-    def __init__(self, program: Program, calls: float = inf) -> None:
-        self._calls = Budget(calls)
+    def __init__(self, program: Program, steps: float = inf) -> None:
+        self._steps = Budget(steps)
         self.program, engine = program, Engine(program)
         self.slots = Slots(program)
         self.notes: list[str] = []
@@ -113,7 +113,7 @@ class Grounder:
                 run, found = free[0], by_values(free[1], free[0].budget)
                 conditions = self._adopted(run, [condition for _, condition in found])
                 return self._gathered(query, [label for label, _ in found], conditions, run.engine)
-        engine, graph = Engine(self.program, calls=self._calls), LogicFormula()
+        engine, graph = Engine(self.program, steps=self._steps), LogicFormula()
         try:
             answers = self._answers(engine, query, query.head, graph)
         except InputError as error:
@@ -173,7 +173,7 @@ class Grounder:
             proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
             holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
             return dict(zip(labels, self._adopted(run, holding), strict=True))
-        engine, graph = Engine(self.program, calls=self._calls), LogicFormula()  # The labels share their subgoals.
+        engine, graph = Engine(self.program, steps=self._steps), LogicFormula()  # The labels share their subgoals.
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}
         self._record(engine.slots, engine)
         conditions = Conditions(graph, self._atom)

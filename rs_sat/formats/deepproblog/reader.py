@@ -35,17 +35,17 @@ def read(file: File, options: Options) -> Task | Problem:
     listed = options.support not in (None, "all")
     if listed and len(program.queries) == 1 and options.label_values is None and options.intended is None:
         with suppress(GaveUp):
-            return _read_whole(program, options, tuning.GROUNDED_CALLS)
+            return _read_whole(program, options, tuning.GROUNDING_STEPS)
         with suppress(GaveUp):
             return read_on_demand(file, options)
     return _read_whole(program, options, inf)
 
 
-def _read_whole(program: Program, options: Options, most_calls: float) -> Task | Problem:
+def _read_whole(program: Program, options: Options, most_steps: float) -> Task | Problem:
     if options.label_values is not None and not any(query.head.args for query in program.queries):
         raise InputError("--label-values needs a query with a variable; add one, or leave it out", program.place)
     given = None if options.label_values is None else program.label_values(options.label_values)
-    grounder = Grounder(program, most_calls)
+    grounder = Grounder(program, most_steps)
     found = [(given is None and grounder.computed(query)) or grounder.cases(query, given) for query in program.queries]
     calls = grounder.slots.divided(options.intended)
     notes = [*calls.notes, *grounder.notes]
