@@ -162,6 +162,7 @@ DIRECT_STEPS = 200_000  # The atoms and literals that are tried in doing so, bef
 PREDICATE_DEPTH = 100  # The most predicates in a chain that are read as numbers, to stay within Python's recursion.
 LABEL_DIAGRAM_UNITS = 1_000_000  # The units that the diagram of a DeepProbLog label may take in any program.
 LABEL_DIAGRAM_UNITS_PER_GATE = 200  # The further units for each gate, so that the wait is in step with grounding.
+LABEL_DIAGRAM_WORLDS = 4096  # A computed DeepProbLog label with this few worlds takes no time to write as a diagram.
 LABEL_DIAGRAM_GROWTH = 4  # The engines do better on a diagram than on its gates, up to this many times their size.
 GROUNDING_STEPS = 100_000  # With a listed support, a query that takes ProbLog more steps is run world by world.
 TRIED_WORLDS = 50  # The random worlds that such a query is first run on, to find its slots.

@@ -13,7 +13,7 @@ from rs_sat.formats.deepproblog.labels import missing_label, whole_floats
 from rs_sat.formats.deepproblog.lookup import lookup_problem
 from rs_sat.formats.deepproblog.on_demand import read_on_demand
 from rs_sat.formats.deepproblog.program import Program, Query
-from rs_sat.formats.deepproblog.shape import Answers, Shape, shape_of
+from rs_sat.formats.deepproblog.shape import Answers, Shape, as_diagram, shape_of
 from rs_sat.formats.deepproblog.slots import Calls, unused, word
 from rs_sat.formats.deepproblog.symbolic.answers import Computed
 from rs_sat.formats.files import File
@@ -79,7 +79,7 @@ def _task(
     for query, each in found:
         if isinstance(each, Computed):
             value, derived = substitute([each.value, each.derived], named)
-            shape, missing, certain = Shape({None: value}, derived, each.several), each.missing, True
+            shape, missing, certain = as_diagram(slots, Shape({None: value}, derived, each.several)), each.missing, True
         else:
             answers = _answers(query, each, calls, place, notes)
             cases = dict(zip(answers.numerators, substitute(list(answers.numerators.values()), named), strict=True))

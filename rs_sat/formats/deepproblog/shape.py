@@ -17,11 +17,12 @@ from rs_sat.diagrams.compile import whole_diagram
 from rs_sat.errors import GaveUp
 from rs_sat.formats.deepproblog.program import Query
 from rs_sat.formats.logic.chance import outcome_name
-from rs_sat.formats.logic.tables import FoldedTable, size
+from rs_sat.formats.logic.tables import FoldedTable, count_worlds, size
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
-from rs_sat.model.expr import Expr, Value, Variable
+from rs_sat.model.expr import Expr, Value, Variable, variables_of
 from rs_sat.model.presolve import presolve
+from rs_sat.model.rewrite import calls_in
 
 
 class Answers(NamedTuple):
@@ -61,6 +62,19 @@ def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Sha
             derived = folded.as_choices(int(bool(found)) for found in holding)
             return Shape({None: label}, derived, any(len(found) > 1 for found in holding))
     return _from_gates(slots, answers, default)
+
+
+def as_diagram(slots: Sequence[Variable], shape: Shape) -> Shape:
+    """A small computed label in the form that `shape_of` gives. A stored sweep knows its Task by that spelling."""
+    roots = [shape.parts[None], shape.derived]
+    if count_worlds(variables_of(roots)) <= tuning.LABEL_DIAGRAM_WORLDS and not calls_in(roots):
+        with suppress(GaveUp):
+            diagram = whole_diagram(presolve(slots, []), Budget(tuning.LABEL_DIAGRAM_UNITS), roots)
+            folded = FoldedTable.of_diagram(diagram)
+            leaves, derived = zip(*folded.leaves, strict=True)
+            label = (all(derived) and folded.as_sum(leaves)) or folded.as_choices(leaves)
+            return shape._replace(parts={None: label}, derived=folded.as_choices(derived))
+    return shape
 
 
 def _from_gates(slots: Sequence[Variable], answers: Answers, default: Value) -> Shape:
