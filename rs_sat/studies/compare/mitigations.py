@@ -93,8 +93,8 @@ def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     most = count(valid, job.silent())
     if (most.kind, least.kind, most.valid) == ("exact", "exact", least.valid):
         return most
-    problem = valid.as_problem()
     if task.rows is None:
+        problem = valid.as_problem()
         apart = list(_apart_on_demand(lowering, job))
     else:
         alike = defaultdict(list)
@@ -105,6 +105,9 @@ def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
         if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > tuning.RECONSTRUCTION_STEPS:
             return replace(bound, stopped="cap")
         apart = [_apart(lowering, *pair) for rows in alike.values() for pair in combinations(rows, 2)]
+        if not apart:
+            return most
+        problem = valid.as_problem()
     problem = replace(problem, constraints=(*problem.constraints, *map(Formula, dict.fromkeys(apart))))
     return count(ValidMappings(problem, job), job.silent())
 
