@@ -7,12 +7,12 @@ from collections import Counter
 import pytest
 
 import rs_sat
+from rs_sat import tuning
 from rs_sat.analyses.repair.repair import _repair
 from rs_sat.engines.classes.count import count_by_moves
 from rs_sat.engines.classes.risk import _most_by_distance
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.formats import registry
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.search import Search
 from rs_sat.runtime.job import Job
 
@@ -72,7 +72,7 @@ def test_verdict_count_and_listing(seed):
 def test_the_constraints_allow_just_the_valid_mappings(seed, monkeypatch):
     """Both those that a solver learns one rival at a time, and all of them at once. Odd seeds do without moves."""
     if seed % 2:
-        monkeypatch.setattr(thresholds, "CLASS_MOVE_CELLS", 0)
+        monkeypatch.setattr(tuning, "CLASS_MOVE_CELLS", 0)
     case = Case(seed, sizes=[2, 2, 3] if seed % 3 == 0 else [2] * 4)
     assert set(Search(case.engine().lowering).mappings()) == case.valid
     assert ValidMappings(case.engine().as_problem(), Job()).count().valid == len(case.valid)
@@ -124,9 +124,9 @@ def test_the_bound_from_distances_holds(seed):
     assert _most_by_distance(case.engine().lowering.moves) >= max(case.scores[mapping][1] for mapping in case.valid)
 
 
-@pytest.mark.parametrize("raced_terms", [0, thresholds.CLASS_RACED_TERMS])
+@pytest.mark.parametrize("raced_terms", [0, tuning.CLASS_RACED_TERMS])
 def test_samples_reach_every_valid_mapping_and_no_other(raced_terms, monkeypatch):
-    monkeypatch.setattr(thresholds, "CLASS_RACED_TERMS", raced_terms)
+    monkeypatch.setattr(tuning, "CLASS_RACED_TERMS", raced_terms)
     case = Case(3, sizes=[2] * 4, match="nearest", mappings="all", tolerance=1)
     assert len(case.valid) > 5
     assert set(itertools.islice(case.engine().samples().rows, 30 * len(case.valid))) == case.valid

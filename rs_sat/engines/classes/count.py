@@ -9,8 +9,8 @@ from math import inf, prod
 
 import numpy as np
 
+from rs_sat import tuning
 from rs_sat.engines.engine import EngineCount
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.moves import Moves, Position
 from rs_sat.model.columns import Column
 from rs_sat.model.problem import Assignment
@@ -59,7 +59,7 @@ def count_by_moves(moves: Moves, units: float, known: Callable[[EngineCount], ob
     bound = max(_within_reach(moves, active), 2 ** len(_many_at_once(moves, active)))
     known(EngineCount(factor * max(bound, 1 + len(active)), "lower-bound", METHOD))
     position, found = Position(moves), 1
-    steps = units // (thresholds.CLASS_STEP_UNITS + position.leads.size // 100)
+    steps = units // (tuning.CLASS_STEP_UNITS + position.leads.size // 100)
     if bound <= steps * max(len(active), 1):
         for _, further in _extensions(position, active):
             found += len(further)

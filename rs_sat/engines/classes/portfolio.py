@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from rs_sat import tuning
 from rs_sat.engines.classes.count import count_by_moves
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.enumeration import ENUMERATE
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.lowering import ClassLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.runtime.job import Job
@@ -25,7 +25,7 @@ def count_classes(
         if not lowering.is_tractable:
             return general(lowering, settings._replace(method=ENUMERATE.name), job, known)
     else:
-        units = thresholds.CLASS_QUICK_UNITS if lowering.is_tractable else thresholds.CLASS_LISTING_UNITS
+        units = tuning.CLASS_QUICK_UNITS if lowering.is_tractable else tuning.CLASS_LISTING_UNITS
         bound = count_by_moves(lowering.moves, units, known)
         if bound.kind == "exact" or not lowering.is_tractable:
             return bound

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from rs_sat import tuning
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.moves import Moves, Position
 from rs_sat.model.columns import Column
 from rs_sat.model.expr import Value
@@ -31,8 +31,8 @@ def heaviest_by_moves(moves: Moves, votes: Sequence[Mapping[Value, float]], seed
     if not (gains[moves.valid] > 0).any():
         return intended
     relaxation = Relaxation(moves, np.rint(gains / gains.max() * _GAIN_UNITS).astype(np.int64), seed)
-    while relaxation.spent < thresholds.CLASS_HEAVIEST_SECONDS:
-        made, bound = relaxation.best(moves.tolerance, thresholds.CLASS_HEAVIEST_SECONDS - relaxation.spent)
+    while relaxation.spent < tuning.CLASS_HEAVIEST_SECONDS:
+        made, bound = relaxation.best(moves.tolerance, tuning.CLASS_HEAVIEST_SECONDS - relaxation.spent)
         if (position := Position(moves, made)).errors > moves.tolerance:
             relaxation.learn_from(position)
         elif relaxation.gains[made].sum() == bound:
@@ -65,7 +65,7 @@ class Relaxation:
     def learn_from(self, position: Position) -> None:
         """Adds the worst rival of the rows that this position loses worst."""
         moves, least = self._moves, position.leads.min(axis=1)
-        rows = np.argsort(least, kind="stable")[: min(thresholds.CLASS_RIVALS_PER_ROUND, (least <= 0).sum())]
+        rows = np.argsort(least, kind="stable")[: min(tuning.CLASS_RIVALS_PER_ROUND, (least <= 0).sum())]
         rivals = position.leads[rows].argmin(axis=1)
         for row, rival, costs in zip(rows, rivals, moves.costs(self._useful, rows, rivals).T, strict=True):
             distance = int(moves.distances[row, rival])

@@ -7,9 +7,9 @@ from itertools import count
 
 import numpy as np
 
+from rs_sat import tuning
 from rs_sat.engines.classes.relaxation import Relaxation
 from rs_sat.engines.risk.frontier import Frontier, Point
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.moves import Moves, Position
 from rs_sat.model.columns import Column
 from rs_sat.runtime.job import Job
@@ -47,7 +47,7 @@ def by_local_search(moves: Moves, job: Job) -> Frontier:
             if [each[:2] for each in frontier.points] != [each[:2] for each in before.points]:
                 job.known(frontier)
         start = made[frontier.points[random.integers(len(made))]]
-        start = random.permutation(start)[random.integers(1, thresholds.CLASS_MOVES_TAKEN_BACK + 1) :].tolist()
+        start = random.permutation(start)[random.integers(1, tuning.CLASS_MOVES_TAKEN_BACK + 1) :].tolist()
 
 
 def _fillings(position: Position, random: np.random.Generator, noisy: bool) -> Iterator[Position]:
@@ -63,7 +63,7 @@ def _fillings(position: Position, random: np.random.Generator, noisy: bool) -> I
             return
         cheapest = options[errors == errors.min()]
         worth = moves.gains[cheapest] / (position.strains(cheapest) + 1e-9)
-        noise = random.lognormal(0, thresholds.CLASS_SEARCH_NOISE * noisy, len(cheapest))
+        noise = random.lognormal(0, tuning.CLASS_SEARCH_NOISE * noisy, len(cheapest))
         position.make(int(cheapest[(worth * noise).argmax()]))
 
 
@@ -74,7 +74,7 @@ def by_solver(moves: Moves, job: Job) -> Frontier:
     while most >= 0:
         for attempt in count():
             job.progress(f"finding the frontier: {len(frontier.points):,} points so far")
-            made, bound = relaxation.best(most, thresholds.CLASS_SOLVER_SECONDS * (1 + attempt / 4))
+            made, bound = relaxation.best(most, tuning.CLASS_SOLVER_SECONDS * (1 + attempt / 4))
             position = Position(moves, made)
             if most == moves.tolerance:
                 frontier = frontier.merged(Frontier(bound=bound))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import count, takewhile
 from random import Random
 
+from rs_sat import tuning
 from rs_sat.diagrams.classes import classes_of, edge_masks
 from rs_sat.engines.group.diagrams import label_diagram
 from rs_sat.engines.group.interchangeable import Interchangeable
 from rs_sat.engines.group.table import label_table, suits_tables
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -69,14 +69,14 @@ def _refined(
 
     random = Random(0)
     split(tuple([slot.domain[0] for slot in slots]))
-    for _ in range(thresholds.CLASS_PROBES):
+    for _ in range(tuning.CLASS_PROBES):
         split(tuple([random.choice(slot.domain) for slot in slots]))
     unsettled = any(len(values) > 1 for found in classes for values in found)
     if unsettled and suits_tables(slots, knowledge.labels):
         return _from_tables(knowledge, tables), witnesses
     rounds = count()
     while True:
-        if next(rounds) == thresholds.CLASS_SOLVER_ROUNDS and (read := _from_diagrams(knowledge, tables, units)):
+        if next(rounds) == tuning.CLASS_SOLVER_ROUNDS and (read := _from_diagrams(knowledge, tables, units)):
             return read, witnesses
         firsts: dict[int, dict[Value, Value]] = {}
         for users, found in zip(tables, classes, strict=True):

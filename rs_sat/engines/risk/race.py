@@ -14,7 +14,6 @@ from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.errors import EngineError
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.model.features import features_of
@@ -48,7 +47,7 @@ def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], obje
             Entrant("solver", partial(classes.by_solver, moves)),
         ]
         # The frontier of a large table is never proved, so without a time limit its bound has to do.
-        deadline = monotonic() + thresholds.CLASS_RISK_SECONDS if job.remaining() is None else None
+        deadline = monotonic() + tuning.CLASS_RISK_SECONDS if job.remaining() is None else None
     with Race(job, entrants) as race:
         while event := race.next(deadline and max(deadline - monotonic(), 0)):
             if isinstance(event.value, Frontier):

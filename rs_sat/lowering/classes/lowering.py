@@ -9,9 +9,8 @@ from math import factorial
 
 import numpy as np
 
-from rs_sat import limits
+from rs_sat import limits, tuning
 from rs_sat.errors import Declined, EngineError
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.matrix import ClassMatrix
 from rs_sat.lowering.classes.moves import Moves, moves_of
 from rs_sat.lowering.lowering import Lowering, Mislabelled
@@ -51,7 +50,7 @@ class ClassLowering(TolerantLowering):
             return None
         tables = sum(factorial(min(n, 20)) if task.mappings == "bijective" else n * n for n in sizes)
         cells = max(tables * max(self.matrix.classes, *sizes, 100), 0 if self.matrix.exact else self._pairs)
-        if cells > thresholds.CLASS_MOVE_CELLS or not all(map(self.table.index_of.__contains__, self.rows.worlds)):
+        if cells > tuning.CLASS_MOVE_CELLS or not all(map(self.table.index_of.__contains__, self.rows.worlds)):
             return None
         listed = moves_of(self.layout, system_of(self.base).allowed)
         return Moves(self.layout, listed, self.matrix, self.rows, self.targets)
@@ -91,7 +90,7 @@ class ClassLowering(TolerantLowering):
         lost = lost[np.argsort(-weights[lost], kind="stable")]
         enough = int(np.searchsorted(np.cumsum(weights[lost]), self.rows.most_errors, side="right")) + 1
         terms: Terms = Counter()
-        for entry in lost[: enough + thresholds.CLASS_EXTRA_ROWS].tolist():
+        for entry in lost[: enough + tuning.CLASS_EXTRA_ROWS].tolist():
             terms[self._losing(entry, [int(winners[entry])], self._fixed)] += int(weights[entry])
         self.learnt.append(ops.and_(*self.within_tolerance(terms)))
         return False
@@ -121,7 +120,7 @@ class ClassLowering(TolerantLowering):
     @property
     def is_tractable(self) -> bool:
         """Whether the engines that read every constraint have a chance. Those of an exact match are plain."""
-        return self.terms <= (limits.CLASS_TERMS if self.matrix.exact else thresholds.CLASS_RACED_TERMS)
+        return self.terms <= (limits.CLASS_TERMS if self.matrix.exact else tuning.CLASS_RACED_TERMS)
 
     def learn_everything(self, job: Job) -> bool:
         self.learnt += self.within_tolerance(self._error_terms(self._fixed))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rs_sat.lowering.classes import thresholds
+from rs_sat import tuning
 from rs_sat.model.classes import ClassTable
 from rs_sat.model.columns import Column, places_of
 
@@ -39,7 +39,7 @@ class ClassMatrix:
         """For each world, -1 if it gets its target class. If not, a class that is as near or, if exact, the target."""
         if self.exact:
             return np.where((worlds == self.places[:, targets]).all(axis=0), -1, targets)
-        found, size = np.empty(len(targets), np.intp), 1 + thresholds.CLASS_BLOCK_CELLS // self.classes
+        found, size = np.empty(len(targets), np.intp), 1 + tuning.CLASS_BLOCK_CELLS // self.classes
         for start in range(0, len(targets), size):
             leads = self.leads(worlds[:, start : start + size], targets[start : start + size])
             found[start : start + size] = np.where(leads.min(axis=1) > 0, -1, leads.argmin(axis=1))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rs_sat import tuning
 from rs_sat.lowering.architectures.layout import Layout
-from rs_sat.lowering.classes import thresholds
 from rs_sat.lowering.classes.matrix import ClassMatrix
 from rs_sat.lowering.tolerance.weighted import WeightedRows
 from rs_sat.model.columns import Column
@@ -149,7 +149,7 @@ class Position:
             return np.asarray(errors + moves.changed[candidates][:, at_risk] @ moves.weights[at_risk])
         places, rivals = np.nonzero(self.leads[at_risk] <= _MOST_COST)
         rows, starts = at_risk[places], np.searchsorted(places, np.arange(len(at_risk)))
-        leads, size = self.leads[rows, rivals], 1 + thresholds.CLASS_BLOCK_CELLS // len(rows)
+        leads, size = self.leads[rows, rivals], 1 + tuning.CLASS_BLOCK_CELLS // len(rows)
         for start in range(0, len(candidates), size):
             fatal = moves.costs(candidates[start : start + size], rows, rivals) >= leads
             errors[start : start + size] += np.logical_or.reduceat(fatal, starts, axis=1) @ moves.weights[at_risk]
@@ -162,7 +162,7 @@ class Position:
             return np.asarray(moves.changed[candidates] @ (moves.weights * kept), float)
         leads = self.leads[kept]
         spare = np.minimum(leads - leads.min(initial=2**30), 60, dtype=np.float32)  # capped, lest a weight underflow
-        weights = np.exp(spare * np.float32(-thresholds.CLASS_STRAIN_DECAY))
+        weights = np.exp(spare * np.float32(-tuning.CLASS_STRAIN_DECAY))
         by_value, first = weights @ moves.matrix.one_hot, moves.matrix.first[moves.slots[candidates], None]
         each, before, after = np.arange(len(leads)), moves.before[candidates][:, kept], moves.after[candidates][:, kept]
         strains = weights.sum(axis=1) - by_value[each, first + before] + by_value[each, first + after]
