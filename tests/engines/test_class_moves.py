@@ -183,3 +183,20 @@ def test_a_wide_table_with_no_moves_is_counted_up_to_the_cap():
     task = rs_sat.make_class_task([[draw.randrange(12) for _ in range(30)] for _ in range(40)], match="nearest")
     count = rs_sat.count_solutions(task, mappings="bijective", cap=3)
     assert (count.shortcuts, count.kind) == (3, "lower-bound")
+
+
+@pytest.mark.parametrize("match", ["exact", "nearest"])
+def test_wrong_labels_under_a_tolerance(match):
+    rows = [(ROWS[0], 0, 3), (ROWS[0], 2, 1), (ROWS[1], 1, 2), (ROWS[2], 2, 1), (ROWS[2], "none", 1)]
+
+    def errors(tables):
+        seen = {world: tuple(table[v] for table, v in zip(tables, world, strict=True)) for world in ROWS}
+        labels = {w: nearest_class(ROWS, p) if match == "nearest" or p in ROWS else None for w, p in seen.items()}
+        return sum(count for world, label, count in rows if labels[world] != label)
+
+    support = [{"c": list(world), "label": label, "count": count} for world, label, count in rows]
+    task, noise = rs_sat.make_class_task(ROWS, match=match), errors([(0, 1)] * 4)
+    count = rs_sat.count_solutions(task, support=support, tolerance=2)
+    assert count.valid == sum(errors(tables) <= noise + 2 for tables in TABLES)
+    margin = min(errors(tables) for tables in TABLES if tables != ((0, 1),) * 4) - noise
+    assert rs_sat.risk(task, support=support, tolerance=2).margin == margin
