@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from rs_sat.model.digits import READABLE_BELOW, readable
@@ -18,6 +19,7 @@ TextRow = tuple[str, str]
 
 _MOST_SHOWN = 24  # the lines of a small terminal
 _MOST_PAIRS = 100  # The pairs of a name and a value in one row, which is enough for a whole Sudoku.
+_SHORT_WORLD = 6  # A world of so few slots is easiest to read in full.
 
 
 def as_text(headline: str, rows: Sequence[TextRow]) -> str:
@@ -83,3 +85,40 @@ def domain(values: tuple[Value, ...]) -> str:
     if len(values) > 2 and isinstance(first := values[0], int) and values == tuple(range(first, first + len(values))):
         return f"{first}..{values[-1]}"
     return listed(values)
+
+
+def world(values: Mapping[str, Value]) -> str:
+    """A world by the names of its slots, in the shorter of two forms if it is long.
+
+    One gives every value, as in `a = 3, x = [1, 2]`. The other leaves out the commonest value, as in
+    `red_light, car (the other 19 are 0)`, where a name alone stands for 1 in a world of zeros and ones.
+    """
+    in_full = ", ".join(some(_arrays_as_lists(values), _MOST_PAIRS))
+    if len(values) <= _SHORT_WORLD:
+        return in_full
+    ((usual, times),) = Counter(values.values()).most_common(1)
+    if times == len(values):
+        return f"all {times:,} slots are {usual}"
+    if {*values.values()} == {0, 1} and 4 * (zeros := list(values.values()).count(0)) >= len(values):
+        usual, times, others = 0, zeros, [name for name, value in values.items() if value]
+    elif 2 * times > len(values):
+        others = [f"{name} = {value}" for name, value in values.items() if value != usual]
+    else:
+        return in_full
+    return min(in_full, f"{', '.join(some(others, _MOST_PAIRS))} (the other {times:,} are {usual})", key=_room)
+
+
+def _room(text: str) -> tuple[bool, int]:
+    """A form that is cut short comes last, and then the longer one."""
+    return "... and " in text, len(text)
+
+
+def _arrays_as_lists(values: Mapping[str, Value]) -> list[str]:
+    pairs = []
+    for stem, run in groupby(values, lambda name: name.rpartition("[")[0] if name.endswith("]") else None):
+        names = list(run)
+        if names == [f"{stem}[{place}]" for place in range(len(names))]:
+            pairs.append(f"{stem} = [{', '.join(some([values[name] for name in names], _MOST_PAIRS))}]")
+        else:
+            pairs += [f"{name} = {values[name]}" for name in names]
+    return pairs
