@@ -292,3 +292,8 @@ FEWEST_SWAPS = 300  # The steps of the local search in its first turn.
 FEWEST_SWAP_CELLS = 50_000  # Past this many rows times kept slots, it takes fewer steps in proportion.
 FEWEST_TABU_STEPS = 12  # A slot that has left the set stays out for fewer steps than this.
 FEWEST_NEEDS_PER_ROUND = 30  # The pairs of rows that CP-SAT is given each time that its cover fails.
+
+# Rules that are evaluated and not encoded
+EVALUATED_LABEL_STEPS = 2_000  # From this size of the rules on, a search that only evaluates them is tried first.
+EVALUATED_OUTPUTS = 24  # That search is tried only for this few outputs.
+EVALUATED_ROWS = 1_000  # The worlds that it looks at.

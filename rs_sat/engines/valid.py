@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 from rs_sat import tuning
 from rs_sat.engines import portfolio, structure
 from rs_sat.engines.engine import CountSettings, EngineCount, Kind
+from rs_sat.engines.sampled_rows import complete_by_evaluation
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.lowering.cubes import cubes_of
@@ -60,7 +61,8 @@ class ValidMappings:
     @cached_property
     def lowering(self) -> Lowering:
         """All the outputs, and what is known of their constraints. A large `joint` Task has none, and is refused."""
-        return lower(self.model)
+        complete_by_evaluation(lowering := lower(self.model))
+        return lowering
 
     @cached_property
     def scored(self) -> Lowering:

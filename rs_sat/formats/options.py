@@ -58,6 +58,7 @@ class Options(NamedTuple):
         str | None, share("count a mapping as valid if it gets at most this many more rows wrong", "rows")
     ] = None
     default_tolerance: str | None = None  # stands where neither the options nor the input give a tolerance
+    grounded: bool = False  # read a program value by value, which spells its label as release 0.1.0 did
     seed: int = 0
     query: Annotated[
         tuple[str, ...], texts("a query whose constants are inputs and whose variables are the label", "GOAL")

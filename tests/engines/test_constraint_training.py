@@ -14,6 +14,7 @@ from rs_sat.engines import bounds, quantify
 from rs_sat.engines.linear import linear_shortcut
 from rs_sat.engines.neighbours import shortcut_among_neighbours
 from rs_sat.engines.portfolio import saturate_or_encode
+from rs_sat.engines.sampled_rows import complete_by_evaluation
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined
 from rs_sat.lowering.lower import lower
@@ -54,6 +55,19 @@ def test_quantifying_demands_a_label_only_where_it_is_supervised(load):
     spec = {"slots": {"a": "bool", "b": "bool"}, "label": labels, "architecture": "per-slot"}
     diagram = quantify.valid_diagram(TaskLowering(load(spec), on_demand=True), Job())
     assert diagram.count() == len(oracle.valid_mappings(spec)) == 2  # nothing says how to read a false b
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_evaluating_some_worlds_completes_a_lowering_only_when_they_settle_it(load, seeds, monkeypatch, listed):
+    monkeypatch.setattr("rs_sat.tuning.EVALUATED_LABEL_STEPS", 0)
+    monkeypatch.setattr("rs_sat.tuning.EVALUATED_ROWS", 6)
+    completed = 0
+    for spec, valid in tasks(seeds(60), ["shared"], listed):
+        complete_by_evaluation(lowering := TaskLowering(load(spec), on_demand=True))
+        if lowering.complete:
+            completed += 1
+            assert sorted([lowering.intended, *shortcuts_of(lowering, Job())]) == as_rows(lowering, valid)
+    assert completed > 3
 
 
 def test_a_diagram_serves_as_the_constraints_of_its_lowering(load, seeds):

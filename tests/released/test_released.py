@@ -94,6 +94,21 @@ def test_a_half_finished_sweep_resumes(name, tmp_path):
     assert (tmp_path / name).read_text() == (STORED / f"finished-{name}").read_text()
 
 
+@pytest.mark.parametrize(
+    "name, program, flags",
+    [("neurasp", "large.lp", {"label": "s/1"}), ("deepproblog", "large.pl", {"query": "rest([a,b,c,d,e,f,g],L)"})],
+)
+def test_a_sweep_resumes_though_its_program_is_no_longer_grounded(name, program, flags, tmp_path):
+    stored = STORED / f"sweep-large-{name}.csv"
+    shutil.copy(stored, path := tmp_path / "sweep.csv")
+    assert rs_sat.sweep(STORED / program, path, sizes=[1, 2, 3], workers=1, **flags).resumed == 2
+    before, after = ([line.rsplit(",", 1) for line in file.read_text().splitlines()[1:]] for file in (stored, path))
+    assert [row for row, _ in after[:2]] == [row for row, _ in before]
+    assert {stamp for _, stamp in after} == {after[2][1]} != {before[0][1]}
+    with pytest.raises(rs_sat.InputError, match="another input"):
+        rs_sat.sweep(STORED / program, path, sizes=[1], workers=1, mappings="bijective", **flags)
+
+
 def test_a_database_of_schema_1_keeps_its_ended_jobs_and_runs_the_others(tmp_path):
     shutil.copy(STORED / "jobs.sqlite", tmp_path)
     before = json.loads((STORED / "jobs.json").read_text())

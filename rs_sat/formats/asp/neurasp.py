@@ -128,7 +128,7 @@ def _read_directly(
                     networks[each.predicate][*start, known(symbol)] = takes(slot, value)
     ground.declare(networks)
     with suppress(GaveUp, RecursionError):
-        if count_worlds(slots) >= tuning.GROUNDED_INSTANCES:
+        if count_worlds(slots) >= tuning.GROUNDED_INSTANCES and not options.grounded:
             return _supervision(DirectExample(ground, slots, networks, facts, options.label), options)
     return None
 

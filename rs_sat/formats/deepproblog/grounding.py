@@ -43,8 +43,8 @@ _Labels = dict[Value, tuple[Term, ...]]
 class Grounder:
     """Gives up once ProbLog has taken the given number of steps in grounding whole queries."""
 
-    def __init__(self, program: Program, steps: float = inf) -> None:
-        self._steps = Budget(steps)
+    def __init__(self, program: Program, steps: float = inf, on_symbols: bool = True) -> None:
+        self._steps, self._on_symbols = Budget(steps), on_symbols
         self.program, engine = program, Engine(program)
         self.slots = Slots(program)
         self.notes: list[str] = []
@@ -88,13 +88,13 @@ class Grounder:
         return {value: condition for value, condition in cases.items() if value not in dropped}
 
     def _free_run(self, query: Query) -> tuple[Interpreter, list[Answer]] | None:
-        if query.text not in self._free_runs:
+        if self._on_symbols and query.text not in self._free_runs:
             self._free_runs[query.text], run = None, Interpreter(self.program, self._database, free=True)
             with suppress(GaveUp):
                 answers = run.answers(query.head.with_args(*[None] * query.head.arity))
                 if all(is_ground(*answer.args) for answer in answers):
                     self._free_runs[query.text] = run, answers
-        return self._free_runs[query.text]
+        return self._free_runs.get(query.text)
 
     def _adopted(self, run: Interpreter, expressions: Sequence[Expr]) -> list[Expr]:
         """The expressions of a run on symbols, over the slots. One that no world calls may have any value."""
@@ -168,11 +168,12 @@ class Grounder:
         return cases | sample
 
     def _with_bound_labels(self, query: Query, labels: _Labels) -> dict[Value, Expr]:
-        with suppress(GaveUp):
-            run = Interpreter(self.program, self._database, free=False)
-            proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
-            holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
-            return dict(zip(labels, self._adopted(run, holding), strict=True))
+        if self._on_symbols:
+            with suppress(GaveUp):
+                run = Interpreter(self.program, self._database, free=False)
+                proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
+                holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
+                return dict(zip(labels, self._adopted(run, holding), strict=True))
         engine, graph = Engine(self.program, steps=self._steps), LogicFormula()  # The labels share their subgoals.
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}
         self._record(engine.slots, engine)

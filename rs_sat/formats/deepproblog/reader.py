@@ -32,7 +32,7 @@ _NO_ANSWER = Shape({}, ops.FALSE, False)
 
 def read(file: File, options: Options) -> Task | Problem:
     program = Program(file, options.query)
-    listed = options.support not in (None, "all")
+    listed = options.support not in (None, "all") and not options.grounded
     if listed and len(program.queries) == 1 and options.label_values is None and options.intended is None:
         with suppress(GaveUp):
             return _read_whole(program, options, tuning.GROUNDING_STEPS)
@@ -45,7 +45,7 @@ def _read_whole(program: Program, options: Options, most_steps: float) -> Task |
     if options.label_values is not None and not any(query.head.args for query in program.queries):
         raise InputError("--label-values needs a query with a variable; add one, or leave it out", program.place)
     given = None if options.label_values is None else program.label_values(options.label_values)
-    grounder = Grounder(program, most_steps)
+    grounder = Grounder(program, most_steps, on_symbols=not options.grounded)
     found = [(given is None and grounder.computed(query)) or grounder.cases(query, given) for query in program.queries]
     calls = grounder.slots.divided(options.intended)
     notes = [*calls.notes, *grounder.notes]

@@ -65,7 +65,7 @@ def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Sha
 
 
 def as_diagram(slots: Sequence[Variable], shape: Shape) -> Shape:
-    """A small computed label in the form that `shape_of` gives. A stored sweep knows its Task by that spelling."""
+    """A small computed label in the form that `shape_of` gives, in which equal parts are stored once."""
     roots = [shape.parts[None], shape.derived]
     if count_worlds(variables_of(roots)) <= tuning.LABEL_DIAGRAM_WORLDS and not calls_in(roots):
         with suppress(GaveUp):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import csv
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import files
@@ -13,9 +14,15 @@ from rs_sat.studies.sweep.result import CsvRow
 
 
 class Journal:
-    """Every row ends in the cells of `stamp`, which tell this work's rows from another's, and whole from torn ones."""
+    """Every row ends in the cells of `stamp`, which tell this work's rows from another's, and whole from torn ones.
 
-    def __init__(self, path: str, columns: Sequence[str], stamp: Mapping[str, str]) -> None:
+    `former` gives the stamp that an earlier release gave the same work. It is asked only if a row has another stamp.
+    """
+
+    def __init__(
+        self, path: str, columns: Sequence[str], stamp: Mapping[str, str], former: Callable[[], Mapping[str, str]]
+    ) -> None:
+        self._former = cache(former)
         self._path, self._columns, self._stamp = path, [*columns, *stamp], dict(stamp)
         files.check_writable(path)
         if path == files.STDIN or (os.path.exists(path) and not os.path.isfile(path)):
@@ -43,14 +50,16 @@ class Journal:
             if len(line) != len(header):
                 raise InputError("this row has the wrong number of cells; delete it", Location(self._path, number))
             rows.append(dict(zip(header, line, strict=True)))
-            if not self._stamp.items() <= rows[-1].items():
+            if not (self._stamp.items() <= rows[-1].items() or self._former().items() <= rows[-1].items()):
                 message = "this file holds a sweep of another input or with other flags; name another, or delete it"
                 raise InputError(message, Location(self._path, number))
-        return rows
+        return [row | self._stamp for row in rows]
 
     def _is_torn(self, line: Sequence[str]) -> bool:
         stamp, written = ",".join(self._stamp.values()), ",".join(line[len(self._columns) - len(self._stamp) :])
-        return written != stamp and stamp.startswith(written)
+        if len(written) >= len(stamp):
+            return False
+        return stamp.startswith(written) or ",".join(self._former().values()).startswith(written)
 
     def _text(self, rows: Iterable[CsvRow]) -> str:
         stream = io.StringIO()

@@ -22,6 +22,7 @@ from rs_sat.analyses.repair import repair
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError, InputError, Location
+from rs_sat.formats import files
 from rs_sat.formats.options import OVERRIDES
 from rs_sat.lowering.lower import check_features, is_learnt
 from rs_sat.model.digits import in_full
@@ -84,7 +85,16 @@ def sweep(
     if plan.stopped:
         return result
     stamp = {"mappings": task.mappings, "fingerprint": plan.fingerprint}
-    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp)
+
+    def former_stamp() -> dict[str, str]:
+        """Release 0.1.0 grounded every program, which spells a label differently and so gave another fingerprint."""
+        if isinstance(source, Task) or source == files.STDIN:
+            return stamp
+        call = Call(_fingerprinted, _Plan(), source, options, flags=flags)
+        call.reading["grounded"] = True
+        return stamp | {"fingerprint": call.wait().fingerprint or plan.fingerprint}
+
+    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp, former_stamp)
     place = {cell: position for position, cell in enumerate(plan.cells)}
     done = {_key(row) for row in journal.rows}
     waiting = [cell for cell in place if cell not in done]
@@ -184,6 +194,11 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
             raise errors[-1]
     cells = [cell for cell in product(architectures, sizes, budgets, seeds) if not refusals.get((cell[1], cell[2]))]
     return _Plan(cells=tuple(cells), fingerprint=_fingerprint(task, flags))
+
+
+def _fingerprinted(valid: ValidMappings, job: Job, flags: object) -> _Plan:
+    assert isinstance(valid.model, Task)
+    return _Plan(fingerprint=_fingerprint(valid.model, flags))
 
 
 def _refusals(task: Task, sizes: list[str], budgets: list[str]) -> dict[tuple[str, str], InputError]:
