@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from rs_sat.cli.arguments import add_options, keywords
 from rs_sat.cli.streams import tell
 from rs_sat.errors import Exit, InputError
-from rs_sat.options import number, texts, whole, word
+from rs_sat.options import number, switch, texts, whole, word
 
 SERVING = {
     "host": word("the address to listen on; any but loopback needs a token (default: 127.0.0.1)", "ADDRESS"),
@@ -19,6 +19,8 @@ SERVING = {
     "memory_limit": number("the most resident memory for a job (default: 2048)", "MB"),
     "max_body": whole("the most bytes in a request (default: 16777216)", 1, 10**9),
     "max_queue": whole("the most jobs that wait (default: 1000)", 1, 10**9),
+    "keep_days": number("delete a job this long after it has ended (default: keep it)", "DAYS"),
+    "unlisted": switch("do not list the jobs, so that only those who have a job's id can read it"),
 }
 
 

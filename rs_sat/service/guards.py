@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import socket
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -55,9 +56,11 @@ class Guards:
         host, origin, token = headers.get("host", ""), headers.get("origin"), self._settings.token
         if not self._is_ours(host):
             return 403, "the Host header names another server; if that name is this one's, pass it to --allow-host"
-        if origin is not None and origin.lower() not in (f"{scheme}://{host.lower()}" for scheme in ("http", "https")):
-            return 403, "requests from other origins are refused"
-        if path.startswith("/v1") and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        site = headers.get("sec-fetch-site", "none")
+        # Behind a proxy, Host may differ from the page's origin. A browser's word on that cannot be forged by a page.
+        if origin is not None and site != "same-origin" and not self._is_our_origin(origin.lower(), host.lower()):
+            return 403, "requests from other origins are refused; behind a proxy, pass its name to --allow-host"
+        if path.startswith("/v1") and site not in ("none", "same-origin"):
             return 403, "requests from other sites are refused"
         scheme, _, given = headers.get("authorization", "").partition(" ")
         allowed = token is None or (
@@ -75,6 +78,12 @@ class Guards:
             return "@" not in host and (name in self._names or ip_address(name).is_loopback or not self._settings.local)
         except ValueError:
             return False
+
+    def _is_our_origin(self, origin: str, host: str) -> bool:
+        """A proxy may drop the port from Host or replace it all, so a name from --allow-host counts on any port."""
+        names = "|".join(re.escape(name.lower()) for name in self._settings.hosts)
+        allowed = re.escape(host) + (rf"|({names})(:\d+)?" if names else "")
+        return re.fullmatch(f"https?://({allowed})", origin) is not None
 
     def _too_large(self) -> tuple[int, str]:
         return 413, f"the body is over this server's limit of {self._settings.max_body:,} bytes"

@@ -7,26 +7,32 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 from rs_sat.runtime.child import crash
 from rs_sat.service.store import Store
 
 _GRACE_SECONDS = 30.0  # The time that a job gets beyond its own limit, for writing its answer.
+_EXPIRY_SECONDS = 60.0  # The longest pause between two searches for jobs that have expired.
+_DAY_SECONDS = 86_400
 
 
 class Runner:
-    def __init__(self, store: Store, workers: int) -> None:
+    def __init__(self, store: Store, workers: int, keep_days: float | None = None) -> None:
         self._store = store
         self.progress: dict[str, str] = {}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._waiting = threading.Semaphore(0)
         self._stopping = False
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
+        self._keep_days = keep_days
 
     def start(self) -> None:
         for thread in self._threads:
             thread.start()
+        if self._keep_days is not None:
+            threading.Thread(target=self._expire, args=(self._keep_days * _DAY_SECONDS,), daemon=True).start()
 
     def stop(self) -> None:
         """Kills the running jobs. The store still lists them as running, so the next server runs them again."""
@@ -44,6 +50,14 @@ class Runner:
         self._store.cancel(job)
         if process := self._processes.get(job):
             process.kill()
+
+    def _expire(self, seconds: float) -> None:
+        while not self._stopping:
+            try:
+                self._store.expire(time.time() - seconds)
+            except sqlite3.Error as error:
+                print(f"rs-sat: cannot delete the expired jobs: {error}", file=sys.stderr)
+            time.sleep(min(max(seconds, 1), _EXPIRY_SECONDS))
 
     def _work(self) -> None:
         while not self._stopping:
@@ -63,7 +77,7 @@ class Runner:
         if "result" not in messages:
             messages.setdefault("error", json.dumps({"message": crash("the job's worker", code).message}))
         if not self._stopping or "result" in messages:
-            self._store.finish(job, messages.get("result"), messages.get("text"), messages.get("error"))
+            self._store.finish(job, *map(messages.get, ("result", "text", "error", "pictures")))
 
     def _listen(self, job: str, request: str) -> tuple[dict[str, str], int]:
         """What the worker said, as JSON texts, and its exit code."""

@@ -18,6 +18,8 @@ class Settings:
     memory_limit: float = 2048.0  # the same in megabytes
     max_body: int = 16 * 2**20  # the bytes of one request, which is held in memory
     max_queue: int = 1000  # the jobs that may wait, so that a client cannot fill the disk at once
+    keep_days: float | None = None  # how long a job is kept after it has ended; None keeps it for ever
+    unlisted: bool = False  # whether a job can be found only by its id
 
     @property
     def local(self) -> bool:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 import secrets
 import sqlite3
 import threading
 import time
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 from rs_sat.errors import InputError, Location
 
@@ -29,20 +31,56 @@ MIGRATIONS = (
         )""",
         "CREATE INDEX jobs_by_state ON jobs (state, number)",
     ),
+    (
+        # The table is made anew, with the short columns first. SQLite reaches a column by reading all before it.
+        """CREATE TABLE new_jobs (
+            number INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            command TEXT NOT NULL,
+            input TEXT NOT NULL,
+            state TEXT NOT NULL,
+            created REAL NOT NULL,
+            ended REAL,
+            result TEXT,
+            text TEXT,
+            error TEXT,
+            pictures TEXT,
+            request TEXT NOT NULL
+        )""",
+        """INSERT INTO new_jobs SELECT number, id, command, coalesce(json_extract(request, '$.input'), ''), state,
+            created, CASE WHEN state NOT IN ('queued', 'running') THEN created END, result, text, error, NULL, request
+            FROM jobs""",
+        "DROP TABLE jobs",
+        "ALTER TABLE new_jobs RENAME TO jobs",
+        "CREATE INDEX jobs_by_state ON jobs (state, number)",
+        "CREATE INDEX jobs_by_end ON jobs (ended)",
+    ),
 )
 """Entry n takes a database from schema version n to n + 1. A released entry is never changed."""
 
 
-class Record(NamedTuple):
-    """`result` and `error` are JSON texts."""
+class Entry(NamedTuple):
+    """A job in a list."""
 
     id: str
     command: str
+    input: str
+    state: State
+    created: float
+
+
+class Record(NamedTuple):
+    """`result`, `text`, `error` and `pictures` are JSON texts."""
+
+    id: str
+    command: str
+    input: str
     state: State
     created: float
     result: str | None
     text: str | None
     error: str | None
+    pictures: str | None
 
 
 class Store:
@@ -73,6 +111,7 @@ class Store:
             )
             raise InputError(message, Location(self._path))
         self._db.execute("PRAGMA journal_mode = WAL")  # so that a status request never waits for a write
+        self._db.execute("PRAGMA secure_delete = ON")  # so that a deleted job's files do not linger in free pages
         for reached, statements in enumerate(MIGRATIONS[version:], version + 1):
             for statement in ("BEGIN", *statements, f"PRAGMA user_version = {reached}", "COMMIT"):
                 self._db.execute(statement)
@@ -81,17 +120,32 @@ class Store:
         with self._writing:
             return self._db.execute(statement, values).rowcount
 
-    def add(self, command: str, request: str, most_queued: int) -> str | None:
+    def _read(self, statement: str, *values: object) -> list[Any]:
+        with self._reading:
+            return self._reader.execute(statement, values).fetchall()
+
+    def add(self, command: str, input: str, request: str, most_queued: int) -> str | None:
         """The new job's id, or None if the queue is full."""
         job = secrets.token_hex(16)
-        statement = """INSERT INTO jobs (id, command, state, created, request) SELECT ?, ?, 'queued', ?, ?
+        statement = """INSERT INTO jobs (id, command, input, state, created, request) SELECT ?, ?, ?, 'queued', ?, ?
             WHERE (SELECT count(*) FROM jobs WHERE state = 'queued') < ?"""
-        return job if self._write(statement, job, command, time.time(), request, most_queued) else None
+        return job if self._write(statement, job, command, input, time.time(), request, most_queued) else None
 
     def get(self, job: str) -> Record | None:
-        with self._reading:
-            rows = self._reader.execute(f"SELECT {', '.join(Record._fields)} FROM jobs WHERE id = ?", (job,)).fetchall()
+        rows = self._read(f"SELECT {', '.join(Record._fields)} FROM jobs WHERE id = ?", job)
         return Record(*rows[0]) if rows else None
+
+    def request(self, job: str) -> str | None:
+        rows = self._read("SELECT request FROM jobs WHERE id = ?", job)
+        return str(rows[0][0]) if rows else None
+
+    def recent(self, most: int, among: Sequence[str] | None) -> list[Entry]:
+        """The newest jobs first. `among` has the ids to choose from, or is None for all jobs."""
+        where, ids = (
+            ("", []) if among is None else ("WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(among)])
+        )
+        statement = f"SELECT {', '.join(Entry._fields)} FROM jobs {where} ORDER BY number DESC LIMIT ?"
+        return [Entry(*row) for row in self._read(statement, *ids, most)]
 
     def start_next(self) -> tuple[str, str] | None:
         """The id and the request of the oldest queued job, which is now running."""
@@ -104,13 +158,26 @@ class Store:
             self._db.execute("UPDATE jobs SET state = 'running' WHERE id = ?", found[:1])
         return found[0], found[1]
 
-    def finish(self, job: str, result: str | None, text: str | None, error: str | None) -> None:
+    def finish(self, job: str, result: str | None, text: str | None, error: str | None, pictures: str | None) -> None:
         """Does nothing to a job that was cancelled meanwhile."""
-        statement = "UPDATE jobs SET state = ?, result = ?, text = ?, error = ? WHERE id = ? AND state = 'running'"
-        self._write(statement, "done" if error is None else "failed", result, text, error, job)
+        statement = """UPDATE jobs SET state = ?, ended = ?, result = ?, text = ?, error = ?, pictures = ?
+            WHERE id = ? AND state = 'running'"""
+        self._write(statement, "done" if error is None else "failed", time.time(), result, text, error, pictures, job)
 
     def cancel(self, job: str) -> None:
-        self._write("UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('queued', 'running')", job)
+        self._write("UPDATE jobs SET state = 'cancelled', ended = ? WHERE id = ? AND ended IS NULL", time.time(), job)
+
+    def delete(self, job: str) -> bool:
+        """Whether there was such a job."""
+        return self._erase("id = ?", job)
+
+    def expire(self, ended_before: float) -> None:
+        self._erase("ended < ?", ended_before)
+
+    def _erase(self, condition: str, value: object) -> bool:
+        if erased := self._write(f"DELETE FROM jobs WHERE {condition}", value):
+            self._write("PRAGMA wal_checkpoint(TRUNCATE)")  # The log of recent writes holds copies of the jobs too.
+        return erased > 0
 
 
 def _connect(path: str, timeout: float) -> sqlite3.Connection:

@@ -12,9 +12,10 @@ from typing import Any
 
 from rs_sat.errors import RsSatError
 from rs_sat.formats.files import Sent
+from rs_sat.formats.options import READING
 from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
-from rs_sat.service.commands import SERVED, answer
+from rs_sat.service.commands import SERVED, answer, file_options
 
 _NICENESS = 10  # so that the server answers at once while every core is busy
 
@@ -31,15 +32,15 @@ def main() -> None:
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
     try:
         options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
-        own = SERVED[request["command"]].options
-        for name in ("support", *(name for name, option in own.items() if option.action == "positional")):
+        for name in file_options({**READING, **SERVED[request["command"]].options}):
             if options.get(name) is not None:  # These options name files, which must not be the server's own.
                 options[name] = Sent.among(sent, options[name])
-        result, text = answer(request["command"], Sent.among(sent, request["input"]), options)
+        result, text, pictures = answer(request["command"], Sent.among(sent, request["input"]), options)
     except Exception as error:
         _say("error", _described(error))
     else:
         _say("text", text)
+        _say("pictures", pictures)
         _say("result", result)
 
 

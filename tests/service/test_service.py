@@ -248,7 +248,7 @@ def test_a_stopped_server_loses_no_job_and_leaves_no_worker(tmp_path, stop):
 
 def test_threads_that_come_and_go_leave_no_connection_open(tmp_path):
     store = Store(str(tmp_path))
-    job = store.add("count", "{}", 1)
+    job = store.add("count", "t.yaml", "{}", 1)
     store.get(job)
     before = psutil.Process().num_fds()
     together = threading.Barrier(40)

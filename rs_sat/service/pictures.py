@@ -1,0 +1,97 @@
+"""The pictures that go with an answer. Each is a whole SVG document with no script and no outside file."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rs_sat.analyses.diagnose.result import Diagnosis
+from rs_sat.analyses.result import Mapping
+from rs_sat.analyses.risk import Risk
+from rs_sat.render.escape import printable
+from rs_sat.render.words import percent
+from rs_sat.studies.report import figures
+
+Picture = dict[str, str]
+_MOST_OUTPUTS = 32  # The rows of a grid that can be read when it is scaled to the width of a page.
+_LEGEND = (
+    "Each row is a true concept and each column what it is predicted as. The intended cells are outlined, "
+    "and a wrong prediction is orange."
+)
+
+
+def pictures(result: object) -> list[Picture]:
+    if isinstance(result, Diagnosis):
+        return _of_diagnosis(result)
+    return _of_risk(result) if isinstance(result, Risk) else []
+
+
+def _of_diagnosis(result: Diagnosis) -> list[Picture]:
+    if not result.mapping or result.changes is None:
+        return []
+    intended = {**result.mapping, **{name: was for name, (was, _) in result.changes.items()}}
+    caption = "This is the model's most frequent prediction for each concept."
+    caption += " A row with no filled cell does not occur in the predictions." if result.unseen else ""
+    found = [_grid("The mapping that the model learnt", caption, intended, [(1, result.mapping)], result.unseen)]
+    if result.mixture:
+        caption = "A number is the percentage of the mixture that makes this prediction."
+        found.append(_grid("The mixture that fits the predictions", caption, intended, result.mixture, result.unseen))
+    return found
+
+
+def _of_risk(result: Risk) -> list[Picture]:
+    found = []
+    if staircase := figures.staircase(result):
+        caption = "Each point is a mapping, and the line ends at the tolerance. " + (
+            "It is proved that no mapping lies below the line."
+            if result.optimal
+            else "The search did not finish, so other mappings may lie below the line."
+        )
+        found.append(_drawn("staircase", "The worst concept accuracy at each label accuracy", caption, plot=staircase))
+    if result.intended and result.frontier and (worst := result.frontier[-1]).concept_errors:
+        title = "The worst mapping within the tolerance" if result.optimal else "The worst mapping found so far"
+        labels, concepts = percent(worst.label_accuracy), percent(worst.concept_accuracy)
+        caption = f"It gets {labels} of the labels and {concepts} of the concepts right."
+        found.append(_grid(title, caption, result.intended, [(1, worst.mapping)]))
+    return found
+
+
+def _grid(
+    title: str, caption: str, intended: Mapping, parts: Sequence[tuple[float, Mapping]], unseen: Container[str] = ()
+) -> Picture:
+    """Draws weighted mappings against the intended one. If not all outputs fit, the wrong ones are kept first."""
+
+    def is_right(name: str) -> bool:
+        return name in unseen or all(part.get(name, intended[name]) == intended[name] for _, part in parts)
+
+    kept = set(sorted(intended, key=is_right)[:_MOST_OUTPUTS])
+    shares: dict[str, dict[object, float]] = {name: {} for name in intended if name in kept}
+    for name, row in shares.items():
+        for weight, part in () if name in unseen else parts:
+            concept = part.get(name, intended[name])
+            row[concept] = row.get(concept, 0) + weight
+    used = dict.fromkeys([*(intended[name] for name in shares), *(c for row in shares.values() for c in row)])
+    concepts = sorted(used, key=lambda concept: (0, concept) if isinstance(concept, int) else (1, 0))
+    rows = [
+        (name, [figures.Square(c in row, row.get(c), c == intended[name]) for c in concepts])
+        for name, row in shares.items()
+    ]
+    caption += f" {_LEGEND}"
+    if len(kept) < len(intended):
+        caption += f" Only {len(kept)} of the {len(intended):,} rows are shown, with as many wrong ones as fit."
+    return _drawn("grid", title, caption, concepts=list(map(str, concepts)), rows=rows)
+
+
+def _drawn(template: str, title: str, caption: str, **values: Any) -> Picture:
+    environment = Environment(
+        loader=PackageLoader("rs_sat.service"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    svg = environment.get_template(f"{template}.svg").render(title=title, **values)
+    return {"title": title, "caption": caption, "svg": svg}
