@@ -297,3 +297,4 @@ FEWEST_NEEDS_PER_ROUND = 30  # The pairs of rows that CP-SAT is given each time 
 EVALUATED_LABEL_STEPS = 2_000  # From this size of the rules on, a search that only evaluates them is tried first.
 EVALUATED_OUTPUTS = 24  # That search is tried only for this few outputs.
 EVALUATED_ROWS = 1_000  # The worlds that it looks at.
+EVALUATED_UNIT_STEPS = 5e8  # Its units of work times the size of the rules, which comes to about 20 seconds.

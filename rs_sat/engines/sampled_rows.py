@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from rs_sat import tuning
+from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
@@ -29,7 +30,8 @@ def complete_by_evaluation(lowering: Lowering) -> None:
     if lowering.violation() or not (rows := _some_worlds(task)):
         return
     with suppress(GaveUp):
-        valid = TolerantLowering(replace(task.strict(), support=rows)).one_of_the_valid_mappings()
+        budget = Budget(tuning.EVALUATED_UNIT_STEPS / lowering.step_cost)  # the search counts as if rules were small
+        valid = TolerantLowering(replace(task.strict(), support=rows)).one_of_the_valid_mappings(budget)
         if rows == task.rows or valid is ops.and_(*map(takes, lowering.outputs, lowering.intended)):
             lowering.learnt.append(valid)
             lowering.complete = lowering.whole = True

@@ -92,17 +92,17 @@ class TolerantLowering(Tolerant, TaskLowering):
     def learn_everything(self, job: Job) -> bool:
         """A few valid mappings are written out one by one, which solvers find far easier than a sum over many rows."""
         job.progress("finding the mappings within the tolerance")
+        units = tuning.QUICK_UNITS + tuning.SEARCH_UNITS_PER_STEP * len(self.rows.weights) * self.step_cost
         try:
-            self.learnt.append(self.one_of_the_valid_mappings())
+            self.learnt.append(self.one_of_the_valid_mappings(Budget(inf if self.task.is_opaque else units)))
         except GaveUp:
             self.learnt += self.within_tolerance(self.error_terms())
         self.complete = self.whole = True
         return True
 
-    def one_of_the_valid_mappings(self) -> Expr:
+    def one_of_the_valid_mappings(self, budget: Budget) -> Expr:
         search, mappings = self.search(leave_free=True), list[list[int]]()
-        budget = Budget(tuning.QUICK_UNITS + tuning.SEARCH_UNITS_PER_STEP * len(self.rows.weights) * self.step_cost)
-        for found in search.run(Goal(self.rows.most_errors), Budget(inf) if self.task.is_opaque else budget):
+        for found in search.run(Goal(self.rows.most_errors), budget):
             mappings += found.mappings[:, search.order].tolist()
             if len(mappings) > tuning.WRITTEN_OUT_MAPPINGS:
                 raise GaveUp
