@@ -61,7 +61,7 @@ def draw(random: Random) -> Program:
         case "table":
             written, files["train.csv"] = "train.csv", table(slots, support + support[:2])
         case "cells":
-            cells = [[f'"{value}"' for value in worlds[world].values()] for world in support]
+            cells = [list(worlds[world].values()) for world in support]
             written, files["train.csv"] = "train.csv", table(arguments, cells)
         case "where":
             text, holds = drawn("$c")
