@@ -1,4 +1,4 @@
-"""Every size limit on input. docs/expressions.md lists them for users."""
+"""Every size limit on input. docs/files.md lists the general ones, and the page of each format or command its own."""
 
 FILE_BYTES = 200_000_000
 YAML_DEPTH = 50
