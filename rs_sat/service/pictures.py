@@ -50,11 +50,13 @@ def _of_risk(result: Risk) -> list[Picture]:
             else "The search did not finish, so other mappings may lie below the line."
         )
         found.append(_drawn("staircase", "The worst concept accuracy at each label accuracy", caption, plot=staircase))
-    if result.intended and result.frontier and (worst := result.frontier[-1]).concept_errors:
+    if result.intended is not None and result.frontier and (worst := result.frontier[-1]).concept_errors:
         title = "The worst mapping within the tolerance" if result.optimal else "The worst mapping found so far"
         labels, concepts = percent(worst.label_accuracy), percent(worst.concept_accuracy)
         caption = f"It gets {labels} of the labels and {concepts} of the concepts right."
-        found.append(_grid(title, caption, result.intended, [(1, worst.mapping)]))
+        # Under `joint`, a mapping names only the worlds that it moves, and each is intended to stay.
+        intended: Mapping = {**{name: name for name in worst.mapping}, **result.intended}
+        found.append(_grid(title, caption, intended, [(1, worst.mapping)]))
     return found
 
 

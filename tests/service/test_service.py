@@ -5,6 +5,7 @@ import base64
 import hashlib
 import json
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -13,17 +14,20 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from xml.etree import ElementTree
 
 import psutil
 import pytest
 from processes import INPUTS, is_alive
-from serving import server
+from serving import Server, server
 
 import rs_sat
 from rs_sat.errors import InputError
 from rs_sat.formats.catalogue import FORMATS
-from rs_sat.service import serve
-from rs_sat.service.commands import SERVED as COMMANDS
+from rs_sat.service import detection, serve
+from rs_sat.service.commands import SERVED as COMMANDS, accepted
 from rs_sat.service.guards import Guards
 from rs_sat.service.schema import Status
 from rs_sat.service.settings import Settings
@@ -46,7 +50,7 @@ def call(running, method, path, body=None, headers=()):
         connection.request(method, path, data, {"Content-Type": "application/json", **dict(headers)})
         response = connection.getresponse()
         text = response.read().decode()
-    return response.status, json.loads(text) if "json" in response.headers["Content-Type"] else text
+    return response.status, json.loads(text) if text and "json" in response.headers["Content-Type"] else text
 
 
 def submit(running, job, **options):
@@ -298,6 +302,167 @@ def test_a_killed_worker_fails_its_job_alone(shared):
     status(shared, neighbour, "DELETE")
 
 
+# Finding, deleting and expiring jobs
+
+
+def listed(running, query=""):
+    code, answer = call(running, "GET", f"/v1/jobs{query}")
+    assert code == 200, answer
+    return answer["jobs"]
+
+
+def encoded(text, encoding):
+    return base64.b64encode(text.encode(encoding)).decode()
+
+
+def test_a_job_is_listed_and_given_back_as_it_was_sent(shared):
+    sent = {"command": "count", "input": "é.yaml", "files": {"é.yaml": SUM}}
+    sent |= {"files_base64": {"w.csv": encoded(WORLDS, "utf-16")}, "options": {"support": "w.csv", "time-limit": 9999}}
+    older, newer = submit(shared, QUICK), submit(shared, sent)
+    done = ended(shared, newer)
+    assert call(shared, "GET", f"/v1/jobs/{newer}/request") == (200, sent)
+    first, second = listed(shared, "?limit=2")
+    assert first == {"id": newer, "command": "count", "input": "é.yaml", "state": "done", "created": done["created"]}
+    assert (second["id"], second["input"]) == (older, "mnist-half")
+    assert [job["id"] for job in listed(shared, f"?id={older}&id=none")] == [older]
+    code, answer = call(shared, "GET", "/v1/jobs?limit=0", None, {"Content-Type": ""})
+    assert code == 422 and answer["detail"].startswith("limit")
+
+
+def test_a_deleted_job_stops_and_leaves_no_trace_on_the_disk(tmp_path):
+    def on_disk():
+        return any(b"private notes" in path.read_bytes() for path in tmp_path.iterdir())
+
+    with server(tmp_path, "--workers", 1) as running:
+        job = submit(running, ENDLESS | {"files": ENDLESS["files"] | {"notes.txt": "private notes " * 2000}})
+        family, kept = at_work(running, job), submit(running, QUICK)
+        assert on_disk()
+        assert call(running, "DELETE", f"/v1/jobs/{job}/record")[0] == 204
+        assert all_gone(family) and not on_disk()
+        for method, path in [("GET", ""), ("GET", "/request"), ("DELETE", ""), ("DELETE", "/record")]:
+            assert call(running, method, f"/v1/jobs/{job}{path}")[0] == 404
+        assert ended(running, kept)["state"] == "done" and [each["id"] for each in listed(running)] == [kept]
+
+
+def test_only_ended_jobs_expire_and_an_unlisted_job_needs_its_id(tmp_path):
+    write_database(tmp_path, VERSION_1)  # Its jobs are from 1970, and one of them has yet to run.
+    with server(tmp_path, "--keep-days", 30, "--unlisted") as running:
+        until(lambda: call(running, "GET", "/v1/jobs/old")[0] == 404)
+        assert ended(running, "cut")["state"] == "done"
+        assert call(running, "GET", "/v1/jobs")[1] == {"jobs": [], "listed": False, "keep_days": 30}
+        assert [job["id"] for job in listed(running, "?id=cut")] == ["cut"]
+    store = Store(str(shutil.copytree(tmp_path, tmp_path / "copy")))
+    waiting, cancelled = (store.add("count", "t.yaml", "{}", 9) for _ in range(2))
+    store.cancel(cancelled)
+    store.expire(time.time() - 3600)
+    assert [job.id for job in store.recent(9, None)] == [cancelled, waiting, "cut"]
+    store.expire(time.time() + 3600)
+    assert [job.id for job in store.recent(9, None)] == [waiting]
+
+
+# What a client builds its controls from
+
+
+def test_every_declared_option_is_one_that_a_job_takes(shared):
+    declared = call(shared, "GET", "/v1/commands")[1]
+    assert [command["name"] for command in declared["commands"]] == list(COMMANDS)
+    assert [format["name"] for format in declared["formats"]] == list(FORMATS)
+    values = {"whole": 1, "number": 0.5, "switch": True, "text": "1", "list": ["a"], "file": "w.csv"}
+    for command in declared["commands"]:
+        options = [*command["options"], *declared["reading"], *declared["limits"]]
+        assert len({option["label"] for option in options}) == len(options)
+        given = {each["name"]: each["choices"][-1] if each["choices"] else values[each["kind"]] for each in options}
+        assert accepted(command["name"], given, 1, 1).keys() == given.keys()
+    own = {(each["name"], option["name"]): option for each in declared["commands"] for option in each["options"]}
+    assert own["diagnose", "predictions"].items() >= {"kind": "file", "required": True, "flag": None}.items()
+    assert own["repair", "strategy"]["choices"] == ["minimum", "greedy", "random"]
+    assert own["repair", "strategy"]["default"] == "minimum" and ("count", "scheduler") not in own
+    reading = {option["flag"]: option for option in declared["reading"]}
+    assert (reading["--label-values"]["formats"], reading["--mappings"]["formats"]) == (["deepproblog"], None)
+
+
+def detect(running, text, name="pasted", encoding=None, **more):
+    files = {"files_base64": {name: encoded(text, encoding)}} if encoding else {"files": {name: text}}
+    code, answer = call(running, "POST", "/v1/detect", {"input": name, **files, **more})
+    assert code == 200, answer
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("text", "format", "needs", "support"),
+    [
+        (SUM + "support: w.csv\n", "yaml", [], "w.csv"),
+        (SUM + "# support: w.csv\nsupport: all\n", "yaml", [], None),
+        (SUM + "support: [w.csv\n", "yaml", [], None),
+        (PROLOG, "deepproblog", ["query"], None),
+        (PROLOG + "query(odd(x,y,L)).\n", "deepproblog", [], None),
+        (NEURASP, "neurasp", ["label"], None),
+        ("(declare-const a Int)\n(assert (> a 0))\n", "smtlib", ["concepts"], None),
+        ("p cnf 2 1\n1 2 0\n", "dimacs", [], None),
+    ],
+)
+def test_pasted_text_is_detected(shared, text, format, needs, support):
+    found = detect(shared, text)
+    assert (found["format"], found["needs"], found["support"], found["error"]) == (format, needs, support, None)
+    assert {"mappings", *needs} <= set(found["options"]) and ("query" in found["options"]) == (format == "deepproblog")
+
+
+def test_an_upload_is_decoded_as_on_the_command_line(shared):
+    table = "a;b\r\ncafé;€\r\n"
+    for encoding in ("cp1252", "utf-16-le", "utf-8-sig"):
+        assert detect(shared, table, "w.csv", encoding)["text"] == "a;b\ncafé;€\n"
+    error = detect(shared, SUM + "# é", "t.yaml", "cp1252")["error"]
+    assert (error["file"], error["line"]) == ("t.yaml", 4) and "UTF-8" in error["message"]
+    assert detect(shared, SUM, format="dimacs")["format"] == "dimacs"
+    for wrong in ({"input": "t.yaml"}, {"input": "a", "files": {"a": SUM}, "format": "yml"}):
+        assert call(shared, "POST", "/v1/detect", wrong)[0] == 422
+
+
+def test_detection_runs_no_script_and_ends_at_its_limit(shared, tmp_path, monkeypatch):
+    script = f"open({str(tmp_path / 'ran')!r}, 'w')\nprogram = {NEURASP!r}\n"
+    assert detect(shared, script, "train.py")["format"] == "neurasp" and not (tmp_path / "ran").exists()
+    monkeypatch.setattr(detection, "_MOST_SECONDS", 0.2)
+    found = detection.detected("pasted", b"x" + b"\n" * 500_000 + b"nn(" * 200_000, None, 2048)
+    assert "time limit" in found["error"]["message"]
+
+
+# Pictures
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def filled_cells(picture):
+    """Each row's name, with the heading of each filled cell."""
+    root = ElementTree.fromstring(picture["svg"])
+    assert {node.tag.removeprefix(SVG) for node in root.iter()} <= {"svg", "title", "rect", "text", "g"}
+    headings = [node.text for node in root.findall(f"{SVG}text")[1:]]
+    return {
+        row.find(f"{SVG}text").text: [
+            heading
+            for heading, cell in zip(headings, row.findall(f"{SVG}rect"), strict=True)
+            if cell.get("fill") != "#f3f5f7"
+        ]
+        for row in root.findall(f"{SVG}g")
+    }
+
+
+def test_the_picture_of_a_diagnosis_shows_the_mapping_with_names_as_text(shared):
+    task = 'types: {t: ["<b>", "x&y", z]}\nslots: {a: t, b: t}\nlabel: a == b\n'
+    files = {"t.yaml": task, "p.csv": "true_a,true_b,pred_a,pred_b\n<b>,x&y,x&y,<b>\n"}
+    job = submit(shared, {"command": "diagnose", "input": "t.yaml", "files": files}, predictions="p.csv")
+    [picture] = ended(shared, job)["pictures"]
+    assert filled_cells(picture) == {"t(<b>)": ["x&y"], "t(x&y)": ["<b>"], "t(z)": []}
+
+
+@pytest.mark.parametrize("architecture", ["shared", "per-slot"])
+def test_the_pictures_of_a_risk_show_its_frontier_and_its_worst_mapping(shared, architecture):
+    job = {"command": "risk", "input": "t.yaml", "files": {"t.yaml": SUM, "w.csv": WORLDS + "2,2\n0,2\n"}}
+    answer = ended(shared, submit(shared, job, support="w.csv", tolerance=2, architecture=architecture))
+    frontier, (staircase, grid) = answer["result"]["frontier"], answer["pictures"]
+    assert len(ElementTree.fromstring(staircase["svg"]).findall(f"{SVG}circle")) == len(frontier)
+    assert filled_cells(grid) == {name: [str(concept)] for name, concept in frontier[-1]["mapping"].items()}
+
+
 # The data folder
 
 VERSION_1 = """
@@ -324,6 +489,20 @@ def test_schema_version_1_opens_for_one_server_at_a_time(tmp_path):
         old = status(running, "old")
         assert (old["state"], old["result"], old["text"]) == ("done", {"valid": "7"}, "seven")
         assert ended(running, "cut")["result"]["valid"] == "3"
+
+
+def test_the_released_database_keeps_every_job_with_its_files(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "released/stored/jobs.sqlite", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "jobs.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchall() == [(1,)]
+        rows = database.execute("SELECT id, created, result, request FROM jobs ORDER BY number DESC").fetchall()
+    with server(tmp_path) as running:
+        assert len(rows) >= 5
+        for (id, created, result, request), entry in zip(rows, listed(running), strict=True):
+            sent = json.loads(request)
+            assert (entry["id"], entry["created"], entry["input"]) == (id, created, sent["input"])
+            assert call(running, "GET", f"/v1/jobs/{id}/request")[1] == {"files_base64": {}} | sent
+            assert result is None or status(running, id)["result"] == json.loads(result)
 
 
 @pytest.mark.parametrize("cause", ["schema version 99", "not a database"])
@@ -363,8 +542,9 @@ def test_the_host_rule_beyond_loopback(host, code):
 def test_the_token(tmp_path, flags, env):
     with server(tmp_path, "--allow-host", "lab.example", *flags, env=env) as running:
         for given in ("", "Bearer", "Bearer wor", "Bearer wörd", "Basic word"):
-            for method, path in [("POST", "jobs"), ("GET", "jobs/a"), ("DELETE", "jobs/a"), ("GET", "instances")]:
-                assert call(running, method, f"/v1/{path}", None, {"Authorization": given})[0] == 401
+            for path, methods in call(running, "GET", "/openapi.json")[1]["paths"].items():
+                for method in methods:
+                    assert call(running, method.upper(), path, None, {"Authorization": given})[0] == 401
         assert (
             call(running, "POST", "/v1/jobs", QUICK, {"Authorization": "Bearer word", "Host": "lab.example"})[0] == 202
         )
@@ -384,6 +564,38 @@ def test_other_origins_and_hosts_are_refused(shared):
         assert call(shared, "GET", "/", None, headers)[0] == 403, headers
     for headers in [*foreign, {"Sec-Fetch-Site": "cross-site"}]:
         assert call(shared, "POST", "/v1/jobs", QUICK, headers)[0] == 403, headers
+
+
+class Proxy(BaseHTTPRequestHandler):
+    """Serves the server under /tools, and sends it the Host header `server.host`."""
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        headers = {**self.headers, "Host": self.server.host}
+        code, _ = call(self.server.behind, "POST", self.path.removeprefix("/tools"), body, headers)
+        self.send_response(code)
+        self.end_headers()
+
+
+def test_a_page_works_behind_a_proxy_whatever_that_does_to_the_host(tmp_path):
+    flags = ["--token", "word", "--allow-host", "lab.example"]
+    with server(tmp_path, *flags) as running, ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        front, proxy.behind = Server(f"http://127.0.0.1:{proxy.server_port}", None), running
+
+        def code(origin, site=None):
+            headers = {"Authorization": "Bearer word", "Origin": origin} | ({"Sec-Fetch-Site": site} if site else {})
+            return call(front, "POST", "/tools/v1/jobs", {}, headers)[0]
+
+        passed = 422  # The empty job has reached the route.
+        for proxy.host in ("lab.example:8443", "lab.example", running.url.removeprefix("http://")):
+            assert code("https://lab.example:8443", "same-origin") == code(front.url, "same-origin") == passed
+            assert code("http://lab.example:8443") == passed  # Over plain HTTP, a browser does not name the site.
+            assert code("https://lab.example:9", "same-site") == code("https://other.example", "cross-site") == 403
+            assert code("http://other.example") == code("http://lab.example.org") == code(front.url) == 403
+        proxy.host = "other.example"
+        assert code("https://other.example", "same-origin") == 403
+        proxy.shutdown()
 
 
 def test_a_large_body_answers_413(shared):

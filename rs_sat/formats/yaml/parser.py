@@ -19,6 +19,7 @@ _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq",
 _ROW = re.compile(rf"\[([ \n]*(?:{ROW_ITEM})(?:,[ \n]*(?:{ROW_ITEM}))*[ \n]*)\]")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _DASHED_ROW = re.compile(rf"- (?:{ROW_ITEM})(\n +- )(?:{ROW_ITEM})(?:\1(?:{ROW_ITEM}))*")
+_KEY_WITHOUT_COLON = re.compile(r""" *(?:- +)*("[^"\n]*+"|'[^'\n]*+'|\w[^\s:;={]*+)(?! *:(?:\s|\Z))""")
 
 # libyaml refuses JSON's surrogate escapes, a colon at either end of a name inside brackets, and unprintable characters
 # even in a comment. Each is hidden behind a code that Unicode keeps for a program's own use. It also refuses a tab on
@@ -41,7 +42,7 @@ def parse(places: Places) -> Node:
     try:
         return _document(iter(yaml.CBaseLoader(text).get_event, None), places)
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, places) from None
+        raise _missing_colon(error, text, places) or _syntax_error(error, places) from None
 
 
 def _document(events: Iterator[Any], places: Places) -> Node:
@@ -110,6 +111,45 @@ def _unhidden(scalar: Any, original: str) -> str:
         return text.replace(_BACKSLASH, "\\")
     halves = re.sub(f"{_BACKSLASH}u(....)", lambda found: chr(int(found[1], 16)), text)
     return halves.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _missing_colon(error: Any, text: str, places: Places) -> InputError | None:
+    """Without its colon, a key reads as the start of a text that runs on, so libyaml may stop many lines later.
+
+    A line is blamed only if a colon after its first word takes the parser past the place where it stopped.
+    """
+    at, context = error.problem_mark.index, error.context or ""
+    if "flow sequence" in context or text[at : at + 1] == "\t":  # In [...], a colon would also mend a missing comma.
+        return None
+    suspects = [error.context_mark.index] if "simple key" in context else [_read_past(text, at)[0], at]
+    for suspect in suspects:
+        if not (key := _KEY_WITHOUT_COLON.match(text, text.rfind("\n", 0, suspect) + 1)):
+            continue
+        end, name = key.end(), key[1][:60]
+        rest = text[end:].removeprefix(":")
+        mended = f"{text[:end]}: {rest}"
+        later = _read_past(mended, len(mended) - len(text) + at)[1]
+        # The next key may lack its colon too.
+        if later is None or ("simple key" in (later.context or "") and later.context_mark.index > end):
+            if text.startswith(":", end):
+                return places.error(f"not valid YAML: a space is missing after `{name}:`; add it", end)
+            remedy = f"write `{name}:`, or indent the line further if it continues the one above"
+            return places.error(f"not valid YAML: a colon is missing after `{name}`; {remedy}", end)
+    return None
+
+
+def _read_past(text: str, offset: int) -> tuple[int, Any]:
+    """Parses to the end of the line with this offset, and gives the start of the last scalar and any error."""
+    last, line_end = 0, (text + "\n").find("\n", offset)
+    try:
+        for event in iter(yaml.CBaseLoader(text).get_event, None):
+            if event.start_mark.index > line_end:
+                break
+            last = event.start_mark.index if type(event) is yaml.ScalarEvent else last
+    except yaml.MarkedYAMLError as error:
+        if error.problem_mark and error.problem_mark.index <= line_end:
+            return last, error
+    return last, None
 
 
 def _syntax_error(error: Any, places: Places) -> InputError:
