@@ -185,4 +185,5 @@ def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Sco
         seed=seed,
         data=origin.data,
         label_layer=layer,
+        slots=source.slots if isinstance(source, Task) else (),
     )

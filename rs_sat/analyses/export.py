@@ -13,11 +13,15 @@ from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import registry
+from rs_sat.lowering.lower import is_learnt
+from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
+from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.rewrite import by_cases, calls_in, cases_of, conjuncts
 from rs_sat.options import choice
+from rs_sat.render.words import amount
 from rs_sat.runtime.job import Job
 
 Target = Literal["yaml", "dimacs", "asp", "smtlib"]
@@ -60,10 +64,26 @@ def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
 def _same_shortcuts(valid: ValidMappings) -> Problem:
     """In a Problem every valid mapping but one is a shortcut, so the other renamings of a learnt layer are left out."""
     problem = valid.as_problem()
+    if notes := _how_it_differs(valid.lowering):
+        problem = replace(problem, source=problem.source._replace(notes=(*problem.source.notes, *notes)))
     if (harm := valid.lowering.harm()) is None:
         return problem
     intended = ops.and_(*map(takes, problem.outputs, problem.intended))
     return replace(problem, constraints=(*problem.constraints, Formula(ops.or_(harm, intended))))
+
+
+def _how_it_differs(lowering: Lowering) -> list[str]:
+    """What a reader of the file would miss in it, or be surprised to find."""
+    notes = []
+    if isinstance(lowering, TaskLowering) and not lowering.whole:
+        notes.append(
+            f"These constraints come from only {amount(len(lowering.worlds), 'world')} of the support. That is proved "
+            "to allow exactly the same mappings as the whole support, but if you change the constraints or the kind "
+            "of mappings, export again."
+        )
+    if is_learnt(lowering.model):
+        notes.append("Mappings that only rename the concepts are no shortcuts here, and so are excluded.")
+    return notes
 
 
 def _written_out(problem: Problem) -> Problem:

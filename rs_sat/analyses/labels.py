@@ -10,7 +10,7 @@ from typing import Any, Literal, Unpack, get_args
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.measures.bounds import bounds_in_words, query_bounds
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
+from rs_sat.analyses.result import Mapping, Status, Summary, Verdict, naming_worlds
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.language.unparse import spelt
@@ -32,6 +32,11 @@ from rs_sat.render.words import (
 from rs_sat.runtime.job import Job
 
 _MOST_CONSTRAINTS_NAMED = 3
+_STRATEGIES = {
+    "uncertainty": "ask about the output with the most concepts left",
+    "greedy": "ask what leaves the fewest mappings on average",
+    "random": "ask about the outputs in a random order",
+}
 
 
 Strategy = Literal["uncertainty", "greedy", "random"]
@@ -79,19 +84,21 @@ class LabelPlan(Verdict):
 
     _counts = ("valid",)
 
+    @naming_worlds
     def summary(self) -> Summary:
         if self.status != "shortcuts":
             return super().summary()
-        rows = [("strategy", self.strategy), ("start", hedged(self.valid or 0, self.kind, "valid mapping"))]
         steps = [
             f"{i}. {q.output} -> {q.concept} leaves {hedged(q.remaining, q.kind, 'mapping')}"
             for i, q in enumerate(self.queries, 1)
         ]
-        rows += under("queries", steps) + under("bounds", map(bounds_in_words, filter(None, [self.query_bounds])))
-        asked = amount(len(self.queries), "concept label")
-        if self.mapping is None:
-            return f"After {asked}, several mappings are still valid.", rows
-        return f"After {asked}, one mapping is left.", [*rows, ("mapping", assignment(self.mapping, " -> "))]
+        rows = [("start", hedged(self.valid or 0, self.kind, "valid mapping")), *under("queries", steps)]
+        if self.mapping is not None:
+            rows.append(("mapping", assignment(self.mapping, " -> ")))
+        rows.append(("strategy", f"{self.strategy} ({_STRATEGIES[self.strategy]}); `repair` may need fewer labels"))
+        rows += under("bounds", map(bounds_in_words, filter(None, [self.query_bounds])))
+        left = "several mappings are still valid" if self.mapping is None else "one mapping is left"
+        return f"After {amount(len(self.queries), 'concept label')}, {left}.", rows
 
     def own_json(self) -> dict[str, Any]:
         queries = [asdict(query) | {"remaining": decimal(query.remaining)} for query in self.queries]

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields, is_dataclass, replace
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from functools import wraps
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from rs_sat import __version__
 from rs_sat.errors import Exit
 from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.model.digits import READABLE_BELOW, readable
-from rs_sat.model.expr import Value
+from rs_sat.model.expr import Value, Variable
 from rs_sat.render.json import FORMAT, decimal
-from rs_sat.render.words import TextRow, amount, as_text, listed, under
+from rs_sat.render.words import TextRow, amount, as_text, listed, under, worlds_by_name
 
 Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
 Stop = Literal["time", "memory", "interrupt", "cap"]
@@ -19,6 +21,8 @@ Mapping = dict[str, Value]
 """The concept of each output."""
 Summary = tuple[str, list[TextRow]]
 """A headline, and the details under it."""
+
+TO_REPAIR: TextRow = "what to do", "`repair` finds the least supervision that rules out every shortcut"
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
 _STOPS = {
@@ -44,6 +48,7 @@ class Scope:
     fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
     label_layer: str | None = None  # None for a Problem
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
+    slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -83,6 +88,15 @@ class Result:
         """The answer in words, without what it is about."""
         raise NotImplementedError
 
+    @property
+    def names_worlds(self) -> bool:
+        """Whether the names in this result may be those of worlds."""
+        return self.scope.architecture == "joint"
+
+    def by_name(self, text: str) -> str:
+        """The text, with the names of slots in any world that it mentions."""
+        return worlds_by_name(text, self.scope.slots) if self.names_worlds else text
+
     def in_words(self) -> Summary:
         """The answer in words, then why it stopped, then what it is about."""
         headline, rows = self.summary()
@@ -96,12 +110,12 @@ class Result:
     def own_json(self) -> dict[str, Any]:
         """One key for each field of the result's own. A result whose keys are irregular overrides this."""
         left_out = ("scope", "stopped", *self._not_in_json)
-        found = {field.name: _plain(getattr(self, field.name)) for field in fields(self) if field.name not in left_out}
+        found = {each.name: _plain(getattr(self, each.name)) for each in fields(self) if each.name not in left_out}
         return found | {name: decimal(getattr(self, name)) for name in self._counts}
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        about = asdict(self.scope)
+        about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name != "slots"}
         return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:
@@ -127,13 +141,13 @@ class Result:
     def __repr__(self) -> str:
         """One line, whatever the size of the counts and tables."""
         parts = [repr(self.scope.source)]
-        for field in fields(self):
-            value = getattr(self, field.name)
+        for each in fields(self):
+            value = getattr(self, each.name)
             if isinstance(value, int) and value >= READABLE_BELOW:
-                parts.append(f"{field.name}=~{readable(value)}")
-            elif isinstance(value, int | float | str) and (value != field.default or field.name in ("status", "kind")):
+                parts.append(f"{each.name}=~{readable(value)}")
+            elif isinstance(value, int | float | str) and (value != each.default or each.name in ("status", "kind")):
                 text = repr(value)
-                parts.append(f"{field.name}={text if len(text) <= 60 else text[:57] + '...'}")
+                parts.append(f"{each.name}={text if len(text) <= 60 else text[:57] + '...'}")
         return f"{type(self).__name__}({', '.join(parts)})"
 
 
@@ -150,12 +164,23 @@ class Verdict(Result):
     def exit_code(self) -> Exit:
         return Exit.INTENDED_INVALID if self.status == "intended-invalid" else super().exit_code()
 
+    def harm_in_words(self) -> TextRow:
+        """What it means that there is a shortcut."""
+        if self.scope.architecture is None:
+            return "harm", "a model can satisfy every constraint and still get concepts wrong"
+        fit = "every training label" if self.scope.tolerance is None else "the training labels within the tolerance"
+        fault = "lose concepts" if self.scope.label_layer == "learnt" else "get concepts wrong"
+        return "harm", f"a model can fit {fit} and still {fault}"
+
     def summary(self) -> Summary:
         """The words for the status alone."""
         if self.status == "shortcuts":
             return "There are shortcuts.", []
         if self.status == "intended-invalid":
-            return "The intended mapping is invalid.", under("cause", filter(None, [self.violation]))
+            return "The intended mapping is invalid.", [
+                *under("cause", filter(None, [self.violation])),
+                ("what to do", "correct the input, since shortcuts are measured from the intended mapping"),
+            ]
         if self.status == "unknown":
             return "Unknown: there may or may not be shortcuts.", []
         if self.scope.label_layer == "learnt":
@@ -167,6 +192,20 @@ class Verdict(Result):
             assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
             return "Shortcut-free among one-to-one mappings: only the intended one is valid.", [("assumed", assumed)]
         return "Shortcut-free: only the intended mapping is valid.", []
+
+
+R = TypeVar("R", bound=Result)
+
+
+def naming_worlds(summary: Callable[[R], Summary]) -> Callable[[R], Summary]:
+    """Makes a summary show the worlds that it mentions by the names of their slots."""
+
+    @wraps(summary)
+    def named(result: R) -> Summary:
+        headline, rows = summary(result)
+        return headline, [(heading, result.by_name(text)) for heading, text in rows]
+
+    return named
 
 
 def _plain(value: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Literal, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Summary
+from rs_sat.analyses.result import Mapping, Summary, naming_worlds
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.engines.valid import ValidMappings
@@ -54,26 +54,31 @@ class Risk(RowVerdict):
 
     _at_cap = "the frontier was not proved within about a minute; a longer --time-limit searches for longer"
 
+    @naming_worlds
     def summary(self) -> Summary:
         if self.status == "intended-invalid" or not self.frontier:
             return super().summary()
-        worst, near, rows = self.frontier[-1], self.near_shortcut, list[TextRow]()
+        worst, near = self.frontier[-1], self.near_shortcut
+        rows, why, last = list[TextRow](), list[TextRow](), list[TextRow]()
         guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
         if near and near.harmful and near.extra_errors <= worst.extra_errors and worst.concept_errors:
             headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
             rows += under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
-            rows += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
+            why += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
         elif guarantee:
             headline = sentence(guarantee)
-            rows += under("worst mapping", some(moves(self._changes(worst))))
+            why += under("worst mapping", some(moves(self._changes(worst))))
         else:
             headline = "Unknown: no guarantee was proved before the work stopped."
-        rows.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
+        if worst.concept_errors:
+            command = f"`repair --tolerance {self.scope.tolerance or 0}`"
+            last.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
+        last.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
         if self.scope.mappings == "bijective":
-            rows.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
+            last.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
         steps = [
             f"with {percent(point.label_accuracy)} of the labels right, {percent(point.concept_accuracy)} of the "
-            f"concepts ({amount(point.extra_errors, 'extra error')})"
+            f"concepts ({amount(point.extra_errors, 'extra label error')})"
             for point in _spread(self.frontier)
         ]
         if not self.optimal:
@@ -81,7 +86,7 @@ class Risk(RowVerdict):
         elif len(steps) > 1:
             more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(self.frontier) else []
             rows += under("frontier", ["the fewest concepts that a mapping gets right:", *steps, *more])
-        return self.with_row_facts(headline, rows)
+        return self.with_row_facts(headline, rows, why, last)
 
     def _guarantees_around(self, extra_errors: int, at_tolerance: str | None) -> list[str]:
         """What holds just short of a harmful mapping, and what is left of that at the end of the tolerance."""
@@ -98,13 +103,11 @@ class Risk(RowVerdict):
             return None
         labels = percent(max(1 - Fraction((self.noise or 0) + extra_errors, self.rows), Fraction(0)), ceil)
         if concept_errors >= self.concepts:
-            return (
-                f"with {labels} of the labels right, it may be that none of the concepts are" if self.optimal else None
-            )
+            return f"with {labels} of the labels right, every concept may be wrong" if self.optimal else None
         concepts = (
             f"at least {percent(1 - Fraction(concept_errors, self.concepts), floor)}" if concept_errors else "all"
         )
-        return f"with {labels} of the labels right, {concepts} of the concepts are"
+        return f"with {labels} of the labels right, {concepts} of the concepts are right"
 
     def _changes(self, point: RiskPoint) -> Changes:
         intended = self.intended or {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -22,7 +22,7 @@ from rs_sat.model.expr import Value
 from rs_sat.model.lengths import by_name
 from rs_sat.model.task import Task
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under
+from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under, without, world
 from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class RareWorld:
     class_name: Value | None = None
 
     def in_words(self) -> str:
-        which = assignment(self.world) if self.class_name is None else f"the class {self.class_name}"
+        which = world(self.world) if self.class_name is None else f"the class {self.class_name}"
         return f"{which} ({amount(self.count, 'row')})"
 
 
@@ -85,6 +85,9 @@ class RowVerdict(Verdict):
     margin_unknown: bool = False  # whether a search for the margin ran out of time
     near_shortcut: NearShortcut | None = None
     suspect_rows: tuple[SuspectRow, ...] = ()
+    why_no_margin: str | None = None  # why the margin could not be sought at all
+
+    _not_in_json = ("why_no_margin",)
 
     def own_json(self) -> dict[str, Any]:
         found = super().own_json()
@@ -114,38 +117,50 @@ class RowVerdict(Verdict):
             return False
         return near.harmful and near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
 
-    def with_row_facts(self, headline: str, rows: list[TextRow]) -> Summary:
-        """Adds the warnings to a headline, and the margin and the suspect rows to its details."""
-        near, first = self.near_shortcut, list[TextRow]()
+    def with_row_facts(
+        self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
+    ) -> Summary:
+        """Adds the warnings to a headline, and what the rows show to each part of its details."""
+        near, first, why = self.near_shortcut, list[TextRow](), list(why)
         if near and self.fits_worse:
             fewer = amount(-near.extra_errors, "fewer label")
             headline += f" Warning: another mapping fits the table better than the intended one, with {fewer} wrong."
             first.append(("check", "the rules or the concept columns are likely wrong; this is the better mapping:"))
             first += under("", some(moves(near.changes)))
+            last = without("what to do", last)  # No repair mends wrong rules.
         elif near and self.status == "shortcut-free":
             close = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
             if self.fragile:
-                harm = self.cost_and_harm(near.extra_errors, near.concept_accuracy)
-                headline += f" Warning: a mapping that {harm}."
+                headline += f" Warning: a mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
                 first += under("near-shortcut", some(moves(near.changes)))
-                first.append(("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"))
+                last = [("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"), *last]
             if close or len(near.given_up) <= _MOST_SHOWN:
                 worlds = [each.in_words() for each in near.given_up]
                 check = "only these rows rule out a near-shortcut, so check their concepts:"
-                first += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
+                why += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
+        margin = under("margin", filter(None, [self._margin_in_words()]))
+        return headline, [*first, *harm, *margin, *why, *self.suspects_in_words(), *last]
+
+    def _margin_in_words(self) -> str | None:
         if self.margin is not None and (self.margin or self.status == "shortcut-free"):
-            meaning = "the fewest extra label errors of any mapping that gets a concept wrong"
-            rows = [*rows, ("margin", f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})")]
-        elif self.margin_unknown:
-            rows = [*rows, ("margin", "not found in time, so a warning may be missing; `risk` searches for longer")]
-        return headline, first + rows + self.suspects_in_words()
+            meaning = "any mapping with a wrong concept mislabels at least this many more than the intended one"
+            if self.margin <= 0:
+                fit = "more labels right than" if self.margin else "as many labels right as"
+                meaning = f"a mapping with wrong concepts gets {fit} the intended one"
+            return f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})"
+        cause = "not found in time" if self.margin_unknown else self.why_no_margin
+        if cause is None:
+            return None
+        remedy = "; `risk` searches for longer" if self.margin_unknown else ""
+        meaning = "the margin is how few wrong labels let a model get concepts wrong"
+        return f"{cause}, so a warning may be missing ({meaning}){remedy}"
 
     def suspects_in_words(self) -> list[TextRow]:
         if not self.suspect_rows:
             return []
         commonest = nlargest(_MOST_SHOWN, self.suspect_rows, key=lambda each: each.count)
         lines = [
-            f"{assignment(each.world)} has {assignment(each.label)}, not {', '.join(map(str, each.expected.values()))} "
+            f"{world(each.world)} has {assignment(each.label)}, not {', '.join(map(str, each.expected.values()))} "
             f"({amount(each.count, 'row')}{'' if each.row is None else f', first at position {each.row}'})"
             for each in commonest
         ]
@@ -162,13 +177,13 @@ def with_totals(result: V, task: Task) -> V:
     totals, table, knowledge = row_totals(task), task.table, Knowledge(task)
     names = [label.name for label in task.labels]
     suspects = []
-    for world, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
-        right = knowledge.label(world)
+    for true, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
+        right = knowledge.label(true)
         suspects.append(
             SuspectRow(
-                table.wrong_positions.get((world, observed)),
-                table.wrong[world, observed],
-                by_name(task.slots, world),
+                table.wrong_positions.get((true, observed)),
+                table.wrong[true, observed],
+                by_name(task.slots, true),
                 {names[label]: value for label, value in observed},
                 {names[label]: right[label] for label, _ in observed},
             )
@@ -193,7 +208,7 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
         point.concept_errors,
         1 - point.concept_errors / concepts,
         lowering.changes(point.mapping),
-        tuple([RareWorld(by_name(task.slots, world), count, class_named(task, world)) for world, count in given_up]),
+        tuple([RareWorld(by_name(task.slots, rare), count, class_named(task, rare)) for rare, count in given_up]),
     )
     if frontier.margin_proved:
         result = replace(result, margin=first.extra_errors, margin_unknown=False)
@@ -222,6 +237,9 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
 
 def _margin(result: V, task: Task, job: Job) -> V:
     valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
-    with suppress(InputError):  # a `joint` Task may be too large for a tolerance
+    try:
         result = with_frontier(result, valid, valid.frontier(lambda f: job.known(with_frontier(result, valid, f))))
+    except InputError as error:
+        cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
+        result = replace(result, why_no_margin=f"not sought, because {cause}")
     return replace(result, margin_unknown=False)

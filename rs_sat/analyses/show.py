@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from rs_sat import tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Result, Summary
+from rs_sat.analyses.result import Mapping, Result, Summary, naming_worlds
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
@@ -31,7 +31,9 @@ from rs_sat.model.lengths import ABSENT, by_name
 from rs_sat.model.names import first_few
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Formula, Problem
+from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, World
+from rs_sat.render import words
 from rs_sat.render.words import (
     amount,
     assignment,
@@ -70,10 +72,12 @@ class Description(Result):
     with_learnt_layer = True
     _counts = ("outputs", "worlds", "support_size")
 
+    @naming_worlds
     def summary(self) -> Summary:
         if self.stopped and not self.types:
             return "Unknown: the input was not fully examined.", []
-        rows = under("types", some([f"{name}: {domain(values)}" for name, values in self.types.items()]))
+        rows = under("warnings", self.warnings)
+        rows += under("types", some([f"{name}: {domain(values)}" for name, values in self.types.items()]))
         runs = groupby(self.slots, self.slots.__getitem__)
         rows += under("slots", some([f"{listed(list(names))}: {kind}" for kind, names in runs]))
         rows += under("lengths", [f"{name}: {least} to {most}" for name, (least, most) in self.lengths.items()])
@@ -84,12 +88,13 @@ class Description(Result):
         if self.intended:
             rows.append(("intended", assignment(self.intended, " -> ")))
         rows += under("constraints", some(self.constraints))
+        if self.scope.architecture and any(text.endswith(" is pinned") for text in self.constraints):
+            rows.append(("", "(a pinned output is fixed to its intended concept)"))
         if self.worlds is not None:
             rows.append(("worlds", f"{readable(self.worlds)}, {self._support_in_words()}"))
         if self.annotated:
             rows.append(("annotated", amount(self.annotated, "world")))
-        rows += under("examples", [f"{assignment(world)}  =>  {assignment(labels)}" for world, labels in self.examples])
-        rows += under("warnings", self.warnings)
+        rows += under("examples", ["  =>  ".join(map(words.world, example)) for example in self.examples])
         sizes = [amount(len(self.slots), "slot")] if self.scope.architecture else []
         sizes += [] if self.outputs is None else [amount(self.outputs, "output")]
         return f"A {'Task' if self.scope.architecture else 'Problem'} with {' and '.join(sizes)}.", rows
@@ -142,7 +147,21 @@ def _describe_problem(problem: Problem, warnings: list[str]) -> Description:
 def _labels(task: Task) -> dict[str, str]:
     if table := class_table_of(task):
         return {table.label.name: table.title}
-    return {y.name: spelt(y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels}
+    return {y.name: _rule(task, y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels}
+
+
+def _rule(task: Task, label: Formula) -> str:
+    """An item of a list label may exist for only some lengths of a varying array, and is then given for those."""
+    if label.text or not task.lengths:
+        return spelt(label)
+    shapes: dict[str, list[str]] = {}
+    for shape in task.lengths.shapes():
+        there = {slot.index: ops.var(slot) for slot in shape.present}
+        gone = {slot.index: ops.const(ABSENT) for slot in shape.lacking}
+        shapes.setdefault(spelt(Formula(substitute([label.expr], there | gone)[0])), []).append(str(shape))
+    if shapes.pop(spelt(Formula(ops.const(ABSENT))), None) is None:
+        return spelt(label)
+    return "; ".join(some([f"{rule} where {' or '.join(some(where, 4))}" for rule, where in shapes.items()], 4))
 
 
 def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:

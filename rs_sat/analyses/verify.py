@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Status, Summary
+from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, naming_worlds
 from rs_sat.analyses.rows import RowVerdict, with_quick_margin
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
@@ -16,7 +16,7 @@ from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
 from rs_sat.model.problem import Assignment
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import amount, assignment, moves, some, under
+from rs_sat.render.words import amount, moves, some, under, world
 from rs_sat.runtime.job import Job
 
 
@@ -38,19 +38,22 @@ class Verification(RowVerdict):
 
     with_learnt_layer = True
 
+    @naming_worlds
     def summary(self) -> Summary:
         if self.status != "shortcuts" or not self.changes:
             return self.with_row_facts(*super().summary())
+        mild = "this shortcut was chosen to be close to the intended mapping, so others may be worse; see `analyse`"
+        harm = [self.harm_in_words(), ("", mild)]
         rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
         if wrong := self.mislabelled:
             kind = "unseen world" if self.scope.tolerance is None else "world"
-            rows.append(("mislabels", f"the {kind} {assignment(wrong.world)}, where {assignment(wrong.label)}"))
-            rows.append(("", f"it predicts {assignment(wrong.predicted)}, where {assignment(wrong.predicted_label)}"))
+            rows.append(("mislabels", f"the {kind} {{{world(wrong.world)}}}, where {world(wrong.label)}"))
+            rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, where {world(wrong.predicted_label)}"))
         elif self.unseen is False:
             rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
         outputs = amount(len(self.changes), "output")
         headline = f"There is a shortcut: this valid mapping differs from the intended one at {outputs}."
-        return self.with_row_facts(headline, rows)
+        return self.with_row_facts(headline, harm, rows, [TO_REPAIR])
 
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from rs_sat.model.digits import READABLE_BELOW, readable
-from rs_sat.model.expr import Value
+from rs_sat.model.expr import Value, Variable
 from rs_sat.render.escape import printable
 
 if TYPE_CHECKING:
@@ -30,6 +31,15 @@ def as_text(headline: str, rows: Sequence[TextRow]) -> str:
 
 def under(heading: str, texts: Iterable[str]) -> list[TextRow]:
     return [("" if position else heading, text) for position, text in enumerate(texts)]
+
+
+def without(heading: str, rows: Iterable[TextRow]) -> list[TextRow]:
+    """The rows, less those under this heading."""
+    kept, current = [], ""
+    for row in rows:
+        if (current := row[0] or current) != heading:
+            kept.append(row)
+    return kept
 
 
 def sentence(words: str) -> str:
@@ -78,7 +88,11 @@ def assignment(values: Mapping[str, Value], sign: str = " = ") -> str:
 
 
 def moves(changes: Mapping[str, tuple[Value, Value]] | None) -> list[str]:
-    return [f"{name} -> {now} (intended: {was})" for name, (was, now) in (changes or {}).items()]
+    """Under `joint` or `rewired` an output has the name of its intended concept, which is then not repeated."""
+    return [
+        f"{name} -> {now}" + ("" if name == was else f" (intended: {was})")
+        for name, (was, now) in (changes or {}).items()
+    ]
 
 
 def domain(values: tuple[Value, ...]) -> str:
@@ -98,7 +112,7 @@ def world(values: Mapping[str, Value]) -> str:
         return in_full
     ((usual, times),) = Counter(values.values()).most_common(1)
     if times == len(values):
-        return f"all {times:,} slots are {usual}"
+        return f"all {times:,} values are {usual}"
     if {*values.values()} == {0, 1} and 4 * (zeros := list(values.values()).count(0)) >= len(values):
         usual, times, others = 0, zeros, [name for name, value in values.items() if value]
     elif 2 * times > len(values):
@@ -106,6 +120,20 @@ def world(values: Mapping[str, Value]) -> str:
     else:
         return in_full
     return min(in_full, f"{', '.join(some(others, _MOST_PAIRS))} (the other {times:,} are {usual})", key=_room)
+
+
+def worlds_by_name(text: str, slots: Sequence[Variable]) -> str:
+    """The text with each name of a world, such as `(0, 1)`, as `{a = 0, b = 1}`. One after `=` is a label's value."""
+
+    def words(name: re.Match[str]) -> str:
+        parts = name[1].split(", ")
+        if len(parts) != len(slots):
+            return name[0]
+        values = {slot.name: int(part) if part in ("0", "1") else part for slot, part in zip(slots, parts, strict=True)}
+        fits = all(part in map(str, slot.domain) for slot, part in zip(slots, parts, strict=True))
+        return f"{{{world(values)}}}" if fits else name[0]
+
+    return re.sub(r"(?<!= )(?<!\w)\(([^()]+)\)", words, text)
 
 
 def _room(text: str) -> tuple[bool, int]:

@@ -70,7 +70,7 @@ def test_a_count_says_what_was_counted():
         ({"status": "intended-invalid", "violation": "a == 1 fails"}, ["is invalid", "a == 1 fails"]),
         ({"status": "shortcut-free", "valid": 1, "scope": Scope("p", "", "bijective")}, ["one-to-one", "assumed"]),
         (
-            {"explanation": Explanation(("0 and 1 swap",), ("2 and 3 merge",), ((4, 5),))},
+            {"explanation": Explanation(("0 and 1 swap",), ("2 and 3 merge",), ((4, 5),), True)},
             ["0 and 1", "2 and 3", "(4, 5)"],
         ),
     ],

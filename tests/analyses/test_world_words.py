@@ -12,7 +12,7 @@ LIGHTS = dict.fromkeys(["green_light", "red_light", "car", "person", "rider", "s
         ({"a": 3, "x[0]": 1, "x[1]": 2}, "a = 3, x = [1, 2]"),
         ({"x[1]": 1, "x[2]": 2}, "x[1] = 1, x[2] = 2"),
         ({"c[0][0]": 1, "c[0][1]": 2, "c[1][0]": 2, "c[1][1]": 1}, "c[0] = [1, 2], c[1] = [2, 1]"),
-        (LIGHTS, "all 8 slots are 0"),
+        (LIGHTS, "all 8 values are 0"),
         (LIGHTS | {"red_light": 1, "car": 1}, "red_light, car (the other 6 are 0)"),
         (LIGHTS | {"red_light": 1, "car": 2}, "red_light = 1, car = 2 (the other 6 are 0)"),
         (dict.fromkeys(LIGHTS, 1) | {"car": 0}, "car = 0 (the other 7 are 1)"),

@@ -58,19 +58,19 @@ def read(capfd):
 
 def test_risk_leads_with_the_guarantee_and_says_what_it_assumes(read):
     headline, blocks = read(f"risk {TAIL}")
-    assert headline == "With 94.3% of the labels right, at least 99.5% of the concepts are."
+    assert headline == "With 94.3% of the labels right, at least 99.5% of the concepts are right."
     assert re.fullmatch(r"digit\(3\) -> \d \(intended: 3\)", *blocks["worst mapping"])
     assert blocks["assumed"] == ["predictions depend on the true concepts alone, and not on what else an image shows"]
-    assert blocks["frontier"][-1] == "with 98.3% of the labels right, 99.5% of the concepts (10 extra errors)"
+    assert blocks["frontier"][-1] == "with 98.3% of the labels right, 99.5% of the concepts (10 extra label errors)"
     headline, blocks = read(f"risk {TAIL} --tolerance 9 --mappings bijective")
-    assert headline == "With 98.4% of the labels right, all of the concepts are."
+    assert headline == "With 98.4% of the labels right, all of the concepts are right."
     assert "one-to-one" in blocks["assumed"][1]
 
 
 def test_risk_leads_with_a_harmful_mapping_and_what_holds_short_of_it(read):
     headline, blocks = read(f"risk {RARE}")
     assert headline == f"A {ONE_ROW}"
-    assert blocks["guarantee"] == ["with 100% of the labels right, all of the concepts are"]
+    assert blocks["guarantee"] == ["with 100% of the labels right, all of the concepts are right"]
     assert len(blocks["this mapping"]) == 10
 
 

@@ -114,7 +114,7 @@ def test_the_grid_is_the_same_from_the_worlds_that_suffice(load, monkeypatch):
         rs_sat.count_solutions, "__kwdefaults__", rs_sat.count_solutions.__kwdefaults__ | {"method": "structure"}
     )
     page = Page(rs_sat.report(task).html)
-    assert "these allow the same mappings" in page.text
+    assert "would allow the same mappings" in page.text
     uses = [sum(mapping[output] == concept for mapping in valid) for output in valid[0] for concept in range(4)]
     assert page.texts("td") == [str(round(100 * n / len(valid))) if n else "" for n in uses]
 

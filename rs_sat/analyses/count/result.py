@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from math import log10
 from typing import Any, Self
 
-from rs_sat.analyses.result import Status, Summary
+from rs_sat.analyses.result import TO_REPAIR, Status, Summary, naming_worlds
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
 from rs_sat.errors import Exit
 from rs_sat.model.digits import READABLE_BELOW, readable, scientific
+from rs_sat.model.lengths import by_name
 from rs_sat.model.task import world_name
 from rs_sat.render.json import decimal
-from rs_sat.render.words import TextRow, hedged, sentence, some, under
+from rs_sat.render.words import TextRow, amount, hedged, sentence, some, under, world
 
 ENGINE_NAMES = {
     "enumerate": "enumeration",
@@ -28,7 +29,7 @@ ENGINE_NAMES = {
     "bounded": "a bounded search",
 }
 _LONGEST_FORMULA = 400  # characters that are still worth showing in a terminal
-_WORLDS_SHOWN = 12
+_WORLDS_SHOWN = 5
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -92,6 +93,7 @@ class Count(RowVerdict):
             return "this class table has too many valid mappings to count; `risk` says how wrong they can be"
         return super()._at_cap
 
+    @naming_worlds
     def summary(self) -> Summary:
         headline, rows = super().summary()
         if self.status in ("shortcuts", "shortcut-free") and (self.valid is not None or self.formula):
@@ -104,11 +106,23 @@ class Count(RowVerdict):
             if self.renamings:
                 rows = [row for row in rows if row[0] != "renamings"]
                 rows.insert(1, ("renamings", f"exactly {readable(self.renamings)} of those rename, and lose nothing"))
-            if self.formula:
-                rows.append(
-                    ("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it")
-                )
-        return self.with_row_facts(headline, rows + _explained(self.explanation or Explanation()))
+        why, last = self.explanation or Explanation(), list[TextRow]()
+        if self.status == "shortcuts":
+            rows.append(self.harm_in_words())
+            last += [TO_REPAIR, ("", "`verify` shows one shortcut, and `analyse` every output that can go wrong")]
+        if self.formula:
+            last.append(("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"))
+        reasons = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
+        return self.with_row_facts(headline, rows, reasons, last + self._deciding_worlds(why))
+
+    def _deciding_worlds(self, why: Explanation) -> list[TextRow]:
+        """Worlds that an engine merely came across tell the reader nothing, and are left to the JSON."""
+        if not why.worlds or not why.worlds_suffice:
+            return []
+        slots, left = self.scope.slots, len(why.worlds) - _WORLDS_SHOWN
+        lines = [world(by_name(slots, each)) if slots else world_name(each) for each in why.worlds[:_WORLDS_SHOWN]]
+        title = f"just {amount(len(why.worlds), 'world')} would allow the same mappings as the whole support:"
+        return under("worlds", [title, *lines, *[f"... and {left:,} more"] * (left > 0)])
 
     def _amount(self, number: int | None, noun: str) -> str:
         return f"about {scientific(self.log10 or 0)} {noun}s" if number is None else hedged(number, self.kind, noun)
@@ -121,11 +135,3 @@ class Count(RowVerdict):
                 f"{1 - self.delta:.12g} (epsilon {self.epsilon:g}, delta {self.delta:g})"
             )
         return f"{'a lower bound' if self.kind == 'lower-bound' else self.kind}, by {engine}"
-
-
-def _explained(why: Explanation) -> list[TextRow]:
-    rows = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
-    if why.worlds:
-        role = "allow the same mappings as the whole support" if why.worlds_suffice else "did the work"
-        rows += under("worlds", [f"these {role}:", *some([world_name(world) for world in why.worlds], _WORLDS_SHOWN)])
-    return rows

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rs_sat.analyses.result import Mapping, Summary, Verdict
+from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
 from rs_sat.errors import Exit
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes, Mislabelled
 from rs_sat.model.expr import Value
+from rs_sat.model.names import for_people
 from rs_sat.model.task import World
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import (
@@ -22,6 +23,7 @@ from rs_sat.render.words import (
     rounded,
     some,
     under,
+    world,
 )
 
 _FEW_ROWS = 20  # a mapping nearly fits if it mislabels at most one training row in so many
@@ -43,8 +45,8 @@ class Collision:
     def lines(self) -> list[str]:
         differing = [slot for slot, value in self.worlds[0].items() if value != self.worlds[1][slot]]
         sides = [
-            f"{assignment({slot: world[slot] for slot in differing})}, where {assignment(label)}"
-            for world, label in zip(self.worlds, self.labels, strict=True)
+            f"{assignment({slot: values[slot] for slot in differing})}, where {world(label)}"
+            for values, label in zip(self.worlds, self.labels, strict=True)
         ]
         return ["two training worlds that differ only as follows:", *sides]
 
@@ -101,6 +103,7 @@ class Diagnosis(Verdict):
     def _settled(self) -> Exit | None:
         return None if self.status == "unknown" else Exit.ANSWERED
 
+    @naming_worlds
     def summary(self) -> Summary:
         rows = under("cause", filter(None, [self.violation]))
         if self.concept_accuracy is not None:
@@ -128,7 +131,7 @@ class Diagnosis(Verdict):
             if (self.mislabelled_rows or 0) > (self.scope.tolerance or 0):
                 return f"The model {learnt} that is not valid: it mislabels {self._training_mistakes()}."
             if self.mislabelled_rows is not None or self.loses is not None:
-                cause = "a pin, an annotation or a constraint"
+                cause = "a concept label or a constraint of the input"
                 cause = (
                     f"is not one-to-one, or breaks {cause}" if self.scope.mappings == "bijective" else f"breaks {cause}"
                 )
@@ -190,10 +193,7 @@ class Diagnosis(Verdict):
         totals = [] if self.mislabelled_rows is None else [self._training_mistakes()]
         if self.mislabelled_unseen:
             totals.append(f"{amount(self.mislabelled_unseen, 'world')} that training never shows")
-        examples = [
-            f"{assignment(w.world)}: {assignment(w.predicted_label)}, not {assignment(w.label)}"
-            for w in self.mislabelled
-        ]
+        examples = [f"{world(w.world)}: {world(w.predicted_label)}, not {world(w.label)}" for w in self.mislabelled]
         rows = under("mislabels", [", and ".join(totals) or "these worlds, among others", *examples])
         if self._nearly_fits():
             remark = f"training may not notice so few rows; --tolerance {self.mislabelled_rows} allows for them"
@@ -205,11 +205,11 @@ class Diagnosis(Verdict):
         return self.status == "invalid" and (self.scope.tolerance or 0) < (self.mislabelled_rows or 0) <= few
 
     def _advice_rows(self) -> list[TextRow]:
-        rows = under("label next", some(self.advice, 8))
+        rows = under("label next", some(list(map(for_people, self.advice)), 8))
         if self.renaming:
             return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
         if self.loses:
-            others = "" if self.repair is None else f"; `repair` needs {amount(len(self.repair), 'pin')} in all"
+            others = "" if self.repair is None else f"; `repair` labels {amount(len(self.repair), 'output')} in all"
             return [*rows, ("why", f"labels for these keep apart what this model merged{others}")]
         if self.repair is None:
             return rows

@@ -22,5 +22,7 @@ def fewest_queries(count: int, kind: Kind, concepts: int) -> int:
 
 
 def bounds_in_words(bounds: tuple[int, int]) -> str:
-    fewest = amount(bounds[0], "concept label")
-    return f"any strategy may need {fewest}, and {bounds[1]} always suffice (Takemura, Theorem 2)"
+    """The lower bound only counts mappings, so the true need may be higher, and that of one known mapping lower."""
+    enough = amount(bounds[1], "concept label")
+    need = f"between {bounds[0]:,} and {enough}" if bounds[0] < bounds[1] else enough
+    return f"singling out an unknown valid mapping takes {need} at worst (Takemura, Theorem 2)"

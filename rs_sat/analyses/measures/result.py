@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rs_sat.analyses.measures.bounds import bounds_in_words
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
-from rs_sat.analyses.result import Mapping, Status, Summary, Verdict
+from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, Verdict
 from rs_sat.engines.engine import Kind
 from rs_sat.errors import InputError, RsSatError, suggestion
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.digits import in_full, readable
 from rs_sat.model.expr import Value
 from rs_sat.render.json import decimal
-from rs_sat.render.words import TextRow, amount, assignment, hedged, listed, sentence, some, under
+from rs_sat.render.words import TextRow, amount, assignment, hedged, listed, rounded, sentence, some, under
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 Mechanism = Literal["none", "components", "single-orbit", "other"]
 _MECHANISMS = {
-    "components": "independent components: each one with shortcuts needs labels of its own",
+    "components": "several components have shortcuts, and labelling the outputs of one settles no other",
     "single-orbit": "one orbit: every shortcut is the intended mapping with its concepts renamed",
-    "other": "neither one orbit of renamings nor independent components",
+    "other": "the outputs that can go wrong are all linked, and some shortcut is more than a symmetry of the concepts",
 }
+_MOST_LINES = 12
 
 
 class Head(NamedTuple):
@@ -144,51 +145,89 @@ class Analysis(Verdict):
         return headline, rows if self.status == "intended-invalid" else [*slot_rows(self), *rows, *self.measures()]
 
     def measures(self) -> Iterator[TextRow]:
-        def bound(name: str) -> str:
-            return "at least " if name in self.bounds else ""
+        """How much can go wrong, why, what to do about it, and last the theory."""
+        rows = [*self._extent(), *self._causes(), *[TO_REPAIR] * (self.status == "shortcuts"), *self._theory()]
+        for heading, text in [*rows, *self._gaps()]:
+            yield heading, self.by_name(text)
 
+    def _at_least(self, measure: str) -> str:
+        return "at least " if measure in self.bounds else ""
+
+    def _extent(self) -> Iterator[TextRow]:
         if self.renamings and self.valid:
             harmless = f"exactly {readable(self.renamings)} of them only rename, and are no shortcuts"
             yield "valid", f"{hedged(self.valid, self.kind, 'mapping')}; {harmless}"
-        if self.from_rules is not None and self.from_data is not None and self.status == "shortcuts":
-            yield "fault", _fault(self.from_rules, self.from_data)
-        if self.components is not None:
-            yield from under("components", some([listed(part) for part in self.components], 12))
         if self.disagreement is not None and self.possible is not None:
-            yield "disagreement", f"{len(self.disagreement)} of {amount(len(self.possible), 'output')}"
+            fault = "another concept, if only by renaming" if self.renamings else "a wrong concept"
+            share = f"{len(self.disagreement):,} of {amount(len(self.possible), 'output')}"
+            yield (
+                "disagreement",
+                f"{share} can get {fault}",
+            )
             # The renamings of a learnt layer give most outputs every concept, which is not worth a line each.
             anything = self.omitted is not None and all(self.possible[h.output] == h.concepts for h in self.heads)
             lines = some([f"{name}: {listed(self.possible[name])}" for name in self.disagreement])
             yield from under("possible", ["any concept for any output, by renaming"] if anything else lines)
-            uneven = not anything or any(len(set(row)) > 1 for row in (self.marginals or {}).values())
-            if self.marginals is not None and self.disagreement and uneven:
-                kind = "exact" if self.marginals_kind == "exact" else "estimated"
-                yield "marginals", f"the share of the valid mappings with each concept, from {kind} counts:"
-                rows = [_shares(name, self.possible[name], self.marginals[name]) for name in self.disagreement[:12]]
-                yield from under("", rows + ["--json has the rest"] * (len(self.disagreement) > 12))
-        if self.ambiguity is not None:
-            yield (
-                "ambiguity",
-                f"{bound('ambiguity')}{self.ambiguity} (the most outputs at which two valid mappings differ)",
-            )
+            yield from under("marginals", self._marginals_in_words(self.possible, self.disagreement, anything))
+        if self.ambiguity:
+            meaning = "the most outputs at which two valid mappings differ"
+            yield "ambiguity", f"{self._at_least('ambiguity')}{self.ambiguity} ({meaning})"
+
+    def _marginals_in_words(
+        self, possible: dict[str, tuple[Value, ...]], names: Sequence[str], brief: bool
+    ) -> list[str]:
+        if self.marginals is None or not names:
+            return []
+        source = f"from {'exact' if self.marginals_kind == 'exact' else 'estimated'} counts"
+        if all(len(set(row)) == 1 for row in self.marginals.values()):
+            return [] if brief else [f"each possible concept has an equal share of the valid mappings, {source}"]
+        rows = [_shares(name, possible[name], self.marginals[name]) for name in names[:_MOST_LINES]]
+        more = ["--json has the rest"] * (len(names) > _MOST_LINES)
+        return [f"the share of the valid mappings with each concept, {source}:", *rows, *more]
+
+    def _causes(self) -> Iterator[TextRow]:
+        if self.from_rules is not None and self.from_data is not None and self.status == "shortcuts":
+            yield "fault", _fault(self.from_rules, self.from_data)
+        if self.mechanism in _MECHANISMS:
+            yield "mechanism", self._mechanism_in_words(self.mechanism)
+        if self.components is not None and len(self.components) == 1:
+            yield "components", "1: the constraints link all the outputs"
+        elif self.components is not None:
+            title = f"{amount(len(self.components), 'group')} of outputs, with no constraint between the groups:"
+            yield from under("components", [title, *some([listed(part) for part in self.components], _MOST_LINES)])
+
+    def _mechanism_in_words(self, mechanism: str) -> str:
+        """Being one-to-one draws no edge in the graph, and yet it can tie components together."""
+        if mechanism != "components":
+            return _MECHANISMS[mechanism]
+        words = _MECHANISMS[mechanism]
+        if self.scope.mappings == "bijective" or self.scope.architecture == "permuted":
+            words = "several components have shortcuts, but the mapping is one-to-one, so one label may settle several"
+        return words + ("; every shortcut only renames the concepts" if self.single_orbit else "")
+
+    def _theory(self) -> Iterator[TextRow]:
+        if self.query_bounds and self.query_bounds[1]:
+            yield "queries", bounds_in_words(self.query_bounds)
         if self.discriminative:
             yield "discriminative", "yes: exchanging two concepts never leaves a valid mapping valid"
         elif swap := self.transposition:
-            unused = ", which uses neither," if swap.mapping == swap.swapped else ""
-            yield (
-                "discriminative",
-                f"no: exchanging {swap.concepts[0]} and {swap.concepts[1]} keeps this mapping{unused} valid:",
-            )
-            yield "", assignment(swap.mapping, " -> ")
+            pair = f"{swap.concepts[0]} and {swap.concepts[1]}"
+            if swap.mapping == swap.swapped:
+                cause = f"a valid mapping uses neither of {pair}, so exchanging them changes nothing"
+                yield "discriminative", f"not by the definition, which here is no sign of a shortcut: {cause}"
+            else:
+                yield "discriminative", f"no: exchanging {pair} keeps this mapping valid:"
+                yield "", assignment(swap.mapping, " -> ")
         if self.automorphisms is not None:
-            yield "automorphisms", bound("automorphisms") + amount(self.automorphisms, "renaming") + " of the concepts"
-            cycles = ["".join(f"({' '.join(cycle)})" for cycle in generator) for generator in self.generators or ()]
-            yield from under("generators", some(cycles, 12))
-        if self.mechanism in _MECHANISMS:
-            also = "; they also form one orbit" if self.single_orbit and self.mechanism == "components" else ""
-            yield "mechanism", _MECHANISMS[self.mechanism] + also
-        if self.query_bounds:
-            yield "queries", bounds_in_words(self.query_bounds)
+            meaning = "the renamings of the concepts that keep all valid mappings valid; changing nothing is one"
+            yield "automorphisms", f"{self._at_least('automorphisms')}{rounded(self.automorphisms)} ({meaning})"
+            cycles = [
+                "; ".join(" <-> ".join(c) if len(c) == 2 else " -> ".join([*c, c[0]]) for c in generator)
+                for generator in self.generators or ()
+            ]
+            yield from under("generators", some(cycles, _MOST_LINES))
+
+    def _gaps(self) -> Iterator[TextRow]:
         wanted = ("components", "disagreement", "valid", "ambiguity", "discriminative", "automorphisms", "marginals")
         if self.omitted is not None:
             by_reason: dict[str, list[str]] = {}

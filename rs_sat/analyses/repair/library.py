@@ -20,6 +20,7 @@ from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
+from rs_sat.model.names import for_people, reworded
 from rs_sat.model.problem import Assignment, Candidate, Formula, Label, Problem, Text
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -80,7 +81,8 @@ class Library(Candidates[int]):
         if entry.constraint:
             parts.append(f"add the constraint {spelt(self._outputs.constraint(entry.constraint))}")
         parts += [f"also train on the label {spelt(label.value)}" for label in entry.labels]
-        return f"{entry.name} (cost {entry.cost}): " + "; ".join(parts)
+        title = f"{entry.name} (cost {entry.cost}): "
+        return reworded(title + "; ".join(parts), title + "; ".join(map(for_people, parts)))
 
     def applied(self, chosen: Sequence[int]) -> Problem | Task:
         return with_candidates(self.model, chosen)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rs_sat.analyses.export import export
-from rs_sat.analyses.result import Mapping, Summary, Verdict
+from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
 from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.names import for_people
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 from rs_sat.options import whole
@@ -22,10 +23,15 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _CANDIDATES = {"pins": "pin", "library": "candidate", "annotations": "annotation", "examples": "example"}
+_MEANINGS = {
+    "pins": "a pin fixes one output to its intended concept, as concept labels for that output do in training",
+    "annotations": "an annotation is one training example whose concepts are labelled too",
+    "examples": "an example is one more training row, with its label and no concept labels",
+}
 _OTHER_CANDIDATES = {
-    "library": "add a candidate that rules it out, or use --by pins",
-    "annotations": "it predicts every training world rightly; widen the support, or use --by pins",
-    "examples": "more labelled data cannot rule it out; use --by annotations or --by pins",
+    "library": "add a candidate that rules it out, or label outputs with --by pins",
+    "annotations": "it predicts every training world rightly; widen the support, or label outputs with --by pins",
+    "examples": "more labelled data cannot rule it out; label concepts, with --by annotations or --by pins",
 }
 _MOST_ADVICE = 200  # lines; --json has them all
 _LONGEST_NUMBER = 10**4300  # where Python's own reader of JSON gives up
@@ -153,6 +159,11 @@ class Repair(Verdict):
     def _settled(self) -> Exit | None:
         return Exit.NO_REPAIR if self.status == "impossible" else None
 
+    @property
+    def names_worlds(self) -> bool:
+        return super().names_worlds or self.by in ("annotations", "examples")
+
+    @naming_worlds
     def summary(self) -> Summary:
         if self.plan is None:
             headline, rows = self._repair_in_words()
@@ -172,7 +183,7 @@ class Repair(Verdict):
         needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
         budget = amount(self.budget or 0, "label")
         if self.status == "repaired":
-            why = "the rest go where they widen the margin most, and then evenly"
+            why = "the rest go where wrong concepts would cost a model the fewest labels, and then evenly"
             return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
         rows += [("needed", needed), *under("stays open", [listed(self.open)] if self.open else [])]
         rows += under("survivor", some(moves(self.survivor_changes)))
@@ -195,7 +206,8 @@ class Repair(Verdict):
         among = " among one-to-one mappings" if self.scope.mappings == "bijective" else ""
         if not self.added and not self.cost:
             return f"Nothing to repair: the input is already shortcut-free{among}.", []
-        rows = under("advice", some(self.advice, _MOST_ADVICE))
+        rows = under("advice", some(list(map(for_people, self.advice)), _MOST_ADVICE))
+        rows += [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
         rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}"))
         size = f" with {amount(len(self.added), noun)}" if self.added else ""
         verdict = f"Repaired{size} at a cost of {_cost(self.cost)}"

@@ -22,8 +22,10 @@ from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
 from rs_sat.model.lengths import ABSENT, by_name
+from rs_sat.model.names import reworded
 from rs_sat.model.problem import Assignment, Formula
 from rs_sat.model.task import Annotation, Task, World, world_name
+from rs_sat.render import words
 from rs_sat.runtime.job import Job
 
 
@@ -56,8 +58,10 @@ class Worlds(Candidates[World]):
     def name(self, candidate: World) -> str:
         return world_name(candidate)
 
-    def _spelt(self, world: World) -> str:
-        return ", ".join(f"{slot} = {value}" for slot, value in by_name(self.task.slots, world).items())
+    def _advice_about(self, world: World, before: str, after: str = "") -> str:
+        values = by_name(self.task.slots, world)
+        in_full = ", ".join(f"{slot} = {value}" for slot, value in values.items())
+        return reworded(f"{before} {in_full}{after}", f"{before} {words.world(values)}{after}")
 
     def literal(self, candidate: World) -> int:
         if candidate not in self._literals:
@@ -120,7 +124,7 @@ class Annotations(Worlds):
     def advice(self, candidate: World) -> str:
         if (name := class_named(self.task, candidate)) is not None:
             return f"label the concepts of a training example of the class {name}"
-        return f"label the concepts of a training example with {self._spelt(candidate)}"
+        return self._advice_about(candidate, "label the concepts of a training example with")
 
     def fallback(self) -> list[World] | None:
         """Worlds that show every entry of every table fix them all."""
@@ -193,8 +197,8 @@ class Examples(Worlds):
         values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
         label = ", ".join(f"{label.name} = {value}" for label, value in values if value not in (None, ABSENT))
         if copies > 1:
-            return f"collect {copies:,} training examples with {self._spelt(candidate)}; each has {label}"
-        return f"collect a training example with {self._spelt(candidate)}; it has {label}"
+            return self._advice_about(candidate, f"collect {copies:,} training examples with", f"; each has {label}")
+        return self._advice_about(candidate, "collect a training example with", f"; it has {label}")
 
     def applied(self, chosen: Sequence[World]) -> Task:
         task = self.task

@@ -78,6 +78,8 @@ def _plain(cell: Any) -> Any:
 class MemoryTable(Table):
     """Rows count from 0, as Python indexes them. Rows that have no names give the columns `in_order`."""
 
+    _missing_column = "rename the columns so that there is one for every {kind}"
+
     def __init__(self, table: Snapshot, name: str, in_order: Sequence[str], kind: str = "slot") -> None:
         self._name, self._kind, (self._data, header) = name, kind, table
         if header is None and isinstance(self._data, list) and any(isinstance(row, Mapping) for row in self._data):

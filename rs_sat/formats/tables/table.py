@@ -25,6 +25,8 @@ class Batch(NamedTuple):
 class Table(ABC):
     """A table that is read once. `line` is where its header stands."""
 
+    _missing_column = "a header must name every {kind}, in a file with commas, semicolons or tabs between"
+
     def __init__(self, header: list[str], line: int) -> None:
         self.header, self.line = header, line
         self.above: list[tuple[int, list[str]]] = []  # the lines of a file above its header
@@ -70,7 +72,7 @@ class Table(ABC):
         for name in names:
             if name not in found:
                 titles = first_few([repr(title[:40]) for title in self.header])
-                remedy = f"a header must name every {kind}, in a file with commas, semicolons or tabs between"
+                remedy = self._missing_column.format(kind=kind)
                 raise InputError(f"no column for the {kind} {name!r} among {titles}; {remedy}", self.at(self.line))
         return found
 

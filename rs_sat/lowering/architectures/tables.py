@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rs_sat.lowering.architectures.layout import Layout
-from rs_sat.model.names import first_few
+from rs_sat.model.names import first_few, reworded
 
 
 class Shared(Layout):
@@ -17,7 +17,8 @@ class Shared(Layout):
         return "; ".join(f"the table {name} serves {slots}" for name, slots in served.items())
 
     def label_advice(self, output: int) -> str:
-        return f"label images of the {self.table_name(output)} {self.intended[output]}"
+        kind, value = self.table_name(output), self.intended[output]
+        return reworded(f"label images of the {kind} {value}", f"label some inputs whose true {kind} is {value}")
 
 
 class PerSlot(Layout):
