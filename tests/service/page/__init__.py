@@ -1,0 +1,1 @@
+"""The web page in Chromium, against a real server on loopback. As a package, its tests can share both."""
