@@ -18,7 +18,11 @@ export function packed(files) {
   };
 }
 
-export const inspect = (file, format) => call("detect", "POST", { input: nameOf(file), ...packed([file]), format });
+export async function inspect(file, format) {
+  const found = await call("detect", "POST", { input: nameOf(file), ...packed([file]), format });
+  const plain = (path) => path?.replace(/^(\.\/)+/, "");
+  return { ...found, support: plain(found.support), named_files: found.named_files.map(plain) };
+}
 
 // Resolves once `detected` is about the input as it stands.
 export async function detect() {
@@ -39,9 +43,9 @@ export async function detect() {
   if (workspace.input !== input || asked !== awaited) await detect();
 }
 
-// An option that does not apply to this input is neither shown nor sent.
-export function applies(option) {
-  return option.name === "format" || (detected?.format ? detected.options.includes(option.name) : !option.formats);
+// An option that does not apply to this input is neither shown nor sent. In doubt, one that is set stays.
+export function applies({ name, formats }) {
+  return detected?.format ? detected.options.includes(name) : !formats || Boolean(workspace.options[name]);
 }
 
 onChange(() => {

@@ -44,7 +44,7 @@ def test_a_reload_brings_back_the_job_and_what_was_typed_since(page):
     expect(page.get_by_text("The input has changed")).to_be_visible()
     button(page, "Bring back its input").click()
     expect(editor(page)).to_have_value(SUM)
-    expect(control(page, "Support")).to_have_value("train.csv")
+    expect(control(page, "Training rows")).to_have_value("train.csv")
     expect(page.get_by_text("The input has changed")).to_be_hidden()
 
 
@@ -91,7 +91,7 @@ def test_a_colleague_follows_a_link_through_a_proxy_with_a_token_and_its_failure
             colleague.goto(finished)
             expect(colleague.locator("#verdict")).to_have_text(ON_ROWS)
             expect(editor(colleague)).to_have_value(SUM)
-            expect(control(colleague, "Support")).to_have_value("train.csv")
+            expect(control(colleague, "Training rows")).to_have_value("train.csv")
             expect(colleague.get_by_text("The input has changed")).to_be_hidden()
 
             gate.fault = "502"

@@ -72,7 +72,7 @@ def test_diagnose_asks_for_predictions_and_risk_and_it_have_pictures(page):
     upload(page, {"model.csv": SWAPPED})
     run(page, "Diagnose")
     expect(page.locator("#verdict")).to_have_class("shortcut")
-    expect(control(page, "Support")).to_have_value("train.csv")
+    expect(control(page, "Training rows")).to_have_value("train.csv")
     expect_pictures(page)
     assert "The earlier Diagnose of sum.yaml is kept" in run(page, "Risk")
     expect_pictures(page)
@@ -82,7 +82,10 @@ def test_a_repair_a_list_and_an_export_are_downloaded_under_the_name_of_the_inpu
     upload(page, {"sum.yaml": SUM, "train.csv": ROWS})
     run(page, "Enumerate")
     name, lines = download(page, "Download the list")
-    assert (name, len([json.loads(line) for line in lines.splitlines()])) == ("sum-enumerate.jsonl", shortcuts([(0, 2)]))
+    assert (name, len([json.loads(line) for line in lines.splitlines()])) == (
+        "sum-enumerate.jsonl",
+        shortcuts([(0, 2)]),
+    )
     choose(page, "Export")
     page.locator("#command-options select:visible").select_option("dimacs")
     run(page, "Export")

@@ -68,12 +68,12 @@ def test_uploaded_rows_are_used_even_if_a_comment_names_them(page):
     assert verdict(page, "Count") == ON_ROWS
     expect(page.locator("#files")).to_contain_text("train.csv is used as the training rows")
 
-    button(page, "Clear: Support").click()
+    button(page, "Clear: Training rows").click()
     assert "Shortcut-free" in verdict(page, "Count")
     expect(page.get_by_text("This job does not use train.csv")).to_be_in_viewport()
     expect(page.locator("#verdict")).to_have_attribute("data-doubtful", "")
     button(page, "Use as the training rows: train.csv").click()
-    expect(control(page, "Support")).to_have_value("train.csv")
+    expect(control(page, "Training rows")).to_have_value("train.csv")
 
 
 def test_rows_that_the_task_names_are_the_ones_used(page):
@@ -92,7 +92,9 @@ def test_a_new_input_clears_the_options_and_can_be_undone(page):
     assert verdict(page, "Count").startswith(f"{shortcuts([(0, 2)], one_to_one=True)} shortcut")
 
     page.get_by_label("Start from").select_option("parity-3")
-    expect(page.locator("#replaced")).to_contain_text("Cleared with the last input: “Mappings”, “Support”, train.csv")
+    expect(page.locator("#replaced")).to_contain_text(
+        "Cleared with the last input: “Mappings”, “Training rows”, train.csv"
+    )
     with page.expect_request("**/v1/jobs") as sent:
         verdict(page, "Count")
     assert sent.value.post_data_json["options"] == {}
@@ -102,7 +104,7 @@ def test_a_new_input_clears_the_options_and_can_be_undone(page):
     button(page, "Undo").click()
     button(page, "Undo").click()
     expect(editor(page)).to_have_value(SUM)
-    expect(page.locator("#in-force span")).to_have_text(["Mappings: bijective", "Support: train.csv"])
+    expect(page.locator("#in-force span")).to_have_text(["Mappings: bijective", "Training rows: train.csv"])
     button(page, "Redo").click()
     expect(control(page, "File name")).to_have_value("parity-3.yaml")
 
