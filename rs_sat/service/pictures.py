@@ -63,12 +63,12 @@ def _of_risk(result: Risk) -> list[Picture]:
 def _grid(
     title: str, caption: str, intended: Mapping, parts: Sequence[tuple[float, Mapping]], unseen: Container[str] = ()
 ) -> Picture:
-    """Draws weighted mappings against the intended one. If not all outputs fit, the wrong ones are kept first."""
+    """Draws weighted mappings against the intended one. Of too many outputs, it keeps the wrong ones first."""
 
-    def is_right(name: str) -> bool:
-        return name in unseen or all(part.get(name, intended[name]) == intended[name] for _, part in parts)
+    def turn(name: str) -> tuple[bool, bool]:
+        return name in unseen, all(part.get(name, intended[name]) == intended[name] for _, part in parts)
 
-    kept = set(sorted(intended, key=is_right)[:_MOST_OUTPUTS])
+    kept = set(sorted(intended, key=turn)[:_MOST_OUTPUTS])
     shares: dict[str, dict[object, float]] = {name: {} for name in intended if name in kept}
     for name, row in shares.items():
         for weight, part in () if name in unseen else parts:
