@@ -173,6 +173,7 @@ def test_every_format_gives_the_command_lines_json(shared, tmp_path, format):
         "deepproblog": ("t.pl", PROLOG, {"query": "odd(x,y,L)"}),
         "smtlib": ("t.smt2", None, {}),
         "dimacs": ("t.cnf", "p cnf 2 2\n1 2 0\n-1 -2 0\n", {"architecture": "permuted"}),
+        "classes": ("t.csv", "class,wings,fur\nbird,1,0\ncat,0,1\nbat,1,1\n", {}),
     }[format]
     files = {name: text or rs_sat.export("mnist-half", to=format), "w.csv": WORLDS}
     result, printed = both_answers(shared, tmp_path, "count", name, files, options)
