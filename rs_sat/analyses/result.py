@@ -22,7 +22,10 @@ Mapping = dict[str, Value]
 Summary = tuple[str, list[TextRow]]
 """A headline, and the details under it."""
 
-TO_REPAIR: TextRow = "what to do", "`repair` finds the least supervision that rules out every shortcut"
+TO_REPAIR: TextRow = (
+    "what to do",
+    "`repair`, with the same options, finds the least supervision that leaves no shortcut",
+)
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
 _STOPS = {

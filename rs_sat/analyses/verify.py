@@ -45,6 +45,8 @@ class Verification(RowVerdict):
         mild = "this shortcut was chosen to be close to the intended mapping, so others may be worse; see `analyse`"
         harm = [self.harm_in_words(), ("", mild)]
         rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
+        if self.changes.keys() <= {*self.scope.free_outputs}:
+            rows.append(("why", "training never shows these values, so nothing tells the model what they mean"))
         if wrong := self.mislabelled:
             kind = "unseen world" if self.scope.tolerance is None else "world"
             rows.append(("mislabels", f"the {kind} {{{world(wrong.world)}}}, where {world(wrong.label)}"))

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.lengths import ABSENT, Lengths
+from rs_sat.model.task import world_name
 from rs_sat.render.escape import printable
 
 if TYPE_CHECKING:
@@ -126,12 +128,14 @@ def worlds_by_name(text: str, slots: Sequence[Variable]) -> str:
     """The text with each name of a world, such as `(0, 1)`, as `{a = 0, b = 1}`. One after `=` is a label's value."""
 
     def words(name: re.Match[str]) -> str:
-        parts = name[1].split(", ")
-        if len(parts) != len(slots):
-            return name[0]
-        values = {slot.name: int(part) if part in ("0", "1") else part for slot, part in zip(slots, parts, strict=True)}
-        fits = all(part in map(str, slot.domain) for slot, part in zip(slots, parts, strict=True))
-        return f"{{{world(values)}}}" if fits else name[0]
+        parts = re.split("[,;] ", name[1])
+        for shape in Lengths(slots).shapes():
+            if len(shape.present) == len(parts):
+                pairs = zip(shape.present, parts, strict=True)
+                found = {slot.name: value for slot, part in pairs for value in slot.domain if str(value) == part}
+                if world_name(tuple([found.get(slot.name, ABSENT) for slot in slots])) == name[0]:
+                    return f"{{{world(found)}}}"
+        return name[0]
 
     return re.sub(r"(?<!= )(?<!\w)\(([^()]+)\)", words, text)
 

@@ -18,6 +18,7 @@ from rs_sat.render.words import TextRow, amount, hedged, sentence, some, under, 
 
 ENGINE_NAMES = {
     "enumerate": "enumeration",
+    "group": "the group of symmetries",
     "ganak": "Ganak (its cache is hashed, so there is a tiny chance of error)",
     "approxmc": "ApproxMC",
     "quantify": "a decision diagram with the worlds quantified away",
@@ -113,6 +114,8 @@ class Count(RowVerdict):
         if self.formula:
             last.append(("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"))
         reasons = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
+        if self.status == "shortcuts" and self.scope.free_outputs:
+            reasons.append(("why", "training never shows some values, so nothing settles the free outputs below"))
         return self.with_row_facts(headline, rows, reasons, last + self._deciding_worlds(why))
 
     def _deciding_worlds(self, why: Explanation) -> list[TextRow]:

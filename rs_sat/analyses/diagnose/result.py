@@ -113,7 +113,7 @@ class Diagnosis(Verdict):
             rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{undone}{labels}"))
         rows += under("loses", some(self.loses or ()))
         rows += under("confuses", self.collision.lines() if self.collision else ())
-        return self._headline(), [*rows, *self._mapping_rows(), *self._mistake_rows(), *self._advice_rows()]
+        return self._headline(), [*rows, *self._mistake_rows(), *self._mapping_rows(), *self._advice_rows()]
 
     def _headline(self) -> str:
         if self.status == "unknown":
@@ -193,7 +193,10 @@ class Diagnosis(Verdict):
         totals = [] if self.mislabelled_rows is None else [self._training_mistakes()]
         if self.mislabelled_unseen:
             totals.append(f"{amount(self.mislabelled_unseen, 'world')} that training never shows")
-        examples = [f"{world(w.world)}: {world(w.predicted_label)}, not {world(w.label)}" for w in self.mislabelled]
+        examples = [
+            f"{world(w.world)}: it answers {world(w.predicted_label)} in place of {world(w.label)}"
+            for w in self.mislabelled
+        ]
         rows = under("mislabels", [", and ".join(totals) or "these worlds, among others", *examples])
         if self._nearly_fits():
             remark = f"training may not notice so few rows; --tolerance {self.mislabelled_rows} allows for them"

@@ -20,6 +20,7 @@ from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.task import Task
 
 
@@ -111,5 +112,5 @@ def _times_shown(lowering: Lowering) -> Counter[int]:
             values = Counter(map(itemgetter(slot), rows))
             for world, count in lowering.task.table.counts.items():
                 values[world[slot]] += count - 1
-            shown.update({entries[value]: count for value, count in values.items()})
+            shown.update({entries[value]: count for value, count in values.items() if value != ABSENT})
     return shown

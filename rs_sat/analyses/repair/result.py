@@ -16,7 +16,7 @@ from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 from rs_sat.options import whole
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import amount, assignment, listed, moves, rounded, some, under
+from rs_sat.render.words import TextRow, amount, assignment, listed, moves, rounded, some, under
 
 if TYPE_CHECKING:
     import numpy as np
@@ -170,7 +170,7 @@ class Repair(Verdict):
             if self.rows:
                 rows.append(("rows", f"{listed(self.rows)} (positions among the table's data rows, from 0)"))
             if self.status == "repaired" and self.added:
-                advice = "this is the least that can work, and training often needs more; --budget N plans N labels"
+                advice = "this is enough in theory, but training often needs more labels; --budget N plans N labels"
                 rows.append(("in training", advice))
         else:
             headline, rows = self._plan_in_words(self.plan)
@@ -178,17 +178,25 @@ class Repair(Verdict):
         return headline, rows + under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
 
     def _plan_in_words(self, plan: tuple[PlanStep, ...]) -> Summary:
-        rows = under("plan", some([f"{step.times:,} for {step.name}" for step in plan], _MOST_ADVICE))
+        unit = "example" if self.by == "examples" else "label"
+        rows = under("plan", some([f"{amount(step.times, unit)} for {step.name}" for step in plan], _MOST_ADVICE))
         least = "the proved minimum" if self.optimal else "the cheapest repair found"
         needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
         budget = amount(self.budget or 0, "label")
         if self.status == "repaired":
             why = "the rest go where wrong concepts would cost a model the fewest labels, and then evenly"
             return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
-        rows += [("needed", needed), *under("stays open", [listed(self.open)] if self.open else [])]
-        rows += under("survivor", some(moves(self.survivor_changes)))
+        rows += [
+            ("needed", needed),
+            *under("stays open", [f"{listed(self.open)} can still go wrong"] if self.open else []),
+        ]
+        rows += self._survivor_in_words()
         cost = _cost(sum(self.copies) if self.copies else self.cost)
         return f"A plan for {budget}, which leaves shortcuts: {least} takes {cost}.", rows
+
+    def _survivor_in_words(self) -> list[TextRow]:
+        changes = some(moves(self.survivor_changes))
+        return under("survivor", ["this shortcut is left:", *changes] if changes else [])
 
     def _repair_in_words(self) -> Summary:
         if self.status == "intended-invalid":
@@ -197,7 +205,7 @@ class Repair(Verdict):
         steps = [f"{i}. add {s.added}, against {assignment(s.shortcut, ' -> ')}" for i, s in enumerate(self.trace, 1)]
         trace = under(self.strategy, some(steps))
         if self.status == "impossible":
-            rows = under("survivor", some(moves(self.survivor_changes)))
+            rows = self._survivor_in_words()
             rows += [("remedy", _OTHER_CANDIDATES[self.by])] if self.by in _OTHER_CANDIDATES else []
             return f"No repair exists: a shortcut survives every {noun}.", rows
         bound = [("lower bound", f"no repair costs less than {_cost(self.lower_bound)}")] if self.lower_bound else []
