@@ -54,5 +54,5 @@ MARGINAL_DIGITS = 50_000_000  # Pairs of an output and a possible concept, times
 ROW_TOTAL = 10**12  # The rows of a table, each taken `count` times. Sums of their errors must stay exact in solvers.
 TOLERATED_WORLDS = 1_000_000  # The worlds of `support: all` or of a condition, where each has to become a row.
 LABEL_BUDGET = 1_000_000  # The labels of a plan, and the alternatives to a repair.
-EXPORTED_CALL_CASES = 100_000  # The cases of one constraint with hidden variables, where an export has to list them.
+EXPORTED_CALL_CASES = 100_000  # The cases of one constraint with hidden variables, where they have to be listed.
 COLLIDING_PAIRS = 200_000  # The pairs of rows that become constraints, where a learnt layer needs all of them.

@@ -5,21 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack, get_args
 
-from rs_sat import limits
 from rs_sat.analyses.command import Call, Command, Input
 from rs_sat.analyses.inputs import unfinished
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.errors import InputError, Location
 from rs_sat.formats import registry
+from rs_sat.lowering.calls import without_calls
 from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.problem import Formula, Problem
-from rs_sat.model.rewrite import by_cases, calls_in, cases_of, conjuncts
 from rs_sat.options import choice
 from rs_sat.render.words import amount
 from rs_sat.runtime.job import Job
@@ -57,7 +55,7 @@ def exported(source: Input, *, to: Target = "yaml", **options: Any) -> Exported:
 def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
     """Other tools know nothing of Tasks, so they get a Problem with the same valid mappings."""
     return Exported(
-        to=to, text=registry.dump(valid.model if to == "yaml" else _written_out(_same_shortcuts(valid)), to)
+        to=to, text=registry.dump(valid.model if to == "yaml" else without_calls(_same_shortcuts(valid)), to)
     )
 
 
@@ -84,22 +82,6 @@ def _how_it_differs(lowering: Lowering) -> list[str]:
     if is_learnt(lowering.model):
         notes.append("Mappings that only rename the concepts are no shortcuts here, and so are excluded.")
     return notes
-
-
-def _written_out(problem: Problem) -> Problem:
-    """Other tools cannot ask our oracles either, so their answers are written down case by case."""
-    constraints = []
-    for formula in problem.constraints:
-        parts = conjuncts([formula.expr]) if calls_in([formula.expr]) else []
-        for part in parts:
-            if (calls := calls_in([part])) and cases_of(part) > limits.EXPORTED_CALL_CASES:
-                raise InputError(
-                    f"this format needs {calls[0].data.title} written out, and one world gives over "
-                    f"{limits.EXPORTED_CALL_CASES:,} cases; export it as YAML, or use a smaller instance",
-                    Location(problem.source.name),
-                )
-        constraints += [Formula(by_cases(part)) for part in parts] or [formula]
-    return replace(problem, constraints=tuple(constraints))
 
 
 COMMAND = Command(exported, {"to": choice("the format to write", *get_args(Target))})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rs_sat import tuning
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount, exact_count
+from rs_sat.lowering.calls import without_calls
 from rs_sat.lowering.lower import LOWERED_FEATURES
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
@@ -39,7 +40,7 @@ def _formula(lowering: Lowering) -> tuple[Cnf, list[int], int]:
     Constraints that make an exception of the intended mapping hide their structure from a counter. So that mapping is
     counted apart if the formula shrinks without it. Otherwise it stays, as excluding it ties the components together.
     """
-    encoder = encode(system_of(lowering.problem))
+    encoder = encode(system_of(without_calls(lowering.problem)))
     cnf, projected = encoder.cnf, projection(encoder, len(lowering.outputs))
     if len(cnf.clauses) > tuning.SIMPLIFIED_CLAUSES:
         return cnf, projected, 0

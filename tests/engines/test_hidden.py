@@ -83,6 +83,14 @@ def test_an_export_keeps_the_count(load, tmp_path, target, suffix):
     assert rs_sat.count_solutions(path).valid == len(oracle.valid_mappings(plain))
 
 
+def test_a_model_counter_gets_the_hidden_choices_written_out_or_declines(load, monkeypatch):
+    spec, plain = twins(1, ["shared"])
+    assert rs_sat.count_solutions(load(spec), method="ganak").valid == len(oracle.valid_mappings(plain))
+    monkeypatch.setattr("rs_sat.limits.EXPORTED_CALL_CASES", 1)
+    with pytest.raises(rs_sat.EngineError, match="hidden variables written out"):
+        rs_sat.count_solutions(load(spec), method="ganak")
+
+
 def test_a_condition_that_reads_hidden_variables_needs_no_exists(load):
     spec = {"types": {"t": "0..3"}, "slots": {"a": "t", "b": "t"}, "hidden": {"h": "t[2]"}, "label": "a < h[0] < b"}
     plain = {"types": {"t": "0..3"}, "slots": {"a": "t", "b": "t"}, "label": "a + 1 < b"}
