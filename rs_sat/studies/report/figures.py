@@ -17,7 +17,7 @@ MOST_NODES = 48  # The outputs whose names fit around the circle of a graph.
 _GAP_NODES = 0.6  # The gap between two components on that circle, as a share of the room for one node.
 _COLOURS = 6  # The colours that the template has for components.
 _WIDTH, _HEIGHT = 560, 200  # The pixels of the box in which the template draws a plot.
-_MOST_TICKS = 6  # The steps along an axis of percentages whose numbers fit beside each other.
+_MOST_TICKS = 6  # The steps along an axis whose numbers fit beside each other.
 _MOST_HORIZONTAL_NAMES = 8  # more names than this would overlap unless they were turned
 
 
@@ -95,7 +95,10 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
     counts = [plan.valid, *[query.remaining for query in plan.queries]]
     notes = ["no labels", *[f"{query.output} → {query.concept}" for query in plan.queries]]
     kinds = [plan.kind, *[query.kind for query in plan.queries]]
-    top, last = log10(max(*counts, 2)), len(counts) - 1
+    # The axis ends at a tick above the largest count, so that even two mappings have a tick on either side.
+    digits, last = ceil(log10(max(*counts, 2))), len(counts) - 1
+    step = ceil(digits / _MOST_TICKS)
+    top = step * ceil(digits / step)
     points = [
         {
             "x": round(_WIDTH * i / last, 1),
@@ -105,7 +108,7 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
         }
         for i, (count, note, kind) in enumerate(zip(counts, notes, kinds, strict=True))
     ]
-    powers = range(0, int(top) + 1, int(top // 6) + 1)
+    powers = range(0, top + 1, step)
     return {
         "points": points,
         "xs": [(points[i]["x"], i) for i in range(0, last + 1, last // 16 + 1)],

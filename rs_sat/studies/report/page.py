@@ -2,33 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import accumulate
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rs_sat import __version__
 from rs_sat.analyses.command import Section
 from rs_sat.analyses.count.result import ENGINE_NAMES, Count
-from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.result import Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import TextRow, amount, hedged, some, under
-from rs_sat.studies.report import figures
+from rs_sat.render.words import TextRow, amount, hedged
+from rs_sat.studies.report import figures, story
+from rs_sat.studies.report.findings import Findings
 from rs_sat.studies.report.result import Report
 
-_MOST_LINES, _MOST_CHARACTERS = 7, 450  # A longer block is folded away, so that the page can be skimmed.
-_LONGEST_FORMULA, _LONGEST_EXAMPLE = 200, 200  # The characters of each, which is about two lines of the page.
-# The template has a place for each of these. Any other section is shown after them, as its title and its summary.
-_LAID_OUT = ("task", "verdict", "count", "examples", "repair", "grid", "risk", "labels", "analysis", "learnt")
-_UNFOLDED = ("advice", "queries", "warnings", "notes", "check", "fewest slots")
-_SAID_ONCE = ("margin", "suspect rows")  # Several sections know these, and the top of the page may show them already.
+# A longer block shows its first lines and folds the rest away, so that the page can be skimmed.
+_MOST_LINES, _MOST_CHARACTERS, _FIRST_LINES = 5, 450, 3
+_LONGEST_FORMULA = 200  # characters, which is about two lines of the page
+# The template has a place for each of these sections. Any other is shown after them, as its title and its summary.
+_LAID_OUT = {
+    "task": "the description of the input",
+    "verdict": "the search for a shortcut",
+    "count": "the count",
+    "examples": "the list of other shortcuts",
+    "repair": "the repair",
+    "risk": "the search for the most harmful mapping",
+    "grid": "the grid of concepts",
+    "learnt": "the case of a learnt label layer",
+    "analysis": "the analysis of causes and symmetries",
+    "labels": "the order in which to label concepts",
+}
+_STOPS = {
+    "time": "Time ran out for {}. A longer --time-limit gives more.",
+    "memory": "Memory ran out for {}. A higher --memory-limit gives more.",
+    "cap": "The input is too large to finish {} with the usual effort.",
+}
 
 
-def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], refused: Mapping[str, str]) -> str:
-    """`found` has the result of each section, and `refused` the reason for each that does not apply."""
+def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
     environment = Environment(
         loader=PackageLoader("rs_sat.studies.report"),
         autoescape=True,
@@ -38,64 +51,65 @@ def page(result: Report, sections: Sequence[Section], found: Mapping[str, Any], 
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["blocks"] = _blocks
-    count, analysis, shares, plan = (found.get(name) for name in ("count", "analysis", "grid", "labels"))
-    headline = count if count and count.status != "unknown" else found["verdict"]
-    intended = (shares and shares.intended) or {}
-    examples = [
-        {name: c for name, c in each.items() if c != intended.get(name, name)} for each in found.get("examples", ())
-    ]
-    witness = {name: now for name, (_, now) in (found["verdict"].changes or {}).items()}
-    examples = [each for each in examples if each != witness]
-    plain = [section.name for section in sections if section.name not in ("examples", "grid")]
-    rows = list(analysis.measures()) if analysis else []
-    verdict, risk = headline.summary(), found.get("risk")
-    said = {heading for heading, _ in verdict[1] if heading in _SAID_ONCE}
+    count, analysis, shares, plan, risk = map(found.get, ("count", "analysis", "grid", "labels", "risk"))
+    answered = result.status in ("shortcuts", "shortcut-free")
+    further = [section for section in sections if section.name not in _LAID_OUT and answered]
+    names = _LAID_OUT | {section.name: f"the section “{section.title}”" for section in further}
+    summaries = {name: _known(found, name) for name in ("task", "learnt", "labels", *[s.name for s in further])}
     return environment.get_template("report.html").render(
         result=result,
-        refused=refused,
-        verdict=verdict,
-        warned=headline.fragile,
-        about=result.scope.rows(),
-        summaries={name: _without(said, found[name].summary()) for name in plain if name in found},
-        further=[section for section in sections if section.name not in _LAID_OUT],
+        answered=answered,
+        warned=found.verdict.fragile,
+        verdict=story.verdict(found),
+        about=result.scope.rows()[1:],
+        unfinished=list(_unfinished(found, names)) if result.status != "intended-invalid" else [],
+        harm=answered and story.harm(found),
+        cause=answered and story.cause(found),
+        remedy=answered and story.remedy(found),
+        summaries=summaries,
+        further=further,
         titles={section.name: section.title for section in sections},
-        slots=analysis and (slot_headline(analysis), list(slot_rows(analysis))),
-        fault=[row for row in rows if row[0] == "fault"],
-        measures=[row for row in rows if row[0] != "fault"],
+        counted=found.count and story.without_row_facts(replace(found.count, near_shortcut=None)).summary()[1],
+        measures=analysis and list(replace(analysis, from_rules=None).measures()),
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
-        staircase=risk and figures.staircase(risk),
-        examples=list(map(_in_brief, examples)) if intended or result.scope.architecture == "joint" else [],
-        methods=methods(count) if count else "",
+        staircase=risk and len(risk.frontier) > 1 and figures.staircase(risk),
+        methods=methods(count) if found.count else "",
     )
 
 
-def _without(headings: Container[str], summary: Summary) -> Summary:
-    headline, rows = summary
-    kept = [under(heading, texts) for heading, texts, _ in _blocks(rows) if heading not in headings]
-    return headline, [row for block in kept for row in block]
+def _known(found: Findings, name: str) -> Summary | None:
+    """A section's answer, unless it has none. The page then says why, once, under its verdict."""
+    if (part := found.get(name)) is None:
+        return None
+    summary: Summary = part.summary()
+    return None if part.stopped and summary[0].startswith("Unknown") else summary
 
 
-def _in_brief(changes: Mapping[str, object]) -> str:
-    """As many changes as fit a few lines, and at least one."""
-    moves = [f"{name} → {concept}" for name, concept in changes.items()]
-    fitting = sum(length <= _LONGEST_EXAMPLE for length in accumulate(map(len, moves)))
-    return ", ".join(some(moves, max(fitting, 1)))
+def _unfinished(found: Findings, names: dict[str, str]) -> Iterator[str]:
+    for stop, words in _STOPS.items():
+        if parts := [names[name] for name, part in found.stopped.items() if part.stopped == stop]:
+            yield words.format(" and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])))
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in found.refused.items():
+        by_reason.setdefault(reason, []).append(names[name])
+    for reason, parts in by_reason.items():
+        yield f"The page leaves out {', '.join(parts)}: {reason}."
 
 
-def _blocks(rows: Iterable[TextRow]) -> list[tuple[str, list[str], bool]]:
-    """Each heading with its texts, and whether they are long enough to fold away. Advice never is."""
+def _blocks(rows: Iterable[TextRow], whole: bool = False) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each heading, with the texts to show and those to fold away. Nothing is folded if the rows are wanted `whole`."""
     blocks: list[tuple[str, list[str]]] = []
     for heading, text in rows:
         if heading or not blocks:
             blocks.append((heading, []))
         blocks[-1][1].append(text)
-    long = [
-        heading not in _UNFOLDED and (len(texts) > _MOST_LINES or sum(map(len, texts)) > _MOST_CHARACTERS)
-        for heading, texts in blocks
-    ]
-    return [(*block, folded) for block, folded in zip(blocks, long, strict=True)]
+    for heading, texts in blocks:
+        shown = len(texts) if whole or len(texts) <= _MOST_LINES else _FIRST_LINES
+        if not whole and sum(map(len, texts[:shown])) > _MOST_CHARACTERS:
+            shown = 1
+        yield heading, texts[:shown], texts[shown:]
 
 
 def methods(count: Count) -> str:

@@ -1,0 +1,51 @@
+"""What the sections of a report found, and what follows from them together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from math import floor
+from typing import Any
+
+from rs_sat import tuning
+from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.result import Result
+from rs_sat.analyses.rows import RowVerdict
+
+
+@dataclass
+class Findings:
+    """By the name of each section: its result, or the reason why it `refused` the input."""
+
+    results: dict[str, Any] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)
+
+    def get(self, name: str) -> Any:
+        return self.results.get(name)
+
+    @property
+    def verdict(self) -> RowVerdict:
+        """The count, or else the plain verdict, with the margin from whichever section proved it."""
+        count, plain = self.get("count"), self.get("verdict") or RowVerdict()
+        best: RowVerdict = count if count and count.status != "unknown" else plain
+        for other in (plain, self.get("risk")):
+            if best.margin is None and other and other.margin is not None:
+                near = other.near_shortcut or best.near_shortcut
+                best = replace(best, margin=other.margin, margin_unknown=False, near_shortcut=near)
+        return best
+
+    @property
+    def count(self) -> Count | None:
+        """The count, if it got as far as a verdict."""
+        return best if isinstance(best := self.verdict, Count) else None
+
+    @property
+    def reach(self) -> int | None:
+        """If the verdict warns of a near-shortcut, a tolerance that takes in every mapping worth such a warning."""
+        if not (best := self.verdict).fragile:
+            return None
+        return max(floor(tuning.FRAGILE_SHARE * (best.rows or 0)), best.scope.tolerance or 0)
+
+    @property
+    def stopped(self) -> dict[str, Result]:
+        """The results that a limit cut short."""
+        return {name: part for name, part in self.results.items() if isinstance(part, Result) and part.stopped}

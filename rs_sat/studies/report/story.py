@@ -1,0 +1,224 @@
+"""The lead of a report, for a reader who has not read the papers: the verdict, the harm, the cause and the remedy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import TypeVar
+
+from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
+from rs_sat.analyses.repair.result import Repair
+from rs_sat.analyses.rows import RowVerdict
+from rs_sat.analyses.verify import Verification
+from rs_sat.lowering.lowering import Changes
+from rs_sat.model.digits import readable
+from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, world
+from rs_sat.studies.report.findings import Findings
+
+_LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
+_ASSUMED = "This assumes that predictions depend on the true concepts alone, and not on what else an image shows."
+_PRECISION = {
+    "exact": "The count is exact.",
+    "approximate": "The count is an estimate, but it is certain that there are shortcuts.",
+    "lower-bound": "The count is a lower bound, and there may be far more.",
+}
+_CANDIDATES = {
+    "pins": "A pin is supervision that holds one output to its intended concept: you label examples of that concept "
+    "directly, besides the usual labels.",
+    "library": "A candidate is one of the extra rules or labels that the input offers under `candidates`.",
+    "annotations": "An annotation gives all the true concepts of one training example.",
+    "examples": "An example is a new training row with its usual label, and with no concept labels.",
+}
+
+V = TypeVar("V", bound=RowVerdict)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section's answer in a sentence, a `note` on the words that it uses, its details, and `more` to fold away."""
+
+    lead: str
+    rows: list[TextRow] = field(default_factory=list)
+    note: str = ""
+    more: list[TextRow] = field(default_factory=list)
+
+
+def without_row_facts(result: V) -> V:
+    """Several results know the margin and the suspect rows, and the page gives them once."""
+    return replace(result, margin=None, margin_unknown=False, suspect_rows=())
+
+
+def verdict(found: Findings) -> Part:
+    best, count = found.verdict, found.count
+    lead = best.summary()[0]
+    if best.status == "intended-invalid":
+        note = "The true concepts break the input's own rules, so nothing else can be analysed until that is put right."
+        return Part(lead, under("cause", filter(None, [best.violation])), note)
+    if best.status != "shortcuts":
+        return Part(lead)
+    if count:
+        return Part(lead, note=_PRECISION[count.kind])
+    return Part("At least 1 shortcut." + _warning(lead), note="One was found, but they were not counted.")
+
+
+def _warning(headline: str) -> str:
+    return "".join(headline.partition(" Warning:")[1:])
+
+
+def harm(found: Findings) -> Part | None:
+    best, risk, analysis = found.verdict, found.get("risk"), found.get("analysis")
+    rows = list(_margin(best))
+    if best.scope.label_layer == "learnt":
+        lead = "No concept can be lost, though each may be learnt under another name."
+        if best.status == "shortcuts":
+            lead = "A model can merge values of a concept, or lose it altogether, and still get the labels right."
+        if analysis:
+            lead, rows = slot_headline(analysis) or lead, list(slot_rows(analysis))
+        return Part(lead, rows)
+    if risk and risk.frontier and (risk.optimal or risk.frontier[-1].concept_errors):
+        lead, details = without_row_facts(replace(risk, near_shortcut=None) if best.fits_worse else risk).summary()
+        if lead.startswith("Unknown"):
+            worst = risk.frontier[-1]
+            lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
+        note = _ASSUMED if risk.optimal else f"The search did not finish, so worse mappings may exist. {_ASSUMED}"
+        return Part(lead, rows, note, more=details)
+    if best.status == "shortcut-free":
+        lead = "A model that fits the training labels as well as the intended mapping does has every concept right."
+        if best.scope.architecture is None:
+            return Part("None: every output has to take its intended concept.")
+        return Part(lead, rows, _ASSUMED)
+    if (shares := found.get("grid")) and shares.possible:
+        wrong = [name for name, concepts in shares.possible.items() if len(concepts) > 1]
+        safe = [name for name, concepts in shares.possible.items() if len(concepts) == 1]
+        if not safe:
+            return Part("No output is safe: each of them is wrong in some shortcut.", rows)
+        rows += [("can be wrong", listed(wrong)), ("always right", listed(safe))]
+        return Part(f"{len(wrong):,} of the {amount(len(shares.possible), 'output')} can be wrong in a shortcut.", rows)
+    if changes := found.get("verdict").changes:
+        lead = f"The shortcut that was found gets {amount(len(changes), 'output')} wrong, and others may do worse."
+        return Part(lead, rows)
+    return None
+
+
+def _margin(best: RowVerdict) -> Iterator[TextRow]:
+    meaning = "The margin is the fewest extra labels that a mapping must get wrong if it gets any concept wrong"
+    if best.margin is not None and best.status == "shortcut-free":
+        yield "margin", f"{best.margin:,} of {amount(best.rows or 0, 'row')}. {meaning}; the larger, the safer."
+    elif best.margin_unknown and best.status == "shortcut-free":
+        yield "margin", f"not found in time, so a warning may be missing. {meaning}."
+
+
+def cause(found: Findings) -> Part | None:
+    """None if there is no shortcut, and the table has no rows that deserve a look."""
+    best, near = found.verdict, found.verdict.near_shortcut
+    suspects = best.suspects_in_words()
+    if near and best.fits_worse:
+        lead = "Another mapping fits the table better than the intended one, so the rules or the concepts may be wrong."
+        return Part(
+            lead, [*under("better mapping", some(moves(near.changes))), *suspects], _notation(best, near.changes)
+        )
+    if best.status == "shortcuts":
+        witness = found.get("verdict")
+        rows = [*_symmetries(found), *_example(witness)]
+        return Part(_fault(found), rows, _notation(best, witness.changes), [*_others(found), *suspects])
+    if near and near.given_up:
+        rows = under("the mapping", some(moves(near.changes)))
+        rows += under("ruled out by", some([each.in_words() for each in near.given_up]))
+        lead = "The rows below rule out a mapping that gets concepts wrong, so the verdict relies on their being right."
+        return Part(lead, rows + suspects, _notation(best, near.changes))
+    return Part("No shortcut fits the table, but some rows contradict the rules.", suspects) if suspects else None
+
+
+def _fault(found: Findings) -> str:
+    analysis, witness = found.get("analysis"), found.get("verdict")
+    if found.verdict.scope.architecture is None:
+        return "The constraints do not single out the intended mapping."
+    if not analysis or analysis.from_rules is None or analysis.from_data is None:
+        if witness.unseen is False:
+            return "The rules allow it: the shortcut below mislabels no world, so more data cannot rule it out."
+        return "The training labels do not tell the intended mapping from others."
+    if not analysis.from_data:
+        return "The rules are the cause: every shortcut fits all possible worlds, so more data will not help."
+    if not analysis.from_rules:
+        if found.verdict.scope.tolerance is not None:
+            return "The data is the cause: enough rows of every world would remove every shortcut."
+        return "The data is the cause: training on the missing worlds would remove every shortcut."
+    return (
+        f"Both the data and the rules are causes: more data would remove {amount(analysis.from_data, 'shortcut')}, "
+        f"and the rules allow the other {readable(analysis.from_rules)} whatever the data."
+    )
+
+
+def _symmetries(found: Findings) -> list[TextRow]:
+    why = found.count and found.count.explanation
+    return under("swaps", some(why.swaps)) + under("merges", some(why.merges)) if why else []
+
+
+def _notation(best: RowVerdict, changes: Changes | None) -> str:
+    """How to read the first change, as an example for the rest."""
+    if not changes:
+        return ""
+    output, (meant, now) = next(iter(changes.items()))
+    meaning = f"the output {output} takes {now} in place of {meant}"
+    if best.scope.architecture in ("shared", "per-slot"):
+        meaning = f"where the true {output.partition('(')[0]} is {meant}, the model predicts {now}"
+    elif best.scope.architecture == "rewired":
+        meaning = f"the output that should report {meant} reports {now}"
+    elif best.scope.architecture == "joint":
+        return "An arrow leads from a true world to the world that the model predicts for it."
+    return f"“{output} -> {now}” means that {meaning}."
+
+
+def _example(witness: Verification) -> list[TextRow]:
+    rows = under("one shortcut", some(moves(witness.changes))) + under("it loses", some(witness.loses))
+    if wrong := witness.mislabelled:
+        unseen = ", which training never shows," if witness.scope.tolerance is None else ""
+        rows.append(("it fails on", f"the world {world(wrong.world)}{unseen} where {assignment(wrong.label)}"))
+        rows.append(("", f"it predicts {world(wrong.predicted)}, and so {assignment(wrong.predicted_label)}"))
+    elif witness.unseen is False:
+        rows.append(("it fails on", "no world at all, so no test on labels will reveal it"))
+    return rows
+
+
+def _others(found: Findings) -> list[TextRow]:
+    witness, shares = found.get("verdict"), found.get("grid")
+    intended = (shares and shares.intended) or {}
+    if not intended and witness.scope.architecture != "joint":
+        return []
+    shown = {name: now for name, (_, now) in (witness.changes or {}).items()}
+    others = [
+        {name: concept for name, concept in mapping.items() if concept != intended.get(name, name)}
+        for mapping in found.get("examples") or ()
+    ]
+    return under("other shortcuts", dict.fromkeys(_in_brief(each) for each in others if each != shown))
+
+
+def _in_brief(changes: Mapping[str, object]) -> str:
+    """As many changes as fit a few lines, and at least one."""
+    changed = [f"{name} -> {concept}" for name, concept in changes.items()]
+    fitting = sum(length <= _LONGEST_EXAMPLE for length in accumulate(map(len, changed)))
+    return ", ".join(some(changed, max(fitting, 1)))
+
+
+def remedy(found: Findings) -> Part | None:
+    best = found.verdict
+    repair: Repair | None = found.get("repair")
+    if best.status == "shortcut-free" and not best.fragile and not (repair and repair.plan):
+        return Part("Nothing needs repair.")
+    if repair is None:
+        return Part("No repair of this kind can be worked out for this input.")
+    notes = [_CANDIDATES.get(repair.by or "", "")]
+    if best.fits_worse:
+        notes.insert(0, "Check the rules and the table first, since a repair takes them to be right.")
+    if best.status == "shortcut-free" and repair.scope.tolerance != best.scope.tolerance:
+        errors = amount(repair.scope.tolerance or 0, "extra label error")
+        notes.insert(0, f"To answer the warning, this repair treats any mapping within {errors} as a shortcut.")
+    if repair.status == "timeout":
+        rows = [("lower bound", f"no repair costs less than {repair.lower_bound}")] if repair.lower_bound else []
+        rows.append(("try", "`rs-sat repair`, which has no time limit; --strategy greedy is usually quicker"))
+        return Part("The search for a repair did not finish.", rows)
+    lead, rows = repair.summary()
+    if best.status == "shortcut-free" and not repair.cost and repair.plan is None and repair.status == "repaired":
+        lead = "Nothing needs repair."
+    return Part(lead, rows, " ".join(filter(None, notes)))
