@@ -189,7 +189,7 @@ def test_compare_has_a_row_for_it_and_takes_a_learnt_task(load):
 def test_reports_say_what_the_layer_needs(load):
     given, learnt = (rs_sat.report(load(SPARE), label_layer=layer).html for layer in ("given", "learnt"))
     assert "If the label layer is learnt" in given and "needs only 2 of the 3 slots" in given
-    assert "needs only 2 of the 3 slots" in learnt and "Not available" not in learnt
+    assert "needs only 2 of the 3 slots" in learnt and "leaves out" not in learnt
     assert "label layer: learnt; mappings: all) and found exactly 8 reasoning shortcuts" in learnt
 
 

@@ -125,7 +125,7 @@ def test_the_report_of_a_noisy_table_plots_the_frontier():
     plot = re.search(r"<svg[^>]*worst concept accuracy.*?</figure>", page, re.DOTALL)[0]
     assert re.findall("<title>(.*?)</title>", plot) == ["labels 99.3%, concepts 100%", "labels 98.3%, concepts 99.5%"]
     assert "It is proved" in plot and page.count("7 of 1,000 rows contradict") == 1
-    assert "tolerance: 50 extra label errors" in page.partition("<h2>Methods")[2]
+    assert "tolerance: 50 extra label errors" in page.partition("<blockquote>")[2]
 
 
 def test_the_points_of_the_plot_stand_at_their_place_on_the_axes():

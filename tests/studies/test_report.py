@@ -4,11 +4,11 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from html.parser import HTMLParser
 
 import draw
 import oracle
 import pytest
+from parsed_page import Page
 
 import rs_sat
 from rs_sat.analyses.count.result import Count
@@ -19,39 +19,7 @@ from rs_sat.studies.report.page import methods
 
 NAMES = ["<b>", "=1+1", "a_b%"]
 NAMED = {"types": {"t": NAMES}, "slots": {"x": "t[2]"}, "label": {"<b>": "x[0] == x[1]"}}
-SECTIONS = [
-    "True against predicted",
-    "The task as it was understood",
-    "The constraint graph and its symmetries",
-    "Example shortcuts",
-    "The cheapest repair",
-    "Valid mappings against concept labels",
-    "Methods",
-]
-
-
-class Page(HTMLParser):
-    """What a browser finds: each element as its tag, its attributes and the text that it starts with."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.elements, self.text, self._open = [], "", False
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append([tag, dict(attrs), ""])
-        self._open = True
-
-    def handle_endtag(self, tag):
-        self._open = False
-
-    def handle_data(self, data):
-        self.text += data
-        if self._open:
-            self.elements[-1][2] += data
-
-    def texts(self, tag, kind=""):
-        return [words for name, attrs, words in self.elements if name == tag and kind in attrs.get("class", "")]
+SECTIONS = ["How much harm is possible", "Why", "What to do", "True against predicted", "Details"]
 
 
 def run(tmp_path, source, *flags):
@@ -77,8 +45,8 @@ def test_a_problem_has_every_part(four_node):
     assert "n0 + n3 == 3" in page.texts("dd")
     assert page.texts("td") == ["25"] * 16
     assert len(page.texts("path")) == 2  # the edges of the graph
-    assert len(set(page.texts("li"))) >= 3
-    assert "2 pins at a cost of 2, the proved minimum" in page.text
+    assert len({text for text in page.texts("dd") if text.count("->") == 4 and "n0 -> 0" not in text}) >= 3
+    assert rs_sat.find_repair("four-node").summary()[0] in page.texts("p", "lead")
     assert [title.split(": ")[1] for title in page.texts("title")[1:]] == ["16 mappings", "4 mappings", "1 mapping"]
     (sentence,) = page.texts("blockquote")
     assert len(four_node.scope.input_hash) == 64
@@ -123,8 +91,8 @@ def test_a_shortcut_free_input(tmp_path):
     code, answer, page = run(tmp_path, "parity-3", "--architecture", "shared")
     assert (code, answer["status"], answer["partial"]) == (0, "shortcut-free", [])
     assert page.texts("p", "verdict") == ["Shortcut-free: only the intended mapping is valid."]
-    assert page.texts("td") == ["100", "", "", "100"]
-    assert "The cheapest repair" not in page.texts("h2")
+    assert page.texts("h2") == ["How much harm is possible", "What to do", "Details"]
+    assert page.texts("p", "lead")[-1] == "Nothing needs repair."
 
 
 def test_an_invalid_intended_mapping(tmp_path):
@@ -132,15 +100,16 @@ def test_an_invalid_intended_mapping(tmp_path):
     assert (code, answer["status"]) == (4, "intended-invalid")
     assert page.texts("p", "verdict") == ["The intended mapping is invalid."]
     assert "cause" in page.texts("dt")
-    assert page.texts("h2") == ["The task as it was understood", "Methods"]
+    assert page.texts("h2") == ["Details"]
+    assert "p > q" in page.texts("dd")
 
 
 def test_a_large_joint_task(load):
     spec = {"slots": {"x": "bool[40]"}, "label": "xor(x)", "architecture": "joint"}
     result = rs_sat.report(load(spec), time_limit=6)
     page = Page(result.html)
-    assert (result.status, page.texts("h2")) == ("shortcuts", SECTIONS)
-    assert "Not available" in page.text
+    assert (result.status, page.texts("h2")) == ("shortcuts", [*SECTIONS[:3], "Details"])
+    assert "The page leaves out" in page.unfolded
     assert len(result.html) < 100_000
 
 
@@ -149,7 +118,7 @@ def test_a_short_limit_is_never_hidden(seconds, tmp_path):
     code, answer, page = run(tmp_path, "sdd-oia", "--time-limit", seconds)
     assert (code, answer["status"]) in [(0, "shortcuts"), (3, "unknown")]
     assert answer["stopped"] == "time"
-    assert page is None or "A limit cut this section short" in page.text
+    assert page is None or "Time ran out for" in page.unfolded
 
 
 def test_the_curve_and_the_methods_mark_what_is_not_exact():

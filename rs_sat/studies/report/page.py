@@ -75,7 +75,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
         staircase=risk and len(risk.frontier) > 1 and figures.staircase(risk),
-        methods=methods(count) if found.count else "",
+        methods=methods(count) if count else "",
     )
 
 

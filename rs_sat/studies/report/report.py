@@ -19,6 +19,7 @@ from rs_sat.errors import InputError
 from rs_sat.lowering.lower import is_learnt
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
+from rs_sat.studies.report import story
 from rs_sat.studies.report.extras import EXTRAS
 from rs_sat.studies.report.findings import Findings
 from rs_sat.studies.report.result import Report
@@ -103,6 +104,7 @@ def _outcome(found: Findings, stages: Stages) -> Report:
     return Report(
         scope=(found.get("task") or stages).scope,
         status=cast(Status, found.verdict.status),
+        headline=story.verdict(found).lead,
         partial=tuple(found.stopped),
         stopped="interrupt" if "interrupt" in stops else stops[-1] if stops else None,
     )

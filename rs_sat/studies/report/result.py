@@ -12,17 +12,22 @@ from rs_sat.errors import Exit
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Report(Verdict):
-    """`html` is a whole page that needs no other file. `partial` names the sections that a limit cut short."""
+    """`html` is a whole page that needs no other file. `partial` names the sections that a limit cut short.
+
+    `headline` is the first line of the page: the verdict with its number, and any warning.
+    """
 
     status: Status = "unknown"
     html: str = ""
+    headline: str = ""
     partial: tuple[str, ...] = ()
 
-    _not_in_json = ("html", "violation")
+    _not_in_json = ("html", "headline", "violation")
 
     def summary(self) -> Summary:
         headline, rows = super().summary()
-        return headline, [*rows, ("cut short", ", ".join(self.partial))] if self.partial else rows
+        rows += [("cut short", ", ".join(self.partial))] if self.partial else []
+        return self.headline or headline, rows
 
     def attachments(self) -> dict[str, Any]:
         return {"html": self.html}

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.repair.result import Repair
+from rs_sat.analyses.risk import Risk
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.analyses.verify import Verification
 from rs_sat.lowering.lowering import Changes
@@ -77,12 +78,7 @@ def harm(found: Findings) -> Part | None:
             lead, rows = slot_headline(analysis) or lead, list(slot_rows(analysis))
         return Part(lead, rows)
     if risk and risk.frontier and (risk.optimal or risk.frontier[-1].concept_errors):
-        lead, details = without_row_facts(replace(risk, near_shortcut=None) if best.fits_worse else risk).summary()
-        if lead.startswith("Unknown"):
-            worst = risk.frontier[-1]
-            lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
-        note = _ASSUMED if risk.optimal else f"The search did not finish, so worse mappings may exist. {_ASSUMED}"
-        return Part(lead, rows, note, more=details)
+        return _risk(risk, best, rows)
     if best.status == "shortcut-free":
         lead = "A model that fits the training labels as well as the intended mapping does has every concept right."
         if best.scope.architecture is None:
@@ -101,6 +97,20 @@ def harm(found: Findings) -> Part | None:
     return None
 
 
+def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
+    lead, details = without_row_facts(replace(risk, near_shortcut=None) if best.fits_worse else risk).summary()
+    worst, valid = risk.frontier[-1], [p for p in risk.frontier if p.extra_errors <= (best.scope.tolerance or 0)]
+    if not risk.optimal:
+        lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
+        return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", details)
+    if best.status == "shortcuts" and not any(point.concept_errors for point in valid):
+        # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
+        rows = [*rows, ("on the rows", lead)]
+        lead = "The shortcuts get the concepts of the training rows right, and go wrong only on other worlds."
+    guarantee = [row for row in details if row[0] == "guarantee"]
+    return Part(lead, rows + guarantee, _ASSUMED, details)
+
+
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
     meaning = "The margin is the fewest extra labels that a mapping must get wrong if it gets any concept wrong"
     if best.margin is not None and best.status == "shortcut-free":
@@ -115,9 +125,8 @@ def cause(found: Findings) -> Part | None:
     suspects = best.suspects_in_words()
     if near and best.fits_worse:
         lead = "Another mapping fits the table better than the intended one, so the rules or the concepts may be wrong."
-        return Part(
-            lead, [*under("better mapping", some(moves(near.changes))), *suspects], _notation(best, near.changes)
-        )
+        rows = under("better mapping", some(moves(near.changes)))
+        return Part(lead, rows + suspects, _notation(best, near.changes))
     if best.status == "shortcuts":
         witness = found.get("verdict")
         rows = [*_symmetries(found), *_example(witness)]
@@ -139,7 +148,7 @@ def _fault(found: Findings) -> str:
             return "The rules allow it: the shortcut below mislabels no world, so more data cannot rule it out."
         return "The training labels do not tell the intended mapping from others."
     if not analysis.from_data:
-        return "The rules are the cause: every shortcut fits all possible worlds, so more data will not help."
+        return "The rules are the cause: no world that they label rules a shortcut out, so more data will not help."
     if not analysis.from_rules:
         if found.verdict.scope.tolerance is not None:
             return "The data is the cause: enough rows of every world would remove every shortcut."
