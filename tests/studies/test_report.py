@@ -67,7 +67,7 @@ def test_the_grid_has_the_shares_of_brute_force(load, seeds):
         valid, page = oracle.valid_mappings(spec), Page(rs_sat.report(load(spec)).html)
         cells = [(o, c, meant[o]) for meant, concepts, _ in oracle.tables(spec) for o in meant for c in concepts]
         squares = [(attributes, words) for tag, attributes, words in page.elements if tag == "td"]
-        for (output, concept, meant), (attributes, words) in zip(cells, squares, strict=True):
+        for (output, concept, meant), (attributes, words) in zip(cells if valid[1:] else [], squares, strict=True):
             share = sum(mapping[output] == concept for mapping in valid) / len(valid)
             assert ("intended" in attributes["class"], "style" in attributes) == (concept == meant, share > 0)
             assert abs(int(words.strip("<>") or 0) - 100 * share) <= 1

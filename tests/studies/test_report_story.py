@@ -1,4 +1,4 @@
-"""The report as a newcomer reads it: its order, its words, the repair asked for, and what it says when time runs out."""
+"""The report as a newcomer reads it: its order, its words, its repair, and what it says when time runs out."""
 
 import json
 import re

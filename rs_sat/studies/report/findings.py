@@ -29,7 +29,7 @@ class Findings:
         best: RowVerdict = count if count and count.status != "unknown" else plain
         for other in (plain, self.get("risk")):
             if best.margin is None and other and other.margin is not None:
-                near = other.near_shortcut or best.near_shortcut
+                near = (other.near_shortcut if best.margin_unknown else None) or best.near_shortcut
                 best = replace(best, margin=other.margin, margin_unknown=False, near_shortcut=near)
         return best
 

@@ -18,6 +18,7 @@ from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some
 from rs_sat.studies.report.findings import Findings
 
 _LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
+_FEW_WORLDS = 5  # A verdict that rests on no more worlds than this deserves a look at them.
 _ASSUMED = "This assumes that predictions depend on the true concepts alone, and not on what else an image shows."
 _PRECISION = {
     "exact": "The count is exact.",
@@ -131,7 +132,7 @@ def cause(found: Findings) -> Part | None:
         witness = found.get("verdict")
         rows = [*_symmetries(found), *_example(witness)]
         return Part(_fault(found), rows, _notation(best, witness.changes), [*_others(found), *suspects])
-    if near and near.given_up:
+    if near and near.given_up and (best.fragile or len(near.given_up) <= _FEW_WORLDS):
         rows = under("the mapping", some(moves(near.changes)))
         rows += under("ruled out by", some([each.in_words() for each in near.given_up]))
         lead = "The rows below rule out a mapping that gets concepts wrong, so the verdict relies on their being right."
