@@ -46,7 +46,7 @@ def test_a_problem_has_every_part(four_node):
     assert page.texts("td") == ["25"] * 16
     assert len(page.texts("path")) == 2  # the edges of the graph
     assert len({text for text in page.texts("dd") if text.count("->") == 4 and "n0 -> 0" not in text}) >= 3
-    assert rs_sat.find_repair("four-node").summary()[0] in page.texts("p", "lead")
+    assert page.texts("p", "lead")[-1] == "Add 2 pins to remove every shortcut. That is the proved minimum."
     assert [title.split(": ")[1] for title in page.texts("title")[1:]] == ["16 mappings", "4 mappings", "1 mapping"]
     (sentence,) = page.texts("blockquote")
     assert len(four_node.scope.input_hash) == 64

@@ -55,13 +55,13 @@ def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
 
 def test_words_and_arrows_are_explained_where_they_first_appear():
     text = even_odd().unfolded
-    assert text.index("What to do") < re.search(r"\bpins?\b", text).start() < text.index("A pin is")
+    assert text.index("What to do") < re.search(r"\bpins?\b", text).start() < text.index("A pin holds")
     assert "“digit(0) -> 5” means that where the true digit is 0, the model predicts 5." in text
     assert "assumes that the model never merges two concepts" in text.partition("How much harm")[0]
 
 
 def test_nothing_asks_for_more_labels_than_the_proved_repair():
-    assert "labels of its own" not in even_odd().text
+    assert "labels of its own" not in even_odd().text and "settles no other" not in even_odd().text
 
 
 def test_the_repair_is_the_one_asked_for_in_python_on_the_command_line_and_in_the_service(tmp_path, capsys):
@@ -74,8 +74,8 @@ def test_the_repair_is_the_one_asked_for_in_python_on_the_command_line_and_in_th
     for page in (even_odd(**asked), Page((tmp_path / "r.html").read_text()), Page(served["html"])):
         headline, rows = wanted.summary()
         assert page.texts("p", "lead")[-1] == headline != usual.summary()[0]
-        assert {text for _, text in rows} <= set(page.texts("dd"))
-        assert "An example is a new training row" in page.unfolded and "A pin is" not in page.text
+        assert {text for heading, text in rows if heading != "meaning"} <= set(page.texts("dd"))
+        assert "An example is a new training row" in page.unfolded and "A pin" not in page.text
 
 
 def test_a_repair_that_cannot_be_asked_for_is_an_error():
@@ -93,7 +93,7 @@ def test_a_warning_is_followed_through_to_its_harm_and_its_repair(tolerance, tmp
     assert result.status == "shortcut-free" and "Warning" in result.to_text().splitlines()[0]
     harm, _, remedy = page.texts("p", "lead")
     assert "3 of 1,000 labels wrong" in harm
-    assert remedy == rs_sat.find_repair(path, tolerance="1%").summary()[0]
+    assert remedy == "Add 1 pin to answer the warning. That is the proved minimum."
     assert "within 10 extra label errors" in page.unfolded and "a = 2, b = 0 (3 rows)" in page.texts("dd")
     assert page.unfolded.partition("margin")[2].split()[:7] == ["3", "of", "1,000", "rows.", "The", "margin", "is"]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -13,7 +12,7 @@ from rs_sat.analyses.count.result import ENGINE_NAMES, Count
 from rs_sat.analyses.result import Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import TextRow, amount, hedged
+from rs_sat.render.words import TextRow, amount, hedged, without
 from rs_sat.studies.report import figures, story
 from rs_sat.studies.report.findings import Findings
 from rs_sat.studies.report.result import Report
@@ -50,7 +49,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters["blocks"] = _blocks
+    environment.filters |= {"blocks": _blocks, "named": found.verdict.by_name}
     count, analysis, shares, plan, risk = map(found.get, ("count", "analysis", "grid", "labels", "risk"))
     answered = result.status in ("shortcuts", "shortcut-free")
     further = [section for section in sections if section.name not in _LAID_OUT and answered]
@@ -69,8 +68,8 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         summaries=summaries,
         further=further,
         titles={section.name: section.title for section in sections},
-        counted=found.count and story.without_row_facts(replace(found.count, near_shortcut=None)).summary()[1],
-        measures=analysis and list(replace(analysis, from_rules=None).measures()),
+        counted=found.count and story.details(found.count),
+        measures=analysis and without("what to do", without("fault", analysis.measures())),
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),

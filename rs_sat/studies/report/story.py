@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import TypeVar
 
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.repair.result import Repair
@@ -14,7 +13,7 @@ from rs_sat.analyses.rows import RowVerdict
 from rs_sat.analyses.verify import Verification
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import readable
-from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, world
+from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, without, world
 from rs_sat.studies.report.findings import Findings
 
 _LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
@@ -26,14 +25,11 @@ _PRECISION = {
     "lower-bound": "The count is a lower bound, and there may be far more.",
 }
 _CANDIDATES = {
-    "pins": "A pin is supervision that holds one output to its intended concept: you label examples of that concept "
-    "directly, besides the usual labels.",
-    "library": "A candidate is one of the extra rules or labels that the input offers under `candidates`.",
-    "annotations": "An annotation gives all the true concepts of one training example.",
-    "examples": "An example is a new training row with its usual label, and with no concept labels.",
+    "pins": ("pin", "holds one output to its intended concept. In training, you label that concept directly."),
+    "library": ("candidate", "is one of the extra rules or labels that the input offers under `candidates`."),
+    "annotations": ("annotation", "gives all the true concepts of one training example."),
+    "examples": ("example", "is a new training row with its usual label, and with no concept labels."),
 }
-
-V = TypeVar("V", bound=RowVerdict)
 
 
 @dataclass(frozen=True)
@@ -46,9 +42,12 @@ class Part:
     more: list[TextRow] = field(default_factory=list)
 
 
-def without_row_facts(result: V) -> V:
-    """Several results know the margin and the suspect rows, and the page gives them once."""
-    return replace(result, margin=None, margin_unknown=False, suspect_rows=())
+def details(result: RowVerdict) -> list[TextRow]:
+    """The rows of a result, less what the page gives once in a place of its own."""
+    rows = result.summary()[1]
+    for heading in ("harm", "margin", "check", "near-shortcut", "rests on", "suspect rows", "what to do", "advice"):
+        rows = without(heading, rows)
+    return rows
 
 
 def verdict(found: Findings) -> Part:
@@ -56,7 +55,7 @@ def verdict(found: Findings) -> Part:
     lead = best.summary()[0]
     if best.status == "intended-invalid":
         note = "The true concepts break the input's own rules, so nothing else can be analysed until that is put right."
-        return Part(lead, under("cause", filter(None, [best.violation])), note)
+        return Part(lead, best.summary()[1], note)
     if best.status != "shortcuts":
         return Part(lead)
     if count:
@@ -99,25 +98,25 @@ def harm(found: Findings) -> Part | None:
 
 
 def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
-    lead, details = without_row_facts(replace(risk, near_shortcut=None) if best.fits_worse else risk).summary()
+    lead, more = risk.summary()[0].partition(" Warning:")[0], without("assumed", details(risk))
     worst, valid = risk.frontier[-1], [p for p in risk.frontier if p.extra_errors <= (best.scope.tolerance or 0)]
     if not risk.optimal:
         lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
-        return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", details)
+        return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", more)
     if best.status == "shortcuts" and not any(point.concept_errors for point in valid):
         # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
         rows = [*rows, ("on the rows", lead)]
         lead = "The shortcuts get the concepts of the training rows right, and go wrong only on other worlds."
-    guarantee = [row for row in details if row[0] == "guarantee"]
-    return Part(lead, rows + guarantee, _ASSUMED, details)
+    rest = without("guarantee", more)
+    return Part(lead, rows + [row for row in more if row not in rest], _ASSUMED, rest)
 
 
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
     meaning = "The margin is the fewest extra labels that a mapping must get wrong if it gets any concept wrong"
     if best.margin is not None and best.status == "shortcut-free":
         yield "margin", f"{best.margin:,} of {amount(best.rows or 0, 'row')}. {meaning}; the larger, the safer."
-    elif best.margin_unknown and best.status == "shortcut-free":
-        yield "margin", f"not found in time, so a warning may be missing. {meaning}."
+    elif best.status == "shortcut-free" and (why := "not found in time" if best.margin_unknown else best.why_no_margin):
+        yield "margin", f"{why}, so a warning may be missing. {meaning}."
 
 
 def cause(found: Findings) -> Part | None:
@@ -183,9 +182,9 @@ def _notation(best: RowVerdict, changes: Changes | None) -> str:
 def _example(witness: Verification) -> list[TextRow]:
     rows = under("one shortcut", some(moves(witness.changes))) + under("it loses", some(witness.loses))
     if wrong := witness.mislabelled:
-        unseen = ", which training never shows," if witness.scope.tolerance is None else ""
-        rows.append(("it fails on", f"the world {world(wrong.world)}{unseen} where {assignment(wrong.label)}"))
-        rows.append(("", f"it predicts {world(wrong.predicted)}, and so {assignment(wrong.predicted_label)}"))
+        kind = "unseen world" if witness.scope.tolerance is None else "world"
+        rows.append(("it fails on", f"the {kind} {{{world(wrong.world)}}}, where {assignment(wrong.label)}"))
+        rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, and so {assignment(wrong.predicted_label)}"))
     elif witness.unseen is False:
         rows.append(("it fails on", "no world at all, so no test on labels will reveal it"))
     return rows
@@ -218,17 +217,20 @@ def remedy(found: Findings) -> Part | None:
         return Part("Nothing needs repair.")
     if repair is None:
         return Part("No repair of this kind can be worked out for this input.")
-    notes = [_CANDIDATES.get(repair.by or "", "")]
-    if best.fits_worse:
-        notes.insert(0, "Check the rules and the table first, since a repair takes them to be right.")
-    if best.status == "shortcut-free" and repair.scope.tolerance != best.scope.tolerance:
-        errors = amount(repair.scope.tolerance or 0, "extra label error")
-        notes.insert(0, f"To answer the warning, this repair treats any mapping within {errors} as a shortcut.")
     if repair.status == "timeout":
         rows = [("lower bound", f"no repair costs less than {repair.lower_bound}")] if repair.lower_bound else []
         rows.append(("try", "`rs-sat repair`, which has no time limit; --strategy greedy is usually quicker"))
         return Part("The search for a repair did not finish.", rows)
+    noun, meaning = _CANDIDATES[repair.by or "pins"]
+    notes, goal = [f"{'An' if noun[0] in 'ae' else 'A'} {noun} {meaning}"], "remove every shortcut"
+    if best.fits_worse:
+        notes.append("Check the rules and the table first, since a repair takes them to be right.")
+    if best.fragile:
+        errors, goal = amount(repair.scope.tolerance or 0, "extra label error"), "answer the warning"
+        notes.append(f"This repair treats any mapping within {errors} as a shortcut.")
     lead, rows = repair.summary()
-    if best.status == "shortcut-free" and not repair.cost and repair.plan is None and repair.status == "repaired":
-        lead = "Nothing needs repair."
-    return Part(lead, rows, " ".join(filter(None, notes)))
+    if repair.status == "repaired" and repair.plan is None and repair.added:
+        cost = "" if repair.cost == len(repair.added) else f", at a cost of {repair.cost:,}"
+        least = "That is the proved minimum." if repair.optimal else "A cheaper repair may exist."
+        lead = f"Add {amount(len(repair.added), noun)} to {goal}{cost}. {least}"
+    return Part(lead, without("meaning", rows), " ".join(notes))
