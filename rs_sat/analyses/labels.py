@@ -202,5 +202,5 @@ def _cause(lowering: Lowering, output: int) -> str:
 COMMAND = Command(
     plan_labels,
     {"strategy": choice("how to choose the next output", *get_args(Strategy))},
-    Section("labels", "Valid mappings against concept labels", turn=70, mappings_alone=True),
+    Section("labels", "Valid mappings against concept labels", turn=110, mappings_alone=True),
 )
