@@ -56,7 +56,7 @@ def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
 def test_words_and_arrows_are_explained_where_they_first_appear():
     text = even_odd().unfolded
     assert text.index("What to do") < re.search(r"\bpins?\b", text).start() < text.index("A pin holds")
-    assert "“digit(0) -> 5” means that where the true digit is 0, the model predicts 5." in text
+    assert "“digit(0) -> 5” means that where the true value of digit is 0, the model predicts 5." in text
     assert "assumes that the model never merges two concepts" in text.partition("How much harm")[0]
 
 
@@ -78,6 +78,25 @@ def test_the_repair_is_the_one_asked_for_in_python_on_the_command_line_and_in_th
         assert "An example is a new training row" in page.unfolded and "A pin" not in page.text
 
 
+def test_a_repair_that_is_not_proved_is_never_called_the_least(monkeypatch):
+    out_of_time(monkeypatch, repair=rs_sat.Repair(status="repaired", by="pins", added=("n0", "n1", "n2"), cost=3))
+    text = Page(rs_sat.report("four-node").html).unfolded
+    assert "A cheaper repair may exist" in text and "the least that" not in text and "minimum" not in text
+
+
+def test_a_kind_of_repair_that_fails_is_named_and_only_the_labels_that_differ_are_shown(load):
+    slots, label = {"a": "bool", "b": "bool"}, {"first": "a", "any": "a or b or 1"}
+    task = load({"slots": slots, "label": label, "architecture": "rewired", "support": [[0, 0], [1, 1]]})
+    page = Page(rs_sat.report(task, by="annotations").html)
+    assert page.texts("p", "lead")[-1].startswith("Annotations cannot remove every shortcut")
+    assert "any = " not in page.unfolded
+
+
+def test_a_long_count_may_break_only_after_a_comma(load):
+    task = load({"outputs": list("pqrs"), "concepts": "0..9", "constraints": []})
+    assert ">9,<wbr>999 shortcuts." in rs_sat.report(task).html
+
+
 def test_a_repair_that_cannot_be_asked_for_is_an_error():
     with pytest.raises(rs_sat.InputError, match="only a Task has"):
         rs_sat.report("four-node", by="examples")
@@ -93,7 +112,7 @@ def test_a_warning_is_followed_through_to_its_harm_and_its_repair(tolerance, tmp
     assert result.status == "shortcut-free" and "Warning" in result.to_text().splitlines()[0]
     harm, _, remedy = page.texts("p", "lead")
     assert "3 of 1,000 labels wrong" in harm
-    assert remedy == "Add 1 pin to answer the warning. That is the proved minimum."
+    assert remedy == "Add 2 pins to answer the warning. That is the proved minimum."
     assert "within 10 extra label errors" in page.unfolded and "a = 2, b = 0 (3 rows)" in page.texts("dd")
     assert page.unfolded.partition("margin")[2].split()[:7] == ["3", "of", "1,000", "rows.", "The", "margin", "is"]
 

@@ -30,7 +30,7 @@ _LAID_OUT = {
     "risk": "the search for the most harmful mapping",
     "grid": "the grid of concepts",
     "learnt": "the case of a learnt label layer",
-    "analysis": "the analysis of causes and symmetries",
+    "analysis": "the analysis of causes",
     "labels": "the order in which to label concepts",
 }
 _STOPS = {

@@ -13,6 +13,7 @@ from rs_sat.analyses.rows import RowVerdict
 from rs_sat.analyses.verify import Verification
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import readable
+from rs_sat.model.expr import Value
 from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, without, world
 from rs_sat.studies.report.findings import Findings
 
@@ -148,7 +149,7 @@ def _fault(found: Findings) -> str:
             return "The rules allow it: the shortcut below mislabels no world, so more data cannot rule it out."
         return "The training labels do not tell the intended mapping from others."
     if not analysis.from_data:
-        return "The rules are the cause: no world that they label rules a shortcut out, so more data will not help."
+        return "The rules are the cause: every shortcut stays valid however much data is added."
     if not analysis.from_rules:
         if found.verdict.scope.tolerance is not None:
             return "The data is the cause: enough rows of every world would remove every shortcut."
@@ -171,7 +172,7 @@ def _notation(best: RowVerdict, changes: Changes | None) -> str:
     output, (meant, now) = next(iter(changes.items()))
     meaning = f"the output {output} takes {now} in place of {meant}"
     if best.scope.architecture in ("shared", "per-slot"):
-        meaning = f"where the true {output.partition('(')[0]} is {meant}, the model predicts {now}"
+        meaning = f"where the true value of {output.partition('(')[0]} is {meant}, the model predicts {now}"
     elif best.scope.architecture == "rewired":
         meaning = f"the output that should report {meant} reports {now}"
     elif best.scope.architecture == "joint":
@@ -183,11 +184,16 @@ def _example(witness: Verification) -> list[TextRow]:
     rows = under("one shortcut", some(moves(witness.changes))) + under("it loses", some(witness.loses))
     if wrong := witness.mislabelled:
         kind = "unseen world" if witness.scope.tolerance is None else "world"
-        rows.append(("it fails on", f"the {kind} {{{world(wrong.world)}}}, where {assignment(wrong.label)}"))
-        rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, and so {assignment(wrong.predicted_label)}"))
+        right, given = _differing(wrong.label, wrong.predicted_label), _differing(wrong.predicted_label, wrong.label)
+        rows.append(("it fails on", f"the {kind} {{{world(wrong.world)}}}, where {right}"))
+        rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, and so {given}"))
     elif witness.unseen is False:
         rows.append(("it fails on", "no world at all, so no test on labels will reveal it"))
     return rows
+
+
+def _differing(labels: Mapping[str, Value], others: Mapping[str, Value]) -> str:
+    return assignment({name: value for name, value in labels.items() if others.get(name) != value} or labels)
 
 
 def _others(found: Findings) -> list[TextRow]:
@@ -233,4 +239,6 @@ def remedy(found: Findings) -> Part | None:
         cost = "" if repair.cost == len(repair.added) else f", at a cost of {repair.cost:,}"
         least = "That is the proved minimum." if repair.optimal else "A cheaper repair may exist."
         lead = f"Add {amount(len(repair.added), noun)} to {goal}{cost}. {least}"
+    elif repair.status == "impossible":
+        lead = f"{noun.capitalize()}s cannot {goal}: the mapping below survives them all."
     return Part(lead, without("meaning", rows), " ".join(notes))
