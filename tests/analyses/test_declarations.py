@@ -54,7 +54,7 @@ main(["settled", "--help"])
 def test_a_new_command_reaches_the_command_line_the_service_and_the_report(tmp_path):
     (tmp_path / "settled.py").write_text(MODULE)
     done = subprocess.run([sys.executable, "-c", PROGRAM], cwd=tmp_path, capture_output=True, text=True, check=True)
-    printed, (served, text), page = map(json.loads, done.stdout.splitlines()[:3])
+    printed, (served, text, _), page = map(json.loads, done.stdout.splitlines()[:3])
     assert (printed["outputs"], printed["source"], served["outputs"]) == ("5", "mnist-half", "2")
     assert printed["fingerprint"] == served["fingerprint"]
     assert text.startswith("2 outputs are settled.")
