@@ -46,12 +46,12 @@ _BY_SUFFIX = {".py": "neurasp", ".smt2": "smtlib", ".smt": "smtlib", ".cnf": "di
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _LOGIC_SUFFIXES = {".pl": "deepproblog", ".pro": "deepproblog", ".problog": "deepproblog", ".lp": "asp", ".asp": "asp"}
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
-_KEY = r"""(?m)(^|[{,])\s*["']?(%s)["']?\s*:(?![-:])"""
+_KEY = r"""(?m)(^[^\S\n]*|[{,]\s*)["']?(%s)["']?\s*:(?![-:])"""
 _NOTEBOOK = re.compile(r'\s*\{(?=.*?"cell_type"\s*:)(?=.*?"nbformat"\s*:)', re.DOTALL)
 _SIGNS = {
     "yaml": _KEY % "outputs|slots",
     "rssgen": _KEY % "symbols|logic|xor_rule|combinations_in_distribution|n_digits",
-    "dimacs": r"(?mi)^\s*p\s+w?cnf\s",
+    "dimacs": r"(?mi)^[^\S\n]*p\s+w?cnf\s",
     "smtlib": r"(?m)^[^;\n]*\(\s*(set-logic|declare-const|declare-fun|assert)\s",
     "deepproblog": r"\bnn\s*\([^.]*\)\s*::",
     "neurasp": r"\b(nn|npp)\s*\(\s*\w+\s*\(",
