@@ -48,6 +48,7 @@ def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
     assert page.texts("p", "verdict") == ["1 shortcut."]
     assert page.texts("h2")[:3] == ["How much harm is possible", "Why", "What to do"]
     harm, cause, remedy = page.texts("p", "lead")
+    assert "counted on the training rows" in page.unfolded and "axis is logarithmic" in page.text
     assert "every concept wrong" in harm and cause.startswith("The data is the cause") and "1 pin" in remedy
     for theory in ("automorphisms", "Takemura", "A line joins two outputs", "SHA-256"):
         assert theory in page.text and theory not in page.unfolded
@@ -115,6 +116,16 @@ def test_a_warning_is_followed_through_to_its_harm_and_its_repair(tolerance, tmp
     assert remedy == "Add 2 pins to answer the warning. That is the proved minimum."
     assert "within 10 extra label errors" in page.unfolded and "a = 2, b = 0 (3 rows)" in page.texts("dd")
     assert page.unfolded.partition("margin")[2].split()[:7] == ["3", "of", "1,000", "rows.", "The", "margin", "is"]
+
+
+def test_a_warning_that_only_the_risk_finds_still_reaches_the_headline(load, monkeypatch):
+    out_of_time(monkeypatch, count=rs_sat.Count(status="shortcut-free", valid=1, kind="exact", margin_unknown=True))
+    sections = REPORT._sections
+    late = {"verdict": lambda model, **options: rs_sat.Verification()}
+    monkeypatch.setattr(REPORT, "_sections", lambda model: {s: late.get(s.name, f) for s, f in sections(model).items()})
+    result = rs_sat.report(load(DIFFERENCE), time_limit=300)
+    assert "Warning" in result.headline and "3 of 1,000 labels" in result.headline
+    assert Page(result.html).texts("p", "lead")[-1].endswith("--tolerance 10.")
 
 
 def test_shortcuts_that_spare_the_training_rows_are_not_called_harmless(load):

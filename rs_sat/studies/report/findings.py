@@ -30,7 +30,8 @@ class Findings:
         for other in (plain, self.get("risk")):
             if best.margin is None and other and other.margin is not None:
                 near = (other.near_shortcut if best.margin_unknown else None) or best.near_shortcut
-                best = replace(best, margin=other.margin, margin_unknown=False, near_shortcut=near)
+                best = replace(best, rows=other.rows, noise=other.noise, near_shortcut=near)
+                best = replace(best, margin=other.margin, margin_unknown=False)
         return best
 
     @property

@@ -108,8 +108,13 @@ def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
         # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
         rows = [*rows, ("on the rows", lead)]
         lead = "The shortcuts get the concepts of the training rows right, and go wrong only on other worlds."
-    rest = without("guarantee", more)
-    return Part(lead, rows + [row for row in more if row not in rest], _ASSUMED, rest)
+    rest, note = without("guarantee", more), f"Labels and concepts are counted on the training rows. {_ASSUMED}"
+    return Part(
+        lead,
+        rows + [row for row in more if row not in rest],
+        f"Labels and concepts are counted on the training rows. {_ASSUMED}",
+        rest,
+    )
 
 
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
@@ -223,6 +228,8 @@ def remedy(found: Findings) -> Part | None:
         return Part("Nothing needs repair.")
     if repair is None:
         return Part("No repair of this kind can be worked out for this input.")
+    if best.fragile and repair.scope.tolerance != found.reach:  # the warning was found only after the repair
+        return Part(f"To answer the warning, run `rs-sat repair` with --tolerance {found.reach}.")
     if repair.status == "timeout":
         rows = [("lower bound", f"no repair costs less than {repair.lower_bound}")] if repair.lower_bound else []
         rows.append(("try", "`rs-sat repair`, which has no time limit; --strategy greedy is usually quicker"))
