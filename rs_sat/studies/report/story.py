@@ -108,13 +108,9 @@ def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
         # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
         rows = [*rows, ("on the rows", lead)]
         lead = "The shortcuts get the concepts of the training rows right, and go wrong only on other worlds."
-    rest, note = without("guarantee", more), f"Labels and concepts are counted on the training rows. {_ASSUMED}"
-    return Part(
-        lead,
-        rows + [row for row in more if row not in rest],
-        f"Labels and concepts are counted on the training rows. {_ASSUMED}",
-        rest,
-    )
+    rest = without("guarantee", more)
+    guarantee = [row for row in more if row not in rest]
+    return Part(lead, rows + guarantee, f"Labels and concepts are counted on the training rows. {_ASSUMED}", rest)
 
 
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
