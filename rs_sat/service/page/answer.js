@@ -6,7 +6,7 @@ import { goTo } from "./editor.js";
 import { sameJob, useOf } from "./request.js";
 import { detailsOf, headlineOf } from "./result.js";
 import { inPageWords, located } from "./wording.js";
-import { nameOf, onChange, workspace } from "./workspace.js";
+import { PASTED, nameOf, onChange, workspace } from "./workspace.js";
 
 const ENDS = { done: "Done.", failed: "The job ended with an error.", cancelled: "Cancelled." };
 const ROOM_BELOW = 100; // The pixels under the verdict that should be in view as well.
@@ -14,7 +14,7 @@ const PAGE_TITLE = document.title;
 
 export let source = null; // the workspace from which the shown job was sent
 
-export const titleOf = ({ command, input }) => `${commandNamed(command).label} of ${input}`;
+export const titleOf = ({ command, input }) => `${commandNamed(command).label} on ${input === PASTED ? "pasted text" : input}`;
 export const isActive = ({ state }) => !(state in ENDS);
 
 export function setSource(space) {

@@ -8,6 +8,7 @@ import { inPageWords, sentence } from "./wording.js";
 import { onChange, setOption, update, workspace } from "./workspace.js";
 
 const MAIN_OPTIONS = ["support", "mappings", "architecture"];
+const UNITS = { SECONDS: " In seconds.", MB: " In megabytes.", "N|SHARE": " A number, or a share such as 5%." };
 const MOST_UNFOLDED = 2; // A command with more options folds them away, to leave room for the answer.
 
 export const controlOf = (key) => $(`option-${key}`);
@@ -44,7 +45,7 @@ function field(slot, command) {
     { className: `field ${option.kind}` },
     element("label", { htmlFor: control.id }, option.label),
     element("div", {}, control, option.kind === "file" && element("label", { className: "button" }, "Upload", picker)),
-    element("small", { id: `help-${key}` }, sentence(inPageWords(option.help, command))),
+    element("small", { id: `help-${key}` }, sentence(inPageWords(option.help, command)), UNITS[option.placeholder]),
   );
   onChange(() => {
     made.hidden = !isOffered(option);

@@ -4,7 +4,7 @@ import { formatNamed, reading } from "./declared.js";
 import { applies, detected } from "./detection.js";
 import { $, button, element, fill, say } from "./dom.js";
 import { fileSlots, isSet, useOf } from "./request.js";
-import { paste } from "./sources.js";
+import { makeInput, paste } from "./sources.js";
 import { inPageWords } from "./wording.js";
 import { nameOf, onChange, replace, setOption, update, workspace } from "./workspace.js";
 
@@ -19,7 +19,10 @@ function showText() {
   if ($("name").value !== name) $("name").value = name;
   if (text === shownText) return;
   shownText = text;
-  if (editor.value !== text) editor.value = text;
+  if (editor.value !== text) {
+    editor.value = text;
+    editor.scrollTo(0, 0);
+  }
   const example = [...$("instance").options].find(({ value }) => `${value}.yaml` === name);
   if (!example || document.activeElement !== $("instance")) $("instance").value = example?.value ?? "";
   const lines = Math.min(text.split("\n").length, MOST_NUMBERED);
@@ -42,11 +45,6 @@ function without(name) {
     files: workspace.files.filter((file) => file.name !== name),
     options: Object.fromEntries(Object.entries(workspace.options).filter((entry) => !isUse(entry))),
   };
-}
-
-function makeInput(name) {
-  const input = workspace.files.find((file) => file.name === name);
-  replace({ ...without(name), input }, `The input is now ${name}.`);
 }
 
 function fileItem(file) {
@@ -86,7 +84,7 @@ editor.oninput = () => {
   else update({ input: { ...workspace.input, text: editor.value, bytes: undefined } });
   replacesAll = false;
 };
-$("name").oninput = () => update({ input: { ...workspace.input, name: $("name").value } });
+$("name").oninput = () => update({ input: { ...workspace.input, name: $("name").value, renamed: true } });
 
 onChange(() => {
   showText();

@@ -48,8 +48,8 @@ async function follow(mine) {
 function mention({ id, job }) {
   if (!job || !["queued", "running", "done"].includes(job.state)) return;
   const link = element("a", { href: addressOf(id) }, answer.titleOf(job));
-  const fate = answer.isActive(job) ? " was not cancelled. You can follow it" : " is kept";
-  $("earlier").replaceChildren("The earlier ", link, `${fate} under “Recent jobs”.`);
+  const fate = answer.isActive(job) ? ", was not cancelled. You can follow it" : ", is kept";
+  $("earlier").replaceChildren("The earlier job, ", link, `${fate} under “Recent jobs”.`);
   $("earlier").hidden = false;
 }
 
@@ -63,13 +63,13 @@ async function send(mine, command) {
     throw new Refused(422, `upload or choose a file for “${missing.option.label}” first`);
   }
   if (!$("name").reportValidity()) throw new Refused(422, "another of your files has this “File name”; change it");
-  const marked = (file) => ({ ...file, sent: true });
+  const marked = (file) => ({ ...file, sent: true, renamed: false });
   update({ input: marked(workspace.input), files: workspace.files.map(marked) });
   const space = { ...workspace, command };
   mine.id = (await once("jobs", "POST", requestOf(space))).id;
   remember(mine.id);
   if (shown !== mine) return;
-  history.pushState(null, "", addressOf(mine.id));
+  history.replaceState(null, "", addressOf(mine.id));
   answer.setSource(space);
 }
 
@@ -78,6 +78,7 @@ async function run() {
   const earlier = shown.job ? shown : (shown.earlier ?? {});
   const mine = turnTo({ sending: true, earlier });
   const { command } = workspace;
+  if (location.hash) history.pushState(null, "", location.pathname); // The earlier job is now one step back.
   mention(earlier);
   answer.showStatus("Sending", { busy: true });
   answer.reveal();
@@ -110,6 +111,7 @@ export async function openAddress({ keepsDraft = false } = {}) {
     if (!keepsDraft && sameJob(space, workspace)) update({ command: space.command });
     else if (!keepsDraft) restore();
     await detect();
+    if (shown === mine) answer.reveal();
   } catch (error) {
     if (shown === mine && error.status !== 404) answer.showError({ message: `The job's input cannot be shown: ${error.message}.` });
   }

@@ -91,6 +91,6 @@ export function detailsOf(job) {
   const groups = groupsOf(job);
   const scope = groups.findLastIndex(({ heading }) => heading === "input");
   const about = scope < 0 ? [] : groups.splice(scope);
-  const parts = [...exactCounts(result), ...job.pictures.map(figure), facts(groups, ""), ...listing(mappingsOf(result))];
+  const parts = [...job.pictures.map(figure), facts(groups, ""), ...exactCounts(result), ...listing(mappingsOf(result))];
   return [...parts, downloads(job), facts(about, "about")].filter(Boolean);
 }

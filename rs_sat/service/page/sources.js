@@ -23,8 +23,8 @@ function withInput(input, files) {
   const set = allSlots.filter(({ key }) => isSet(workspace.options[key]));
   const options = Object.fromEntries(set.filter(stays).map(({ key }) => [key, workspace.options[key]]));
   const gone = [
-    ...set.filter((slot) => !stays(slot)).map(({ option }) => `“${option.label}”`),
-    ...workspace.files.filter((file) => !files.includes(file)).map(({ name }) => name),
+    ...set.filter((slot) => !stays(slot) && workspace.options[slot.key] !== input.name).map(({ option }) => `“${option.label}”`),
+    ...workspace.files.filter((file) => file !== input && !files.includes(file)).map(({ name }) => name),
   ];
   const cleared = gone.length ? ` Cleared with the last input: ${gone.join(", ")}.` : "";
   return [{ input, files, options }, `The input is now ${input.name || "the pasted text"}.${cleared}`];
@@ -35,9 +35,15 @@ const unsent = (named = []) => workspace.files.filter(({ name, sent }) => !sent 
 
 // Text that replaces a whole input is a new one, and the old file's name must not decide its format.
 export function paste(text) {
-  const [changes, words] = withInput({ name: "", text }, workspace.files);
-  if (workspace.input.sent) replace(changes, words);
-  else replace({ input: changes.input }, "The input is now the pasted text.");
+  const { name, renamed, sent } = workspace.input;
+  const input = { name: renamed ? name : "", text };
+  if (sent) replace(...withInput(input, workspace.files));
+  else replace({ input }, "The input is now the pasted text.");
+}
+
+export function makeInput(name) {
+  const input = workspace.files.find((file) => file.name === name);
+  replace(...withInput(input, workspace.files.filter((file) => file !== input)));
 }
 
 function base64(file) {

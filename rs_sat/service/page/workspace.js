@@ -1,8 +1,8 @@
 // What the user has entered. It outlives a reload, and whatever replaces it can be undone.
 //
 // A workspace is never changed in place, so an old one serves as a snapshot. It holds:
-//   input    the file in the editor. A file is {name, text, bytes, sent}: an upload keeps its `bytes`, in Base64, until
-//            it is edited, and `sent` says that a job has had the file.
+//   input    the file in the editor. A file has a `name` and a `text`. An upload keeps its `bytes`, in Base64, until
+//            it is edited. `sent` says that a job has had the file, and `renamed` that the user typed its name.
 //   files    the other files.
 //   options  what the controls hold, by the option's name. A command's own option is under "command.name".
 //   command  the chosen analysis.
@@ -19,7 +19,8 @@ const future = [];
 export let workspace = draft?.workspace ?? { input: { name: "", text: EXAMPLE }, files: [], options: {}, command: "count" };
 export const draftAddress = draft?.address;
 
-export const nameOf = (input) => input.name.trim() || "pasted"; // With no suffix, the content decides the format.
+export const PASTED = "pasted"; // A name with no suffix lets the content decide the format.
+export const nameOf = (input) => input.name.trim() || PASTED;
 export const onChange = (listener) => listeners.push(listener);
 
 export function update(changes) {

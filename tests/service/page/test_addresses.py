@@ -84,7 +84,7 @@ def test_a_colleague_follows_a_link_through_a_proxy_with_a_token_and_its_failure
             give_token(colleague, TOKEN)
             expect(editor(colleague)).to_have_value(HARD)
             expect_progress(colleague)
-            expect(colleague.locator("#recent a")).to_have_text(["Count of pasted"])
+            expect(colleague.locator("#recent a")).to_have_text(["Count on pasted text"])
             cancel(colleague)
             expect(page.get_by_role("status")).to_have_text("Cancelled.")  # It has followed the job all along.
 
@@ -97,6 +97,9 @@ def test_a_colleague_follows_a_link_through_a_proxy_with_a_token_and_its_failure
             gate.fault = "502"
             button(colleague, "Run Count").click()
             expect(colleague.locator("#error")).to_contain_text("did not confirm the job")
+            gate.fault = None
+            colleague.locator("#earlier a").click()
+            expect(colleague.locator("#verdict")).to_be_visible()
 
 
 def test_a_running_job_outlives_a_bad_upload_and_the_next_job(page, url):
@@ -108,7 +111,7 @@ def test_a_running_job_outlives_a_bad_upload_and_the_next_job(page, url):
     expect_progress(page)
 
     editor(page).fill(SUM)
-    assert "The earlier Count of hard.json was not cancelled" in run(page, "Show")
+    assert "The earlier job, Count on hard.json, was not cancelled" in run(page, "Show")
     assert fetched(page, url, f"jobs/{job}")["state"] == "running"
     page.go_back()
     expect(editor(page)).to_have_value(HARD)
@@ -134,14 +137,14 @@ def test_a_job_from_a_program_is_opened_from_the_list_and_deleted(visit, url):
     request = {"command": "repair", "input": "mnist-xor", "options": {"max-iterations": 7, "mappings": "bijective"}}
     job = page.request.post(f"{url}v1/jobs", data=request).json()["id"]
     page.reload()
-    page.get_by_role("link", name="Repair of mnist-xor").click()
+    page.get_by_role("link", name="Repair on mnist-xor").click()
     assert "The input has changed" not in answer(page)
     expect(page.locator("#in-force span")).to_have_text(["Mappings: bijective", "Max iterations: 7"])
     expect(control(page, "File name")).to_have_value("mnist-xor.yaml")
 
     page.once("dialog", lambda dialog: dialog.accept())
-    button(page, "Delete: Repair of mnist-xor").click()
-    expect(page.get_by_role("link", name="Repair of mnist-xor")).to_be_hidden()
+    button(page, "Delete: Repair on mnist-xor").click()
+    expect(page.get_by_role("link", name="Repair on mnist-xor")).to_be_hidden()
     expect(page.locator("#verdict")).to_be_hidden()
     page.goto(f"{url}#job={job}")
     expect(page.locator("#error")).to_contain_text("no such job")

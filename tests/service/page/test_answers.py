@@ -64,7 +64,7 @@ def test_progress_an_error_and_a_report_are_in_view(visit, url, viewport):
     assert download(page, "Download the report") == ("sum-report.html", page.locator("iframe").get_attribute("srcdoc"))
 
 
-def test_diagnose_asks_for_predictions_and_risk_and_it_have_pictures(page):
+def test_diagnose_and_risk_have_their_controls_and_pictures(page):
     upload(page, {"sum.yaml": SUM, "train.csv": ROWS})
     choose(page, "Diagnose")
     button(page, "Run Diagnose").click()
@@ -74,7 +74,7 @@ def test_diagnose_asks_for_predictions_and_risk_and_it_have_pictures(page):
     expect(page.locator("#verdict")).to_have_class("shortcut")
     expect(control(page, "Training rows")).to_have_value("train.csv")
     expect_pictures(page)
-    assert "The earlier Diagnose of sum.yaml is kept" in run(page, "Risk")
+    assert "The earlier job, Diagnose on sum.yaml, is kept" in run(page, "Risk")
     expect_pictures(page)
 
 
@@ -82,10 +82,8 @@ def test_a_repair_a_list_and_an_export_are_downloaded_under_the_name_of_the_inpu
     upload(page, {"sum.yaml": SUM, "train.csv": ROWS})
     run(page, "Enumerate")
     name, lines = download(page, "Download the list")
-    assert (name, len([json.loads(line) for line in lines.splitlines()])) == (
-        "sum-enumerate.jsonl",
-        shortcuts([(0, 2)]),
-    )
+    assert name == "sum-enumerate.jsonl"
+    assert len([json.loads(line) for line in lines.splitlines()]) == shortcuts([(0, 2)])
     choose(page, "Export")
     page.locator("#command-options select:visible").select_option("dimacs")
     run(page, "Export")
@@ -120,6 +118,7 @@ def test_names_and_rows_stay_text(page):
     assert "<b>x" in run(page, "Verify")
     assert page.locator("b").count() == 0
     run(page, "Report")
+    expect(page.locator("iframe")).to_have_attribute("sandbox", "")
     report = page.frame_locator("iframe")
     expect(report.locator("body")).to_contain_text("<b>x")
     assert report.locator("b").filter(has_text="task.json").count() == 0

@@ -92,9 +92,7 @@ def test_a_new_input_clears_the_options_and_can_be_undone(page):
     assert verdict(page, "Count").startswith(f"{shortcuts([(0, 2)], one_to_one=True)} shortcut")
 
     page.get_by_label("Start from").select_option("parity-3")
-    expect(page.locator("#replaced")).to_contain_text(
-        "Cleared with the last input: “Mappings”, “Training rows”, train.csv"
-    )
+    expect(page.locator("#replaced")).to_contain_text("last input: “Mappings”, “Training rows”, train.csv")
     with page.expect_request("**/v1/jobs") as sent:
         verdict(page, "Count")
     assert sent.value.post_data_json["options"] == {}
@@ -112,7 +110,7 @@ def test_a_new_input_clears_the_options_and_can_be_undone(page):
 def test_a_class_table_can_be_the_input(page):
     upload(page, {"birds.csv": "class,red,big\nrobin,1,0\ncrow,0,1\n"})
     button(page, "Make it the input: birds.csv").click()
-    expect(control(page, "Match")).to_be_visible()
+    expect(page.locator("#format")).to_have_text("Read as a class table.")
     assert "Shortcut-free" in verdict(page, "Verify")  # Each value of each concept occurs in a row that must be kept.
 
 

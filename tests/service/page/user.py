@@ -50,7 +50,7 @@ def start(page, command):
     before = page.url
     choose(page, command)
     button(page, f"Run {command}").click()
-    expect(page).not_to_have_url(before)
+    expect(page).to_have_url(re.compile(f"^(?!{re.escape(before)}$).*#job="))
     return page.url.partition("#job=")[2]
 
 
