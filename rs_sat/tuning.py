@@ -250,15 +250,13 @@ IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their me
 # Oracles
 ENCODED_CALL_CASES = 128  # A call with this few cases is asked about each of them, and becomes plain clauses.
 CONFLICTS_PER_LESSON = 20  # What it costs of a solver's budget when an oracle has to correct a model.
-RENAMING_CONFLICTS = 2_000  # For finding how the solution of one world's hidden variables carries over to another.
+CARRY_OVER_CONFLICTS = 2_000  # For finding how the solution of one world's hidden variables carries over to another.
 TABULATED_FUNCTION_WORLDS = 2**12  # Up to here a label function is called on every world, even with a listed support.
 REMEMBERED_ANSWERS = 200_000  # The answers that an oracle keeps, so as not to work them out again.
 ELIMINATION_STEPS = 1_000_000  # The nodes visited to eliminate a NeurASP program's choices, before they are kept.
 EXCLUSION_CONFLICTS = 1_000  # For showing that atoms exclude one another, and so can share a hidden variable.
 
 # Class tables
-CLASS_PROBES = 3  # How many random worlds are used to tell values apart before a solver is asked.
-CLASS_SOLVER_ROUNDS = 2  # After this many rounds of the solver, diagrams settle all the classes of values at once.
 CLASS_BLOCK_CELLS = 4_000_000  # The pairs of a row and a class, or of a move and a lead, that are compared at once.
 CLASS_MOVE_CELLS = 30_000_000  # Past this many moves times classes, or rows times classes, only SAT is used.
 CLASS_EXTRA_ROWS = 3  # The lost rows that a solver is told of at once, beyond those that refute its mapping.

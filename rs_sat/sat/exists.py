@@ -127,10 +127,10 @@ class _Solutions:
                 for value, lit in each.equal.items() if each is not first[key] else ():
                     cnf.add(-guard, -lit, first[key].equal[value])
             tied = [guard, *self._given(values)]
-            if self._sat.solve(tied, tuning.RENAMING_CONFLICTS):
+            if self._sat.solve(tied, tuning.CARRY_OVER_CONFLICTS):
                 for key, each in first.items():
                     as_before = each.equal[self._last.get(key, key[1])]
-                    if self._sat.holds(as_before) or self._sat.solve([*tied, as_before], tuning.RENAMING_CONFLICTS):
+                    if self._sat.holds(as_before) or self._sat.solve([*tied, as_before], tuning.CARRY_OVER_CONFLICTS):
                         tied.append(as_before)
                 self._last = self._last | {key: self._sat.value(each) for key, each in first.items()}
                 return self._last

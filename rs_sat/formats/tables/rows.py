@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from rs_sat import limits
@@ -21,8 +22,8 @@ class RowCollector:
         self.positions: dict[World, int] = {}
         self.first_wrong: InputError | None = None
         self._wrong_positions: dict[tuple[World, Observed], int] = {}
-        self._once: Counter[Any] = Counter()  # the rows of each world, and of each pair of a world and wrong labels
-        self._beyond_once: Counter[Any] = Counter()  # what the counts add to that
+        self._repeats: Counter[Any] = Counter()  # the rows after the first of a world, or of a world with wrong labels
+        self._from_counts: Counter[Any] = Counter()  # what the counts add to that
         self._total = 0
         self._bad_count: InputError | None = None
 
@@ -34,11 +35,11 @@ class RowCollector:
         place: Callable[[int], tuple[int, Location]] = lambda row: (row, Location("support")),
     ) -> None:
         """`wrong` has the labels of some rows, by index. `counts` has a cell for each, which stands at its `place`."""
-        self._once.update(worlds)
-        list(map(self.positions.setdefault, worlds, count(self.size)))
+        firsts = map(self.positions.setdefault, worlds, count(self.size))
+        self._repeats.update(compress(worlds, map(ne, firsts, count(self.size))))
         for row, observed in sorted(wrong.items()):
-            self._once[worlds[row], observed] += 1
-            self._wrong_positions.setdefault((worlds[row], observed), self.size + row)
+            if self._wrong_positions.setdefault((worlds[row], observed), self.size + row) != self.size + row:
+                self._repeats[worlds[row], observed] += 1
         self.size += len(worlds)
         for row, cell in enumerate(() if self._bad_count else counts):
             rows = int(cell) if type(cell) is str and cell.isdecimal() and len(cell) < 10 else _whole(cell)
@@ -46,17 +47,17 @@ class RowCollector:
             if rows is None or self._total > limits.ROW_TOTAL:
                 self._bad_count = InputError(_why_no_count(cell), place(row)[1])
                 break
-            self._beyond_once[worlds[row]] += rows - 1
+            self._from_counts[worlds[row]] += rows - 1
             if row in wrong:
-                self._beyond_once[worlds[row], wrong[row]] += rows - 1
+                self._from_counts[worlds[row], wrong[row]] += rows - 1
 
     def finish(self) -> tuple[tuple[World, ...], RowCounts]:
         """The distinct worlds, in order, and what else the rows say."""
-        rows = self._once
+        more = self._repeats
         if not self._bad_count:
-            rows.update(self._beyond_once)
-        wrong = {key: rows.pop(key) for key in self._wrong_positions}
-        counts = {world: number for world, number in rows.items() if number != 1}
+            more.update(self._from_counts)
+        wrong = {key: 1 + more.pop(key, 0) for key in self._wrong_positions}
+        counts = {world: 1 + number for world, number in more.items() if number}
         table = RowCounts(counts, wrong, self.positions, self._wrong_positions, self.first_wrong, self._bad_count)
         return tuple(self.positions), table
 

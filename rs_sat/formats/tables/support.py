@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -24,6 +26,19 @@ from rs_sat.model.rows import Observed, RowCounts
 from rs_sat.model.task import World
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Rows form no cycles, and searching the growing support for some would take half of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def read_support(
     source: str | Snapshot, slots: Sequence[Variable], labels: Sequence[Label]
 ) -> tuple[tuple[World, ...], RowCounts]:
