@@ -49,7 +49,7 @@ def test_a_reload_brings_back_the_job_and_what_was_typed_since(page):
 
 
 def test_a_colleague_follows_a_link_through_a_proxy_with_a_token_and_its_failures(visit, tmp_path):
-    provoked = ("401", "502", "ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET")
+    provoked = ("401", "502", "net::ERR_")  # Chromium has several names for a connection that is dropped.
     with proxy() as gate:
         with server(tmp_path, "--token", TOKEN, "--unlisted") as running:
             gate.target = running.url
