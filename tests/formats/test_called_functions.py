@@ -68,6 +68,13 @@ def test_a_function_reaches_a_worker_that_is_no_fork_or_says_why_not():
             pool.submit(rs_sat.verify, task).result()
 
 
+def test_a_task_keeps_the_meaning_that_its_function_had_when_it_was_made():
+    modulus = 10
+    task = rs_sat.make_task(**DIGITS, label=lambda x: x[0] % modulus, support=[[digit] * 8 for digit in range(10)])
+    modulus = 2
+    assert rs_sat.count_solutions(task).valid == 1
+
+
 def test_an_error_on_a_predicted_world_names_it():
     task = rs_sat.make_task(**DIGITS, label=lambda x: 6 // x[0], support=[[1] * 8])
     with pytest.raises(rs_sat.InputError, match=r"ZeroDivisionError.* on the world \(0, 0,"):

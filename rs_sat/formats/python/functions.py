@@ -54,9 +54,11 @@ class LabelFunction:
     def labels(self, rows: Callable[[], Sequence[World] | None]) -> list[Label]:
         """A table serves more engines, so it is made unless that takes many calls and `rows` gives a listed support."""
         worlds = self._lengths.world_total
-        if worlds > tuning.TABULATED_FUNCTION_WORLDS and (worlds > limits.FUNCTION_WORLDS or self._pickled):
+        if worlds > tuning.TABULATED_FUNCTION_WORLDS and (self._pickled or worlds > limits.FUNCTION_WORLDS):
             if any(self.remembered(row) is not None for row in rows() or ()):
                 _ALIVE[self.identity] = self
+                if self._pickled:  # the copy keeps the values that the function's outer variables have now
+                    self._call = _caller(pickle.loads(self._pickled), self._lengths, self._at)
                 args = list(map(ops.var, self.slots))
                 return self._labels([ops.call(_Part(self, i), args) for i in range(len(self._names or ()))])
             if worlds > limits.FUNCTION_WORLDS:
@@ -113,7 +115,8 @@ class LabelFunction:
         import cloudpickle
 
         with suppress(Exception):  # the objects that it holds may raise anything
-            return bytes(cloudpickle.dumps(self._function))
+            pickle.loads(pickled := bytes(cloudpickle.dumps(self._function)))
+            return pickled
         return None
 
     def __repr__(self) -> str:
