@@ -83,6 +83,7 @@ class RowVerdict(Verdict):
     noise: int | None = None
     margin: int | None = None
     margin_unknown: bool = False  # whether a search for the margin ran out of time
+    margin_above: int | None = None  # if it did, a number of rows that the margin is proved to exceed
     near_shortcut: NearShortcut | None = None
     suspect_rows: tuple[SuspectRow, ...] = ()
     why_no_margin: str | None = None  # why the margin could not be sought at all
@@ -148,12 +149,18 @@ class RowVerdict(Verdict):
                 fit = "more labels right than" if self.margin else "as many labels right as"
                 meaning = f"a mapping with wrong concepts gets {fit} the intended one"
             return f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})"
-        cause = "not found in time" if self.margin_unknown else self.why_no_margin
-        if cause is None:
+        if (missing := self.missing_margin_in_words()) is None:
             return None
         remedy = "; `risk` searches for longer" if self.margin_unknown else ""
-        meaning = "the margin is how few wrong labels let a model get concepts wrong"
-        return f"{cause}, so a warning may be missing ({meaning}){remedy}"
+        return f"{missing} (the margin is how few wrong labels let a model get concepts wrong){remedy}"
+
+    def missing_margin_in_words(self) -> str | None:
+        """Why there is no exact margin, and whether a warning can have been missed for that reason."""
+        if self.margin_above is not None:
+            rows = f"{self.margin_above:,} of {amount(self.rows or 0, 'row')}"
+            return f"more than {rows}, so no warning is due, but the exact figure was not found in time"
+        cause = "not found in time" if self.margin_unknown else self.why_no_margin
+        return cause and f"{cause}, so a warning may be missing"
 
     def suspects_in_words(self) -> list[TextRow]:
         if not self.suspect_rows:
@@ -236,9 +243,17 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
 
 
 def _margin(result: V, task: Task, job: Job) -> V:
-    valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
+    share = Fraction(str(tuning.FRAGILE_SHARE))
+    valid = ValidMappings(replace(task, tolerance=share), job)
+
+    def so_far(frontier: Frontier) -> None:
+        # A complete frontier with a point within the tolerance proves the margin, so this one has none there.
+        clear = frontier.complete and not frontier.margin_proved
+        above = int(share * (result.rows or 0)) if clear else None
+        job.known(replace(with_frontier(result, valid, frontier), margin_above=above))
+
     try:
-        result = with_frontier(result, valid, valid.frontier(lambda f: job.known(with_frontier(result, valid, f))))
+        result = with_frontier(result, valid, valid.frontier(so_far))
     except InputError as error:
         cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
         result = replace(result, why_no_margin=f"not sought, because {cause}")

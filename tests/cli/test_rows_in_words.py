@@ -12,6 +12,8 @@ import pytest
 import rs_sat
 from rs_sat.analyses.risk import Risk, RiskPoint
 from rs_sat.cli.main import main
+from rs_sat.engines.risk.frontier import Frontier
+from rs_sat.errors import GaveUp
 from rs_sat.studies.report.figures import staircase
 
 ROOT = Path(__file__).parents[2]
@@ -95,6 +97,17 @@ def test_a_margin_that_is_not_found_in_time_is_not_passed_over(read, monkeypatch
     headline, blocks = read(f"verify {RARE}")
     assert headline == "Shortcut-free: only the intended mapping is valid."
     assert "a warning may be missing" in blocks["margin"][0]
+
+
+def test_a_margin_that_is_only_proved_to_be_wide_says_that_no_warning_is_due(read, monkeypatch):
+    def stopped_before_the_margin(lowering, job, known):
+        known(Frontier().completed(lowering.rows.totals.tolerance))
+        raise GaveUp
+
+    monkeypatch.setattr("rs_sat.tuning.MARGIN_SECONDS", 60)
+    monkeypatch.setattr("rs_sat.engines.risk.race.find_frontier", stopped_before_the_margin)
+    _, blocks = read(f"verify {COMMON}")
+    assert blocks["margin"][0].startswith("more than 112 of 11,250 rows, so no warning is due")
 
 
 def test_wrong_labels_need_a_tolerance_and_are_then_listed(read, capfd):

@@ -31,7 +31,7 @@ class Findings:
             if best.margin is None and other and other.margin is not None:
                 near = (other.near_shortcut if best.margin_unknown else None) or best.near_shortcut
                 best = replace(best, rows=other.rows, noise=other.noise, near_shortcut=near)
-                best = replace(best, margin=other.margin, margin_unknown=False)
+                best = replace(best, margin=other.margin, margin_unknown=False, margin_above=None)
         return best
 
     @property

@@ -117,8 +117,8 @@ def _margin(best: RowVerdict) -> Iterator[TextRow]:
     meaning = "The margin is the fewest extra labels that a mapping must get wrong if it gets any concept wrong"
     if best.margin is not None and best.status == "shortcut-free":
         yield "margin", f"{best.margin:,} of {amount(best.rows or 0, 'row')}. {meaning}; the larger, the safer."
-    elif best.status == "shortcut-free" and (why := "not found in time" if best.margin_unknown else best.why_no_margin):
-        yield "margin", f"{why}, so a warning may be missing. {meaning}."
+    elif best.status == "shortcut-free" and (missing := best.missing_margin_in_words()):
+        yield "margin", f"{missing}. {meaning}."
 
 
 def cause(found: Findings) -> Part | None:
