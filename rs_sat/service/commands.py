@@ -1,56 +1,20 @@
-"""What a job may ask for, and how each command becomes a call of the API."""
+"""What a job may ask for."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from rs_sat.analyses.options import RUNNING
-from rs_sat.analyses.stream import Stream
 from rs_sat.commands import COMMANDS
 from rs_sat.errors import InputError
 from rs_sat.formats.options import READING
-from rs_sat.options import Option, checked
+from rs_sat.options import checked
 
 MOST_LISTED = 100_000  # The mappings in one answer, which is stored and sent in one piece.
-MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
-
-
-class Answer(NamedTuple):
-    json: dict[str, Any]
-    text: str
-    pictures: tuple[dict[str, str], ...] = ()
-
 
 SERVED = {name: command for name, listed in COMMANDS.items() if (command := listed.load()).served}
 LIMITS = {name: RUNNING[name] for name in ("time_limit", "memory_limit", "seed")}
-
-
-def file_options(options: Mapping[str, Option]) -> list[str]:
-    """Those of the options that name a file to read."""
-    return [name for name, option in options.items() if name == "support" or option.action == "positional"]
-
-
-def answer(command: str, source: str, options: Mapping[str, Any]) -> Answer:
-    found = SERVED[command].function(source, **options)
-    if isinstance(found, Stream):
-        return _listed(found)
-    from rs_sat.service.pictures import pictures
-
-    return Answer(found.to_json() | found.attachments(), found.to_text(), tuple(pictures(found)))
-
-
-def _listed(stream: Stream[Any]) -> Answer:
-    mappings: list[Mapping[str, object]] = []
-    values = 0
-    with stream:
-        for mapping in stream:
-            if (values := values + len(mapping)) > MOST_LISTED_VALUES:
-                remedy = f"lower `{stream.size_option}` to {len(mappings)}, or use the command line"
-                raise InputError(f"the list would hold over {MOST_LISTED_VALUES:,} values; {remedy}")
-            mappings.append(mapping)
-    assert stream.result is not None
-    return Answer(stream.result.to_json() | {stream.key: mappings}, stream.result.to_text())
 
 
 def accepted(command: str, given: Mapping[str, object], most_seconds: float, most_megabytes: float) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from rs_sat.commands import COMMANDS
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.formats.options import READING
 from rs_sat.options import Option
-from rs_sat.service.commands import LIMITS, SERVED, file_options
+from rs_sat.service.answers import file_options
+from rs_sat.service.commands import LIMITS, SERVED
 from rs_sat.service.schema import Declarations, DeclaredCommand, DeclaredFormat, DeclaredOption, Kind
 from rs_sat.service.settings import Settings
 

@@ -10,12 +10,13 @@ from base64 import b64decode
 from functools import partial
 from typing import Any
 
+from rs_sat.commands import COMMANDS
 from rs_sat.errors import RsSatError
 from rs_sat.formats.files import Sent
 from rs_sat.formats.options import READING
 from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
-from rs_sat.service.commands import SERVED, answer, file_options
+from rs_sat.service.answers import answer, file_options
 
 _NICENESS = 10  # so that the server answers at once while every core is busy
 
@@ -32,7 +33,7 @@ def main() -> None:
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
     try:
         options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
-        for name in file_options({**READING, **SERVED[request["command"]].options}):
+        for name in file_options({**READING, **COMMANDS[request["command"]].load().options}):
             if options.get(name) is not None:  # These options name files, which must not be the server's own.
                 options[name] = Sent.among(sent, options[name])
         result, text, pictures = answer(request["command"], Sent.among(sent, request["input"]), options)

@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import rs_sat
+from rs_sat.commands import COMMANDS
 
 MODULE = """
 from dataclasses import dataclass
@@ -43,7 +46,8 @@ COMMANDS["settled"] = Listed("settled", "count the outputs that no shortcut chan
 
 import rs_sat
 from rs_sat.cli.main import main
-from rs_sat.service.commands import accepted, answer
+from rs_sat.service.answers import answer
+from rs_sat.service.commands import accepted
 main(["settled", "mnist-half", "--within", "3", "--json"])
 print(json.dumps(answer("settled", "mnist-half", accepted("settled", {"within": 1}, 60, 1000))))
 print(json.dumps(rs_sat.report("mnist-half").html))
@@ -66,3 +70,11 @@ def test_editors_see_every_public_name():
     tree = ast.parse(Path(rs_sat.__file__).read_text())
     seen = {name.asname for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) for name in node.names}
     assert seen - {None} == set(rs_sat.__all__)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_job_loads_neither_numpy_nor_the_pictures_before_it_needs_them(name):
+    code = f"import sys, rs_sat.service.worker, {COMMANDS[name].module}; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert COMMANDS[name].module in modules
+    assert not {"numpy", "rs_sat.service.pictures"} & set(modules)

@@ -12,7 +12,8 @@ from parsed_page import Page
 import rs_sat
 from rs_sat.analyses.labels import LabelPlan, Query
 from rs_sat.cli.main import main
-from rs_sat.service.commands import accepted, answer
+from rs_sat.service.answers import answer
+from rs_sat.service.commands import accepted
 from rs_sat.studies.report.figures import curve
 
 REPORT = import_module("rs_sat.studies.report.report")

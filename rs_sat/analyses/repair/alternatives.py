@@ -12,7 +12,6 @@ from typing import Generic
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import C, Candidates
 from rs_sat.diagrams.budget import Budget
-from rs_sat.engines.risk.margins import Margins
 from rs_sat.errors import GaveUp
 from rs_sat.model.task import Task
 
@@ -62,6 +61,8 @@ class Alternatives(Generic[C]):
         """
         if not isinstance(task := self._candidates.model, Task) or not task.rows or not repair:
             return repair
+        from rs_sat.engines.risk.margins import Margins
+
         margins, budget = Margins(tuning.WIDEST_MARGIN_UNITS), Budget(tuning.WIDEST_MARGIN_UNITS)
         best, widest, nearer = repair, -inf, list[Sequence[C]]()
         trial: list[C] | None = repair

@@ -14,7 +14,6 @@ from typing import Generic
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import C, Candidates
-from rs_sat.engines.risk.margins import Margins
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
@@ -66,6 +65,8 @@ class Spending(Generic[C]):
 
         Concept labels stop once the margin is wide, because from there on this would pick the rarest values.
         """
+        from rs_sat.engines.risk.margins import Margins
+
         candidates, margins = self._candidates, Margins(tuning.BUDGET_MARGIN_UNITS)
         if not isinstance(task := candidates.model, Task):
             return

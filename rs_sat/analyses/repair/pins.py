@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, islice
+from typing import TYPE_CHECKING, cast
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates, Opening
 from rs_sat.engines.group.pins import group_pins
-from rs_sat.lowering.learnt.lowering import LearntLowering
-from rs_sat.lowering.lower import free_output_names
+from rs_sat.lowering.lower import free_output_names, is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.model.problem import Assignment, Problem, Text
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.lowering.learnt.lowering import LearntLowering
 
 
 class Pins(Candidates[int]):
@@ -40,7 +43,8 @@ class Pins(Candidates[int]):
         return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
 
     def opening(self) -> Opening[int]:
-        if isinstance(learnt := self.lowering, LearntLowering):
+        if is_learnt(self.lowering.model):
+            learnt = cast("LearntLowering", self.lowering)
             needed = sorted(learnt.changeable_outputs())  # nothing but its own pin stops such an output
             # Under `permuted`, a slot can get round its pins by being read through another slot's table.
             suffice = learnt.single_changes_decide and learnt.task.architecture != "permuted"

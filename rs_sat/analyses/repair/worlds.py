@@ -18,7 +18,6 @@ from rs_sat.lowering.tolerance.totals import worlds_of
 from rs_sat.lowering.worlds import find_world, listed_support, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.classes import class_named
-from rs_sat.model.columns import evaluate_columns, places_of
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
 from rs_sat.model.lengths import ABSENT, by_name
@@ -37,6 +36,8 @@ class Worlds(Candidates[World]):
     def __init__(
         self, lowering: TaskLowering | JointLowering, job: Job, listed: Sequence[World] | None, region: Expr
     ) -> None:
+        from rs_sat.model.columns import places_of
+
         super().__init__(lowering.task, lowering, job)
         self.task, self.listed, self.region = lowering.task, listed, region
         self._columns = places_of(self.task.slots, listed or ())
@@ -72,6 +73,8 @@ class Worlds(Candidates[World]):
     def excluders(self, shortcut: Assignment) -> list[World]:
         slots, excluding = self.task.slots, self.excluding(shortcut)
         if self.listed is not None:
+            from rs_sat.model.columns import evaluate_columns
+
             [truths] = evaluate_columns([excluding], self._columns, len(self.listed))
             return [self.listed[int(i)] for i in truths.nonzero()[0]]
         # Random worlds tend to rule out more shortcuts than a solver's do, but only a solver is sure to find one.

@@ -1,0 +1,50 @@
+"""How a job becomes a call of the API. Every job's process imports this, so it loads only the command that is run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rs_sat.analyses.stream import Stream
+from rs_sat.commands import COMMANDS
+from rs_sat.errors import InputError
+from rs_sat.options import Option
+
+_WITH_PICTURES = ("diagnose", "risk")
+MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
+
+
+class Answer(NamedTuple):
+    json: dict[str, Any]
+    text: str
+    pictures: tuple[dict[str, str], ...] = ()
+
+
+def file_options(options: Mapping[str, Option]) -> list[str]:
+    """Those of the options that name a file to read."""
+    return [name for name, option in options.items() if name == "support" or option.action == "positional"]
+
+
+def answer(command: str, source: str, options: Mapping[str, Any]) -> Answer:
+    found = COMMANDS[command].load().function(source, **options)
+    if isinstance(found, Stream):
+        return _listed(found)
+    plain = Answer(found.to_json() | found.attachments(), found.to_text())
+    if command not in _WITH_PICTURES:
+        return plain
+    from rs_sat.service.pictures import pictures
+
+    return plain._replace(pictures=tuple(pictures(found)))
+
+
+def _listed(stream: Stream[Any]) -> Answer:
+    mappings: list[Mapping[str, object]] = []
+    values = 0
+    with stream:
+        for mapping in stream:
+            if (values := values + len(mapping)) > MOST_LISTED_VALUES:
+                remedy = f"lower `{stream.size_option}` to {len(mappings)}, or use the command line"
+                raise InputError(f"the list would hold over {MOST_LISTED_VALUES:,} values; {remedy}")
+            mappings.append(mapping)
+    assert stream.result is not None
+    return Answer(stream.result.to_json() | {stream.key: mappings}, stream.result.to_text())
