@@ -21,7 +21,7 @@ def supports(request, monkeypatch):
     if request.param == "symbolic":
         monkeypatch.setattr("rs_sat.tuning.LISTED_COLLISION_WORLDS", -1)
         monkeypatch.setattr("rs_sat.tuning.FIRST_COLLISION_ROWS", 2)
-        monkeypatch.setattr("rs_sat.engines.learnt.count._MOST_SUBSET_MERGES", 0)
+        monkeypatch.setattr("rs_sat.tuning.SUBSET_MERGES", 0)
 
 
 def rows(mappings):
@@ -71,7 +71,7 @@ def test_bounds_and_estimates_stand_in_for_an_exact_count(load, monkeypatch):
     spec["support"] = [[0, 0, 0, 0, 1], [1, 0, 1, 1, 0], [0, 1, 1, 0, 0], [1, 1, 0, 1, 1]]
     valid = sum(map(learnt_oracle.validator(spec), oracle.all_mappings(spec)))
     assert in_process.count(load(spec), Job()).valid == valid
-    monkeypatch.setattr("rs_sat.engines.learnt.count._MOST_SUBSET_MERGES", 0)
+    monkeypatch.setattr("rs_sat.tuning.SUBSET_MERGES", 0)
     assert in_process.count(load(spec), Job()).valid == valid
     monkeypatch.setattr("rs_sat.tuning.PARTITION_UNITS", 0)
     monkeypatch.setattr("rs_sat.tuning.RACED_MERGES", 0)

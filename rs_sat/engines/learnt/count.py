@@ -23,10 +23,6 @@ from rs_sat.lowering.learnt.merges import Merge
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.runtime.job import Job
 
-_PAIRS_PER_MERGE = 10  # With more pairs of rows to keep apart, an exact count is tried only for fewer merges.
-_MOST_SUBSET_MERGES = 27  # Up to here every set of merges gets a byte.
-_FIRST_TRY = 40  # The exact count first gets one part in so many of its budget.
-
 
 def count_renamings(lowering: LearntLowering, job: Job) -> int:
     with suppress(Declined):
@@ -69,7 +65,7 @@ def count_learnt(
     if settings.method == "auto":
         # A wide table defeats the exact count and suits the draws, so they come before most of its budget is spent.
         with suppress(GaveUp):
-            return note(_by_partitions(lowering, tuning.PARTITION_UNITS / _FIRST_TRY, job, note))
+            return note(_by_partitions(lowering, tuning.PARTITION_UNITS / tuning.FIRST_PARTITION_PARTS, job, note))
         with suppress(GaveUp):
             note(EngineCount(_by_drawing(lowering, settings, job), "approximate", "montecarlo"))
         if best.kind == "approximate" and _defeats_exact_counts(lowering):
@@ -95,7 +91,7 @@ def _defeats_exact_counts(lowering: LearntLowering) -> bool:
     if len(merges.harmless) <= tuning.RACED_MERGES and isinstance(rows, AmongRows):
         with suppress(GaveUp):
             pairs = rows.pairs(merges.kernel(merges.joined(merges.harmless)), tuning.PARTITIONED_PAIRS)
-            return sum(1 for _ in pairs) * len(merges.harmless) > tuning.RACED_MERGES**2 * _PAIRS_PER_MERGE
+            return sum(1 for _ in pairs) * len(merges.harmless) > tuning.RACED_MERGES**2 * tuning.PAIRS_PER_MERGE
     return True
 
 
@@ -110,7 +106,7 @@ def _by_partitions(lowering: LearntLowering, units: float, job: Job, known: port
     known(EngineCount(partitions.within(merges.joined(together)), "lower-bound", "partitions"))
     if isinstance(rows := lowering.collisions, AmongRows):
         everything, tables = merges.kernel(blocks := merges.joined(merges.harmless)), lowering.layout.tables
-        if tables and len(blocks) == len(merges.harmless) <= _MOST_SUBSET_MERGES:
+        if tables and len(blocks) == len(merges.harmless) <= tuning.SUBSET_MERGES:
             valid = partitions.by_subsets(merges.harmless, rows.pairs(everything, limits.COLLIDING_PAIRS))
             return EngineCount(valid, "exact", "partitions")
         pairs = list(rows.pairs(everything, tuning.PARTITIONED_PAIRS * units / max(tuning.PARTITION_UNITS, 1)))

@@ -14,8 +14,6 @@ from rs_sat.model.expr import Value
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
 
-_PROBED_HITS = 5  # So many of the probes have to be valid for dropping the others to pay.
-
 
 def options_of(lowering: LearntLowering) -> list[list[Value]]:
     """The concepts that the pins leave to each output. Raises GaveUp if a check would take a solver."""
@@ -34,6 +32,6 @@ def valid_draws(lowering: LearntLowering, random: Random) -> Iterator[Assignment
     """Exactly uniform, since an invalid draw is simply dropped. Raises GaveUp at once if too many would be."""
     options = options_of(lowering)
     probes = islice(draws(options, Random(0)), tuning.CHECKED_DRAWS_PER_HIT)
-    if sum(map(lowering.is_valid, probes)) < _PROBED_HITS:
+    if sum(map(lowering.is_valid, probes)) < tuning.PROBED_HITS:
         raise GaveUp
     return filter(lowering.is_valid, draws(options, random))
