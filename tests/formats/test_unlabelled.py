@@ -152,3 +152,14 @@ def test_a_shortcut_mislabels_a_labelled_world_outside_a_listed_support():
     keys = {"types": {"d": range(3)}, "slots": {"a": "d", "b": "d"}, "support": [[1, 1]]}
     wrong = rs_sat.verify(rs_sat.make_task(**keys, label=lambda a, b: a // b if b else None)).mislabelled
     assert wrong.world["b"] != 0 and wrong.label != wrong.predicted_label
+
+
+def test_a_when_that_holds_on_every_labelled_world_does_not_stop_a_joint_repair_by_examples(tmp_path):
+    def repair(rules):
+        (path := tmp_path / "task.yaml").write_text("slots: {a: bool, b: bool}\nsupport: [[1, 1]]\n" + rules)
+        return rs_sat.find_repair(path, by="examples", architecture="joint", mappings="bijective")
+
+    assert repair("label: {y: {value: a and b, when: a and b}}\nlabelled: a and b\n").cost == 0
+    assert repair("label: {y: {value: a or b, when: a or b}}\nlabelled: a or b\n").status == "impossible"
+    with pytest.raises(rs_sat.InputError, match="does not take a bijective `joint` Task with `when`"):
+        repair("label: {y: {value: a or b, when: a}}\n")

@@ -26,6 +26,8 @@ from rs_sat.lowering.lower import is_joint, is_learnt, is_tolerant
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.lowering.worlds import find_world
+from rs_sat.model import ops
 from rs_sat.model.digits import readable
 from rs_sat.model.problem import Problem, Text
 from rs_sat.model.task import Task, world_name
@@ -124,11 +126,17 @@ def _candidates(model: Problem | Task, lowering: Lowering, by: str, job: Job) ->
     return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
 
 
+def _may_go_unsupervised(task: Task) -> bool:
+    """Whether some `when` fails on a world that has a label. Under `--positive-only`, a single label's never does."""
+    unsupervised = ops.not_(ops.and_(*Knowledge(task).whens))
+    return find_world(task.slots, [task.has_label, unsupervised]) is not None
+
+
 def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
     """In a `joint` Task an annotation is a pin, and an example rules out only what gives up rows."""
     place = Location(task.source.name)
     if blank.by == "examples":
-        if task.mappings == "bijective" and (task.constraints or Knowledge(task).conditional):
+        if task.mappings == "bijective" and (task.constraints or _may_go_unsupervised(task)):
             raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
         if found := ValidMappings(task.strict(), job).find_shortcut():
             return impossible(blank, found.lowering, found.mapping)
