@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 from heapq import nlargest, nsmallest
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Summary, Verdict
@@ -27,6 +27,7 @@ from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.risk.frontier import Frontier
+    from rs_sat.lowering.tolerance.lowerings import Tolerant
 
 _MOST_KEPT = 1000  # suspect rows and rare worlds in a result
 _MOST_SHOWN = 5  # of those, in the text
@@ -243,13 +244,12 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
 
 
 def _margin(result: V, task: Task, job: Job) -> V:
-    share = Fraction(str(tuning.FRAGILE_SHARE))
-    valid = ValidMappings(replace(task, tolerance=share), job)
+    valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
 
     def so_far(frontier: Frontier) -> None:
         # A complete frontier with a point within the tolerance proves the margin, so this one has none there.
         clear = frontier.complete and not frontier.margin_proved
-        above = int(share * (result.rows or 0)) if clear else None
+        above = cast("Tolerant", valid.scored).rows.totals.tolerance if clear else None
         job.known(replace(with_frontier(result, valid, frontier), margin_above=above))
 
     try:

@@ -10,7 +10,6 @@ from rs_sat.commands import COMMANDS
 from rs_sat.errors import InputError
 from rs_sat.options import Option
 
-_WITH_PICTURES = ("diagnose", "risk")
 MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
 
 
@@ -29,12 +28,19 @@ def answer(command: str, source: str, options: Mapping[str, Any]) -> Answer:
     found = COMMANDS[command].load().function(source, **options)
     if isinstance(found, Stream):
         return _listed(found)
-    plain = Answer(found.to_json() | found.attachments(), found.to_text())
-    if command not in _WITH_PICTURES:
-        return plain
-    from rs_sat.service.pictures import pictures
+    return Answer(found.to_json() | found.attachments(), found.to_text(), tuple(_pictures(command, found)))
 
-    return plain._replace(pictures=tuple(pictures(found)))
+
+def _pictures(command: str, result: Any) -> list[dict[str, str]]:
+    if command == "diagnose":
+        from rs_sat.service.pictures import of_diagnosis
+
+        return of_diagnosis(result)
+    if command == "risk":
+        from rs_sat.service.pictures import of_risk
+
+        return of_risk(result)
+    return []
 
 
 def _listed(stream: Stream[Any]) -> Answer:

@@ -22,13 +22,7 @@ _LEGEND = (
 )
 
 
-def pictures(result: object) -> list[Picture]:
-    if isinstance(result, Diagnosis):
-        return _of_diagnosis(result)
-    return _of_risk(result) if isinstance(result, Risk) else []
-
-
-def _of_diagnosis(result: Diagnosis) -> list[Picture]:
+def of_diagnosis(result: Diagnosis) -> list[Picture]:
     if not result.mapping or result.changes is None:
         return []
     intended = {**result.mapping, **{name: was for name, (was, _) in result.changes.items()}}
@@ -41,7 +35,7 @@ def _of_diagnosis(result: Diagnosis) -> list[Picture]:
     return found
 
 
-def _of_risk(result: Risk) -> list[Picture]:
+def of_risk(result: Risk) -> list[Picture]:
     found = []
     if staircase := figures.staircase(result):
         caption = "Each point is a mapping, and the line ends at the tolerance. " + (

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import cast
 
 from rs_sat.analyses.repair.candidates import Candidates
 from rs_sat.analyses.repair.pins import pinned
 from rs_sat.errors import InputError
 from rs_sat.language.unparse import spelt
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lower import is_learnt, lower
+from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs, takes
 from rs_sat.lowering.task import TaskLowering
@@ -38,10 +37,7 @@ class Library(Candidates[int]):
         self._auxiliary: dict[int, TaskLowering] = {}
         for i, entry in enumerate(self._entries):
             if entry.labels and isinstance(lowering, TaskLowering):
-                task = replace(lowering.task, labels=entry.labels)
-                self._auxiliary[i] = (
-                    cast(TaskLowering, lower(task)) if is_learnt(task) else TaskLowering(task, on_demand=True)
-                )
+                self._auxiliary[i] = _lowered_on_demand(replace(lowering.task, labels=entry.labels))
                 self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
 
     def _condition(self, entry: Candidate) -> Expr:
@@ -125,3 +121,11 @@ def _named_apart(labels: Sequence[Label]) -> tuple[Label, ...]:
             label = label._replace(name=label.name + "_")
         named[label.name] = label
     return tuple(named.values())
+
+
+def _lowered_on_demand(task: Task) -> TaskLowering:
+    if is_learnt(task):
+        from rs_sat.lowering.learnt.lowering import LearntLowering
+
+        return LearntLowering(task)
+    return TaskLowering(task, on_demand=True)
