@@ -7,6 +7,7 @@ from itertools import pairwise
 import draw
 import oracle
 import pytest
+import repair_oracle
 from in_process import repair
 from ruamel.yaml import YAML
 
@@ -42,19 +43,21 @@ def number(cost):
 
 
 def chosen(spec, by, names):
-    return [oracle.offers(spec, by)[name] for name in names]
+    return [repair_oracle.offers(spec, by)[name] for name in names]
 
 
 def check(result, spec, by, least, load):
     if least is None:
         assert (result.status, result.repaired, result.optimal) == ("impossible", None, False)
         survivor = oracle.intended(spec) | result.survivor
-        assert survivor in oracle.survivors(spec, list(oracle.offers(spec, by).values()), oracle.shortcuts(spec))
+        assert survivor in repair_oracle.survivors(
+            spec, list(repair_oracle.offers(spec, by).values()), oracle.shortcuts(spec)
+        )
         return
     assert (result.status, result.stopped) == ("repaired", None)
     added = chosen(spec, by, result.added)
-    cost = sum(map(oracle.price, added))
-    assert oracle.valid_mappings(oracle.extended(spec, added)) == [oracle.intended(spec)]
+    cost = sum(map(repair_oracle.price, added))
+    assert oracle.valid_mappings(repair_oracle.extended(spec, added)) == [oracle.intended(spec)]
     assert len(result.advice) == len(set(result.added)) == len(added)
     assert result.cost == number(cost)
     assert result.lower_bound <= number(least) <= result.cost
@@ -65,7 +68,7 @@ def check(result, spec, by, least, load):
 
 
 def check_minimum(spec, by, load):
-    least = oracle.minimum_cost(spec, by)
+    least = repair_oracle.minimum_cost(spec, by)
     result = repair(load(spec), Job(), by=by)
     check(result, spec, by, least, load)
     if least is not None:
@@ -99,10 +102,10 @@ def test_theorem_3_every_step_removes_a_shortcut_and_keeps_the_intended_mapping(
     for seed in seeds(2):
         spec = drawn(seed + 12, kind, by)
         result = repair(load(spec), Job(seed=seed), strategy=strategy, by=by)
-        check(result, spec, by, oracle.minimum_cost(spec, by), load)
+        check(result, spec, by, repair_oracle.minimum_cost(spec, by), load)
         steps = chosen(spec, by, [step.added for step in result.trace])
         valid, meant = oracle.valid_mappings(spec), oracle.intended(spec)
-        stages = [oracle.survivors(spec, steps[:i], valid) for i in range(len(steps) + 1)]
+        stages = [repair_oracle.survivors(spec, steps[:i], valid) for i in range(len(steps) + 1)]
         for step, (before, after) in zip(result.trace, pairwise(stages), strict=True):
             assert meant | step.shortcut in before
             assert meant | step.shortcut not in after
@@ -141,7 +144,7 @@ def test_max_iterations_stops_only_a_repair_that_needs_more(strategy, load):
 def test_one_round_of_minimum_gives_a_true_repair_and_a_true_bound(load, seeds):
     for seed in seeds(12):
         spec = drawn(seed, "problem", "library")
-        least = oracle.minimum_cost(spec, "library")
+        least = repair_oracle.minimum_cost(spec, "library")
         assert repair(load(spec), Job(), max_iterations=0).stopped == "cap"
         result = repair(load(spec), Job(), max_iterations=1)
         check(replace(result, stopped=None), spec, "library", least, load)

@@ -8,6 +8,7 @@ from zlib import crc32
 import draw
 import oracle
 import pytest
+import repair_oracle
 import test_analyse
 import test_labels
 from in_process import count, enumerate_shortcuts, plan_labels, repair, risk, verify
@@ -160,22 +161,22 @@ def test_the_cheapest_repair_leaves_no_near_shortcut(architecture, by, load, see
             spec = spec | {"mappings": "all"}
         if by == "examples":  # a share would grow with the copies
             spec = spec | {"tolerance": oracle.tolerance(spec)}
-        least, result = oracle.minimum_cost(spec, by), repair(load(spec), Job(), by=by)
+        least, result = repair_oracle.minimum_cost(spec, by), repair(load(spec), Job(), by=by)
         if least is None:
             assert result.status == "impossible"
             continue
         assert (result.status, result.optimal) == ("repaired", True)
         assert result.cost == result.lower_bound == pytest.approx(float(least))
-        added = [oracle.offers(spec, by)[name] for name in result.added]
+        added = [repair_oracle.offers(spec, by)[name] for name in result.added]
         if by == "examples":
             added = [offer | {"copies": copies} for offer, copies in zip(added, result.copies or (), strict=True)]
             for i, offer in enumerate(added):
                 fewer = [*added[:i], offer | {"copies": offer["copies"] - 1}, *added[i + 1 :]]
-                assert oracle.survivors(spec, fewer, oracle.shortcuts(spec))
-        assert not oracle.survivors(spec, added, oracle.shortcuts(spec))
+                assert repair_oracle.survivors(spec, fewer, oracle.shortcuts(spec))
+        assert not repair_oracle.survivors(spec, added, oracle.shortcuts(spec))
         written = YAML(typ="safe", pure=True).load(dump(result.repaired))
         assert (oracle.noise(written), oracle.tolerance(written)) == (oracle.noise(spec), oracle.tolerance(spec))
-        assert oracle.table(written).total() == oracle.table(oracle.extended(spec, added)).total()
+        assert oracle.table(written).total() == oracle.table(repair_oracle.extended(spec, added)).total()
         assert verify(load(written), Job()).status == "shortcut-free"
 
 
@@ -188,9 +189,9 @@ def test_examples_repair_a_joint_task_whose_labels_tell_its_worlds_apart(mapping
         spec = {"types": {"d": "0..3"}, "slots": {"a": "d"}, "label": rng.choice(["a", "a", "min(a, 2)"])}
         spec |= {"architecture": "joint", "mappings": mappings, "support": support}
         spec = draw.with_rows(seed, spec | {"annotated": rng.sample(support, rng.randint(0, 1))})
-        spec["tolerance"], menu = oracle.tolerance(spec), list(oracle.offers(spec, "examples").values())
+        spec["tolerance"], menu = oracle.tolerance(spec), list(repair_oracle.offers(spec, "examples").values())
         choices = (chosen for size in range(5) for chosen in combinations(menu, size))
-        least = next((len(each) for each in choices if not oracle.shortcuts(oracle.extended(spec, each))), None)
+        least = next((len(each) for each in choices if not oracle.shortcuts(repair_oracle.extended(spec, each))), None)
         result = repair(load(spec), Job(), by="examples")
         assert (result.status, result.cost) == ("impossible" if least is None else "repaired", least)
         if least is not None:

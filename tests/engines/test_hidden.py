@@ -6,6 +6,7 @@ from random import Random
 import in_process
 import oracle
 import pytest
+import repair_oracle
 
 import rs_sat
 from rs_sat.engines.valid import ValidMappings
@@ -68,7 +69,7 @@ def test_counts_verdicts_and_listings_equal_brute_force(load, seeds, lowering):
 def test_repairs_margins_and_joint_counts_equal_brute_force(load, seeds):
     for seed in seeds(6):
         spec, plain = twins(seed, ["shared"])
-        assert in_process.repair(load(spec), Job()).cost == oracle.minimum_cost(plain, "pins")
+        assert in_process.repair(load(spec), Job()).cost == repair_oracle.minimum_cost(plain, "pins")
         more = {"support": "all", "tolerance": 6}
         assert rs_sat.count_solutions(load(spec | more)).valid == len(oracle.valid_mappings(plain | more))
         assert rs_sat.risk(load(spec | more)).margin == oracle.margin(oracle.scores(plain | more))

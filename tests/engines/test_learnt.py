@@ -7,6 +7,7 @@ import in_process
 import learnt_oracle
 import oracle
 import pytest
+import repair_oracle
 
 import rs_sat
 from rs_sat.engines.valid import ValidMappings
@@ -48,13 +49,13 @@ def test_a_repair_is_the_cheapest_that_leaves_only_renamings(load, seeds, by):
             first = next(iter(oracle.slots(spec)))
             spec["candidates"] = [{"name": "show", "cost": 2, "label": first}]
             spec["candidates"] += [{"name": name, "pins": [name]} for name in oracle.outputs(spec)[:4]]
-        offers = list(oracle.offers(spec, by).values())
+        offers = list(repair_oracle.offers(spec, by).values())
         if len(offers) <= 7:
             subsets = (subset for size in range(len(offers) + 1) for subset in combinations(offers, size))
             costs = [
-                sum(map(oracle.price, subset))
+                sum(map(repair_oracle.price, subset))
                 for subset in subsets
-                if not any(map(learnt_oracle.validator(oracle.extended(spec, subset)), shortcuts))
+                if not any(map(learnt_oracle.validator(repair_oracle.extended(spec, subset)), shortcuts))
             ]
             repair = in_process.repair(load(spec), Job(), by=by)
             assert (repair.status, repair.cost) == (("repaired", min(costs)) if costs else ("impossible", None))

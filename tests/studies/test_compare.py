@@ -14,6 +14,7 @@ import draw
 import learnt_oracle
 import oracle
 import pytest
+import repair_oracle
 
 import rs_sat
 from rs_sat.analyses.count.result import Count
@@ -49,9 +50,9 @@ def brute_force(spec):
     bare = supervised | {"annotated": [], "pins": []}
     specs = {"none": bare, "bijective": bare | {"mappings": "bijective"}}
     for entry in spec.get("candidates", []):
-        specs[f"{'extra task' if 'label' in entry else 'with'} {entry['name']}"] = oracle.extended(bare, [entry])
+        specs[f"{'extra task' if 'label' in entry else 'with'} {entry['name']}"] = repair_oracle.extended(bare, [entry])
     if len(extra := [entry for entry in spec.get("candidates", []) if "label" in entry]) > 1:
-        specs["all extra tasks"] = oracle.extended(bare, extra)
+        specs["all extra tasks"] = repair_oracle.extended(bare, extra)
     found = {name: oracle.valid_mappings(each) for name, each in specs.items()}
     if oracle.is_task(spec):
         found["reconstruction"] = reconstructing(bare)

@@ -3,6 +3,7 @@
 from random import Random
 
 import oracle
+import repair_oracle
 
 ARCHITECTURES = ("shared", "per-slot", "rewired", "permuted", "joint")
 MAPPINGS = ("all", "bijective")
@@ -371,6 +372,6 @@ def library(seed, spec):
             entry["constraint"] = constraint()
         else:
             entry["pins"] = rng.sample(list(meant), rng.randint(1, min(3, len(meant))))
-        if oracle.survivors(spec, [*entries, entry], [meant]):
+        if repair_oracle.survivors(spec, [*entries, entry], [meant]):
             entries.append(entry)
     return entries

@@ -1,0 +1,184 @@
+"""Every form in which predictions can be given."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rs_sat
+from rs_sat.errors import InputError
+from rs_sat.formats.predictions.reader import read_predictions
+from rs_sat.formats.predictions.sources import portable
+
+SUM = {"types": {"d": "0..2"}, "slots": {"a": "d", "b": "d"}, "label": "a + b"}
+TRUE, PREDICTED = [[0, 1], [0, 1], [2, 2]], [[1, 0], [1, 0], [2, 0]]
+WORLDS = {((0, 1), (1, 0)): 2, ((2, 2), (2, 0)): 1}
+COLUMNS = {"true_a": [0, 0, 2], "true_b": [1, 1, 2], "pred_a": [1, 1, 2], "pred_b": [0, 0, 0]}
+FLAT = pd.DataFrame({"true": np.ravel(TRUE), "pred": np.ravel(PREDICTED)})
+MATRIX = [[0, 2, 0], [2, 0, 0], [1, 0, 1]]
+CELLS = {("d(0)", 1): 2, ("d(1)", 0): 2, ("d(2)", 0): 1, ("d(2)", 2): 1}
+
+
+@pytest.fixture
+def read(load, tmp_path):
+    def read(given, spec=SUM):
+        if isinstance(given, str):
+            (tmp_path / "predictions.csv").write_text(given)
+            given = tmp_path / "predictions.csv"
+        found = read_predictions(portable(given), load(spec))
+        return found.worlds or found.cells
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "true_a,true_b,pred_a,pred_b\n0,1,1,0\n0,1,1,0\n2,2,2,0\n",
+        "Run 7\n\nid;Pred B;Pred A;True A;True B;Count\nx;0;1;0;1;2,0\ny;0;2;2.0;2;1\nz;0;0;0;0;0\n",
+        '"true_a" "true_b" "pred_a" "pred_b" "Freq"\n"1" 0 1 1 0 2\n"2" 2 2 2 0 1\n',
+        pd.DataFrame(COLUMNS).assign(tokens=[[1], [1, 2], []]),
+        pd.DataFrame({title: list(np.array(cells)[:, None]) for title, cells in COLUMNS.items()}),
+        COLUMNS,
+        pd.DataFrame(COLUMNS).value_counts(),
+        pd.DataFrame(COLUMNS).set_index("true_a"),
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS, index=[7, 3, 5]).astype(float),
+        pd.DataFrame(COLUMNS).to_dict("records"),
+        (TRUE, PREDICTED),
+        (np.array(TRUE), np.array(PREDICTED, dtype=float)),
+        (pd.DataFrame(TRUE, columns=["a", "b"]), pd.DataFrame(PREDICTED, columns=["a", "b"])[["b", "a"]]),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_of_worlds(read, given):
+    assert read(given) == WORLDS
+
+
+def test_columns_that_hold_arrays(read):
+    spec = SUM | {"slots": {"x": "d[2]"}, "label": "sum(x)"}
+    assert read({"true_x": np.array(TRUE), "pred_x": np.array(PREDICTED)}, spec) == WORLDS
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "true,pred\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n",
+        "count,pred,true\n2,1,d(0)\n2,0,d(1)\n1,0,d(2)\n1,2,d(2)\n",
+        ",0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "true_a,2,0,1\nd(2),1,1,\nd(0),,,2\nd(1),,2,\n",
+        "0,1,2\n0,2,0\n2,0,0\n1,0,1\n",
+        "0,2,0\n2,0,0\n1,0,1\n",
+        "0,2,0,\n2,0,0,\n1,0,1,\n",
+        "0.000,2.000,0.000\n2.000,0.000,0.000\n1.000,0.000,1.000\n",
+        "Run 7,,\n0,2,0\n2,0,0\n1,0,1\n",
+        "Run 7,,,\n,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "true,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "Run 7,,\ntrue,pred,count\n0,1,2\n1,0,2\n2,0,1\n2,2,1\n",
+        "0.0e+00 2.0e+00 0.0e+00\n2 0 0\n1 0 1\n",
+        *[f"true,pred,{title}\n0,1,2\n1,0,2\n2,0,1\n2,2,1\n" for title in ("size", "Counts", "n", "Freq", "0")],
+        *[f"{titles}\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n" for titles in ("y_true,y_pred", "True,Predicted")],
+        "true,pred,size\n0,1,big\n0,1,small\n1,0,big\n1,0,big\n2,2,big\n2,0,big\n",
+        "true,pred,n\ntensor([0]),\"tensor(1, device='cuda:0')\",2\n1,0,2\n2,0,1\n2,2,1\n",
+        pytest.param(f"true,pred,n,image\n0,1,2,{'x' * 200_000}\n1,0,2,\n2,0,1,\n2,2,1,\n", id="long cell"),
+        *[f"{corner},0,1,2\n0,0,2,1\n1,2,0,0\n2,0,0,1\n" for corner in ("pred", "y_pred", "pred_a", "Predicted/True")],
+        "true \\ pred,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        "pred,0,1,2\ntrue,,,\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        ",0,1,2,Sum\n0,0,2,0,2\n1,2,0,0,2\n2,1,0,1,2\nSum,3,2,1,6\n",
+        pd.crosstab(FLAT["pred"], FLAT["true"]),
+        pd.crosstab(FLAT["pred"], FLAT["true"]).rename_axis(index=None),
+        pd.crosstab(FLAT["true"], FLAT["pred"], margins=True),
+        FLAT.groupby(["pred", "true"]).size(),
+        FLAT.groupby(["true", "pred"], as_index=False).size(),
+        "True label,Predicted label\n0,1\n0,1\n1,0\n1,0\n2,2\n2,0\n",
+        ",Actual,,\n,0,1,2\n0,0,2,1\n1,2,0,0\n2,0,0,1\n",
+        ",Predicted,,\n,0,1,2\n0,0,2,0\n1,2,0,0\n2,1,0,1\n",
+        FLAT.groupby(["true", "pred"]).size().reset_index(),
+        MATRIX,
+        np.array(MATRIX),
+        pd.DataFrame(MATRIX),
+        pd.DataFrame(MATRIX).iloc[::-1],
+        pd.crosstab(np.ravel(TRUE), np.ravel(PREDICTED)),
+        (np.ravel(TRUE), np.ravel(PREDICTED)),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_forms_of_confusion_matrices(read, given):
+    assert read(given) == CELLS
+
+
+def test_a_cross_table_of_truth_values_is_no_list(read):
+    spec = {"slots": {"x": "bool[4]"}, "label": "xor(x)", "architecture": "shared"}
+    assert read("pred,False,True\nFalse,5,1\nTrue,0,4\n", spec) == read([[5, 0], [1, 4]], spec)
+    assert read("true,False,True\nFalse,5,0\nTrue,1,4\n", spec) == read([[5, 0], [1, 4]], spec)
+
+
+def test_a_cross_table_can_lack_rows_and_columns(read):
+    assert read(",0,2\n1,5,0\n2,0,4\n") == read(pd.crosstab([1] * 5 + [2] * 4, [np.array([0] * 5 + [2] * 4)]))
+    assert read(",0,2\n1,5,0\n2,0,4\n") == {("d(1)", 0): 5, ("d(2)", 2): 4}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("", "the file is empty"),
+        ("true_a,true_b,pred_a,pred_b\n", "there are no predictions"),
+        ("true_a,true_b,pred_a\n0,0,0\n", "no column for the slot 'pred_b'"),
+        ("true_a,true_b,pred_a,pred_b,pred_b\n0,0,0,0,0\n", "two columns"),
+        ("true_a,true_b,pred_a,pred_b\n0,0,0,0.9\n", r"csv:2:4.*'0.9' is not a value of the slot 'b'"),
+        ("true_a,true_b,pred_a,pred_b\n0,0,0\n", "3 fields"),
+        ("true,pred,count\n0,0,-1\n", "csv:2:3.*not a number of predictions"),
+        ("true,pred,count\n0,0,nan\n", "not a number of predictions"),
+        ("true,pred,count\n0,0,\n1,1,1\n", "not a number of predictions"),
+        ('true,pred,count\n0,0,"1,200"\n', "could mean 1.2 or 1200"),
+        ("true;pred;count\n0;0;1.200\n1;1;30\n", "could mean 1.2 or 1200"),
+        ("true,pred,count\n0,0,1e308\n0,1,1e308\n", "csv:2:3.*from 0 to 1e"),
+        ("true,pred,size\n0,0,28\n0,0,32\n", "'size' may or may not say how often"),
+        ("true,pred,n\n0,0,1\n0,1,2\n1,1,3\n", "'n' may or may not say how often"),
+        ("true,pred,Anzahl\n0,0,90\n0,1,2\n", "'Anzahl' may or may not say how often"),
+        ("true,pred,n,size\n0,0,9,4\n0,1,2,7\n", "'n' and 'size' could each hold the counts"),
+        ("true,y_pred,predicted\n0,0,1\n", "could each be `pred`"),
+        ("predicted ->,0,1\n0,1,1\n", "leaves open whether the rows"),
+        ("pred vs true,0,1\n0,1,1\n", "leaves open whether the rows"),
+        ("true,pred\n1,1,2\n1,0,1\n", "one more field than the header"),
+        ("true,pred\n7,0\n", "'7' names no output"),
+        (",0,7\n0,1,1\n", "'7' is not a value"),
+        (",0,1\n0,1,1\n0,1,1\n", "a second cell"),
+        ("5,0,0,0\n0,5,0,0\n0,0,5,0\n0,0,0,5\n", "not a value|a second cell|3 rows"),
+        ("5,0,1\n0,5,0\n", "3 rows and 3 columns"),
+        ("5,0\n0,5\n1,1\n", "3 rows and 3 columns"),
+        ("0,1\n0,5\n1,1\n", "3 rows and 3 columns"),
+        (np.eye(2), "3 rows and 3 columns"),
+        (np.zeros((3, 3)), "there are no predictions"),
+        ([], "there are no predictions"),
+        (None, "expected predictions"),
+        ((1, 2), "expected predictions"),
+        ((TRUE, PREDICTED[1:]), "3 true worlds and 2 predicted"),
+        (([[0, 0, 0]], [[0]]), "3 true values and 1 predicted"),
+        (([[0, 0, 0]], [[0, 0, 0]]), "3 values for 2 slots"),
+        ([{"true": 0, "pred": 0}, {"true": 0}], "row 1.*has no value"),
+        ({"true": [0], "pred": [0, 1]}, "^predictions.*columns of one length"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else type(value).__name__,
+)
+def test_errors(read, given, message):
+    with pytest.raises(InputError, match=message):
+        read(given)
+
+
+@pytest.mark.parametrize("architecture", ["rewired", "permuted", "joint"])
+def test_a_matrix_of_values_does_not_show_these_mappings(read, architecture):
+    with pytest.raises(InputError, match="does not show the mapping"):
+        read(np.eye(2), SUM | {"types": {"d": "0..1"}, "architecture": architecture})
+
+
+def test_the_caller_hands_the_columns_of_a_frame_on_unread():
+    frame = pd.DataFrame(COLUMNS)
+    assert all(map(np.shares_memory, portable(frame).data, [frame[title].to_numpy() for title in frame]))
+
+
+def test_through_a_worker(tmp_path):
+    (path := tmp_path / "task.json").write_text(json.dumps(SUM))
+    result = rs_sat.diagnose(path, pd.DataFrame(COLUMNS))
+    assert (result.status, result.nearest_changes) == ("invalid", {})
