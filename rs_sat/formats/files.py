@@ -194,6 +194,11 @@ def _check_size(size: int, name: str) -> None:
 
 
 def _blocks(path: str, name: str, digest: hashlib._Hash, table: bool = False) -> Iterator[str]:
+    """The text, a block at a time.
+
+    Libraries that guess an encoding take a mixture of UTF-8 and Windows-1252 for the latter, which silently turns one
+    name into two. The encoding is therefore chosen by a fixed rule, and a mixture is refused.
+    """
     with _opened(path, name) as stream:
         data = stream.read(_BLOCK)
         encoding = _encoding(data, table)
