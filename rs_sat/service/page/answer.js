@@ -79,8 +79,11 @@ export function showJob(job) {
   showStatus(ENDS[job.state]);
   if (job.error) showError(job.error, job.command);
   if (job.state !== "done") return;
-  say("verdict", headlineOf(job));
-  $("verdict").className = job.result.status ?? "";
+  const headline = headlineOf(job);
+  say("verdict", headline);
+  // Green would tell a reader who only glances that all is well.
+  const warned = job.result.status === "shortcut-free" && headline.includes(" Warning:");
+  $("verdict").className = warned ? "warned" : (job.result.status ?? "");
   $("details").replaceChildren(...detailsOf(job));
 }
 

@@ -122,3 +122,12 @@ def test_names_and_rows_stay_text(page):
     report = page.frame_locator("iframe")
     expect(report.locator("body")).to_contain_text("<b>x")
     assert report.locator("b").filter(has_text="task.json").count() == 0
+
+
+def test_a_verdict_that_warns_of_a_near_shortcut_is_not_green(page):
+    green, amber = "rgb(21, 128, 61)", "rgb(161, 98, 7)"
+    for rare, colour in ((1, amber), (1000, green)):
+        upload(page, {"sum.yaml": SUM, "train.csv": f"a,b,count\n0,2,1000\n1,1,1000\n0,0,{rare}\n"})
+        headline = verdict(page, "Count")
+        assert headline.startswith("Shortcut-free") and ("Warning:" in headline) == (rare == 1)
+        assert page.locator("#verdict").evaluate("box => getComputedStyle(box).borderLeftColor") == colour
