@@ -166,7 +166,7 @@ def with_support(scope: Scope, model: Problem | Task) -> Scope:
         scope = replace(scope, notes=(*scope.notes, f"the column `count` is ignored: {model.table.bad_count}"))
     with suppress(Declined):  # the analysis itself then says why
         scope = replace(scope, free_outputs=free_output_names(model))
-    return replace(scope, support=support_in_words(model))
+    return replace(scope, support=support_in_words(model), has_rows=model.rows is not None)
 
 
 def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Scope:

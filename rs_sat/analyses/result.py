@@ -28,6 +28,7 @@ TO_REPAIR: TextRow = (
 )
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
+_UNPRINTED = ("slots", "has_rows")  # the fields of a Scope that JSON leaves out
 _STOPS = {
     "time": "the time limit was reached",
     "memory": "the memory limit was reached",
@@ -52,6 +53,7 @@ class Scope:
     label_layer: str | None = None  # None for a Problem
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
     slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
+    has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -118,7 +120,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name != "slots"}
+        about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name not in _UNPRINTED}
         return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:
@@ -161,6 +163,8 @@ class Verdict(Result):
     status: str = "unknown"
     violation: str | None = None
 
+    seeks_margin: ClassVar[bool] = False  # whether the analysis looks for near-shortcuts too
+
     def with_violation(self, cause: str) -> Self:
         return replace(self, status="intended-invalid", violation=cause)
 
@@ -174,6 +178,13 @@ class Verdict(Result):
         fit = "every training label" if self.scope.tolerance is None else "the training labels within the tolerance"
         fault = "lose concepts" if self.scope.label_layer == "learnt" else "get concepts wrong"
         return "harm", f"a model can fit {fit} and still {fault}"
+
+    def unchecked_in_words(self) -> list[TextRow]:
+        """A table can be shortcut-free by a single row, so an answer that did not look into this says so."""
+        scope = self.scope
+        if self.seeks_margin or not scope.has_rows or scope.tolerance is not None or scope.label_layer == "learnt":
+            return []
+        return [("not checked", "a mapping with wrong concepts may still fit nearly every row; `verify` looks for one")]
 
     def summary(self) -> Summary:
         """The words for the status alone."""
@@ -193,8 +204,9 @@ class Verdict(Result):
             return "Shortcut-free: every valid mapping only renames the concepts, and loses none.", rows
         if self.scope.mappings == "bijective":
             assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
-            return "Shortcut-free among one-to-one mappings: only the intended one is valid.", [("assumed", assumed)]
-        return "Shortcut-free: only the intended mapping is valid.", []
+            rows = [("assumed", assumed), *self.unchecked_in_words()]
+            return "Shortcut-free among one-to-one mappings: only the intended one is valid.", rows
+        return "Shortcut-free: only the intended mapping is valid.", self.unchecked_in_words()
 
 
 R = TypeVar("R", bound=Result)

@@ -89,6 +89,7 @@ class RowVerdict(Verdict):
     suspect_rows: tuple[SuspectRow, ...] = ()
     why_no_margin: str | None = None  # why the margin could not be sought at all
 
+    seeks_margin = True
     _not_in_json = ("why_no_margin",)
 
     def own_json(self) -> dict[str, Any]:

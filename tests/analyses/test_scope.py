@@ -65,7 +65,8 @@ def test_each_field_has_the_value_of_its_json_key(folder, command, function, mor
     printed = json.loads(subprocess.run(words, capture_output=True, text=True).stdout)
     result = getattr(rs_sat, function)("named.yaml", *more)
     owners = {field.name: owner for owner in (result, result.scope) for field in fields(owner)}
-    assert owners.keys() - printed.keys() <= {"scope", "repaired", "targets", "heads", "slots", "why_no_margin"}
+    unprinted = {"scope", "repaired", "targets", "heads", "slots", "has_rows", "why_no_margin"}
+    assert owners.keys() - printed.keys() <= unprinted
     for key in printed.keys() - {"format", "version"}:
         value = getattr(owners.get(key, result), key)
         if value is None or isinstance(value, int | float | str):

@@ -82,6 +82,17 @@ def test_a_verdict_that_rests_on_one_row_warns_and_names_it(read, command):
     assert headline == f"Shortcut-free: only the intended mapping is valid. Warning: a {ONE_ROW}"
     assert blocks["rests on"][1:] == ["a = 0, b = 1 (1 row)"]
     assert blocks["margin"][0].startswith("1 of 10,001 rows")
+    assert "not checked" not in blocks
+
+
+@pytest.mark.parametrize("command", ["analyse", "enumerate", "labels", "repair"])
+@pytest.mark.parametrize("mappings", ["all", "bijective"])
+def test_a_command_that_seeks_no_margin_says_so_of_a_shortcut_free_table(capfd, command, mappings):
+    for support in ("rare.csv", "all"):
+        main([command, "mnist-evenodd", "--support", support, "--mappings", mappings])
+        text = "".join(capfd.readouterr())  # `enumerate` keeps standard output for the mappings
+        assert "shortcut-free" in text.lower()
+        assert bool(re.search("not checked .*`verify`", text)) == (support == "rare.csv")
 
 
 @pytest.mark.parametrize(("line", "margin"), [(COMMON, "1,250 of 11,250"), (f"{TAIL} --tolerance 0", "10 of 1,000")])

@@ -213,7 +213,7 @@ class Repair(Verdict):
             return "Unknown: no repair was found before the work stopped.", bound + trace
         among = " among one-to-one mappings" if self.scope.mappings == "bijective" else ""
         if not self.added and not self.cost:
-            return f"Nothing to repair: the input is already shortcut-free{among}.", []
+            return f"Nothing to repair: the input is already shortcut-free{among}.", self.unchecked_in_words()
         rows = under("advice", some(list(map(for_people, self.advice)), _MOST_ADVICE))
         rows += [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
         rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}"))
