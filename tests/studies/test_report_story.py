@@ -55,6 +55,17 @@ def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
         assert theory in page.text and theory not in page.unfolded
 
 
+@pytest.mark.parametrize(("label_layer", "culprit"), [("given", "rules"), ("learnt", "labels")])
+def test_a_learnt_label_layer_has_no_rules_to_blame(tmp_path, capfd, label_layer, culprit):
+    task = tmp_path / "parity.json"
+    task.write_text(json.dumps({"types": {"d": "0..3"}, "slots": {"a": "d", "b": "d"}, "label": "(a + b) % 2"}))
+    model = rs_sat.load(task, label_layer=label_layer)
+    cause = Page(rs_sat.report(model, time_limit=300).html).texts("p", "lead")[1]
+    assert cause.startswith(f"The {culprit} are the cause")
+    main(["analyse", str(task), "--label-layer", label_layer])
+    assert re.search(f"fault +the {culprit}:", capfd.readouterr().out)
+
+
 def test_words_and_arrows_are_explained_where_they_first_appear():
     text = even_odd().unfolded
     assert text.index("What to do") < re.search(r"\bpins?\b", text).start() < text.index("A pin holds")

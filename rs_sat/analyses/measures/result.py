@@ -187,7 +187,7 @@ class Analysis(Verdict):
 
     def _causes(self) -> Iterator[TextRow]:
         if self.from_rules is not None and self.from_data is not None and self.status == "shortcuts":
-            yield "fault", _fault(self.from_rules, self.from_data)
+            yield "fault", _fault(self.from_rules, self.from_data, self.scope.label_layer == "learnt")
         if self.mechanism in _MECHANISMS:
             yield "mechanism", self._mechanism_in_words(self.mechanism)
         if self.components is not None and len(self.components) == 1:
@@ -245,7 +245,9 @@ def _shares(output: str, concepts: Sequence[Value], counts: Sequence[int]) -> st
     return f"{output}: " + ", ".join(some([f"{c} ({100 * count / total:.3g}%)" for c, count in likeliest], 5))
 
 
-def _fault(rules: int, data: int) -> str:
+def _fault(rules: int, data: int, learnt: bool) -> str:
+    if learnt and not data:
+        return "the labels: every shortcut still tells them all apart, so more data will not help; concept labels will"
     if not data:
         return "the rules: every shortcut is valid on all worlds, so more data will not help; concept labels will"
     if not rules:

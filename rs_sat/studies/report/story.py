@@ -145,19 +145,22 @@ def _fault(found: Findings) -> str:
     analysis, witness = found.get("analysis"), found.get("verdict")
     if found.verdict.scope.architecture is None:
         return "The constraints do not single out the intended mapping."
+    # A learnt layer takes the place of the rules, and a class table has none.
+    culprit = "labels" if found.verdict.scope.label_layer == "learnt" else "rules"
     if not analysis or analysis.from_rules is None or analysis.from_data is None:
         if witness.unseen is False:
-            return "The rules allow it: the shortcut below mislabels no world, so more data cannot rule it out."
+            return f"The {culprit} allow it: the shortcut below mislabels no world, so more data cannot rule it out."
         return "The training labels do not tell the intended mapping from others."
     if not analysis.from_data:
-        return "The rules are the cause: every shortcut stays valid however much data is added."
+        return f"The {culprit} are the cause: every shortcut stays valid however much data is added."
     if not analysis.from_rules:
         if found.verdict.scope.tolerance is not None:
             return "The data is the cause: enough rows of every world would remove every shortcut."
         return "The data is the cause: training on the missing worlds would remove every shortcut."
     return (
-        f"Both the data and the rules are causes: more data would remove {amount(analysis.from_data, 'shortcut')}, "
-        f"and the rules allow the other {readable(analysis.from_rules)} whatever the data."
+        f"Both the data and the {culprit} are causes: "
+        f"more data would remove {amount(analysis.from_data, 'shortcut')}, "
+        f"and the {culprit} allow the other {readable(analysis.from_rules)} whatever the data."
     )
 
 
