@@ -95,6 +95,14 @@ def test_a_command_that_seeks_no_margin_says_so_of_a_shortcut_free_table(capfd, 
         assert bool(re.search("not checked .*`verify`", text)) == (support == "rare.csv")
 
 
+def test_a_report_that_warns_of_a_near_shortcut_does_not_call_it_unchecked(capfd, tmp_path):
+    page = tmp_path / "report.html"
+    main(["report", "mnist-evenodd", "--support", "rare.csv", "-o", str(page)])
+    text = capfd.readouterr().out
+    assert ONE_ROW in text
+    assert "not checked" not in text + page.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(("line", "margin"), [(COMMON, "1,250 of 11,250"), (f"{TAIL} --tolerance 0", "10 of 1,000")])
 def test_a_wide_margin_or_a_harmless_mapping_is_no_cause_for_a_warning(read, line, margin):
     headline, blocks = read(f"verify {line}")

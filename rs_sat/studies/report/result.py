@@ -22,6 +22,7 @@ class Report(Verdict):
     headline: str = ""
     partial: tuple[str, ...] = ()
 
+    seeks_margin = True
     _not_in_json = ("html", "headline", "violation")
 
     def summary(self) -> Summary:
