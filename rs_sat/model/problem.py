@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from rs_sat.errors import Location
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Value, Variable
 
 Mappings = Literal["all", "bijective"]
@@ -68,12 +69,16 @@ class ArchitectureNote(str):
 
 
 class Source(NamedTuple):
-    """Where an input came from. `notes` say what its reader assumed, and are shown with every answer."""
+    """Where an input came from, and how it was read.
+
+    `notes` are shown with every answer, and hold nothing that could change a verdict. What could is listed in `open`.
+    """
 
     name: str = "<input>"
     sha256: str = ""
     notes: tuple[str, ...] = ()
     data: str | None = None  # the file that a Task's support was read from
+    open: tuple[Assumption, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
