@@ -133,6 +133,10 @@ def risk(source: Input, **options: Unpack[Options]) -> Risk:
 def _risk(valid: ValidMappings, job: Job) -> Risk:
     if not isinstance(task := valid.model, Task):
         raise InputError("`risk` counts the rows of a Task, and this is a Problem", Location(task.source.name))
+    if task.source.chance:
+        cause = "`risk` counts wrong labels, but here they depend on chance, so even the intended mapping misses some"
+        remedy = "use `verify` or `count`, or set each probability that is not neural to 0 or 1"
+        raise InputError(f"{cause}; {remedy}", Location(task.source.name))
     from rs_sat.lowering.tolerance.lowerings import Tolerant
 
     blank = with_totals(Risk(), task)
@@ -167,7 +171,7 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
 
 
 def _has_rows(model: Problem | Task) -> bool:
-    if not isinstance(model, Task):
+    if not isinstance(model, Task) or model.source.chance:
         return False
     return bool(model.rows) or model.tolerance is not None or model.world_total <= _REPORTED_WORLDS
 

@@ -32,7 +32,7 @@ FORMATS = {
         "DeepProbLog",
         "a DeepProbLog program",
         "deepproblog.reader",
-        ("query", "label_values", "positive_only", "intended"),
+        ("query", "label_values", "positive_only", "with_negatives", "intended"),
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),

@@ -75,7 +75,7 @@ class Options(NamedTuple):
     variable: Annotated[tuple[str, ...], texts("the variable of a training script that holds the program", "NAME")] = ()
     program: Annotated[int | None, whole("which of the programs that a script may build to read", least=1)] = None
     positive_only: Annotated[bool, switch("train only on worlds where the label is true")] = False
-    with_negatives: Annotated[bool, switch("with no --label, also train on worlds that have no stable model")] = False
+    with_negatives: Annotated[bool, switch("training also shows which answers are false")] = False
     intended: Annotated[str | None, values("the intended concept of each output")] = None
     concepts: Annotated[str | None, values("the concepts that an integer constant ranges over")] = None
     match: Annotated[

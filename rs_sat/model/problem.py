@@ -79,6 +79,7 @@ class Source(NamedTuple):
     notes: tuple[str, ...] = ()
     data: str | None = None  # the file that a Task's support was read from
     open: tuple[Assumption, ...] = ()
+    chance: bool = False  # whether some label stands for the probabilities of answers, which no single row shows
 
 
 @dataclass(frozen=True, repr=False)

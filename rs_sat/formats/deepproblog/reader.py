@@ -17,7 +17,7 @@ from rs_sat.formats.deepproblog.shape import Answers, Shape, as_diagram, shape_o
 from rs_sat.formats.deepproblog.slots import Calls, unused, word
 from rs_sat.formats.deepproblog.symbolic.answers import Computed
 from rs_sat.formats.files import File
-from rs_sat.formats.logic.chance import chance_note, sum_out
+from rs_sat.formats.logic.chance import chance_note, positive_only_error, sum_out
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -76,6 +76,7 @@ def _task(
     named = {call.index: ops.var(slot) for call, slot in zip(calls.perceived.values(), slots, strict=True)}
     labels: dict[str, Label] = {}
     stems: set[str] = set()
+    chance = False
     for query, each in found:
         if isinstance(each, Computed):
             value, derived = substitute([each.value, each.derived], named)
@@ -85,6 +86,9 @@ def _task(
             cases = dict(zip(answers.numerators, substitute(list(answers.numerators.values()), named), strict=True))
             missing, certain = missing_label(cases) if query.head.args else 0, answers.denominator == 1
             shape = shape_of(slots, answers._replace(numerators=cases), missing) if cases else _NO_ANSWER
+        if positive and not certain:
+            raise positive_only_error(query.text, place)
+        chance |= not certain
         when = _supervision(query, shape, missing, certain, slots, positive, place, notes)
         stems.add(stem := unused(word(str(query.goal.functor), "query"), {*stems, *labels}))
         for answer, value in shape.parts.items():
@@ -96,7 +100,7 @@ def _task(
     total = support is ops.TRUE or find_world(slots, [ops.not_(support)]) is None
     if len(found) > 1 and any(label.when for label in labels.values()):
         notes.append("Each query is a kind of example of its own, supervised wherever it has an answer.")
-    source = Source(notes=tuple(dict.fromkeys(notes)))
+    source = Source(notes=tuple(dict.fromkeys(notes)), chance=chance)
     labelled = None if total else Formula(support)
     return Task(slots, calls.types, tuple(labels.values()), source=source, labelled=labelled).widened()
 

@@ -13,11 +13,18 @@ from math import lcm, prod
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Value, Variable, indices, variables_of
 from rs_sat.model.rewrite import substitute
 
 Chances = Mapping[Variable, Sequence[Fraction]]
 """For each random choice, the probability of each value of its domain. They add up to 1."""
+
+LEARNABLE = Assumption(
+    assumed="the learnable probabilities stay at their starting values",
+    otherwise="training moves them, and so makes up for wrong concepts",
+    settle="write them as fixed probabilities, and train with those",
+)
 
 _Mixture = dict[Expr, Fraction]  # what is left of a condition after some choices, and how likely that is
 
@@ -93,7 +100,7 @@ def outcome_name(probabilities: Mapping[Value, Fraction]) -> Value:
     return "{" + ", ".join(str(v) if probabilities[v] == 1 else f"{v}: {probabilities[v]}" for v in possible) + "}"
 
 
-def chance_note(label: str, learnable: bool) -> str:
+def chance_note(label: str, learnable: bool = False) -> str:
     """What a reader says of a label that depends on chance."""
     note = f"{label} depends on chance that is not neural, so a valid mapping keeps the probability of each answer."
     held = (
@@ -101,3 +108,13 @@ def chance_note(label: str, learnable: bool) -> str:
         "mapping that is not counted here."
     )
     return note + held * learnable
+
+
+def positive_only_error(label: str, place: Location) -> InputError:
+    """A valid mapping keeps the probabilities, which describes training only if the labels are drawn by them."""
+    cause = (
+        f"{label} depends on chance that is not neural, and on positive examples alone, training moves every input "
+        "to the values that make it likeliest"
+    )
+    remedy = "leave out --positive-only if the labels are drawn from the program, or set each probability to 0 or 1"
+    return InputError(f"{cause}; {remedy}", place)
