@@ -76,7 +76,7 @@ def make_task(
 def make_class_task(
     table: object,
     *,
-    match: Literal["exact", "nearest"] = "exact",
+    match: Literal["exact", "nearest"] | None = None,
     classes: object = None,
     concepts: object = None,
     counts: object = None,
@@ -84,13 +84,14 @@ def make_class_task(
     """Builds a Task from an array or a data frame with a row for each class and a column for each concept.
 
     `classes` and `concepts` are lists of names, and `counts` lists the number of examples of each class. Where they
-    are left out, a frame's index, its columns' titles and its column `count` stand for them.
+    are left out, a frame's index, its columns' titles and its column `count` stand for them. With no `match` it is
+    exact, and an answer is shortcut-free only if it would be so with a learnt label layer too.
     """
     from rs_sat.formats.classes.memory import sheet_in_memory
     from rs_sat.formats.classes.task import task_of
 
     checked({"match": match}, READING)
-    task = task_of(sheet_in_memory(table, classes, concepts, counts), match or "exact")
+    task = task_of(sheet_in_memory(table, classes, concepts, counts), match)
     if counts is not None and task.table.bad_count:
         raise task.table.bad_count
     return task

@@ -35,7 +35,7 @@ FORMATS = {
         ("query", "label_values", "positive_only", "with_negatives", "intended"),
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
-    "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only",)),
+    "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only", "with_negatives")),
     "classes": Format("class table", "a class table", "classes"),
 }
 

@@ -12,15 +12,24 @@ from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Variable
 from rs_sat.model.problem import Formula, Label, Source
 from rs_sat.model.task import Task
 
 Clause = frozenset[int]
+_WITH_NEGATIVES = Assumption(
+    "training shows both the worlds that satisfy the clauses and those that do not",
+    "it shows only those that satisfy them, as with a semantic loss",
+    "give --with-negatives or --positive-only",
+    "positives",
+)
 
 
 def read(file: File, options: Options) -> Task:
     formula, place = parse(file), Location(file.name)
+    if options.positive_only and options.with_negatives:
+        raise InputError("--positive-only and --with-negatives contradict each other; give one of them", place)
     shown = range(1, formula.variables + 1) if formula.projection is None else formula.projection
     if not 0 < len(shown) <= limits.DIMACS_SLOTS:
         remedy = f"declare or show 1 to {limits.DIMACS_SLOTS:,}"
@@ -41,17 +50,13 @@ def read(file: File, options: Options) -> Task:
     variables = tuple(slots.values())
     if options.positive_only and find_world(variables, [holds.expr]) is None:
         raise InputError("no world satisfies the clauses, so --positive-only leaves no data; correct them", place)
-    if not options.positive_only:
-        notes.append(
-            "Training is taken to see both the worlds that satisfy the clauses and those that do not. "
-            "A semantic loss sees only the former, and may have more shortcuts: read it with --positive-only."
-        )
+    left_open = () if options.positive_only or options.with_negatives else (_WITH_NEGATIVES,)
     return Task(
         variables,
         ("bit",) * len(slots),
         (Label("holds", holds),),
         architecture="per-slot",
-        source=Source(notes=tuple(notes)),
+        source=Source(notes=tuple(notes), open=left_open),
         labelled=holds if options.positive_only else None,
     ).widened()
 

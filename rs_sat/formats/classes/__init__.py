@@ -13,4 +13,4 @@ from rs_sat.model.task import Task
 
 def read(file: File, options: Options) -> Task:
     sheet = sheet_of(read_grid(file), lambda line, column: Location(file.name, line, column + 1))
-    return task_of(sheet, options.match or "exact")
+    return task_of(sheet, options.match)

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 
 from rs_sat import limits
 from rs_sat.errors import suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.options import Options
+from rs_sat.formats.rssgen import assumptions
 from rs_sat.formats.rssgen.logic import Logic
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import Node, Scalar
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.problem import ArchitectureNote, Formula, Label, Source, SupportNote
 from rs_sat.model.task import Task, World
 
 _COMBINATIONS = "combinations_in_distribution"
+_MOST_DRAWS = 10**12
 _KANDINSKY = {"shape": {"square": 4, "circle": 5, "triangle": 6}, "color": {"red": 1, "yellow": 2, "blue": 3}}
 _CLEVR = {
     "color": {"red": 0, "blue": 1},
@@ -30,14 +34,24 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class _Generator(NamedTuple):
-    """`world` reads one combination. A generator that `draws` picks its candidate worlds at random."""
+    """What a configuration means to one of the generators. `world` reads one combination."""
 
     slots: list[Variable]
     types: list[str]
     labels: list[Expr]
     world: Callable[[Node], World]
     note: str
-    draws: bool = False
+    draws: int | None = None  # how many candidate worlds it picks at random, if it does not take all
+    examples: int = assumptions.EXAMPLES
+    list_fault: str | None = None  # why it does not make the combinations that the file lists
+    shares_network: bool = False  # whether each slot is an image of its own, which one network reads as a rule
+    open: tuple[Assumption, ...] = ()
+
+
+class _Support(NamedTuple):
+    worlds: tuple[World, ...] | None = None
+    notes: tuple[str, ...] = ()
+    open: tuple[Assumption, ...] = ()
 
 
 class _Config(Document):
@@ -66,6 +80,9 @@ class _Config(Document):
 
     def size(self, key: str, times: int = 1) -> int:
         return self.whole_number(self.required(key), 1, limits.RSSGEN_SLOTS // times)
+
+    def draws(self, key: str) -> int:
+        return self.whole_number(self.given[key], 1, _MOST_DRAWS) if key in self.given else assumptions.EXAMPLES
 
     def nonempty_list(self, key: str) -> list[Node]:
         if not (items := self.items(self.required(key), key)):
@@ -117,41 +134,61 @@ def read(file: File, options: Options) -> Task:
         remedy = "give one of n_digits (xor), num_digits (mnist), n_figures (kandinsky) and n_samples (CLE4EVR)"
         raise config.error(f"the keys do not tell which rssgen generator this is for; {remedy}", config.root)
     generator = (kinds[keys[0]] if keys else _clevr)(config)
-    support, notes = _support(config, generator) if options.support is None else (None, [])
-    sharing = ArchitectureNote("The file does not describe the networks: slots of one type are assumed to share one.")
+    support = _support(config, generator) if options.support is None else _Support()
+    notes, left_open = [generator.note, *map(SupportNote, support.notes)], [*support.open, *generator.open]
+    if generator.shares_network:
+        notes.append(ArchitectureNote("One network reads every digit, as in RSBench's models."))
+    elif len(set(generator.types)) < len(generator.types):
+        left_open.append(assumptions.SHARED_NETWORK)
     names = ["y"] if len(generator.labels) == 1 else [f"y{i + 1}" for i in range(len(generator.labels))]
     return Task(
         tuple(generator.slots),
         tuple(generator.types),
         tuple(Label(name, Formula(label)) for name, label in zip(names, generator.labels, strict=True)),
-        support,
-        source=Source(notes=(generator.note, *map(SupportNote, notes), sharing)),
+        support.worlds,
+        source=Source(notes=tuple(notes), open=tuple(left_open)),
     )
 
 
-def _support(config: _Config, generator: _Generator) -> tuple[tuple[World, ...] | None, list[str]]:
+def _support(config: _Config, generator: _Generator) -> _Support:
     if entries := config.items(config.given.get(_COMBINATIONS), "combinations"):
-        worlds = dict.fromkeys(map(generator.world, entries))
-        kept = tuple(w for w in worlds if all(x in slot.domain for x, slot in zip(w, generator.slots, strict=True)))
-        if not kept:
-            raise config.error("every combination has a digit outside digit_values; correct either", entries[0])
-        notes = [f"The support is the {len(kept):,} worlds of {_COMBINATIONS}."]
-        if dropped := len(worlds) - len(kept):
-            notes.append(f"As in rssgen, combinations with a digit outside digit_values were dropped: {dropped:,}.")
-        return kept, notes
+        return _listed_support(config, generator, entries)
     share: float = 1
     if (node := config.given.get("prop_in_distribution")) is not None:
         written = config.resolved(node, "a share from 0 to 1")
         if isinstance(written, str) or not 0 <= written <= 1:
             raise config.mismatch(node, "a share from 0 to 1")
-        share = written
-    if share == 1 and not generator.draws:
-        return None, ["The support is all worlds."]
-    cause = "rssgen draws its worlds at random" if generator.draws else f"prop_in_distribution is {share}"
-    return None, [
-        f"The file does not determine the support ({cause}), so all worlds are assumed. "
-        "The generated data may admit more shortcuts: give its worlds with --support, or try --subsample."
-    ]
+        share = float(written)
+    total = prod(len(slot.domain) for slot in generator.slots)
+    candidates = total if generator.draws is None else assumptions.different_worlds(generator.draws, total)
+    size = assumptions.in_distribution(candidates, share)
+    cause = f"prop_in_distribution is {share}" if share < 1 else "rssgen draws its worlds at random"
+    left_open = _sampling(generator, size, total, cause)
+    note = (
+        "The file does not determine the support, so it is all worlds." if left_open else "The support is all worlds."
+    )
+    return _Support(None, (note,), left_open)
+
+
+def _listed_support(config: _Config, generator: _Generator, entries: Sequence[Node]) -> _Support:
+    worlds = dict.fromkeys(map(generator.world, entries))
+    kept = tuple(w for w in worlds if all(x in slot.domain for x, slot in zip(w, generator.slots, strict=True)))
+    if not kept:
+        raise config.error("every combination has a digit outside digit_values; correct either", entries[0])
+    notes = [f"The support is the {len(kept):,} worlds of {_COMBINATIONS}."]
+    if dropped := len(worlds) - len(kept):
+        notes.append(f"As in rssgen, combinations with a digit outside digit_values were dropped: {dropped:,}.")
+    if generator.list_fault:
+        notes.append(f"These are not the worlds of rssgen's data, since {generator.list_fault}.")
+        return _Support(kept, tuple(notes), (assumptions.list_not_made(generator.list_fault),))
+    return _Support(kept, tuple(notes), _sampling(generator, len(kept), len(kept)))
+
+
+def _sampling(generator: _Generator, size: int, total: int, cause: str = "") -> tuple[Assumption, ...]:
+    """What is left open if, for this cause, `size` of the `total` worlds of the support can become examples."""
+    if size > generator.examples:
+        size, cause = generator.examples, f"rssgen makes {generator.examples:,} examples unless it is told otherwise"
+    return (assumptions.only_a_sample(size, cause),) if size < total else ()
 
 
 def _xor(config: _Config) -> _Generator:
@@ -177,7 +214,14 @@ def _mnist(config: _Config) -> _Generator:
         for i, formula in enumerate(formulas)
     ]
     note = f"Read for rssgen's mnist generator: each formula has {width} digits of its own, out of digit_values."
-    return _Generator(slots, ["digit"] * len(slots), labels, lambda n: config.digits(n, len(slots), "0123456789"), note)
+    fault = None
+    if len(formulas) not in (1, width):  # rssgen starts formula j at digit j * len(formulas), not at j * width
+        fault = "rssgen takes the wrong digits of a combination when the number of formulas is not num_digits"
+
+    def world(node: Node) -> World:
+        return config.digits(node, len(slots), "0123456789")
+
+    return _Generator(slots, ["digit"] * len(slots), labels, world, note, list_fault=fault, shares_network=True)
 
 
 def _objects(
@@ -210,7 +254,7 @@ def _kandinsky(config: _Config) -> _Generator:
         return tuple(value for part in parts for item in part for value in config.attributes(item, domains))
 
     note = "Read for rssgen's kandinsky generator: the symbols are each object's shape, then its color."
-    return _Generator(slots, types, [label], world, note, draws=True)
+    return _Generator(slots, types, [label], world, note, draws=config.draws("sample_size"))
 
 
 def _clevr(config: _Config) -> _Generator:
@@ -234,4 +278,15 @@ def _clevr(config: _Config) -> _Generator:
         f"Read for rssgen's CLE4EVR generator, with {objects} objects in every scene. The file gives no values, "
         f"so those of RSBench's properties.json are assumed ({values})."
     )
-    return _Generator(slots, types, [label], world, note, draws=True)
+    scenes, fault = config.draws("n_samples"), f"rssgen's CLE4EVR generator fails on {_COMBINATIONS}"
+    return _Generator(
+        slots,
+        types,
+        [label],
+        world,
+        note,
+        draws=scenes,
+        examples=scenes,
+        list_fault=fault,
+        open=(assumptions.CLEVR_SCENES,),
+    )
