@@ -5,20 +5,17 @@ from __future__ import annotations
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from rs_sat.analyses.command import Command
 from rs_sat.cli.answer import answer, computed, printed, spoken
 from rs_sat.cli.arguments import keywords
-from rs_sat.cli.streams import tell, write
+from rs_sat.cli.output import Output, check_name, form_of, suffix
+from rs_sat.cli.streams import tell
 from rs_sat.errors import Exit, InputError
-from rs_sat.formats import files
 
-_TABLES_BY_SUFFIX = {"json": "json", "csv": "csv", "md": "markdown", "tex": "latex"}
-_TARGETS_BY_SUFFIX = {"cnf": "dimacs", "dimacs": "dimacs", "lp": "asp", "asp": "asp", "smt2": "smtlib"}
+_TABLES = ("json", "csv", "markdown", "latex")
+_TARGETS = ("dimacs", "asp", "smtlib", "yaml")
 _WHY_NO_REPAIRED_FILE = {
     "repaired": "the repair has too many worlds to list",
     "impossible": "no repair exists",
@@ -32,18 +29,6 @@ def _with_output(parser: ArgumentParser, arguments: list[str], help: str, defaul
     return parser.parse_args(arguments)
 
 
-def _saver(path: str | None) -> Callable[[Any], object]:
-    """Checks now, and not after a long computation, that the path can be written. No path means standard output."""
-    if path is None or path == "-":
-        return write
-    files.check_writable(path)
-    return partial(files.write, path)
-
-
-def _suffix(path: str | None) -> str:
-    return (path or "").rpartition(".")[2].lower()
-
-
 def repair(command: Command, parser: ArgumentParser, arguments: list[str]) -> Exit:
     from rs_sat.analyses.export import export
 
@@ -52,32 +37,35 @@ def repair(command: Command, parser: ArgumentParser, arguments: list[str]) -> Ex
         return answer(command, args)
     if args.output == "-":
         raise InputError("the answer goes to standard output, so -o cannot; name a file")
-    save = _saver(args.output)
-    code = printed(result := computed(command, args), args)
+    with Output(args.output, "yaml") as output:
+        result = computed(command, args)
+    code = printed(result, args)
     if result.stopped == "interrupt":
         tell(f"rs-sat: {args.output} was not written: the work was interrupted")
     elif result.repaired is None and result.plan is not None:
-        tell(f"rs-sat: {args.output} was not written: the budget is too small for a repair")
+        tell(f"rs-sat: {args.output} was not written: the plan leaves shortcuts")
     elif result.repaired is None:
         tell(f"rs-sat: {args.output} was not written: {_WHY_NO_REPAIRED_FILE[result.status]}")
     else:
-        save(export(result.repaired))
+        output.save(export(result.repaired))
         tell(f"rs-sat: wrote the repaired input to {args.output}")
     return code
 
 
 def export(command: Command, parser: ArgumentParser, arguments: list[str]) -> Exit:
     args = _with_output(parser, arguments, "write there, not to standard output")
-    save, to = _saver(args.output), keywords(args).get("to") or _TARGETS_BY_SUFFIX.get(_suffix(args.output))
+    named = form_of(args.output, _TARGETS)  # --to may overrule a name that stands for another of its forms
+    to = keywords(args).get("to") or named or "yaml"
     try:
-        result = computed(command, args, to=to)
+        with Output(args.output, named or to) as output:
+            result = computed(command, args, to=to)
     except (TimeoutError, MemoryError) as limit:
         tell(f"rs-sat: {limit}; nothing was written")
         return Exit.STOPPED
     if result.stopped:
         raise KeyboardInterrupt
-    if save is not write:
-        save(result.text)
+    if output.path is not None:
+        output.save(result.text)
         result = replace(result, output=args.output, text=None)
     return printed(result, args)
 
@@ -86,21 +74,23 @@ def compare(command: Command, parser: ArgumentParser, arguments: list[str]) -> E
     from rs_sat.studies.compare.tables import FORMS
 
     help = "the form of the table (default: by the name of the output file, else text)"
-    parser.add_argument("--to", choices=["text", *_TABLES_BY_SUFFIX.values()], help=help)
+    parser.add_argument("--to", choices=["text", *_TABLES], help=help)
     args = _with_output(parser, arguments, "write there, not to standard output")
-    save, form = _saver(args.output), args.to or ("json" if args.json else _TABLES_BY_SUFFIX.get(_suffix(args.output)))
-    result = computed(command, args)
-    save(FORMS[form](result) if form in FORMS else spoken(result, form == "json"))
+    named = form_of(args.output, _TABLES)
+    form = args.to or ("json" if args.json else named) or "text"
+    with Output(args.output, named or form) as output:
+        result = computed(command, args)
+    output.save(FORMS[form](result) if form in FORMS else spoken(result, form == "json"))
     return Exit(result.exit_code())
 
 
 def report(command: Command, parser: ArgumentParser, arguments: list[str]) -> Exit:
     help = "the page to write, or - for standard output (default: %(default)s)"
     args = _with_output(parser, arguments, help, "report.html")
-    save = _saver(args.output)
-    result = computed(command, args)
+    with Output(args.output, "html") as output:
+        result = computed(command, args)
     if result.html:
-        save(result.html)
+        output.save(result.html)
     if args.output != "-":
         printed(result, args)
         tell(f"rs-sat: {'wrote' if result.html else 'did not write'} {args.output}")
@@ -117,12 +107,14 @@ def sweep(command: Command, parser: ArgumentParser, arguments: list[str]) -> Exi
     )
     picture = args.plot or os.path.splitext(args.output)[0] + ".png"
     same_file = os.path.realpath(picture) == os.path.realpath(args.output)
-    if picture != "none" and (_suffix(picture) not in PLOT_FORMATS or same_file):
+    if picture != "none" and (suffix(picture) not in PLOT_FORMATS or same_file):
         raise InputError("the plot needs a name of its own that ends in .png, .svg or .pdf")
-    save = None if picture == "none" else _saver(picture)
-    code = printed(result := computed(command, args, output=args.output), args)
-    if save and result.rows and not result.stopped:
-        save(plot(result, _suffix(picture)))
+    check_name(args.output, "csv")  # the sweep itself refuses a file that holds anything but its own rows
+    with Output(None if picture == "none" else picture, suffix(picture)) as output:
+        result = computed(command, args, output=args.output)
+    code = printed(result, args)
+    if output.path is not None and result.rows and not result.stopped:
+        output.save(plot(result, suffix(picture)))
         tell(f"rs-sat: wrote {args.output} and {picture}")
     return code
 

@@ -21,6 +21,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _DECODED = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
 _BLOCK = 1 << 20
+_RESERVED = "RS_SAT_OUTPUT"  # in the environment, since a worker process does the reading
 
 
 class Sent(str):
@@ -125,6 +126,24 @@ def check_writable(path: str) -> None:
                 pass
 
 
+@contextmanager
+def reserved(path: str) -> Iterator[None]:
+    """While this lasts, the file is about to be replaced, so reading it as an input is refused under any name."""
+    os.environ[_RESERVED] = os.path.abspath(path)
+    try:
+        yield
+    finally:
+        del os.environ[_RESERVED]
+
+
+def _check_not_reserved(stream: BinaryIO, name: str) -> None:
+    output = os.environ.get(_RESERVED, "")
+    with suppress(io.UnsupportedOperation):  # standard input may be no file at all
+        if os.path.isfile(output) and os.path.samestat(os.stat(output), os.fstat(stream.fileno())):
+            cause = "the command reads this file, and its output would overwrite it"
+            raise InputError(f"{cause}; name another file to write to", Location(name))
+
+
 def _is_stream(path: str) -> bool:
     try:
         return not stat.S_ISREG(os.stat(path).st_mode)
@@ -176,9 +195,11 @@ def _opened(path: str, name: str) -> Iterator[BinaryIO]:
         raise InputError("this is a folder; name a file in it", Location(name))
     try:
         if path == STDIN:
+            _check_not_reserved(sys.stdin.buffer, name)
             yield sys.stdin.buffer
         else:
             with open(path, "rb") as stream:
+                _check_not_reserved(stream, name)
                 _check_size(os.fstat(stream.fileno()).st_size, name)
                 yield stream
     except FileNotFoundError:

@@ -212,11 +212,11 @@ def test_light_work_loads_no_heavy_library(line, unwanted):
 
 
 def test_a_repaired_file_is_shortcut_free_with_the_flags_folded_in():
-    done = run("repair parity.yaml --architecture per-slot --mappings bijective -o parity.yaml --json")
+    done = run("repair parity.yaml --architecture per-slot --mappings bijective -o names.yaml --json")
     answer = json.loads(done.stdout)
     assert (done.returncode, answer["status"], answer["optimal"]) == (0, "repaired", True)
     assert answer["cost"] == answer["lower_bound"] == len(answer["added"]) == 2
-    after = json.loads(run("verify parity.yaml --json").stdout)
+    after = json.loads(run("verify names.yaml --json").stdout)
     assert (after["status"], after["architecture"], after["mappings"]) == ("shortcut-free", "per-slot", "bijective")
     assert sorted(os.listdir()) == sorted(FILES)
 
