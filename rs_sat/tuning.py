@@ -189,6 +189,7 @@ RISK_SOLVER_DELAY_SECONDS = 2.0  # CP-SAT joins the search for a frontier this l
 MARGIN_SECONDS = 1.0  # The time that `verify` and `count` spend on the margin, which is only an addition.
 FRAGILE_SHARE = 0.01  # They warn of a harmful mapping whose extra errors are at most this share of the rows.
 HARMFUL_SHARE = 0.05  # A mapping is harmful if it gets at least this share of the concepts wrong.
+OTHER_READINGS_SECONDS = 20.0  # After this long, a shortcut under another reading counts as not ruled out.
 GROWING_TOLERANCE_ROUNDS = 40  # How often a repair by examples is made again as its copies raise the tolerance.
 
 # Plans for a budget of labels.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from rs_sat.analyses.earned import Judgement, earned
 from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Result, Scope, Verdict
 from rs_sat.engines.valid import ValidMappings
@@ -119,14 +120,9 @@ class Call(Generic[R]):
                 finally:
                     worker.close()
                     known = self._request[1] if worker.value is None else worker.value
-                    self.result = with_scope(replace(known, stopped=worker.stopped or known.stopped), scope)
+                    self.result = replace(known, stopped=worker.stopped or known.stopped).within(scope)
         except KeyboardInterrupt:
             raise Interrupted(self.result) from None
-
-
-def with_scope(result: R, scope: Scope) -> R:
-    """The result as an answer about this scope. Any notes that its work added are kept."""
-    return replace(result, scope=replace(scope, notes=(*scope.notes, *result.scope.notes)))
 
 
 def _in_worker(
@@ -152,7 +148,8 @@ def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, 
         valid = ValidMappings(model, job)
         if isinstance(unknown, Verdict) and (cause := valid.violation()):
             return unknown.with_violation(cause)
-        return work(valid, job, **arguments)
+        result = work(valid, job, **arguments)
+        return earned(result, valid, job) if isinstance(result, Judgement) else result
     except Declined as declined:
         raise InputError(f"rs_sat cannot answer this for this input: {declined}", Location(model.source.name)) from None
 
@@ -184,6 +181,7 @@ def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Sco
         notes=origin.notes,
         seed=seed,
         data=origin.data,
+        assumptions=origin.settled(*reading).open,
         label_layer=layer,
         slots=source.slots if isinstance(source, Task) else (),
     )

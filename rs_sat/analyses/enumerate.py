@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Self, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Status, Summary
 from rs_sat.analyses.stream import Stream, StreamEnd, emit_in_batches
@@ -19,7 +20,7 @@ from rs_sat.runtime.job import Job
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Listing(StreamEnd):
+class Listing(StreamEnd, Judgement):
     """How a stream of shortcuts ended. It is complete if `stopped` is None."""
 
     status: Status = "unknown"

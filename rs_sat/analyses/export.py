@@ -79,6 +79,7 @@ def _how_it_differs(lowering: Lowering) -> list[str]:
             "to allow exactly the same mappings as the whole support, but if you change the constraints or the kind "
             "of mappings, export again."
         )
+    notes += [f"This assumes that {each.assumed}." for each in lowering.model.source.open]
     if is_learnt(lowering.model):
         notes.append("Mappings that only rename the concepts are no shortcuts here, and so are excluded.")
     return notes

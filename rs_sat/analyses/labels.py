@@ -8,9 +8,10 @@ from random import Random
 from typing import Any, Literal, Unpack, get_args
 
 from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words, query_bounds
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Status, Summary, Verdict, naming_worlds
+from rs_sat.analyses.result import Mapping, Status, Summary, naming_worlds
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.language.unparse import spelt
@@ -71,7 +72,7 @@ class Question:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class LabelPlan(Verdict):
+class LabelPlan(Judgement):
     """`valid` counts the mappings before any query. `mapping` is the one that is left, once there is only one."""
 
     status: Status = "unknown"

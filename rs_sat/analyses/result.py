@@ -10,12 +10,13 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 from rs_sat import __version__
 from rs_sat.errors import Exit
 from rs_sat.lowering.architectures import ARCHITECTURES
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value, Variable
 from rs_sat.render.json import FORMAT, decimal
 from rs_sat.render.words import TextRow, amount, as_text, listed, under, worlds_by_name
 
-Status = Literal["shortcut-free", "shortcuts", "intended-invalid", "unknown"]
+Status = Literal["shortcut-free", "near-shortcut", "depends", "shortcuts", "intended-invalid", "unknown"]
 Stop = Literal["time", "memory", "interrupt", "cap"]
 Mapping = dict[str, Value]
 """The concept of each output."""
@@ -28,7 +29,7 @@ TO_REPAIR: TextRow = (
 )
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
-_UNPRINTED = ("slots", "has_rows")  # the fields of a Scope that JSON leaves out
+_UNPRINTED = ("slots", "has_rows", "assumptions")  # the fields of a Scope that JSON leaves out
 _STOPS = {
     "time": "the time limit was reached",
     "memory": "the memory limit was reached",
@@ -54,6 +55,7 @@ class Scope:
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
     slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
     has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
+    assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has them in words, as `assumes`
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -70,6 +72,7 @@ class Scope:
             rows.append(("tolerance", f"a valid mapping may get {allowed} wrong than the intended one does"))
         if self.free_outputs:
             rows.append(("free outputs", f"{listed(self.free_outputs)} (the support never shows these values)"))
+        rows += under("assumes", [f"{each.assumed}; to settle it, {each.settle}" for each in self.assumptions])
         return rows + under("notes", self.notes)
 
 
@@ -92,6 +95,10 @@ class Result:
     def summary(self) -> Summary:
         """The answer in words, without what it is about."""
         raise NotImplementedError
+
+    def within(self, scope: Scope) -> Self:
+        """The result as an answer about this scope. Any notes that its work added are kept."""
+        return replace(self, scope=replace(scope, notes=(*scope.notes, *self.scope.notes)))
 
     @property
     def names_worlds(self) -> bool:
@@ -121,6 +128,7 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
         about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name not in _UNPRINTED}
+        about["assumes"] = [each.assumed for each in self.scope.assumptions]
         return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:
@@ -163,7 +171,10 @@ class Verdict(Result):
     status: str = "unknown"
     violation: str | None = None
 
-    seeks_margin: ClassVar[bool] = False  # whether the analysis looks for near-shortcuts too
+    @property
+    def only_intended(self) -> bool:
+        """Whether the input has no shortcut in the strict sense, as it was read."""
+        return self.status in ("shortcut-free", "near-shortcut", "depends")
 
     def with_violation(self, cause: str) -> Self:
         return replace(self, status="intended-invalid", violation=cause)
@@ -182,7 +193,7 @@ class Verdict(Result):
     def unchecked_in_words(self) -> list[TextRow]:
         """A table can be shortcut-free by a single row, so an answer that did not look into this says so."""
         scope = self.scope
-        if self.seeks_margin or not scope.has_rows or scope.tolerance is not None or scope.label_layer == "learnt":
+        if not scope.has_rows or scope.tolerance is not None or scope.label_layer == "learnt":
             return []
         return [("not checked", "a mapping with wrong concepts may still fit nearly every row; `verify` looks for one")]
 
@@ -197,16 +208,20 @@ class Verdict(Result):
             ]
         if self.status == "unknown":
             return "Unknown: there may or may not be shortcuts.", []
+        proviso = ""
+        if self.scope.architecture is not None and not self.scope.has_rows:
+            which = "every world" if (self.scope.support or "all").startswith("all") else "every world of the support"
+            proviso = f" This holds if training shows {which}, and real data can only do worse."
         if self.scope.label_layer == "learnt":
             assumed = "the network learns a one-to-one mapping, and no such mapping loses anything; try --mappings all"
             rows = [("assumed", assumed)] if self.scope.mappings == "bijective" else []
             rows.append(("renamings", "the concepts may still be learnt under other names, which only labels can fix"))
-            return "Shortcut-free: every valid mapping only renames the concepts, and loses none.", rows
+            return f"Shortcut-free: every valid mapping only renames the concepts, and loses none.{proviso}", rows
         if self.scope.mappings == "bijective":
             assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
-            rows = [("assumed", assumed), *self.unchecked_in_words()]
-            return "Shortcut-free among one-to-one mappings: only the intended one is valid.", rows
-        return "Shortcut-free: only the intended mapping is valid.", self.unchecked_in_words()
+            rows = [("assumed", assumed)]
+            return f"Shortcut-free among one-to-one mappings: only the intended one is valid.{proviso}", rows
+        return f"Shortcut-free: only the intended mapping is valid.{proviso}", []
 
 
 R = TypeVar("R", bound=Result)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, naming_worlds
-from rs_sat.analyses.rows import RowVerdict, with_quick_margin
+from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
 from rs_sat.lowering.lower import is_learnt, is_tolerant
@@ -21,7 +22,7 @@ from rs_sat.runtime.job import Job
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Verification(RowVerdict):
+class Verification(Judgement):
     """`changes` holds the intended and the witness's concept for each output where they differ.
 
     Under `joint` with a large support, `witness` names only the worlds that move.
@@ -41,7 +42,7 @@ class Verification(RowVerdict):
     @naming_worlds
     def summary(self) -> Summary:
         if self.status != "shortcuts" or not self.changes:
-            return self.with_row_facts(*super().summary())
+            return self.with_row_facts(*self.status_in_words())
         mild = "this shortcut was chosen to be close to the intended mapping, so others may be worse; see `analyse`"
         harm = [self.harm_in_words(), ("", mild)]
         rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
@@ -61,7 +62,9 @@ class Verification(RowVerdict):
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}
 
     def _settled(self) -> Exit | None:
-        return {"shortcuts": Exit.SHORTCUT, "shortcut-free": Exit.ANSWERED}.get(self.status)
+        if self.status in ("shortcuts", "near-shortcut", "depends"):
+            return Exit.SHORTCUT
+        return Exit.ANSWERED if self.status == "shortcut-free" else None
 
 
 def verify(source: Input, **options: Unpack[Options]) -> Verification:

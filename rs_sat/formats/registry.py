@@ -12,7 +12,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect, is_table
 from rs_sat.formats.checks import check_annotated, check_bijective
-from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, Options
+from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, OVERRIDES, Options
 from rs_sat.formats.support import check_rows, checkable_labels, with_support
 from rs_sat.model.features import check_architecture
 from rs_sat.model.problem import ArchitectureNote, GivenLayerNote, Problem, SupportNote
@@ -84,6 +84,8 @@ def _find(source: str, format: str | None) -> files.File:
 
 def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     location = Location(model.source.name)
+    given = [name for name in (*OVERRIDES, "match") if getattr(options, name) is not None]
+    model = replace(model, source=model.source.settled(*given))
     if options.mappings is not None:
         model = replace(model, mappings=options.mappings)
     if options.match is not None:

@@ -9,7 +9,7 @@ Reading = Literal["per-slot", "joint", "learnt", "positives", "sample", "labels-
 
 per-slot, joint  The same Task under that architecture.
 learnt           The same Task with a learnt label layer.
-positives        Training shows only those worlds of the support in which some label is true.
+positives        Training shows a label only where it is true. `label_groups` may name the labels that this concerns.
 sample           Training shows only a number of worlds, drawn at random from the support.
 labels-alone     Training observes only one of several groups of labels.
 unknown          No Task stands for it, so a shortcut can never be ruled out.
@@ -29,4 +29,4 @@ class Assumption(NamedTuple):
     reading: Reading = "unknown"
     settled_by: tuple[str, ...] = ()  # the overriding options that answer the question, such as "architecture"
     sample_size: int = 0  # for the reading `sample`
-    label_groups: tuple[tuple[str, ...], ...] = ()  # for the reading `labels-alone`: the names in each group
+    label_groups: tuple[tuple[str, ...], ...] = ()  # the names of labels, for `labels-alone` and `positives`

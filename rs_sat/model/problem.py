@@ -81,6 +81,10 @@ class Source(NamedTuple):
     open: tuple[Assumption, ...] = ()
     chance: bool = False  # whether some label stands for the probabilities of answers, which no single row shows
 
+    def settled(self, *options: str) -> Source:
+        """The same source, less the assumptions that these options settle."""
+        return self._replace(open=tuple([each for each in self.open if set(each.settled_by).isdisjoint(options)]))
+
 
 @dataclass(frozen=True, repr=False)
 class Problem:

@@ -21,7 +21,7 @@ def run(work, unknown, model, job, **arguments):
     origin, architecture = model.source, getattr(model, "architecture", None)
     scope = Scope(origin.name, origin.sha256, model.mappings, architecture, notes=origin.notes, seed=job.seed)
     scope = command.with_support(scope, model)
-    return command.with_scope(command.run(work, unknown, model, job, **arguments), scope)
+    return command.run(work, unknown, model, job, **arguments).within(scope)
 
 
 verify = partial(run, verifying._verify, verifying.Verification())

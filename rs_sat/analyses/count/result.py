@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from math import log10
 from typing import Any, Self
 
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.result import TO_REPAIR, Status, Summary, naming_worlds
-from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
 from rs_sat.errors import Exit
 from rs_sat.model.digits import READABLE_BELOW, readable, scientific
@@ -34,7 +34,7 @@ _WORLDS_SHOWN = 5
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Count(RowVerdict):
+class Count(Judgement):
     """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count.
 
     With a learnt label layer, `renamings` of the valid mappings lose nothing, and only the others are shortcuts.
@@ -96,8 +96,8 @@ class Count(RowVerdict):
 
     @naming_worlds
     def summary(self) -> Summary:
-        headline, rows = super().summary()
-        if self.status in ("shortcuts", "shortcut-free") and (self.valid is not None or self.formula):
+        headline, rows = self.status_in_words()
+        if (self.status == "shortcuts" or self.only_intended) and (self.valid is not None or self.formula):
             if self.status == "shortcuts" and self.log10 is not None:
                 headline = sentence(self._amount(self.shortcuts, "shortcut"))
             valid = f"{self._amount(self.valid, 'mapping')}, the intended one included"

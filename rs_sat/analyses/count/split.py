@@ -16,7 +16,7 @@ from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Stop
-from rs_sat.engines.engine import CountSettings
+from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, EngineError, InputError
 from rs_sat.lowering.lower import is_joint, is_learnt
@@ -98,7 +98,7 @@ def _count_part(shared: tuple[Split, CountSettings, dict[str, Any], float], witn
 
 
 def _sum(split: Split, counts: Mapping[int, Count], stop: Stop) -> Count:
-    """`stop` is why parts are missing, if any are. Each part holds its witness at least."""
+    """`stop` is why parts are missing, if any are. There are two or more, and each holds its witness at least."""
     unfinished = len(split.witnesses) - len(counts)
     exact = not unfinished and all(count.kind == "exact" for count in counts.values())
     valid = sum(count.certain for count in counts.values()) + unfinished
@@ -106,7 +106,7 @@ def _sum(split: Split, counts: Mapping[int, Count], stop: Stop) -> Count:
     methods = " and ".join(sorted({count.method for count in counts.values() if count.valid})) or "SAT"
     return Count(
         scope=split.scope,
-        status="shortcuts" if valid > 1 else "shortcut-free" if exact else "unknown",
+        status="shortcuts",
         valid=valid,
         kind="exact" if exact else "lower-bound",
         method=f"{methods} on {amount(len(split.witnesses), 'part')}",
@@ -136,7 +136,7 @@ def _split(valid: ValidMappings, job: Job, parts: int, settings: CountSettings) 
     chosen: list[int] = []
     witnesses = [lowering.intended]
     for output in sorted(range(len(lowering.outputs)), key=lambda index: -degree[index]):  # these simplify the most
-        if len(witnesses) >= parts:
+        if len(witnesses) >= max(parts, 2):
             break
         finer: list[Assignment] = []
         found: Assignment | None
@@ -150,4 +150,6 @@ def _split(valid: ValidMappings, job: Job, parts: int, settings: CountSettings) 
         witnesses = finer
         if len(witnesses) > 1:
             job.known(replace(_UNKNOWN, status="shortcuts", valid=len(witnesses)))
+    if len(witnesses) == 1:  # every output has been tried, and none can take another concept
+        return Count.of(EngineCount(1, "exact", "enumerate"), settings)
     return Split(problem=problem, outputs=tuple(chosen), witnesses=tuple(witnesses))

@@ -11,6 +11,7 @@ from typing import Any, Unpack
 
 from rs_sat import limits, tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.earned import earned
 from rs_sat.analyses.measures import pairs, renamings
 from rs_sat.analyses.measures.bounds import query_bounds
 from rs_sat.analyses.measures.graph import Graph, constraint_graph
@@ -55,7 +56,7 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
     result = replace(
         result, status="shortcuts" if disagreement else "shortcut-free", possible=possible, disagreement=disagreement
     )
-    job.known(result)
+    job.known(result := earned(result, valid, job))
 
     measures: list[Callable[[], Iterator[Fields]]] = [
         partial(_counts, valid, job),

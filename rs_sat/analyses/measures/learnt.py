@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any
 
 from rs_sat import limits, tuning
+from rs_sat.analyses.earned import earned
 from rs_sat.analyses.measures import pairs
 from rs_sat.analyses.measures.graph import constraint_graph
 from rs_sat.analyses.measures.result import Analysis, heads_of
@@ -55,6 +56,7 @@ def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str
         slots=tuple([slot.name for slot in valid.learnt.task.slots]),
         heads=heads_of(valid.lowering),
     )
+    result = earned(result, valid, job)
     measures = {_slots: ("fewest_slots", "needed_slots"), **others}
     promised = {measure.__name__: fields for measure, fields in measures.items()}
     reasons = {field: "it was not found in time" for fields in promised.values() for field in fields}

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
-from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, Verdict
+from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary
 from rs_sat.engines.engine import Kind
 from rs_sat.errors import InputError, RsSatError, suggestion
 from rs_sat.lowering.lowering import Lowering
@@ -52,7 +53,7 @@ class Transposition:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Analysis(Verdict):
+class Analysis(Judgement):
     """Takemura's measures. A field is None if a limit came first; those named in `bounds` are only lower bounds.
 
     A generator is a list of cycles of concepts. Of a Task's shortcuts, those in `from_rules` are valid on all worlds,
@@ -96,7 +97,7 @@ class Analysis(Verdict):
 
     with_learnt_layer = True
     _counts = ("valid", "automorphisms", "from_rules", "from_data", "renamings")
-    _not_in_json = ("heads", "slots")
+    _not_in_json = (*Judgement._not_in_json, "heads", "slots")
     _at_cap = "the search for the fewest slots took its usual time, and --time-limit gives it more"
 
     @property

@@ -8,14 +8,15 @@ from rs_sat.errors import InputError, suggestion
 from rs_sat.formats.checks import check_bijective
 from rs_sat.formats.options import MAPPINGS, Options
 from rs_sat.formats.yaml import common
+from rs_sat.formats.yaml.assumptions import listed
 from rs_sat.formats.yaml.document import Document
 from rs_sat.formats.yaml.nodes import Map, Node
 from rs_sat.language.names import Names
 from rs_sat.language.parse import parse_condition
 from rs_sat.model.expr import Value
-from rs_sat.model.problem import Assignment, Candidate, Formula, Problem, Text
+from rs_sat.model.problem import Assignment, Candidate, Formula, Problem, Source, Text
 
-KEYS = ("outputs", "concepts", "intended", "hidden", *common.COMMON_KEYS)
+KEYS = ("outputs", "concepts", "intended", "hidden", "open", *common.COMMON_KEYS)
 
 
 def read_problem(doc: Document, options: Options) -> Problem:
@@ -40,6 +41,7 @@ def read_problem(doc: Document, options: Options) -> Problem:
         mappings=mappings,
         candidates=tuple(_candidates(doc, fields.get("candidates"), output_names, names)),
         defines=defines,
+        source=Source(open=listed(doc, fields)),
     )
 
 

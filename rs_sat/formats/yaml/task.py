@@ -15,6 +15,7 @@ from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHE
 from rs_sat.formats.support import checkable_labels, with_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
+from rs_sat.formats.yaml.assumptions import left_open
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import List, Map, Node, Row, Scalar
 from rs_sat.formats.yaml.worlds import Worlds, listed_rows
@@ -41,6 +42,8 @@ KEYS = (
     "architecture",
     "label_layer",
     "pins",
+    "open",
+    "chance",
     *common.COMMON_KEYS,
 )
 Types = dict[str, tuple[Value, ...]]
@@ -95,6 +98,8 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         from rs_sat.formats.classes.task import match_note
 
         task = replace(task, source=task.source._replace(notes=(match_note(classes.match),)))
+    chance = "chance" in fields and doc.value(fields["chance"]) != 0
+    task = replace(task, source=task.source._replace(open=left_open(doc, fields, task), chance=chance))
     return task, [doc.location(node) for node in annotated]
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.one_table import as_one_table
-from rs_sat.formats.yaml import spelling as spell
+from rs_sat.formats.yaml import assumptions, spelling as spell
 from rs_sat.formats.yaml.common import BOOL
 from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
@@ -68,6 +68,7 @@ def _problem(problem: Problem) -> Iterator[str]:
     yield f"concepts: {spell.domain(problem.outputs[0].domain if problem.outputs else BOOL)}"
     yield f"intended: {spell.row(problem.intended)}"
     yield f"mappings: {problem.mappings}"
+    yield from spell.section("open", assumptions.entries(problem.source.open))
     yield from _hidden(problem.hidden)
     yield from texts.defines
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in problem.constraints))
@@ -103,6 +104,9 @@ def _task(task: Task) -> Iterator[str]:
         yield f"label_layer: {task.label_layer}"
     if task.tolerance is not None:
         yield f"tolerance: {spell_tolerance(task.tolerance)}"
+    if task.source.chance:
+        yield "chance: true"
+    yield from spell.section("open", assumptions.entries(task.source.open))
     if task.pins:
         yield f"pins: {spell.row(pin.text for pin in task.pins)}"
     yield from spell.section("constraints", (f"- {texts(constraint)}" for constraint in task.constraints))

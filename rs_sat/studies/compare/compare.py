@@ -25,7 +25,9 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
     """Counts under every architecture, or only the one given, and under every mitigation."""
     limit = COMMAND.checked(cell_limit=cell_limit)["cell_limit"]
     stages = Stages(source, options)
-    result = Comparison(scope=replace(stages.scope, mappings="", architecture=None), stopped=stages.stopped)
+    result = Comparison(
+        scope=replace(stages.scope, mappings="", architecture=None, assumptions=()), stopped=stages.stopped
+    )
     if (model := stages.model) is None:
         return result
     if model.mappings == "bijective":
@@ -34,6 +36,7 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
     undrawn: Stop | None = None
     try:
         if isinstance(model, Task):
+            model = replace(model, source=model.source.settled("architecture"))  # each column names its own
             only_one = options.get("architecture") or model.lengths
             architectures = (model.architecture,) if only_one else get_args(Architecture)
             if model.lengths:
@@ -43,6 +46,8 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
                 result = _noted(result, "the file's pins are left out, since they name one architecture's outputs")
             model, note, undrawn = _with_annotation(model, stages, min(limit, stages.remaining() / 2))
             result = _noted(result, note)
+        for assumption in model.source.open:
+            result = _noted(result, f"{assumption.assumed}; to settle it, {assumption.settle}")
         cells = list(product(architectures, mitigations_of(model)))
         if len(architectures) > 1 or not is_learnt(model):  # else a count under `joint` says why it is refused
             cells = [(a, m) for a, m in cells if a != "joint" or not (m.learns_labels or is_learnt(model))]

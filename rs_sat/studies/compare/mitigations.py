@@ -14,6 +14,7 @@ from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.repair.library import with_candidates
 from rs_sat.analyses.result import Status
+from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.group.closure import sees_everything
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.architectures.layout import place_of
@@ -68,11 +69,20 @@ def mitigated(model: Problem | Task, mitigation: Mitigation) -> Problem | Task:
     if isinstance(model, Task) and not mitigation.supervision:
         model = replace(model, annotated=(), pins=())
     if isinstance(model, Task) and mitigation.learns_labels:
-        model = replace(model, label_layer="learnt")
+        model = replace(model, label_layer="learnt", source=model.source.settled("label_layer"))
     return with_candidates(model, mitigation.candidates)
 
 
 def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
+    """Near-shortcuts are sought among the bijections, since any other mapping may be one that this rules out."""
+    found = _count_reconstructing(valid, job)
+    if found.status != "shortcut-free":
+        return found
+    bijections = ValidMappings(replace(valid.model, mappings="bijective"), job)
+    return replace(with_quick_margin(found, bijections, job), margin=None)
+
+
+def _count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     """The mappings that keep the worlds of the support apart: all bijective ones, and perhaps some others."""
     task = valid.model
     if is_learnt(task):  # a layer that has to give back every slot keeps all worlds apart, and so all labels

@@ -81,6 +81,8 @@ def _short(count: Count) -> str:
         return "invalid"
     if count.status == "unknown":
         return "?"
+    if count.status in ("near-shortcut", "depends"):
+        return count.status
     if count.shortcuts is None:
         return "huge" if count.log10 is None else scientific(count.log10)
     return _MARKS[count.kind] + (

@@ -8,8 +8,8 @@ from typing import Any
 
 from rs_sat import tuning
 from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.result import Result
-from rs_sat.analyses.rows import RowVerdict
 
 
 @dataclass
@@ -23,16 +23,16 @@ class Findings:
         return self.results.get(name)
 
     @property
-    def verdict(self) -> RowVerdict:
+    def verdict(self) -> Judgement:
         """The count, or else the plain verdict, with the margin from whichever section proved it."""
-        count, plain = self.get("count"), self.get("verdict") or RowVerdict()
-        best: RowVerdict = count if count and count.status != "unknown" else plain
+        count, plain = self.get("count"), self.get("verdict") or Judgement()
+        best: Judgement = count if count and count.status != "unknown" else plain
         for other in (plain, self.get("risk")):
             if best.margin is None and other and other.margin is not None:
                 near = (other.near_shortcut if best.margin_unknown else None) or best.near_shortcut
                 best = replace(best, rows=other.rows, noise=other.noise, near_shortcut=near)
                 best = replace(best, margin=other.margin, margin_unknown=False, margin_above=None)
-        return best
+        return best.judged(best.open) if best.only_intended else best
 
     @property
     def count(self) -> Count | None:

@@ -51,7 +51,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
     )
     environment.filters |= {"blocks": _blocks, "named": found.verdict.by_name}
     count, analysis, shares, plan, risk = map(found.get, ("count", "analysis", "grid", "labels", "risk"))
-    answered = result.status in ("shortcuts", "shortcut-free")
+    answered = result.status == "shortcuts" or result.only_intended
     further = [section for section in sections if section.name not in _LAID_OUT and answered]
     names = _LAID_OUT | {section.name: f"the section “{section.title}”" for section in further}
     summaries = {name: _known(found, name) for name in ("task", "learnt", "labels", *[s.name for s in further])}

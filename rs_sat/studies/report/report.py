@@ -105,6 +105,7 @@ def _outcome(found: Findings, stages: Stages) -> Report:
         scope=(found.get("task") or stages).scope,
         status=cast(Status, found.verdict.status),
         headline=story.verdict(found).lead,
+        open=found.verdict.open,
         partial=tuple(found.stopped),
         stopped="interrupt" if "interrupt" in stops else stops[-1] if stops else None,
     )

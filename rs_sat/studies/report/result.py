@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from rs_sat.analyses.other_readings import Doubt
 from rs_sat.analyses.result import Status, Summary, Verdict
 from rs_sat.errors import Exit
 
@@ -21,12 +22,13 @@ class Report(Verdict):
     html: str = ""
     headline: str = ""
     partial: tuple[str, ...] = ()
+    open: tuple[Doubt, ...] = ()
 
-    seeks_margin = True
     _not_in_json = ("html", "headline", "violation")
 
     def summary(self) -> Summary:
         headline, rows = super().summary()
+        rows = [row for doubt in self.open for row in doubt.rows()] or rows
         rows += [("cut short", ", ".join(self.partial))] if self.partial else []
         return self.headline or headline, rows
 

@@ -58,7 +58,7 @@ def verdict(found: Findings) -> Part:
         note = "The true concepts break the input's own rules, so nothing else can be analysed until that is put right."
         return Part(lead, best.summary()[1], note)
     if best.status != "shortcuts":
-        return Part(lead)
+        return Part(lead, [row for doubt in best.open for row in doubt.rows()])
     if count:
         return Part(lead, note=_PRECISION[count.kind])
     return Part("At least 1 shortcut." + _warning(lead), note="One was found, but they were not counted.")
@@ -71,6 +71,8 @@ def _warning(headline: str) -> str:
 def harm(found: Findings) -> Part | None:
     best, risk, analysis = found.verdict, found.get("risk"), found.get("analysis")
     rows = list(_margin(best))
+    if best.status == "depends":
+        return Part(f"That is not settled: it may be that {best.open[0].otherwise}.", rows)
     if best.scope.label_layer == "learnt":
         lead = "No concept can be lost, though each may be learnt under another name."
         if best.status == "shortcuts":
@@ -80,6 +82,8 @@ def harm(found: Findings) -> Part | None:
         return Part(lead, rows)
     if risk and risk.frontier and (risk.optimal or risk.frontier[-1].concept_errors):
         return _risk(risk, best, rows)
+    if best.fragile and (near := best.near_shortcut):
+        return Part(f"A mapping that {best.cost_and_harm(near.extra_errors, near.concept_accuracy)}.", rows, _ASSUMED)
     if best.status == "shortcut-free":
         lead = "A model that fits the training labels as well as the intended mapping does has every concept right."
         if best.scope.architecture is None:
@@ -115,9 +119,9 @@ def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
 
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
     meaning = "The margin is the fewest extra labels that a mapping must get wrong if it gets any concept wrong"
-    if best.margin is not None and best.status == "shortcut-free":
+    if best.margin is not None and best.only_intended:
         yield "margin", f"{best.margin:,} of {amount(best.rows or 0, 'row')}. {meaning}; the larger, the safer."
-    elif best.status == "shortcut-free" and (missing := best.missing_margin_in_words()):
+    elif best.only_intended and (missing := best.missing_margin_in_words()):
         yield "margin", f"{missing}. {meaning}."
 
 
@@ -223,6 +227,8 @@ def _in_brief(changes: Mapping[str, object]) -> str:
 def remedy(found: Findings) -> Part | None:
     best = found.verdict
     repair: Repair | None = found.get("repair")
+    if best.status == "depends":
+        return Part(f"First settle what the input leaves open: {'; also '.join(each.settle for each in best.open)}.")
     if best.status == "shortcut-free" and not best.fragile and not (repair and repair.plan):
         return Part("Nothing needs repair.")
     if repair is None:
@@ -238,7 +244,7 @@ def remedy(found: Findings) -> Part | None:
     if best.fits_worse:
         notes.append("Check the rules and the table first, since a repair takes them to be right.")
     if best.fragile:
-        errors, goal = amount(repair.scope.tolerance or 0, "extra label error"), "answer the warning"
+        errors, goal = amount(repair.scope.tolerance or 0, "extra label error"), "rule out every near-shortcut"
         notes.append(f"This repair treats any mapping within {errors} as a shortcut.")
     lead, rows = repair.summary()
     if repair.status == "repaired" and repair.plan is None and repair.added:

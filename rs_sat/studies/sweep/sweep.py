@@ -26,6 +26,7 @@ from rs_sat.formats import files
 from rs_sat.formats.options import OVERRIDES
 from rs_sat.lowering.lower import check_features, is_learnt
 from rs_sat.model.digits import in_full
+from rs_sat.model.problem import Source
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import checked, choice, values
 from rs_sat.runtime.job import Job
@@ -77,6 +78,8 @@ def sweep(
         if not isinstance(task, Task):
             cause = "a sweep varies the support and the architecture, which a Problem does not have"
             raise InputError(f"{cause}; give a Task", Location(task.source.name))
+        if "architectures" in own:
+            task = replace(task, source=task.source.settled("architecture"))
         grid, flags = _axes(own, task, given.get("seed", 0)), (run, strategy or "minimum", by)
         plan = Call(_plan, _Plan(), task, given, axes=grid, flags=flags).wait()
     except Interrupted as interrupt:
@@ -230,7 +233,7 @@ def _fingerprint(task: Task, flags: object) -> str:
 
     # `labelled` is left out, since the support shows its effect and stored sweeps were hashed without it.
     task = task.strict() if task.tolerance is None else task  # without a tolerance, counts change no row
-    text = dump(replace(task, architecture="shared", labelled=None, source=task.source._replace(notes=())), "yaml")
+    text = dump(replace(task, architecture="shared", labelled=None, source=Source(task.source.name)), "yaml")
     digest = hashlib.sha256(repr((text, flags)).encode()).hexdigest()
     return "h" + digest[:12]  # the letter keeps a spreadsheet from reading it as a number
 
@@ -239,7 +242,9 @@ def _answer(shared: tuple[Task, str, dict[str, Any]], cell: Cell, cancel: Flag) 
     task, run, settings = shared
     architecture, size, budget, seed = cell
     options: dict[str, Any] = settings | _amounts(size, budget)
-    options.update(architecture=architecture, seed=int(seed), cancel=cancel)
+    options.update(seed=int(seed), cancel=cancel)
+    if architecture != task.architecture:  # naming the input's own would settle what the input leaves open
+        options.update(architecture=architecture)
     try:
         result = Call(count, Count(), task, options).wait() if run == "count" else repair.find_repair(task, **options)
     except InputError as error:

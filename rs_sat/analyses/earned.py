@@ -1,0 +1,80 @@
+"""An answer has to earn "shortcut-free": no near-shortcut is found, and no other reading has a shortcut."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
+from rs_sat.analyses.result import Scope, Summary
+from rs_sat.analyses.rows import RowVerdict, with_quick_margin
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.render.words import without
+from rs_sat.runtime.job import Job
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Judgement(RowVerdict):
+    """An answer whose status says whether there are shortcuts. `open` lists the assumptions that the status depends on.
+
+    An analysis only finds out whether the input, as it was read, has a shortcut. `earned` does the rest.
+    """
+
+    open: tuple[Doubt, ...] = ()
+    examined: bool = False  # whether `earned` has seen it
+
+    _not_in_json = (*RowVerdict._not_in_json, "examined")
+
+    def judged(self, doubts: tuple[Doubt, ...]) -> Self:
+        """A tolerance asks the narrower question, so under one a near-shortcut is only a warning."""
+        status = "depends" if doubts else "shortcut-free"
+        if self.fragile and self.scope.tolerance is None:
+            status = "near-shortcut"
+        return replace(self, status=status, open=doubts, examined=True)
+
+    def within(self, scope: Scope) -> Self:
+        """If a limit came before the answer was examined, nothing that was left open is taken as settled."""
+        result = super().within(scope)
+        if result.status != "shortcut-free":
+            return result
+        if result.examined:
+            return result.judged(result.open)
+        unsought = result.rows is None and scope.has_rows
+        return replace(result, margin_unknown=result.margin_unknown or unsought).judged(unexamined(scope.assumptions))
+
+    def status_in_words(self) -> Summary:
+        """The words for the status, before the rows of a table add theirs."""
+        if self.status == "near-shortcut" and (near := self.near_shortcut):
+            headline = f"Near-shortcut: a mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
+            strictly = "no shortcut gets every single label right; --tolerance 0 asks only that"
+            return headline, [("strictly", strictly), *[row for doubt in self.open for row in doubt.rows()]]
+        if self.status == "depends":
+            assumed = ", and if ".join(doubt.assumed for doubt in self.open)
+            settle = "; also ".join(doubt.settle for doubt in self.open)
+            headline = f"It depends: there is no shortcut if {assumed}. To settle that, {settle}."
+            return headline, [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.open]
+        return super().summary()
+
+    def summary(self) -> Summary:
+        words = self.status_in_words()
+        return self.with_row_facts(*words) if self.only_intended else words
+
+    def in_words(self) -> Summary:
+        headline, rows = super().in_words()
+        all_named = len(self.open) == len(self.scope.assumptions)
+        return headline, without("assumes", rows) if all_named else rows
+
+
+J = TypeVar("J", bound=Judgement)
+
+
+def earned(result: J, valid: ValidMappings, job: Job) -> J:
+    """Looks for what speaks against "shortcut-free". `Judgement.within` then gives the final status."""
+    if result.status != "shortcut-free" or result.examined:
+        return result
+    job.known(result)
+    result = with_quick_margin(result, valid, job)
+    job.known(result)
+    result = replace(result, open=doubts_about(valid.model, job), examined=True)
+    job.known(result)
+    return result
