@@ -40,6 +40,7 @@ class RiskPoint:
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Risk(RowVerdict):
     """`frontier` rises in both kinds of error. If it is not `optimal`, a limit came first, and it is what was found.
+    The intended mapping is then in it only if it is proved that no mapping with a wrong concept fits as well.
 
     `concepts` is the number of pairs of a row and a slot. No mapping within the tolerance gets more of them wrong than
     `most_concept_errors`, which is None until something is proved.
@@ -56,37 +57,51 @@ class Risk(RowVerdict):
 
     @naming_worlds
     def summary(self) -> Summary:
-        if self.status == "intended-invalid" or not self.frontier:
+        if self.status == "intended-invalid" or not self.rows:
             return super().summary()
-        worst, near = self.frontier[-1], self.near_shortcut
+        worst = self.frontier[-1] if self.frontier and self.frontier[-1].concept_errors else None
+        near = self.near_shortcut
         rows, why, last = list[TextRow](), list[TextRow](), list[TextRow]()
         guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
-        if near and near.harmful and near.extra_errors <= worst.extra_errors and worst.concept_errors:
+        if worst and near and near.harmful and near.extra_errors <= worst.extra_errors:
             headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
             rows += under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
             why += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
         elif guarantee:
             headline = sentence(guarantee)
-            why += under("worst mapping", some(moves(self._changes(worst))))
+            changes = self._changes(worst) if worst else {}
+            why += under("worst mapping" if self.optimal else "worst found", some(moves(changes)))
         else:
             headline = "Unknown: no guarantee was proved before the work stopped."
-        if worst.concept_errors:
+        if worst:
             command = f"`repair --tolerance {self.scope.tolerance or 0}`"
             last.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
         last.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
         if self.scope.mappings == "bijective":
             last.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
+        rows += self._frontier_rows() if self.optimal else self._found_rows()
+        return self.with_row_facts(headline, rows, why, last)
+
+    def _frontier_rows(self) -> list[TextRow]:
+        if len(self.frontier) < 2:
+            return []
         steps = [
             f"with {percent(point.label_accuracy)} of the labels right, {percent(point.concept_accuracy)} of the "
             f"concepts ({amount(point.extra_errors, 'extra label error')})"
             for point in _spread(self.frontier)
         ]
-        if not self.optimal:
-            rows += under("frontier", ["these mappings were found, and worse ones may exist:", *steps])
-        elif len(steps) > 1:
-            more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(self.frontier) else []
-            rows += under("frontier", ["the fewest concepts that a mapping gets right:", *steps, *more])
-        return self.with_row_facts(headline, rows, why, last)
+        more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(self.frontier) else []
+        return under("frontier", ["the fewest concepts that a mapping gets right:", *steps, *more])
+
+    def _found_rows(self) -> list[TextRow]:
+        """Words each point by its harm, since the share that it gets right would read as a guarantee."""
+        found = tuple([point for point in self.frontier if point.concept_errors])
+        if not found and self.most_concept_errors == 0:
+            return []
+        if not found:
+            return [("found", "no mapping with a wrong concept yet, which does not show that there is none")]
+        steps = [f"one that {self.cost_and_harm(each.extra_errors, each.concept_accuracy)}" for each in _spread(found)]
+        return under("found", ["these mappings were found, and worse ones may exist:", *steps])
 
     def _guarantees_around(self, extra_errors: int, at_tolerance: str | None) -> list[str]:
         """What holds just short of a harmful mapping, and what is left of that at the end of the tolerance."""
@@ -149,7 +164,8 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
 
     def result(frontier: Frontier) -> Risk:
         points = [point for point in frontier.points if point.extra_errors <= tolerance]
-        if not points or points[0].extra_errors > 0:
+        start_is_proved = frontier.complete or frontier.margin_proved or frontier.bound == 0
+        if start_is_proved and (not points or points[0].extra_errors > 0):
             points.insert(0, Point(0, 0, lowering.intended))
         found = [
             RiskPoint(extra, wrong, 1 - (noise + extra) / rows, 1 - wrong / concepts, lowering.named(mapping))

@@ -97,12 +97,29 @@ def rows_of(spec):
     return list(map(tuple, listed)) if isinstance(listed, list) else oracle.support(spec)
 
 
+def lacks_values(spec, rows):
+    """Whether training shows a value that no prediction does."""
+    shown = {true for true, _ in rows}
+    if not oracle.is_task(spec):
+        return bool(set(oracle.outputs(spec)) - shown)
+    if oracle.architecture(spec) == "joint":
+        return bool(set(oracle.support(spec)) - shown)
+    slots = oracle.slots(spec)
+    owners = list(slots.values() if oracle.architecture(spec) in ("shared", "rewired") else slots)
+    trained, tested = (
+        {x for w in worlds for x in zip(owners, w, strict=True)} for worlds in (oracle.support(spec), shown)
+    )
+    return bool(trained - tested)
+
+
 def check(spec, valid, rows, result):
     """What holds for any predictions."""
     meant = oracle.intended(spec)
     majority = "invalid" if result.mapping not in valid else "intended" if result.mapping == meant else "shortcut"
+    if majority == "intended" and (round(unexplained(spec, meant, rows), 9) > 0.2 or lacks_values(spec, rows)):
+        majority = "inconclusive"
     assert result.status == ("shortcut" if result.mixture else majority)
-    assert {"invalid": "not valid"}.get(result.status, result.status) in result.summary()[0]
+    assert {"invalid": "not valid"}.get(result.status, result.status) in result.summary()[0].lower()
     assert result.changes == {name: (meant[name], now) for name, now in result.mapping.items() if now != meant[name]}
     if oracle.search_size(spec) <= 1000:
         assert score(spec, result.mapping, rows) == max(score(spec, each, rows) for each in functions(spec))
@@ -113,7 +130,7 @@ def check(spec, valid, rows, result):
     assert all(mapping in valid for _, mapping in result.mixture)
     assert not result.mixture or sum(weight for weight, _ in result.mixture) == pytest.approx(1)
     strayed = {name for _, part in result.mixture for name in meant if part[name] != meant[name]}
-    if result.status == "intended" or (oracle.is_task(spec) and oracle.architecture(spec) == "joint"):
+    if result.status in ("intended", "inconclusive") or (oracle.is_task(spec) and oracle.architecture(spec) == "joint"):
         assert set(result.label_next) == {*result.changes, *result.ties, *result.unseen, *strayed}
     else:
         differing = [{name for name in meant if each[name] != meant[name]} for each in valid if each != meant]
@@ -169,7 +186,7 @@ def test_a_few_rows_of_a_valid_mapping_are_never_invalid_and_never_reassure(load
         check(spec, valid, rows, result := run(load(spec), spec, rows))
         assert result.unexplained == 0
         assert result.status != "invalid"
-        if result.status == "intended":
+        if result.status in ("intended", "inconclusive"):
             assert all(mapping[name] == meant[name] for name in meant if name not in result.unseen)
 
 
@@ -179,7 +196,35 @@ def test_ties_and_unseen_values(load):
     assert (result.status, result.mapping) == ("shortcut", {"p": 1, "q": 1, "r": 2})
     assert (result.ties, result.unseen, result.label_next) == ({"p": (0, 1)}, ("r",), ("p", "r"))
     result = run(load(spec), spec, Counter({("p", 0): 3, ("p", 2): 3}))
-    assert (result.status, result.ties, result.unseen) == ("intended", {"p": (0, 2)}, ("q", "r"))
+    assert (result.status, result.ties, result.unseen) == ("inconclusive", {"p": (0, 2)}, ("q", "r"))
+
+
+@pytest.mark.parametrize(("wrong", "status"), [(20, "intended"), (21, "inconclusive")])
+def test_noisy_predictions_do_not_clear_a_model(load, wrong, status):
+    rows = Counter({((0, 1), (0, 1)): 50, ((2, 2), (2, 2)): 50 - wrong, ((2, 2), (2, 0)): wrong})
+    result = run(load(SUM), SUM, rows)
+    assert result.status == status
+    assert f"{wrong}% of its predictions differ" in result.summary()[0]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "untested"),
+    [("shared", ("d(1)",)), ("per-slot", ("b(1)",)), ("rewired", ("d(1)",)), ("joint", ("(0, 1)",))],
+)
+def test_predictions_must_show_the_values_of_the_support_and_no_others(load, architecture, untested):
+    spec = SUM | {"label": "a + 3 * b", "support": [[0, 0], [0, 1]], "architecture": architecture}
+    result = run(load(spec), spec, Counter({((0, 0), (0, 0)): 9}))
+    assert result.untested == untested
+    if architecture != "rewired":  # where equal values tie the wirings
+        assert result.status == "inconclusive" and "add predictions" in result.to_text()
+    result = run(load(spec), spec, Counter({((0, 0), (0, 0)): 9, ((0, 1), (0, 1)): 9}))
+    assert (result.status, result.untested) == ("intended", ())
+
+
+def test_a_renaming_needs_the_same_evidence():
+    task = rs_sat.make_task(**SUM, label_layer="learnt")
+    assert rs_sat.diagnose(task, ([0, 1, 2], [1, 0, 2])).status == "renaming"
+    assert rs_sat.diagnose(task, ([0, 1], [1, 0])).status == "inconclusive"
 
 
 def test_a_slot_that_copies_no_other_is_a_tie(load):

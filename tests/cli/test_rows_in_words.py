@@ -4,16 +4,20 @@ import re
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 import rs_sat
-from rs_sat.analyses.risk import Risk, RiskPoint
+from rs_sat.analyses.result import Scope
+from rs_sat.analyses.risk import Risk, RiskPoint, _risk
 from rs_sat.cli.main import main
 from rs_sat.engines.risk.frontier import Frontier
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
+from rs_sat.runtime.job import Job
 from rs_sat.studies.report.figures import staircase
 
 ROOT = Path(__file__).parents[2]
@@ -148,8 +152,24 @@ def test_a_mapping_that_fits_better_is_in_the_headline(read, command):
 
 
 def test_an_unfinished_frontier_gives_no_guarantee():
-    found = Risk(rows=100, noise=0, concepts=200, frontier=(RiskPoint(0, 0, 1.0, 1.0, {}),))
+    found = Risk(rows=100, noise=0, concepts=200, frontier=(RiskPoint(3, 2, 0.97, 0.99, {}),), scope=Scope(tolerance=5))
     assert found.to_text().startswith("Unknown: no guarantee") and "worse ones may exist" in found.to_text()
+    assert "gets 1% of the concepts wrong" in found.to_text() and "99%" not in found.to_text()
+    for bound, floor in [(None, "0%"), (100, "50%")]:
+        plot = staircase(replace(found, most_concept_errors=bound))
+        assert [dict(plot["ys"])[corner["y"]] for corner in plot["line"]] == [floor]
+
+
+def test_risk_claims_no_point_before_it_has_found_or_proved_one():
+    class Watching(Job):
+        def known(self, result):
+            so_far.append(result)
+
+    so_far = []
+    _risk(ValidMappings(rs_sat.load("mnist-evenodd", tolerance="5%"), job := Watching()), job)
+    assert so_far[0].to_json()["frontier"] == [] and staircase(so_far[0]) is None
+    assert so_far[0].to_text().startswith("Unknown: no guarantee")
+    assert all(point.concept_errors for result in so_far for point in result.frontier)  # it has shortcuts
 
 
 def test_the_report_of_a_noisy_table_plots_the_frontier():

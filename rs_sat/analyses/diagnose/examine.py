@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from rs_sat.analyses.diagnose.accuracy import concept_accuracy, label_accuracy
 from rs_sat.analyses.diagnose.advice import advised, minimum_repair
+from rs_sat.analyses.diagnose.coverage import untested
 from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
 from rs_sat.analyses.diagnose.learnt import best_label_accuracy, with_losses, without_unseen_merges
@@ -62,7 +63,8 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         unexplained=evidence.unexplained(learnt),
         ties={lowering.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
         unseen=tuple([output.name for output in lowering.outputs if not leaders[output.index]]),
-    )
+        untested=untested(evidence),
+    ).unless_inconclusive()
     if isinstance(lowering, LearntLowering):
         unsettled = [output for output, concepts in enumerate(leaders) if len(concepts) != 1]
         return with_losses(result, search, evidence, learnt, unsettled, job)
@@ -93,7 +95,7 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     strayed = [i for i in seen if any(mapping[i] != lowering.intended[i] for _, mapping in parts)]
     job.known(result := advised(result, lowering, wrong + strayed + unsure))
     # Under `joint` a pin fixes little more than its own world, so the wrong worlds are the ones to label.
-    if result.status == "intended" or isinstance(lowering, JointLowering):
+    if result.status in ("intended", "inconclusive") or isinstance(lowering, JointLowering):
         return result
     job.progress("finding the fewest concepts to label")
     if (pins := minimum_repair(model, job)) is None:

@@ -61,6 +61,7 @@ def with_losses(
     kernel = lowering.kernel(mapping)
     if result.status == "shortcut" and not kernel:
         result = replace(result, status="renaming", renaming={n: now for n, (_, now) in (result.changes or {}).items()})
+        result = result.unless_inconclusive()
     result = replace(result, loses=lowering.losses(mapping))
     if pair := lowering.collisions.find(kernel):
         result = replace(result, collision=Collision.of(lowering.knowledge, *pair))

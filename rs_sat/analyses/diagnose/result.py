@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
@@ -26,8 +26,10 @@ from rs_sat.render.words import (
     world,
 )
 
+Status = Literal["intended", "renaming", "inconclusive", "shortcut", "invalid", "intended-invalid", "unknown"]
 _FEW_ROWS = 20  # a mapping nearly fits if it mislabels at most one training row in so many
 _NOTICEABLE = 0.05  # the share of predictions that may differ from the mapping before the headline says so
+_TOO_NOISY = 0.2  # past this share, the mapping no longer describes the model well enough to clear it
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,15 @@ class Diagnosis(Verdict):
     if the predictions fit those together but no single one; it is empty if not, and None if that is not known yet.
     A mixture has the status "shortcut", whatever `mapping` is.
 
+    The status is "inconclusive" where `mapping` is harmless, but over 20% of the predictions differ from it, or some
+    values of the support are `untested`: no prediction shows them.
+
     With a learnt label layer, a valid mapping that loses nothing has the status "renaming", and `renaming` holds the
     outputs that it moves. `loses` says what any other one loses. No mixture is sought, and `label_accuracy` is that of
     the best label table for these predictions.
     """
 
-    status: Literal["intended", "renaming", "shortcut", "invalid", "intended-invalid", "unknown"] = "unknown"
+    status: Status = "unknown"
     mapping: Mapping | None = None
     changes: Changes | None = None
     merged: tuple[tuple[str, ...], ...] = ()  # groups of outputs that should differ, and have one concept
@@ -73,6 +78,7 @@ class Diagnosis(Verdict):
     unexplained: float | None = None
     ties: dict[str, tuple[Value, ...]] | None = None
     unseen: tuple[str, ...] = ()
+    untested: tuple[str, ...] = ()
     nearest: Mapping | None = None
     nearest_changes: Changes | None = None  # from the intended mapping
     nearest_unexplained: float | None = None
@@ -91,6 +97,16 @@ class Diagnosis(Verdict):
 
     with_learnt_layer = True
     _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
+
+    def unless_inconclusive(self) -> Diagnosis:
+        """Takes back a status that clears the model, if the predictions are too noisy or too few to bear it out."""
+        if self.status in ("intended", "renaming") and (self._too_noisy or self.untested):
+            return replace(self, status="inconclusive")
+        return self
+
+    @property
+    def _too_noisy(self) -> bool:
+        return round(self.unexplained or 0, 12) > _TOO_NOISY
 
     def own_json(self) -> dict[str, Any]:
         parts = None if self.mixture is None else [{"weight": w, "mapping": mapping} for w, mapping in self.mixture]
@@ -124,6 +140,8 @@ class Diagnosis(Verdict):
             return (
                 "The model learnt a shortcut: a mixture of valid mappings, which fits the labels as well as each does."
             )
+        if self.status == "inconclusive":
+            return f"Inconclusive: {self._doubts()}."
         if self.collision:
             return "The model merges worlds of different labels, so no label layer can fit the training data."
         if self.status == "invalid":
@@ -153,6 +171,13 @@ class Diagnosis(Verdict):
             return "The predictions fit the intended mapping, but they do not settle every output."
         return "The model learnt the intended mapping."
 
+    def _doubts(self) -> str:
+        found = "a renaming" if self.renaming else "the intended mapping"
+        doubts = [f"{percent(self.unexplained or 0)} of its predictions differ"] if self._too_noisy else []
+        if self.untested:
+            doubts.append("the predictions do not show every value that training does")
+        return f"the model's commonest answers fit {found}, but {', and '.join(doubts)}"
+
     def _training_mistakes(self) -> str:
         wrong = self.mislabelled_rows or 0
         if self.training_rows is None:
@@ -176,7 +201,9 @@ class Diagnosis(Verdict):
         if self.unexplained is not None:
             rows.append(("unexplained", f"{percent(self.unexplained)} of the predictions differ from this mapping"))
         rows += under("ties", some([f"{name}: {listed(concepts)}" for name, concepts in (self.ties or {}).items()]))
-        if self.unseen:
+        if self.status == "inconclusive" and self.untested:
+            rows.append(("untested", f"{listed(self.untested)} (training shows these, and no prediction does)"))
+        elif self.unseen:
             rows.append(("unseen", f"{listed(self.unseen)} (no prediction shows these)"))
         if self.status == "invalid" and self.nearest_changes is not None:
             nearest = some(moves(self.nearest_changes)) or ["the intended mapping"]
@@ -208,6 +235,11 @@ class Diagnosis(Verdict):
         return self.status == "invalid" and (self.scope.tolerance or 0) < (self.mislabelled_rows or 0) <= few
 
     def _advice_rows(self) -> list[TextRow]:
+        if self.status == "inconclusive":
+            steps = ["add predictions for examples of the untested values"] if self.untested else []
+            if self._too_noisy:
+                steps.append("check that true and predicted values line up, or train for longer and diagnose again")
+            return under("what to do", steps)
         rows = under("label next", some(list(map(for_people, self.advice)), 8))
         if self.renaming:
             return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
