@@ -108,7 +108,7 @@ def test_labels_and_counts(saved, images, rules, flags, functions):
 def test_addition_of_one_and_two_digits(saved):
     path = saved(network("ab", range(10)) + "addition(A,B,N) :- digit(0,A,U), digit(0,B,V), N = U + V.")
     result = count_solutions(path, label="addition/3")
-    assert result.valid == 1 and any("addition(a,b,L)" in note for note in result.scope.notes)
+    assert result.valid == 1 and "addition(a,b,L)" in load(path, label=("addition/3",)).source.open[0].settle
     rule = "add(10*A + B + 10*C + D) :- digit(0,a,A), digit(0,b,B), digit(0,c,C), digit(0,d,D)."
     path = saved(network("abcd", range(10)) + rule)
     task = load(path, label=("add/1",))
@@ -150,7 +150,7 @@ def test_random_programs_have_clingos_labels(saved, seeds):
         undetermined = any(len(found) > 1 for found in sets.values())
         for label, expected in [((), {g: bool(y) for g, y in sets.items()}), (("a/1",), sets)]:
             try:
-                task = load(path, label=label, with_negatives=not label)
+                task = load(path, label=label, with_negatives=True)
             except InputError as error:
                 if "do not determine" in error.message:
                     assert undetermined, rules
@@ -201,7 +201,7 @@ def test_networks_are_types(saved):
     task = load(saved(text + ":- d(0,a,1,V), d(1,a,1,V), op(0,a,plus). :~ op(0,a,plus). [1@2]"))
     assert task.types == {"d": (0, 1), "idle": (0, 1, 2), "op": ("plus", "x]")}
     assert [slot.name for slot in task.slots] == ["d_a_1[0]", "d_a_1[1]", "idle_a", "op_a"]
-    assert all(words in " ".join(task.source.notes) for words in ("network idle", "Weak constraints"))
+    assert "network idle" in " ".join(task.source.notes)
 
 
 SCRIPT = f"""import torch

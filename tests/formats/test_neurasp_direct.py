@@ -5,15 +5,18 @@ from itertools import product
 from random import Random
 
 import pytest
+from clingo.ast import ComparisonOperator
 
 from rs_sat import count_solutions, tuning
 from rs_sat.errors import InputError
 from rs_sat.formats.asp import neurasp
+from rs_sat.formats.asp.direct import derive, example
+from rs_sat.formats.logic.chance import LEARNABLE
 from rs_sat.formats.registry import load
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.model import ops
 from scripts.benchmark import neurasp_programs as programs
-from scripts.end_to_end.formats import neurasp as generators
+from scripts.end_to_end.formats import asp as clingo_programs, neurasp as generators
 from scripts.end_to_end.program import Redraw
 
 SEEDS = 60
@@ -51,14 +54,75 @@ def checked_tasks(draw, seeds, tmp_path, monkeypatch):
             yield task
 
 
-def test_rules_that_are_not_grounded_label_each_world_as_clingo_does(tmp_path, monkeypatch, grounded):
+@pytest.fixture
+def verdicts(monkeypatch):
+    """Gets the result of each check against clingo, whose fallback would otherwise hide a fault."""
+    found, original = [], example.agrees_with_clingo
+    monkeypatch.setattr(example, "agrees_with_clingo", lambda *given: found.append(original(*given)) or found[-1])
+    return found
+
+
+def test_large_programs_label_worlds_as_clingo_does_at_the_default_thresholds(tmp_path, monkeypatch, verdicts, seeds):
+    def too_slow(*_):
+        raise Redraw
+
+    monkeypatch.setattr(neurasp, "_with_networks", too_slow)
+    compared = 0
+    for seed in seeds(30):
+        inputs, rules = generators.draw_large(random := Random(seed))
+        (path := tmp_path / "p.lp").write_text(f"nn(digit(1,({';'.join(inputs)})), {list(range(8))}).\n{rules}")
+        with suppress(Redraw, InputError):
+            knowledge, pairs = Knowledge(load(path, label=("out/1",))), set()
+            for _ in range(25):
+                world = random.choices(range(random.choice([3, 8])), k=len(inputs))
+                facts = "".join(f"digit(0,{name},{value})." for name, value in zip(sorted(inputs), world, strict=True))
+                control = clingo_programs.grounded(rules + facts)
+                with control.solve(yield_=True) as models:
+                    held = frozenset(s for model in models for s in model.symbols(atoms=True) if s.name == "out")
+                assert knowledge.supports(world) == bool(held), (rules, world)
+                pairs |= {(knowledge.label(world), held)} if held else set()
+            assert len(pairs) == len(dict(pairs)) == len({held for _, held in pairs}), rules
+            compared += 1
+    assert compared >= 10 and all(verdicts)
+
+
+FIVE = "nn(d(1,(a;b;c;e;f)), [0,1,2,3,4,5,6,7,8,9]).\n"
+FIVE += "total(A+B+C+E+F) :- ok, d(0,a,A), d(0,b,B), d(0,c,C), d(0,e,E), d(0,f,F).\n"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "banned(9). ok :- banned(V), #count { I : d(0,I,V) } = 0.",
+        "banned(9). ok :- banned(V), 0 = #sum { 1,I : d(0,I,V) }.",
+        "top(8). small(I) :- d(0,I,V), top(N), V = 0..N. ok :- small(a), small(b), small(c), small(e), small(f).",
+    ],
+)
+def test_an_equality_holds_though_it_is_met_before_its_aggregate_or_interval(tmp_path, grounded, rules):
+    (path := tmp_path / "p.lp").write_text(FIVE + rules)
+    knowledge = Knowledge(load(path, label=("total/1",)))
+    assert knowledge.supports((8, 0, 1, 2, 3)) and not knowledge.supports((9, 0, 1, 2, 3)) and not grounded
+
+
+@pytest.mark.parametrize("rules", ["ok :- d(0,a,V), V < 5.", "ok. :- d(0,a,V), V < 5."])
+def test_a_program_is_grounded_if_clingo_disagrees_with_its_direct_reading(tmp_path, monkeypatch, verdicts, rules):
+    (path := tmp_path / "p.lp").write_text("nn(d(1,a), [0,4,5]). total(V) :- ok, d(0,a,V)." + rules)
+    expected, right = labels_of(load(path, label=("total/1",))), derive.compare
+    monkeypatch.setattr(tuning, "GROUNDED_INSTANCES", 0)
+    wrong = {ComparisonOperator.LessThan: ComparisonOperator.LessEqual}
+    monkeypatch.setattr(derive, "compare", lambda sign, a, b: right(wrong.get(sign, sign), a, b))
+    assert labels_of(load(path, label=("total/1",))) == expected and verdicts == [False]
+
+
+def test_rules_that_are_not_grounded_label_each_world_as_clingo_does(tmp_path, monkeypatch, grounded, verdicts):
     tasks = list(checked_tasks(generators.draw_direct, SEEDS, tmp_path, monkeypatch))
-    assert len(tasks) > 2 * len(grounded) > 0
+    assert len(tasks) > 2 * len(grounded) > 0 and all(verdicts)
 
 
 def test_labels_keep_their_probabilities(tmp_path, monkeypatch):
     tasks = list(checked_tasks(generators.draw_chance, SEEDS // 6, tmp_path, monkeypatch))
-    assert any("starting values" in note for task in tasks for note in task.source.notes)
+    assert all(LEARNABLE in task.source.open for task in tasks if task.source.chance)
+    assert any(task.source.chance for task in tasks)
 
 
 def test_choices_that_stay_hidden_label_each_world_as_clingo_does(tmp_path, monkeypatch):
@@ -72,7 +136,7 @@ def test_three_digit_addition_is_a_sum_and_is_not_grounded(tmp_path, grounded, w
     (path := tmp_path / "addition.lp").write_text(text)
     task = load(path, label=(label,))
     assert task.labels[0].value.expr is ops.linear(zip([100, 10, 1] * 2, map(ops.var, task.slots), strict=True))
-    assert not grounded and not any("taken as false" in note for note in task.source.notes)
+    assert not grounded and not any("no rule" in each.assumed for each in task.source.open)
 
 
 @pytest.mark.parametrize(

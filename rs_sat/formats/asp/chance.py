@@ -60,11 +60,14 @@ def _parsed(text: str, place: Location) -> RandomRule:
         cause = "a probabilistic rule has a number before each atom, and no variables or body"
         raise InputError(f"{cause}; write it as {_EXAMPLE}, and use its atoms in other rules", place)
     shares = [Fraction(outcome[2]) for outcome in outcomes]
+    learnable = any(outcome[1] for outcome in outcomes)
+    if learnable and not any(shares):  # NeurASP starts these from equal shares.
+        shares = [Fraction(1, len(shares))] * len(shares)
     total = sum(shares, Fraction(0))
     if abs(total - 1) > _ROUNDING:
         cause = f"these probabilities add up to {float(total):g}, not 1"
         raise InputError(f"{cause}; list every outcome, as in {_EXAMPLE}", place)
-    return RandomRule(atoms, tuple(share / total for share in shares), any(each[1] for each in outcomes))
+    return RandomRule(atoms, tuple(share / total for share in shares), learnable)
 
 
 class Chance:

@@ -15,7 +15,6 @@ from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.asp.listing import Listing
 from rs_sat.model.expr import Value
-from rs_sat.model.names import first_few
 
 _MESSAGES = 1000  # clingo stops after this many messages. Its default of 20 is used up by harmless warnings.
 _BROKEN = "$broken"  # The head that is given to integrity constraints. No program can write this name.
@@ -74,6 +73,7 @@ class Ground:
     def __init__(self, listings: Sequence[Listing], *, solvable: bool = False) -> None:
         self.place = Location(listings[0].starts[0].file)
         self.notes: list[str] = []
+        self.optimises = False  # whether there are weak constraints or #minimize, which are left out
         self.undefined: dict[str, Location] = {}  # atoms that a body uses and no rule defines
         self._whole = Listing.joined(listings)
         self._messages: list[tuple[clingo.MessageCode, str]] = []
@@ -166,7 +166,7 @@ class Ground:
             cause = f"only a script would ground the part `{statement.name}`"
             raise InputError(f"{cause}; move its rules to the base part, or remove them", self._at(statement))
         elif kind is ast.ASTType.Minimize:
-            self.notes.append("Weak constraints and #minimize are ignored: every stable model counts, optimal or not.")
+            self.optimises = True
             return
         yield statement
 
@@ -231,8 +231,3 @@ def values_of(symbols: Sequence[clingo.Symbol]) -> tuple[Value, ...]:
         alike[symbol.string if symbol.type is clingo.SymbolType.String else str(symbol)].append(symbol)
     names = {same[0]: name for name, same in alike.items() if len(same) == 1}
     return tuple(s.number if s.type is clingo.SymbolType.Number else names.get(s, str(s)) for s in symbols)
-
-
-def undefined_note(undefined: dict[str, Location]) -> list[str]:
-    named = first_few([f"{atom} ({place})" for atom, place in undefined.items()])
-    return [f"No rule or fact defines {named}: taken as false."] if undefined else []

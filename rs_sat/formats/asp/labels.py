@@ -27,12 +27,26 @@ _VARIABLE = re.compile(r"""("(?:\\.|[^"\\])*")|(?<![\w'])(_*[A-Z][\w']*|_(?![\w'
 ANY = "__any"
 
 
-class Supervision(NamedTuple):
-    """The values that an example shows, by name, and the worlds that give such an example."""
+class Observed(NamedTuple):
+    """One value that an example shows. It is shown only `when` that holds, since training sees only true answers.
 
-    values: Sequence[tuple[str, Expr]]
+    If it is one of several answers, `arguments` has those of its atom, with None where the value stands.
+    """
+
+    name: str
+    value: Expr
+    when: Expr = ops.TRUE
+    arguments: tuple[clingo.Symbol | None, ...] = ()
+
+
+class Supervision(NamedTuple):
+    """The values that an example shows, the worlds that give such an example, and the --label that asks for them."""
+
+    values: Sequence[Observed]
     when: Expr
     notes: tuple[str, ...] = ()
+    goal: Goal | None = None
+    by_chance: bool = False
 
 
 class Goal(NamedTuple):
@@ -62,18 +76,25 @@ class Example(ABC):
         holds = self._simplified(self._solvable)
         if holds is ops.FALSE:
             raise self._never_error("the program has no stable model")
-        return Supervision([("stable", holds)], ops.TRUE if with_negatives else holds)
+        return Supervision([Observed("stable", holds)], ops.TRUE if with_negatives else holds)
 
-    def label(self, flag: str, positive_only: bool) -> Supervision:
+    def label(self, flag: str, positive_only: bool, with_negatives: bool) -> Supervision:
         goal, solvable = self._goal(flag), self._simplified(self._solvable)
         if goal.is_ground:
             holds = self._any_derived(flag, self._truths(goal))
             if positive_only:
-                return Supervision([(goal.name, holds)], holds)
-            return Supervision([(goal.name, ops.ite(solvable, holds, ops.const(-1)))], solvable)
+                return Supervision([Observed(goal.name, holds)], holds, goal=goal)
+            return Supervision([Observed(goal.name, ops.ite(solvable, holds, ops.const(-1)))], solvable, goal=goal)
         shown = self._shown(goal, solvable)
         notes = [f"--positive-only changes nothing for {flag}, whose label is a value."] if positive_only else []
-        return shown._replace(notes=(*notes, *shown.notes))
+        if with_negatives:
+            shown = shown._replace(values=[each._replace(when=ops.TRUE) for each in shown.values])
+        elif any(each.when not in (ops.TRUE, shown.when) for each in shown.values):
+            notes.append(
+                f"Several atoms of {flag} can hold at once. Training shows only the true ones, so a valid mapping "
+                "may add others; --with-negatives keeps the whole set."
+            )
+        return shown._replace(notes=tuple(notes), goal=goal)
 
     @abstractmethod
     def _truths(self, goal: Goal) -> list[Expr]:
@@ -142,19 +163,22 @@ class GroundExample(Example):
         self._quantities = Quantities(ground, models, len(slots))
         self._solvable = self._in_some_model(ops.TRUE)
 
-    def answers(self, flag: str | None, positive_only: bool) -> list[tuple[str, Expr]]:
-        """Each observation that training may see, by name, with the condition for a stable model to meet it."""
-        if flag is None:
-            return [("stable", self._solvable)]
-        goal = self._goal(flag)
-        found = list(zip(map(identifier, self._atoms(goal)), self._truths(goal), strict=True))
-        if goal.is_ground and not positive_only:
-            found += [(f"not_{name}", ops.not_(truth)) for name, truth in found]
-        return [(name, ops.and_(self._solvable, truth)) for name, truth in found]
+    def answers(self, goal: Goal | None) -> list[Observed]:
+        """Each observation that training may see. Its value is the condition for a stable model to meet it."""
+        if goal is None:
+            return [Observed("stable", self._solvable)]
+        found = []
+        for symbol, truth in zip(self._atoms(goal), self._truths(goal), strict=True):
+            name, holds = identifier(symbol), ops.and_(self._solvable, truth)
+            found.append(Observed(name, holds, arguments=tuple(symbol.arguments)))
+            if goal.is_ground:
+                fails = ops.and_(self._solvable, ops.not_(truth))
+                found.append(found[-1]._replace(name=f"not_{name}", value=fails))
+        return found
 
     def _atoms(self, goal: Goal) -> dict[clingo.Symbol, int]:
         atoms = sorted(self._ground.atoms(goal.name, goal.arity, goal.positive).items())
-        return {symbol: atom for symbol, atom in atoms if goal.pattern is None or _matches(symbol, goal.pattern)}
+        return {symbol: atom for symbol, atom in atoms if goal.pattern is None or matches(symbol, goal.pattern)}
 
     def _truths(self, goal: Goal) -> list[Expr]:
         return [self._truth_from_slots(*pair) for pair in self._atoms(goal).items()]
@@ -164,21 +188,24 @@ class GroundExample(Example):
         if not atoms:
             raise self._never_error(f"the program derives no {flag}")
         if which := self._single_value(atoms, solvable):
-            return Supervision([(name, which[0])], self._any_derived(flag, [which[1]]))
-        note = several_note(flag, _template(max(atoms, key=lambda symbol: len(set(symbol.arguments[:-1])))))
+            return Supervision([Observed(name, which[0])], self._any_derived(flag, [which[1]]))
         families: dict[tuple[clingo.Symbol, ...], dict[clingo.Symbol, int]] = defaultdict(dict)
         for symbol, atom in atoms.items():
             families[tuple(symbol.arguments[:-1])][symbol] = atom
-        values, some = [], []
+        # An input in the last place says what an answer is about, so it cannot serve as the answer's value.
+        inputs = {term for fact in self._ground.facts("nn", 2) for term in fact.arguments[0].arguments[1:]}
+        ends = {symbol.arguments[-1] for symbol in atoms}
+        ends_in_input = all(end in inputs and end.type is not clingo.SymbolType.Number for end in ends)
+        values = []
         for key, family in families.items():
-            if len(families) > 1 and (which := self._single_value(family, solvable)):
-                values.append((identifier(name, *key), which[0]))
-                some.append(which[1])
+            if len(families) > 1 and not ends_in_input and (which := self._single_value(family, solvable)):
+                last = next(iter(family)).arguments[-1] if len(family) == 1 else None
+                values.append(Observed(identifier(name, *key), *which, (*key, last)))
             else:
                 for symbol, atom in family.items():
-                    some.append(ops.and_(solvable, self._truth_from_slots(symbol, atom)))
-                    values.append((identifier(symbol), some[-1]))
-        return Supervision(values, self._any_derived(flag, some), (note,))
+                    holds = ops.and_(solvable, self._truth_from_slots(symbol, atom))
+                    values.append(Observed(identifier(symbol), holds, holds, tuple(symbol.arguments)))
+        return Supervision(values, self._any_derived(flag, [each.when for each in values]))
 
     def _single_value(self, atoms: Mapping[clingo.Symbol, int], solvable: Expr) -> tuple[Expr, Expr] | None:
         """The value of the atom that holds, and the condition that one does. None if several can hold at once."""
@@ -212,13 +239,6 @@ class GroundExample(Example):
         return ops.and_(self._on_slots, self._choices.allowing(goal))
 
 
-def several_note(flag: str, example: str) -> str:
-    return (
-        f"Several atoms of {flag} hold at once, and the label is the whole set. "
-        f"If training sees only some, name them, as in --label '{example}'."
-    )
-
-
 def identifier(*parts: object) -> str:
     """A name that our expression language can spell."""
     return "_".join(re.findall(r"[A-Za-z0-9]+", " ".join(map(str, parts)).replace("-", " m"))) or "x"
@@ -228,18 +248,13 @@ def _signature(name: str, arity: int, positive: bool) -> str:
     return f"{name}/{arity}" if positive else f"-{name}/{arity}"
 
 
-def _template(symbol: clingo.Symbol) -> str:
-    """The atom with the variable L as its last argument."""
-    return str(clingo.Function(symbol.name, [*symbol.arguments[:-1], clingo.Function("L")], symbol.positive))
-
-
-def _matches(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
+def matches(symbol: clingo.Symbol, pattern: clingo.Symbol) -> bool:
     if pattern.type is not clingo.SymbolType.Function:
         return symbol == pattern
     if pattern.name == ANY:
         return True
     alike = symbol.match(pattern.name, len(pattern.arguments), pattern.positive)
-    return alike and all(map(_matches, symbol.arguments, pattern.arguments))
+    return alike and all(map(matches, symbol.arguments, pattern.arguments))
 
 
 def _values(atoms: Sequence[clingo.Symbol]) -> tuple[Sequence[Value], Value]:

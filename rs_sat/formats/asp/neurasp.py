@@ -12,23 +12,25 @@ import clingo
 
 from rs_sat import limits, tuning
 from rs_sat.errors import GaveUp, InputError, Location
+from rs_sat.formats.asp import unsettled
 from rs_sat.formats.asp.chance import Chance, without_chance
 from rs_sat.formats.asp.direct.derive import Atoms
 from rs_sat.formats.asp.direct.example import DirectExample
 from rs_sat.formats.asp.direct.syntax import Predicate
 from rs_sat.formats.asp.direct.terms import known
-from rs_sat.formats.asp.grounding import Ground, undefined_note, values_of
-from rs_sat.formats.asp.labels import Example, GroundExample, Supervision, fresh, identifier
+from rs_sat.formats.asp.grounding import Ground, values_of
+from rs_sat.formats.asp.labels import Example, GroundExample, Observed, Supervision, fresh, identifier
 from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import takes
 from rs_sat.formats.asp.script import program_of
 from rs_sat.formats.catalogue import is_notebook
 from rs_sat.formats.files import File
-from rs_sat.formats.logic.chance import chance_note
+from rs_sat.formats.logic.chance import LEARNABLE, chance_note, positive_only_error
 from rs_sat.formats.logic.tables import count_worlds
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Variable, variables_of
 from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Label, Source
@@ -67,7 +69,7 @@ def read(file: File, options: Options) -> Task:
     chance = Chance(random_rules, len(slots), place)
     shown: list[Supervision] = []
     hidden: list[Variable] = []
-    notes = [_slots_note(slots_of)]
+    grounds: list[Ground] = []
     for facts, parts in listings.items():
         ground, rows = without_networks[facts], {each: slots_of[each] for each in declared[facts]}
         _check_order(ground, declared[facts])
@@ -79,33 +81,35 @@ def read(file: File, options: Options) -> Task:
             if random_rules and hidden:
                 cause = "the program has probabilistic rules, and too many choices of its own to eliminate"
                 raise InputError(f"{cause}; state one outcome of each probabilistic rule as a fact", place)
-            flags = options.label or [None]
-            found = [_summed(example, *pair, chance, options) for pair in zip(found, flags, strict=True)]
+            found = [_summed(example, each, chance, options) for each in found]
         shown += found
-        notes += [*ground.notes, *undefined_note(ground.undefined)]
-    read_slots = {slot.index for slot in variables_of(value for each in shown for _, value in each.values)}
+        grounds.append(ground)
+    read_slots = {slot.index for slot in variables_of(seen.value for each in shown for seen in each.values)}
     if not read_slots:
         raise _constant_label_error(ground, options)
     support = ops.or_(*[each.when for each in shown])
     if support.args and find_world(slots, [ops.not_(support)]) is None:
         support = ops.TRUE
+    notes = [_slots_note(slots_of), *[note for each in grounds for note in each.notes]]
     used = {each.network for each, row in slots_of.items() if any(slot.index in read_slots for slot in row)}
     for network in sorted({each.network for each in slots_of} - used):
         notes.append(f"No label depends on the network {network}, so each of its maps multiplies the count.")
     notes += [note for each in shown for note in each.notes]
     notes += _training_notes(options, partial=any(each.when is not ops.TRUE for each in shown))
+    named, by_chance = _named(shown), any(each.by_chance for each in shown)
+    left_open = _left_open(named, list(slots_of), grounds, chance, options)
     return Task(
         slots,
         tuple(each.network for each, row in slots_of.items() for _ in row),
-        tuple(_labels(shown, support, place)),
-        source=Source(notes=tuple(dict.fromkeys(notes))),
+        tuple(_label(name, *pair, support, place) for name, pair in named.items()),
+        source=Source(notes=tuple(dict.fromkeys(notes)), open=tuple(left_open), chance=by_chance),
         labelled=None if support is ops.TRUE else Formula(support, location=place),
         hidden_variables=tuple(hidden),
     ).widened()
 
 
 def _supervision(example: Example, options: Options) -> list[Supervision]:
-    labels = [example.label(flag, options.positive_only) for flag in options.label]
+    labels = [example.label(flag, options.positive_only, options.with_negatives) for flag in options.label]
     return labels or [example.stable(options.with_negatives)]
 
 
@@ -133,24 +137,54 @@ def _read_directly(
     return None
 
 
-def _summed(
-    example: GroundExample, shown: Supervision, flag: str | None, chance: Chance, options: Options
-) -> Supervision:
+def _summed(example: GroundExample, shown: Supervision, chance: Chance, options: Options) -> Supervision:
     """A label that depends on chance becomes the probability of each of its answers."""
-    if not any(map(chance.affects, [shown.when, *[value for _, value in shown.values]])):
+    if not any(map(chance.affects, [shown.when, *[each.value for each in shown.values]])):
         return shown
-    names, conditions = zip(*example.answers(flag, options.positive_only), strict=True)
-    values = [(f"chance_of_{name}", weight) for name, weight in zip(names, chance.weights(conditions), strict=True)]
-    note = chance_note(flag or "Having a stable model", chance.learnable)
-    return Supervision(values, chance.possible(shown.when), (*shown.notes, note))
+    label = shown.goal.flag if shown.goal else "Having a stable model"
+    if options.positive_only:
+        raise positive_only_error(label, Location("--positive-only"))
+    answers = example.answers(shown.goal)
+    weights = chance.weights([each.value for each in answers])
+    values = [
+        each._replace(name=f"chance_of_{each.name}", value=weight)
+        for each, weight in zip(answers, weights, strict=True)
+    ]
+    return Supervision(values, chance.possible(shown.when), (chance_note(label),), shown.goal, by_chance=True)
+
+
+def _left_open(
+    named: Mapping[str, tuple[Supervision, Observed]],
+    declarations: Sequence[_Declaration],
+    grounds: Sequence[Ground],
+    chance: Chance,
+    options: Options,
+) -> Iterator[Assumption]:
+    inputs = [(each.inputs, each.total) for each in declarations]
+    shown = [each for each, _ in named.values()]
+    by_chance = any(each.by_chance for each in shown)
+    yield from unsettled.shared_input(inputs)
+    yield from unsettled.tuples_alone({name: (s.goal and s.goal.flag, o) for name, (s, o) in named.items()}, inputs)
+    if not options.with_negatives and not options.positive_only:
+        true_or_false = [each.goal.flag for each in shown if each.goal and each.goal.is_ground]
+        if true_or_false:
+            can_try = len(true_or_false) == len(shown) and not by_chance
+            yield unsettled.negatives(list(dict.fromkeys(true_or_false)), can_try)
+        if by_chance and not options.label:
+            yield unsettled.ONLY_STABLE_UNDER_CHANCE
+    if by_chance and chance.learnable:
+        yield LEARNABLE
+    if any(ground.optimises for ground in grounds):
+        yield unsettled.WEAK_CONSTRAINTS
+    # What one kind of example defines was not forgotten in the others.
+    never = {atom: at for atom, at in grounds[0].undefined.items() if all(atom in each.undefined for each in grounds)}
+    yield from unsettled.missing_facts(never)
 
 
 def _training_notes(options: Options, partial: bool) -> Iterator[str]:
     if options.label:
         if partial:
             yield "Worlds for which the program derives no label are not trained on, and predicting one is invalid."
-        if options.with_negatives:
-            yield "--with-negatives changes nothing when --label is given."
     elif options.with_negatives:
         yield "The label is whether the program has a stable model, and training sees worlds of both kinds."
     else:
@@ -263,14 +297,20 @@ def _check_order(ground: Ground, declarations: Sequence[_Declaration]) -> None:
             raise InputError(f"{cause}; put the index first in each such atom, as in {right}", place)
 
 
-def _labels(shown: Sequence[Supervision], labelled: Expr, place: Location) -> Iterator[Label]:
-    """Every training world is `labelled`, so no label needs that as a condition of its own."""
-    names: set[str] = set()
+def _named(shown: Sequence[Supervision]) -> dict[str, tuple[Supervision, Observed]]:
+    """Each value that some example shows, by the name of its label."""
+    named: dict[str, tuple[Supervision, Observed]] = {}
     for number, each in enumerate(shown, 1):
-        when = None if each.when in (ops.TRUE, labelled) else Formula(each.when, location=place)
-        for name, value in each.values:
-            names.add(name := fresh(f"{name}_{number}" if len(shown) > 1 else name, names))
-            yield Label(name, Formula(value, location=place), when)
+        for observed in each.values:
+            named[fresh(f"{observed.name}_{number}" if len(shown) > 1 else observed.name, named)] = each, observed
+    return named
+
+
+def _label(name: str, shown: Supervision, observed: Observed, labelled: Expr, place: Location) -> Label:
+    """Every training world is `labelled`, so no label needs that as a condition of its own."""
+    when = shown.when if observed.when is ops.TRUE else observed.when
+    condition = None if when in (ops.TRUE, labelled) else Formula(when, location=place)
+    return Label(name, Formula(observed.value, location=place), condition)
 
 
 def _slots_note(slots_of: Mapping[_Declaration, Sequence[Variable]]) -> str:

@@ -10,7 +10,7 @@ from clingo import ast
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.asp.grounding import Constraint, Ground, undefined_note, values_of
+from rs_sat.formats.asp.grounding import Constraint, Ground, values_of
 from rs_sat.formats.asp.listing import Listing, cleaned
 from rs_sat.formats.asp.recover import at_least_one, at_most_one, takes, tidied
 from rs_sat.formats.asp.stable import StableModels
@@ -56,7 +56,7 @@ def read(file: File, options: Options) -> Problem:
         tuple(Formula(part, location=places.get(part, ground.place)) for part in parts),
         tuple(models.hidden),
         "bijective" if bijective else "all",
-        source=Source(notes=tuple(dict.fromkeys([*notes, *ground.notes, *undefined_note(ground.undefined)]))),
+        source=Source(notes=tuple(dict.fromkeys([*notes, *ground.notes, *_notes_on_rules(ground)]))),
     )
 
 
@@ -70,6 +70,17 @@ def _declared(ground: Ground, name: str, text: str) -> list[clingo.Symbol]:
     terms = dict.fromkeys("".join(term.split()) for pool in pools for term in pool.split(";"))
     rank = {term: i for i, term in enumerate(terms)}
     return sorted(symbols, key=lambda symbol: (rank.get("".join(str(symbol).split()), len(rank)), symbol))
+
+
+def _notes_on_rules(ground: Ground) -> list[str]:
+    """Neither can hide a shortcut: the file is the whole program, and optimising would only remove solutions."""
+    notes = []
+    if ground.optimises:
+        notes.append("Weak constraints and #minimize are ignored: every stable model counts, optimal or not.")
+    if ground.undefined:
+        named = first_few([f"{atom} ({place})" for atom, place in ground.undefined.items()])
+        notes.append(f"No rule or fact defines {named}: taken as false.")
+    return notes
 
 
 def _mapping_atoms(ground: Ground, text: str) -> Atoms:

@@ -30,6 +30,11 @@ _LABELS = [
     "cost(0..1,5; 2,7; 3,free). out(P) :- READ, cost($n,P).",
     "out(N) :- N = 0..4, not digit(0,_,N), digit(0,x,V), N = V + 1.",
     "same(V,V) :- digit(0,x,V). out(U) :- READ, same(U,U), not same($v,_).",
+    "ok :- READ, #count { I : digit(0,I,$v) } = $k. out($n) :- READ, ok. out(9) :- not ok.",
+    "ban($k). ok :- ban(V), #count { I : digit(0,I,V) } = 0. out($n) :- READ, ok.",
+    "top($k). small(I) :- digit(0,I,V), top(N), V = 0..N. out($n) :- READ, small(x), small(y).",
+    "top($k). out($n) :- READ, top(N), N = #sum { V,I : digit(0,I,V), V = 1..N }.",
+    "out($n) :- READ. out(V) :- digit(0,_,V), top(N), 1..N = V. top($m).",
     "out(S) :- digit(0,x,U), S = #sum { V - U : digit(0,_,V); $k : digit(0,y,W), W != U; 2,a : not digit(0,y,U) }.",
 ]
 _CONSTRAINTS = [
@@ -80,6 +85,17 @@ def draw(random: Random) -> Program:
     return _draw(random, {})
 
 
+def draw_large(random: Random) -> tuple[list[str], str]:
+    """The inputs and the rules of a program for `out/1` that is read without grounding at the default thresholds.
+
+    Its five digits make too many mappings to try, so it is compared with clingo world by world.
+    """
+    inputs, variables = list("xyzuv"), "ABCDE"
+    read = ", ".join(f"digit(0,{name},{variable})" for name, variable in zip(inputs, variables, strict=True))
+    rules = [random.choice(_LABELS), *random.sample(_CONSTRAINTS, random.randint(0, 1))]
+    return inputs, "\n".join(GRAMMAR.fill(rule.replace("READ", read), random, variables) for rule in rules)
+
+
 def _saved(statements: list[str], random: Random) -> tuple[dict[str, str], dict[str, object]]:
     """The program as a file of its own, a script or a notebook, and the flags that this needs."""
     cells = [
@@ -109,10 +125,12 @@ def _draw(random: Random, tuning: dict[str, int], choices: bool = False, chance:
     def filled(rule: str) -> str:
         return GRAMMAR.fill(rule.replace("READ", ", ".join(atoms(variables))), random, variables)
 
-    flags = random.choice(
-        [{}, {"with_negatives": True}, {"label": ["out/0"]}, {"label": ["out/0"], "positive_only": True}]
-        + 4 * [{"label": ["out/1"]}]
-    )
+    # A flag says how training goes wherever the reader would otherwise leave that open, or refuse.
+    both = {"with_negatives": True}
+    kinds = [both, {"label": ["out/0"]} | both, {"label": ["out/1"]} | both]
+    if not chance:
+        kinds += [{}, {"label": ["out/0"], "positive_only": True}] + 3 * [{"label": ["out/1"]}]
+    flags = random.choice(kinds)
     predicate = flags.get("label", [None])[0]
     rules = {None: [], "out/0": ["out :- READ, $c."], "out/1": [random.choice(_LABELS)]}[predicate]
     if not predicate or random.random() < 0.4:
@@ -135,9 +153,15 @@ def _draw(random: Random, tuning: dict[str, int], choices: bool = False, chance:
             elif held == [] and predicate == "out/0" and not flags.get("positive_only"):
                 held = ["not out"]
             seen.update(dict.fromkeys(held or [], prod(share for _, share in outcome)))
-        return (frozenset(seen.items()) if seen or flags.get("with_negatives") else None,)
+        return (frozenset(seen.items()) if seen or flags == both else None,)
 
-    task = informative(labelled_task(types, {f"{net}_{name}": net for name, net in inputs.items()}, label))
+    slots = {f"{net}_{name}": net for name, net in inputs.items()}
+    task = informative(labelled_task(types, slots, label))
+    if flags == {"label": ["out/1"]}:  # Training shows each true answer, and asks nothing of the others.
+        held = {world: dict(seen or ()) for world, (seen,) in task.labels.items()}
+        answers = sorted(set().union(*held.values()))
+        if any(len(each) > 1 for each in held.values()):
+            task = labelled_task(types, slots, lambda world: tuple(held[world].get(answer) for answer in answers))
     if predicate == "out/0" and not any("out" in dict(seen or ()) for (seen,) in task.labels.values()):
         raise Redraw  # A label that is never derived is refused.
     files, more = _saved([*networks, *random_rules, *rules], random)

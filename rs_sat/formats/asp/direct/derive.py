@@ -58,8 +58,11 @@ class _Match(NamedTuple):
     instances: int = 1
 
     def extended(self, binding: Mapping[Name, Known], conditions: Sequence[Expr], times: int = 1) -> Iterator[_Match]:
+        """A variable that already has a value keeps it, and the new value has to equal it."""
+        same = [compare(_EQUAL, self.binding[name], value) for name, value in binding.items() if name in self.binding]
+        conditions = [*conditions, *same]
         if ops.FALSE not in conditions:
-            yield _Match({**self.binding, **binding}, (*self.conditions, *conditions), self.instances * times)
+            yield _Match({**binding, **self.binding}, (*self.conditions, *conditions), self.instances * times)
 
 
 class Derivation:
@@ -197,6 +200,11 @@ class Derivation:
                 first, last = (evaluate(term, binding, defined) for term in (low, high))
                 if not (isinstance(first, Expr) and isinstance(last, Expr) and is_fixed(first) and is_fixed(last)):
                     raise GaveUp
+                if name in binding:
+                    above = compare(ComparisonOperator.LessEqual, first, binding[name])
+                    below = compare(ComparisonOperator.LessEqual, binding[name], last)
+                    yield from match.extended({}, [*defined, above, below])
+                    return
                 for number in range(first.data, last.data + 1):
                     self._step()
                     yield from match.extended({name: ops.const(number)}, defined)

@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import clingo
+
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
+from rs_sat.formats.asp.direct.check import agrees_with_clingo
 from rs_sat.formats.asp.direct.derive import Atoms, Derivation
 from rs_sat.formats.asp.direct.syntax import Predicate
 from rs_sat.formats.asp.direct.terms import Known, is_fixed, known, symbol_of
 from rs_sat.formats.asp.grounding import Ground, values_of
-from rs_sat.formats.asp.labels import ANY, Example, Goal, Supervision, fresh, identifier, several_note
+from rs_sat.formats.asp.labels import ANY, Example, Goal, Observed, Supervision, fresh, identifier
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable
 
 
 class DirectExample(Example):
-    """Gives up unless some rule that the labels or the constraints need would ground to many instances."""
+    """Gives up unless some rule that the labels or the constraints need would ground to many instances.
+
+    It also gives up if clingo finds other atoms on a sample of worlds.
+    """
 
     def __init__(
         self,
@@ -33,9 +39,10 @@ class DirectExample(Example):
         if derivation.instances_bound < tuning.GROUNDED_INSTANCES:
             raise GaveUp
         self._solvable = ops.not_(derivation.broken())
-        for flag in flags:
-            self._atoms(self._goal(flag))
+        derived = {goal: self._atoms(goal) for goal in map(self._goal, flags)}
         if derivation.most_instances < tuning.GROUNDED_INSTANCES:
+            raise GaveUp
+        if not agrees_with_clingo(ground, slots, networks, self._solvable, derived):
             raise GaveUp
 
     def _atoms(self, goal: Goal) -> Atoms:
@@ -55,20 +62,22 @@ class DirectExample(Example):
         computed = [i for i, column in enumerate(columns) if not all(map(is_fixed, column))] or [goal.arity - 1]
         varying = [i for i, column in enumerate(columns) if len(set(column)) > 1 or not is_fixed(column[0])]
         if values := self._single(goal.name, atoms, varying or computed, solvable):
-            return Supervision(values, derived)
-        families: dict[tuple[object, ...], Atoms] = defaultdict(dict)
+            return Supervision([each._replace(when=ops.TRUE) for each in values], derived)
+        families: dict[tuple[clingo.Symbol | None, ...], Atoms] = defaultdict(dict)
         for arguments, condition in atoms.items():
-            key = tuple(symbol_of(value) for i, value in enumerate(arguments) if i not in computed)
+            key = tuple(None if i in computed else symbol_of(value) for i, value in enumerate(arguments))
             families[key][arguments] = condition
-        found = [self._single(identifier(goal.name, *key), each, computed, solvable) for key, each in families.items()]
-        if not all(found):
-            raise GaveUp
-        fullest = max(atoms, key=lambda arguments: len(set(arguments)))
-        template = [f"L{i}" if i in computed else str(symbol_of(value)) for i, value in enumerate(fullest)]
-        note = several_note(goal.flag, f"{goal.name}({','.join(template)})")
-        return Supervision([value for each in found for value in each], derived, (note,))
+        for key, family in families.items():
+            name = identifier(goal.name, *[term for term in key if term is not None])
+            found = self._single(name, family, computed, solvable)
+            if not found:
+                raise GaveUp
+            if len(family) == 1:
+                key = tuple(symbol_of(value) if is_fixed(value) else None for value in next(iter(family)))
+            values += [each._replace(arguments=key) for each in found]
+        return Supervision(values, derived)
 
-    def _single(self, name: str, atoms: Atoms, columns: Sequence[int], solvable: Expr) -> list[tuple[str, Expr]]:
+    def _single(self, name: str, atoms: Atoms, columns: Sequence[int], solvable: Expr) -> list[Observed]:
         """These arguments of the atom that holds. The list is empty if atoms that differ in them can hold at once."""
         some, found = self._simplified(ops.and_(solvable, ops.or_(*atoms.values()))), []
         for column in columns:
@@ -79,7 +88,8 @@ class DirectExample(Example):
             clash = ops.or_(*[ops.and_(c, ops.ne(o, value)) for o, c in zip(options, atoms.values(), strict=True)])
             if clash is not ops.FALSE and find_world(self._slots, [solvable, clash]) is not None:
                 return []
-            found.append((f"{name}_{column + 1}" if columns[1:] else name, ops.ite(some, value, ops.const(nothing))))
+            title = f"{name}_{column + 1}" if columns[1:] else name
+            found.append(Observed(title, ops.ite(some, value, ops.const(nothing)), some))
         return found
 
 
