@@ -79,7 +79,7 @@ class _Forked:
 
         idle = psutil.Process(self._keeper)
         # The keeper is an idle copy of its parent, so its size is what the worker inherited.
-        return _resident(idle.children(recursive=True)) - int(idle.memory_info().rss)
+        return _resident(idle.children(recursive=True), inherited=idle.memory_info().rss)
 
 
 class _Spawned:
@@ -103,7 +103,7 @@ class _Spawned:
         import psutil
 
         worker = psutil.Process(self._worker.pid)
-        return _resident([worker, *worker.children(recursive=True)])
+        return _resident([worker, *worker.children(recursive=True)], inherited=0)
 
 
 def _track(pid: int, leash: Channel) -> None:
@@ -121,12 +121,23 @@ def _track(pid: int, leash: Channel) -> None:
             process.kill()
 
 
-def _resident(processes: list[Any]) -> int:
+def _resident(processes: list[Any], inherited: int) -> int:
     """Adds up the bytes of the worker, which comes first, and the bytes that the others do not share with it."""
     import psutil
 
     total = 0
     for process in processes:
-        with suppress(psutil.Error):
-            total += process.memory_info().rss if process is processes[0] else process.memory_full_info().uss
+        with suppress(psutil.Error):  # it may end while it is measured
+            unshared = None if process is processes[0] else _unshared(process)
+            total += max(0, process.memory_info().rss - inherited) if unshared is None else unshared
     return total
+
+
+def _unshared(process: Any) -> int | None:
+    """None where the system does not tell: macOS tells only root, and the BSDs have no such figure."""
+    import psutil
+
+    try:
+        return getattr(process.memory_full_info(), "uss", None)
+    except psutil.AccessDenied:
+        return None

@@ -215,6 +215,26 @@ def test_the_memory_limit_covers_grandchildren(either_fork):
     assert (run.wait(), run.stopped) == ("so far", "memory")
 
 
+@pytest.fixture
+def as_on_macos(monkeypatch):
+    def refuse(process):
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", refuse)
+
+
+def test_the_memory_limit_covers_grandchildren_whose_unshared_memory_is_secret(as_on_macos):
+    run = Run(hog_in_a_child, limits=Limits(seconds=30, megabytes=100))
+    assert (run.wait(), run.stopped) == ("so far", "memory")
+
+
+def test_grandchildren_are_not_charged_for_the_callers_memory_then(as_on_macos):
+    ballast = b"x" * (200 << 20)
+    run = Run(hang_with_children, limits=Limits(seconds=1, megabytes=100))
+    run.wait()
+    assert run.stopped == "time" and ballast
+
+
 def test_the_callers_own_memory_does_not_count():
     ballast = b"x" * (200 << 20)
     run = Run(lambda job: time.sleep(0.3) or len(ballast), limits=Limits(megabytes=100))
