@@ -5,13 +5,15 @@ OxiDD starts threads, so only a process that forks no other should use this.
 
 from __future__ import annotations
 
+import operator
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import combinations, product
-from operator import and_, or_, xor
 from typing import Any
 
 from oxidd.bcdd import BCDDFunction as Bdd, BCDDManager
+from oxidd.util import DDMemoryError
 
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
@@ -21,6 +23,34 @@ from rs_sat.model.expr import MEANING, Expr, Op, Value, Variable, postorder
 
 Cases = dict[Value, Bdd]
 """A quantity: for each value that it can have, the condition that it has it. Exactly one of them holds."""
+
+_STACK_BYTES = 2**26  # OxiDD's own choice is a gigabyte, and it panics where the address space is limited to less.
+_FULL = 0.9  # With this share of the nodes still in use, nearly all the time would go into collecting garbage.
+
+
+def _collecting(operation: Callable[..., Bdd]) -> Callable[..., Bdd]:
+    """The operation, tried again once the garbage is gone. OxiDD counts dead nodes against its capacity."""
+
+    def tried_twice(first: Bdd, *others: object) -> Bdd:
+        try:
+            return operation(first, *others)
+        except DDMemoryError:
+            manager = first.manager
+            manager.add_vars(0)  # This waits for any collection of OxiDD's own, during which `gc` would do nothing.
+            manager.gc()
+            if manager.num_inner_nodes() > _FULL * tuning.BINARY_DIAGRAM_NODES:
+                raise
+            return operation(first, *others)
+
+    return tried_twice
+
+
+# Use these in place of the operators and methods of a diagram. Negation makes no node, so `~` is safe.
+and_ = _collecting(operator.and_)
+or_ = _collecting(operator.or_)
+xor = _collecting(operator.xor)
+exists = _collecting(Bdd.exists)
+apply_forall = _collecting(Bdd.apply_forall)
 
 _FOLDS: dict[Op, Callable[[Any, Any], Any]] = {Op.PRODUCT: lambda a, b: a * b, Op.MIN: min, Op.MAX: max}
 _CONNECTIVES: dict[Op, Callable[[Bdd, Bdd], Bdd]] = {Op.AND: and_, Op.OR: or_, Op.XOR: xor}
@@ -87,7 +117,7 @@ class Circuits:
             self._budget.spend(1)
             if (when := reduce(and_, [when for _, when in case])).satisfiable():
                 value = function(*[value for value, _ in case])
-                found[value] = found[value] | when if value in found else when
+                found[value] = or_(found[value], when) if value in found else when
         return found
 
 
@@ -101,7 +131,8 @@ def selected(index: Cases, options: Mapping[Any, Cases], budget: Budget) -> Case
     for key, chosen in index.items():
         budget.spend(len(options[key]))
         for value, when in options[key].items():
-            found[value] = found[value] | (chosen & when) if value in found else chosen & when
+            both = and_(chosen, when)
+            found[value] = or_(found[value], both) if value in found else both
     return found
 
 
@@ -110,11 +141,12 @@ def conjunction(manager: BCDDManager, parts: Sequence[Bdd]) -> Bdd:
     by_level: dict[int, Bdd] = {}
     for part in parts:
         level = part.node_level() or 0
-        by_level[level] = by_level.get(level, part) & part
+        by_level[level] = and_(by_level.get(level, part), part)
     return reduce(and_, [by_level[level] for level in sorted(by_level, reverse=True)], manager.true())
 
 
 def new_manager() -> BCDDManager:
+    os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_BYTES))
     return BCDDManager(tuning.BINARY_DIAGRAM_NODES, tuning.BINARY_DIAGRAM_NODES // 8, 1)
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 from math import log2
-from operator import and_
 
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
@@ -61,7 +60,18 @@ def valid_diagram(lowering: Lowering, job: Job) -> Diagram:
 def _quantified(lowering: TaskLowering) -> Diagram:
     from oxidd.util import BooleanOperator
 
-    from rs_sat.diagrams.binary import Cases, Circuits, Unknown, conjunction, layered, new_manager, selected
+    from rs_sat.diagrams.binary import (
+        Cases,
+        Circuits,
+        Unknown,
+        and_,
+        apply_forall,
+        conjunction,
+        exists,
+        layered,
+        new_manager,
+        selected,
+    )
 
     knowledge, layout, manager = lowering.knowledge, lowering.layout, new_manager()
     budget, slots, outputs = Budget(tuning.QUANTIFY_OPERATIONS), dict[int, Unknown](), dict[int, Unknown]()
@@ -82,13 +92,13 @@ def _quantified(lowering: TaskLowering) -> Diagram:
     demands = [mapping.holds(condition) for condition in _strict_conditions(lowering)]
     for label, when in zip(knowledge.labels, knowledge.whens, strict=True):
         for value, has_value in true.cases(label).items():
-            if (region := support & true.holds(when) & has_value).satisfiable():
+            if (region := reduce(and_, [support, true.holds(when), has_value])).satisfiable():
                 # Each part of a conjunction reads few slots, and sees only what the region says of those.
                 for part in conjuncts([ops.eq(label, ops.const(value))]):
                     read = reduce(and_, [slots[slot].bits for slot in indices(part.scope)], manager.true())
-                    seen = region.exists(world_bits.exists(read))
-                    demands.append(seen.apply_forall(BooleanOperator.IMP, predicted.holds(part), read))
-    valid &= conjunction(manager, demands)
+                    seen = exists(region, exists(world_bits, read))
+                    demands.append(apply_forall(seen, BooleanOperator.IMP, predicted.holds(part), read))
+    valid = and_(valid, conjunction(manager, demands))
     return layered(valid, [(layout.outputs[index], unknown) for index, unknown in outputs.items()], budget)
 
 
