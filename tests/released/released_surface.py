@@ -15,48 +15,20 @@ import httpx
 import rs_sat
 
 HERE = Path(__file__).parent
-STORED = HERE / "stored"
-SMALL = "stored/task.yaml"
-RUNS = [
-    f"show {SMALL}",
-    f"verify {SMALL}",
-    "verify stored/repaired.yaml",
-    "verify stored/invalid.yaml",
-    f"count {SMALL}",
-    "count four-node",
-    "count parity-3 --architecture joint",
-    f"count {SMALL} --method approxmc",
-    f"count {SMALL} --method enumerate --cap 1",
-    "count absent.yaml",
-    f"count {SMALL} --no-such-flag",
-    f"enumerate {SMALL} --cap 1",
-    f"repair {SMALL}",
-    f"repair {SMALL} --by examples",
-    f"analyse {SMALL}",
-    f"labels {SMALL}",
-    f"diagnose {SMALL} stored/predictions.csv",
-    f"compare {SMALL}",
-    f"report {SMALL} -o OUT/report.html",
-    f"sweep {SMALL} --sizes 2,all --workers 1 --plot none -o OUT/sweep.csv",
-    f"export {SMALL} --to dimacs",
-    "instances",
-]
-SWEEPS = {
-    "sweep-count.csv": "task.yaml --sizes 2,50%,all --annotations 0,1 --seeds 3",
-    "sweep-repair.csv": "task.yaml --run repair --strategy minimum --by pins --sizes 2,all --seeds 0,1",
-    "sweep-unlabelled.csv": "unlabelled.pl --query gap(x,y,L) --sizes 2,all --seeds 0,1",
-}
+RELEASES = [HERE / "0.1.0", HERE / "b5749fe"]  # The oldest comes first.
+NEWEST = RELEASES[-1]
+STORED = NEWEST / "stored"
 
 
-def command(*words, cwd=HERE, **variables):
+def command(*words, cwd=NEWEST, **variables):
     line = [sys.executable, "-m", "rs_sat", *map(str, words)]
     return subprocess.run(
         line, cwd=cwd, env=os.environ | variables, input="", capture_output=True, text=True, timeout=300
     )
 
 
-def sweep(name, output):
-    return command("sweep", *SWEEPS[name].split(), "--workers=1", "--plot=none", "--json", "-o", output, cwd=STORED)
+def sweep(stored, line, output):
+    return command("sweep", *line.split(), "--workers=1", "--plot=none", "--json", "-o", output, cwd=stored)
 
 
 def job(url, id, until=("done", "failed", "cancelled")):
@@ -92,7 +64,7 @@ def python_facts():
         yield from (f"{name} is a kind of {base}" for base in bases)
         if name in ("Problem", "Task"):  # results are made by rs_sat alone
             yield from _signature(name, found)
-    task = rs_sat.load(HERE / SMALL)
+    task = rs_sat.load(STORED / "task.yaml")
     yield from _members("Task.source", type(task.source))
     try:
         rs_sat.load(HERE / "absent.yaml")
@@ -101,6 +73,7 @@ def python_facts():
         yield from _members("InputError.location", type(error.location))
     for function in (rs_sat.count_solutions, rs_sat.find_repair, rs_sat.analyse, rs_sat.plan_labels, rs_sat.compare):
         yield from _parts(f"{function.__name__}()", function(task))
+    yield from _parts("risk()", rs_sat.risk(STORED / "noisy.yaml"))
 
 
 def _is_public(kind):
@@ -166,8 +139,9 @@ def _flags(name, help):
 def answer_facts(run, folder):
     ended = command(*[word.replace("OUT", str(folder)) for word in run.split()], "--json")
     yield f"{run}: exits with {ended.returncode}"
-    if ended.stdout:
-        yield from json_facts(f"{run}: $", json.loads(ended.stdout))
+    for line in ended.stdout.splitlines() if run.startswith(("enumerate", "sample")) else [ended.stdout]:
+        if line:
+            yield from json_facts(f"{run}: $", json.loads(line))
 
 
 def service_facts(url):
@@ -181,11 +155,19 @@ def service_facts(url):
     yield from (f"{name} is an instance" for name in httpx.get(f"{url}/v1/instances").json())
     files = {name: (STORED / name).read_text() for name in ("task.yaml", "predictions.csv")}
     jobs = {name: {} for name in ("show", "verify", "count", "enumerate", "repair", "analyse", "labels", "compare")}
-    jobs |= {"report": {}, "export": {"to": "yaml"}, "diagnose": {"predictions": "predictions.csv"}, "absent": {}}
+    jobs |= {"risk": {}, "sample": {}, "report": {}}
+    jobs |= {"export": {"to": "yaml"}, "diagnose": {"predictions": "predictions.csv"}, "absent": {}}
     for name, options in jobs.items():
         body = {"command": name, "input": "task.yaml", "files": files, "options": options}
         answer = httpx.post(f"{url}/v1/jobs", json=body)
         yield from json_facts(f"POST {name} answers {answer.status_code}: $", answer.json())
         if answer.is_success:
             yield from json_facts(f"GET {name}: $", job(url, answer.json()["id"]))
-            yield f"DELETE {name} leaves it {httpx.delete(url + answer.headers['location']).json()['state']}"
+            place = url + answer.headers["location"]
+            yield f"DELETE {name} leaves it {httpx.delete(place).json()['state']}"
+    yield from json_facts("GET the request: $", httpx.get(f"{place}/request").json())
+    yield from json_facts("GET /v1/jobs: $", httpx.get(f"{url}/v1/jobs").json())
+    yield f"DELETE the record answers {httpx.delete(f'{place}/record').status_code}"
+    yield from json_facts("GET /v1/commands: $", httpx.get(f"{url}/v1/commands").json())
+    detected = httpx.post(f"{url}/v1/detect", json={"input": "task.yaml", "files": files})
+    yield from json_facts("POST /v1/detect: $", detected.json())

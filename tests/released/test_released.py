@@ -1,4 +1,4 @@
-"""Programs written against release 0.1.0 keep working, and what it stored still opens."""
+"""Programs written against a release keep working, and what a release stored still opens."""
 
 import json
 import os
@@ -10,14 +10,29 @@ import sys
 
 import pytest
 import released_surface as surface
-from released_surface import HERE, STORED, command, job
+from released_surface import RELEASES, command, job
 from serving import server
 
 import rs_sat
 
 
+def recorded(name):
+    """The facts of all releases together, since every one of them must still hold."""
+    return {line for release in RELEASES for line in (release / "facts" / f"{name}.txt").read_text().splitlines()}
+
+
+def listed_in(index, prefix=""):
+    """The path of each stored file that a release's index names, with what the index says of it."""
+    return [
+        pytest.param(release / "stored" / name, value, id=f"{release.name}/{name}")
+        for release in RELEASES
+        for name, value in json.loads((release / "stored" / index).read_text()).items()
+        if name.startswith(prefix)
+    ]
+
+
 def assert_kept(name, facts, prefix=""):
-    released = {line for line in (HERE / "facts" / f"{name}.txt").read_text().splitlines() if line.startswith(prefix)}
+    released = {line for line in recorded(name) if line.startswith(prefix)}
     assert released
     lost = sorted(released - set(facts))
     assert not lost, "These no longer hold:\n" + "\n".join(lost)
@@ -31,7 +46,7 @@ def test_the_commands_keep_their_flags():
     assert_kept("flags", surface.flag_facts())
 
 
-@pytest.mark.parametrize("run", surface.RUNS)
+@pytest.mark.parametrize("run", sorted({line.split(": ")[0] for line in recorded("answers")}))
 def test_a_command_keeps_its_exit_code_and_json_keys(run, tmp_path):
     assert_kept("answers", surface.answer_facts(run, tmp_path), prefix=f"{run}: ")
 
@@ -73,25 +88,25 @@ def test_the_imports_of_a_worker_would_be_seen():
     assert "clingo" in heavy_imports("show stored/unlabelled.lp --label gap/1")
 
 
-@pytest.mark.parametrize(("name", "valid"), json.loads((STORED / "valid.json").read_text()).items())
-def test_a_written_task_keeps_its_count(name, valid, tmp_path):
-    assert rs_sat.count_solutions(STORED / name).valid == int(valid)
-    command("export", STORED / name, "--to", "yaml", "-o", tmp_path / name).check_returncode()
-    assert rs_sat.count_solutions(tmp_path / name).valid == int(valid)
+@pytest.mark.parametrize(("path", "valid"), listed_in("valid.json"))
+def test_a_stored_file_keeps_its_count(path, valid, tmp_path):
+    assert rs_sat.count_solutions(path).valid == int(valid)
+    (tmp_path / path.name).write_text(rs_sat.export(path))
+    assert rs_sat.count_solutions(tmp_path / path.name).valid == int(valid)
 
 
-@pytest.mark.parametrize("name", ["repaired.yaml", "repaired-by-annotations.yaml"])
-def test_a_repaired_task_stays_shortcut_free(name):
-    assert rs_sat.verify(STORED / name).status == "shortcut-free"
+@pytest.mark.parametrize(("path", "valid"), listed_in("valid.json", prefix="repaired"))
+def test_a_repaired_file_stays_shortcut_free(path, valid):
+    assert rs_sat.verify(path).status == "shortcut-free"
 
 
-@pytest.mark.parametrize("name", surface.SWEEPS)
-def test_a_half_finished_sweep_resumes(name, tmp_path):
-    shutil.copy(STORED / name, tmp_path)
-    ended = surface.sweep(name, tmp_path / name)
+@pytest.mark.parametrize(("path", "line"), listed_in("sweeps.json"))
+def test_a_half_finished_sweep_resumes(path, line, tmp_path):
+    shutil.copy(path, tmp_path)
+    ended = surface.sweep(path.parent, line, tmp_path / path.name)
     assert ended.returncode == 0, ended.stderr
-    assert json.loads(ended.stdout)["resumed"] == (STORED / name).read_text().count("\n") - 1
-    assert (tmp_path / name).read_text() == (STORED / f"finished-{name}").read_text()
+    assert json.loads(ended.stdout)["resumed"] == path.read_text().count("\n") - 1
+    assert (tmp_path / path.name).read_text() == path.with_name(f"finished-{path.name}").read_text()
 
 
 @pytest.mark.parametrize(
@@ -99,19 +114,20 @@ def test_a_half_finished_sweep_resumes(name, tmp_path):
     [("neurasp", "large.lp", {"label": "s/1"}), ("deepproblog", "large.pl", {"query": "rest([a,b,c,d,e,f,g],L)"})],
 )
 def test_a_sweep_resumes_though_its_program_is_no_longer_grounded(name, program, flags, tmp_path):
-    stored = STORED / f"sweep-large-{name}.csv"
+    stored = RELEASES[0] / "stored" / f"sweep-large-{name}.csv"
     shutil.copy(stored, path := tmp_path / "sweep.csv")
-    assert rs_sat.sweep(STORED / program, path, sizes=[1, 2, 3], workers=1, **flags).resumed == 2
+    assert rs_sat.sweep(stored.with_name(program), path, sizes=[1, 2, 3], workers=1, **flags).resumed == 2
     before, after = ([line.rsplit(",", 1) for line in file.read_text().splitlines()[1:]] for file in (stored, path))
     assert [row for row, _ in after[:2]] == [row for row, _ in before]
     assert {stamp for _, stamp in after} == {after[2][1]} != {before[0][1]}
     with pytest.raises(rs_sat.InputError, match="another input"):
-        rs_sat.sweep(STORED / program, path, sizes=[1], workers=1, mappings="bijective", **flags)
+        rs_sat.sweep(stored.with_name(program), path, sizes=[1], workers=1, mappings="bijective", **flags)
 
 
-def test_a_database_of_schema_1_keeps_its_ended_jobs_and_runs_the_others(tmp_path):
-    shutil.copy(STORED / "jobs.sqlite", tmp_path)
-    before = json.loads((STORED / "jobs.json").read_text())
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_a_database_keeps_its_ended_jobs_and_runs_the_others(release, tmp_path):
+    shutil.copy(release / "stored" / "jobs.sqlite", tmp_path)
+    before = json.loads((release / "stored" / "jobs.json").read_text())
     with server(tmp_path) as running:
         after = {state: job(running.url, status["id"]) for state, status in before.items()}
     for state in ("done", "failed", "cancelled"):

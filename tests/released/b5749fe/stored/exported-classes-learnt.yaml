@@ -1,0 +1,19 @@
+# The table has 3 classes (cat to duck) by 4 concepts (furry to flies).
+format: 1
+slots:
+  furry: bool
+  swims: bool
+  barks: bool
+  flies: bool
+classes:
+  cat: [1, 0, 0, 0]
+  dog: [1, 1, 1, 0]
+  duck: [0, 1, 0, 1]
+match: exact
+architecture: per-slot
+mappings: all
+label_layer: learnt
+support:
+  - {world: [1, 0, 0, 0], count: 60}
+  - {world: [1, 1, 1, 0], count: 38}
+  - {world: [0, 1, 0, 1], count: 2}

@@ -1,0 +1,4 @@
+types: {digit: 0..2}
+slots: {a: digit, b: digit}
+label: (a + b) % 2
+label_layer: learnt

@@ -1,0 +1,12 @@
+format: 1
+types:
+  digit: 0..2
+slots:
+  a: digit
+  b: digit
+label: (a + b) % 2
+architecture: shared
+mappings: all
+label_layer: learnt
+pins: ["digit(0)", "digit(2)"]
+support: all
