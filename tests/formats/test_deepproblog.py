@@ -187,9 +187,11 @@ def test_random_tables(read, seeds, monkeypatch, diagrams):
         task = read(rules, "q(L)")
         assert table(task) == labels
         assert valid(task) == brute_force(2, lambda *g, labels=labels: labels[g])
-        several = read(rules + "q(other) :- d(a,0).", "q(L)")
+        several = read(rules + "q(other) :- d(a,0).", "q(L)", with_negatives=True)
         sets = {g: {y, "other" if g[0] == 0 else None} - {None} for g, y in labels.items()}
         assert valid(several) == brute_force(2, lambda *g, sets=sets: sets[g] or None)
+        keeping = [m for m in product(range(3), repeat=3) if all(sets[a, b] <= sets[m[a], m[b]] for a, b in sets)]
+        assert valid(read(rules + "q(other) :- d(a,0).", "q(L)")) == len(keeping)
 
 
 def test_a_deep_graph(read):
@@ -234,7 +236,7 @@ def test_notes(read):
     assert "both 1 and 1.0" in notes(read(mixed, "q(L)"))
     assert "Line 3 matches an integer with an equal float" in notes(read(mixed, "q(1)"))
     task = read(EYE + DIGIT, "d(a,L)")
-    assert "No query calls mnist" in notes(task)
+    assert "mnist, which no query calls" in task.source.open[0].assumed
     assert list(task.types) == ["eye"]
 
 

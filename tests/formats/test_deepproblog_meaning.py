@@ -50,8 +50,8 @@ def brute_force(slots, label):
     return sum(all(label(*[m[v] for v in g]) == label(*g) for g in worlds) for m in product(range(3), repeat=3))
 
 
-def test_several_answers_are_their_set(read):
-    task = read(BOTH, "q(L)")
+def test_with_negatives_several_answers_are_their_set(read):
+    task = read(BOTH, "q(L)", with_negatives=True)
     assert labels(task)[:4] == ["0", "{0, 1}", "{0, 2}", "{0, 1}"]
     assert "their set" in " ".join(task.source.notes)
 
@@ -102,6 +102,7 @@ def test_a_random_start_is_no_special_value(read):
     [
         (SLIP, "a,label\n0,0\n0,1\n1,1.0\n", "a,label\n0,2\n"),
         (BOTH, 'a,b,label\n0,1,"{1, 0}"\n0,2,0 2\n1,2,"[1,2]"\n1,1,1\n', "a,b,label\n0,1,1\n"),
+        (BOTH, "a,b,q\n0,2,0 2\n1,1,1\n", "a,b,q\n1,1,2\n"),
     ],
 )
 def test_a_table_shows_a_drawn_answer_or_the_whole_set(read, tmp_path, text, right, wrong):
@@ -146,9 +147,15 @@ def test_a_table_from_true_queries(read, tmp_path):
     assert valid(problem) == valid(registry.load(tmp_path / "problem.yaml")) == 4
 
 
-def test_unreached_entries_get_a_warning(read):
-    notes = " ".join(read(KEEP, "max(1,2,2)", "max(2,1,2)", positive_only=True).source.notes)
-    assert "reach only 2 of the 4 combinations" in notes
+@pytest.mark.parametrize(
+    "intended",
+    [None, "second,first", "first,second,first,first", "judge(A,B,first) :- A > B. judge(A,B,second) :- A < B."],
+)
+def test_unreached_entries_are_free(read, intended):
+    problem = read(KEEP, "max(1,2,2)", "max(2,1,2)", positive_only=True, intended=intended)
+    assert [output.name for output in problem.outputs] == ["judge(1,1)", "judge(1,2)", "judge(2,1)", "judge(2,2)"]
+    assert problem.intended[1:3] == ("second", "first")
+    assert valid(problem) == 4
 
 
 def test_a_table_behind_tensors(read):

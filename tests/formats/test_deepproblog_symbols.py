@@ -13,6 +13,7 @@ from rs_sat import count_solutions
 from rs_sat.errors import InputError
 from rs_sat.formats import registry
 from rs_sat.formats.deepproblog.grounding import Grounder
+from rs_sat.formats.deepproblog.symbolic.check import Check
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Op
 from rs_sat.model.ops import TRUE
@@ -53,9 +54,15 @@ BODIES = [
 def read(tmp_path):
     def read(text, query):
         (tmp_path / "program.pl").write_text(text)
-        return registry.load(tmp_path / "program.pl", query=[query])
+        return registry.load(tmp_path / "program.pl", query=[query], with_negatives=True)
 
     return read
+
+
+@pytest.fixture(autouse=True)
+def no_fallback(monkeypatch):
+    """A run that differs from ProbLog fails the test, since the fallback would hide its fault."""
+    monkeypatch.setattr(Check, "_expect", lambda _, agreed: agreed or pytest.fail("the run differs from ProbLog"))
 
 
 @pytest.fixture

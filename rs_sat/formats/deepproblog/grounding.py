@@ -1,6 +1,6 @@
 """The labels of a query and their conditions, as they are in training, where the label is bound.
 
-Each query is first run on symbols, and where that gives up, ProbLog grounds it value by value.
+Each query is first run on symbols. Where that gives up or fails its check, ProbLog grounds it value by value.
 """
 
 from __future__ import annotations
@@ -29,10 +29,12 @@ from rs_sat.formats.deepproblog.symbolic.answers import (
     by_values,
     label_sets,
 )
+from rs_sat.formats.deepproblog.symbolic.check import Check
 from rs_sat.formats.deepproblog.symbolic.interpreter import Answer, Interpreter
 from rs_sat.formats.deepproblog.symbolic.terms import symbols_in
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.rewrite import substitute
 
@@ -48,8 +50,10 @@ class Grounder:
         self.program, engine = program, Engine(program)
         self.slots = Slots(program)
         self.notes: list[str] = []
+        self.open: list[Assumption] = []
         with engine.explaining("while loading the program"):
             self._database = engine.prepare(program.rules)
+        self._check = Check(program, self._database, self._atom)
         self._free_runs: dict[str, tuple[Interpreter, list[Answer]] | None] = {}
 
     def computed(self, query: Query) -> Computed | None:
@@ -62,15 +66,17 @@ class Grounder:
             return None
         with suppress(GaveUp):
             if run.engine.doubt:
-                label = as_table(accepted_sets(run, query, label_sets(answers, run.budget)), query, self.notes)
+                sets = accepted_sets(run, query, label_sets(answers, run.budget))
+                self._check.accepted(run, query, sets)
+                label = as_table(sets, query, self.notes)
                 self.notes.append(
                     f"{_line(run.engine.doubted)} asks whether a variable is bound. Every label that {query.text} has "
                     "when left free was checked with the label bound. To try others, list them with --label-values."
                 )
             else:
                 label = as_integer(run, answers) or as_table(label_sets(answers, run.budget), query, self.notes)
-            value, derived = self._adopted(run, [label.value, label.derived])
-            return label._replace(value=value, derived=derived)
+            value, derived, *nested = self._adopted(run, [label.value, label.derived, *label.nested.values()])
+            return label._replace(value=value, derived=derived, nested=dict(zip(label.nested, nested, strict=True)))
         return None
 
     def cases(self, query: Query, given: Sequence[Term] | None) -> dict[Value, Expr]:
@@ -88,13 +94,14 @@ class Grounder:
         return {value: condition for value, condition in cases.items() if value not in dropped}
 
     def _free_run(self, query: Query) -> tuple[Interpreter, list[Answer]] | None:
-        if self._on_symbols and query.text not in self._free_runs:
+        if self._on_symbols and not self._check.failed and query.text not in self._free_runs:
             self._free_runs[query.text], run = None, Interpreter(self.program, self._database, free=True)
             with suppress(GaveUp):
                 answers = run.answers(query.head.with_args(*[None] * query.head.arity))
                 if all(is_ground(*answer.args) for answer in answers):
+                    self._check.free(run, query, answers)
                     self._free_runs[query.text] = run, answers
-        return self._free_runs.get(query.text)
+        return None if self._check.failed else self._free_runs.get(query.text)
 
     def _adopted(self, run: Interpreter, expressions: Sequence[Expr]) -> list[Expr]:
         """The expressions of a run on symbols, over the slots. One that no world calls may have any value."""
@@ -163,16 +170,21 @@ class Grounder:
             sample = self._with_bound_labels(query, labels)
         self.notes.append(
             f"{_line(place)} asks whether a variable is bound. {query.text} has {len(labels)} labels when left free, "
-            f"and {len(sample)} were checked with the label bound. To bind each, list them with --label-values."
+            f"and {len(sample)} were checked with the label bound."
         )
+        if len(sample) < len(labels):
+            assumed = f"the other labels of {query.text} also hold in the same worlds whether bound or free"
+            otherwise = "some of them hold in other worlds when training binds them"
+            self.open.append(Assumption(assumed, otherwise, "list the labels with --label-values"))
         return cases | sample
 
     def _with_bound_labels(self, query: Query, labels: _Labels) -> dict[Value, Expr]:
-        if self._on_symbols:
+        if self._on_symbols and not self._check.failed:
             with suppress(GaveUp):
                 run = Interpreter(self.program, self._database, free=False)
                 proofs = [run.answers(query.head.with_args(*label)) for label in labels.values()]
                 holding = [ops.or_(*[answer.condition for answer in answers]) for answers in proofs]
+                self._check.bound(run, query, dict(zip(labels.values(), holding, strict=True)))
                 return dict(zip(labels, self._adopted(run, holding), strict=True))
         engine, graph = Engine(self.program, steps=self._steps), LogicFormula()  # The labels share their subgoals.
         found = {v: self._answers(engine, query, query.head.with_args(*label), graph) for v, label in labels.items()}

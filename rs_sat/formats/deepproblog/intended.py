@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.deepproblog.grounding import Grounder
@@ -18,7 +19,16 @@ _FLAG = Location("--intended")
 
 
 def intended_table(text: str, entries: Mapping[str, Entry], place: Location) -> list[Value]:
-    """The value of each entry."""
+    """The value of each entry. Those that no query reaches may be left out, and their first value then stands in."""
+    reached = {name: entry for name, entry in entries.items() if entry.reached}
+    if len(reached) < len(entries):
+        with suppress(InputError):
+            return _values(text, entries, place)
+    given = dict(zip(reached, _values(text, reached, place), strict=True))
+    return [given.get(name, entry.variable.domain[0]) for name, entry in entries.items()]
+
+
+def _values(text: str, entries: Mapping[str, Entry], place: Location) -> list[Value]:
     if ":-" in text or text.rstrip().endswith("."):
         words = _from_rules(text.rstrip().removesuffix(".") + " .", entries)
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -26,6 +26,16 @@ def missing_label(labels: Collection[Value]) -> Value:
     """A value beside these labels, for the worlds that have none."""
     numbers = [value for value in labels if isinstance(value, int)]
     return min(numbers, default=0) - 1 if len(numbers) == len(labels) else unused("none", set(map(str, labels)))
+
+
+def any_nested(answer_sets: Iterable[Collection[Value]]) -> bool:
+    """Whether one set that is not empty lies within another. If none does, to keep each answer is to keep the set."""
+    distinct = {frozenset(found) for found in answer_sets if found}
+    holders: dict[Value, set[frozenset[Value]]] = {}
+    for found in distinct:
+        for answer in found:
+            holders.setdefault(answer, set()).add(found)
+    return any(len(set.intersection(*[holders[answer] for answer in found])) > 1 for found in distinct)
 
 
 def close_pairs(values: Collection[Value]) -> list[tuple[Value, Value]]:

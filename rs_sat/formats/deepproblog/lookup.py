@@ -6,9 +6,8 @@ intended, so that comes from --intended or, if every query is known to be true, 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
-from math import prod
 
 from rs_sat import limits
 from rs_sat.errors import InputError
@@ -16,28 +15,27 @@ from rs_sat.formats.deepproblog.intended import intended_table
 from rs_sat.formats.deepproblog.program import Program
 from rs_sat.formats.deepproblog.shape import Answers
 from rs_sat.formats.deepproblog.slots import Calls
+from rs_sat.formats.deepproblog.training import negatives_shown
 from rs_sat.formats.logic.tables import count_worlds, size
 from rs_sat.formats.options import Options
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, Variable, variables_of
+from rs_sat.model.names import first_few
 from rs_sat.model.problem import Formula, Problem, Source
 from rs_sat.model.rewrite import substitute
 
 
-def lookup_problem(
-    program: Program, calls: Calls, answers: Sequence[Answers], options: Options, notes: list[str]
-) -> Problem:
+def lookup_problem(program: Program, calls: Calls, answers: Sequence[Answers], options: Options) -> Problem:
     """The entries come first among the outputs. A network on images adds one for each of its values, as in a Task."""
     entries = {name: entry.variable for name, entry in calls.entries.items()}
     networks = ", ".join(dict.fromkeys(entry.network for entry in calls.entries.values()))
     outputs = [Variable(index, name, entry.domain) for index, (name, entry) in enumerate(entries.items())]
     learnt = {entry.index: ops.var(output) for entry, output in zip(entries.values(), outputs, strict=True)}
-    notes.append(
-        f"Of the tables that {networks} can learn on known symbols, the answer covers the "
-        f"{len(entries):,} entries that the queries reach. Nothing constrains any other entry."
-    )
-    notes += _unreached(calls)
+    notes = [f"The lookup table of {networks} has an entry for each combination of the symbols that it reads."]
+    if free := [name for name, entry in calls.entries.items() if not entry.reached]:
+        share = f"{len(free):,} of the {len(entries):,} entries"
+        notes.append(f"No query reaches {share}, so they are free: {first_few(free)}.")
     if options.intended is None:
         constraints = _all_true(program, calls, answers, options.positive_only, learnt)
         if (table := find_world(outputs, [constraint.expr for constraint in constraints])) is None:
@@ -46,7 +44,7 @@ def lookup_problem(
             "One table that makes every query true stands in for the intended one. The verdict and the count do not "
             "depend on that choice, but examples and repairs do, so name the table with --intended before using them."
         )
-        return Problem(tuple(outputs), table, constraints, source=Source(notes=tuple(dict.fromkeys(notes))))
+        return Problem(tuple(outputs), table, constraints, source=Source(notes=tuple(notes)))
 
     intended = intended_table(options.intended, calls.entries, program.place)
     truth = {entry.index: value for entry, value in zip(entries.values(), intended, strict=True)}
@@ -57,21 +55,14 @@ def lookup_problem(
         outputs += new
         intended += slot.domain
     map_of = {slot: maps[kind] for slot, kind in zip(calls.perceived.values(), calls.types, strict=True)}
-    kept = [_keeps_label(each, truth, learnt, map_of, options.positive_only, program) for each in answers]
-    return Problem(tuple(outputs), tuple(intended), tuple(kept), source=Source(notes=tuple(dict.fromkeys(notes))))
-
-
-def _unreached(calls: Calls) -> Iterator[str]:
-    """An answer about a part of a table must not pass for one about all of it."""
-    tables: dict[tuple[str, int], list[tuple[str, ...]]] = {}
-    for entry in calls.entries.values():
-        tables.setdefault((entry.network, len(entry.inputs)), []).append(entry.inputs)
-    for (network, _), rows in tables.items():
-        if len(rows) < (combinations := prod(len(set(column)) for column in zip(*rows, strict=True))):
-            yield (
-                f"Warning: the queries reach only {len(rows):,} of the {combinations:,} combinations of the symbols "
-                f"that {network} reads. It can get all the others wrong, whatever this answer says."
-            )
+    kept, negative = [], []
+    for each in answers:
+        constraint, has_negatives = _keeps_label(each, truth, learnt, map_of, options, program)
+        kept.append(constraint)
+        if has_negatives and not options.with_negatives:
+            negative.append(each.query)
+    source = Source(notes=tuple(notes), open=(negatives_shown(negative, "unknown"),) if negative else ())
+    return Problem(tuple(outputs), tuple(intended), tuple(kept), source=source)
 
 
 def _all_true(
@@ -100,23 +91,29 @@ def _keeps_label(
     truth: Mapping[int, Value],
     learnt: Mapping[int, Expr],
     map_of: Mapping[Variable, Mapping[Value, Expr]],
-    positive: bool,
+    options: Options,
     program: Program,
-) -> Formula:
-    """The constraint that a query has the answers of the intended table, in each world where it has any."""
+) -> tuple[Formula, bool]:
+    """The constraint that a query keeps the answers of the intended table, in each world where it has any.
+
+    With it comes whether that relies on examples in which a ground query is false.
+    """
     query, numerators = answers.query, list(answers.numerators.values())
     intended = substitute(numerators, {index: ops.const(value) for index, value in truth.items()})
     seen = [slot for slot in variables_of(numerators) if slot in map_of]
     if count_worlds(seen) * size(numerators) > limits.TABLE_PROGRAM_NODES:
         cause = f"{query.text} reads both images and a lookup table, and has too many worlds to list"
         raise InputError(f"{cause}; ask about fewer images, or write the table as facts", program.place)
-    kept = []
+    only_true = bool(query.head.args) and answers.denominator == 1 and not options.with_negatives
+    kept, has_negatives = [], False
     for world in product(*[slot.domain for slot in seen]):
         values = dict(zip(seen, world, strict=True))
         label = substitute(intended, {slot.index: ops.const(value) for slot, value in values.items()})
-        if any(part.data for part in label) or not (positive or query.head.args):
+        if any(part.data for part in label) or not (options.positive_only or query.head.args):
             predicted = {**learnt, **{slot.index: map_of[slot][value] for slot, value in values.items()}}
-            kept.append(ops.and_(*map(ops.eq, substitute(numerators, predicted), label)))
+            pairs = zip(substitute(numerators, predicted), label, strict=True)
+            kept.append(ops.and_(*[ops.eq(found, part) for found, part in pairs if part.data or not only_true]))
+            has_negatives |= not query.head.args and sum(part.data for part in label) < answers.denominator
     if not kept:
         raise InputError(f"{query.text} has no answer under --intended; correct one of the two", program.place)
-    return Formula(ops.and_(*kept), location=program.place)
+    return Formula(ops.and_(*kept), location=program.place), has_negatives

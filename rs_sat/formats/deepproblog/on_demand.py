@@ -7,14 +7,16 @@ from random import Random
 from typing import Any
 
 from problog.formula import LogicFormula
-from problog.logic import Term, is_ground
+from problog.logic import is_ground
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp, InputError
-from rs_sat.formats.deepproblog.engine import Engine, Slot
+from rs_sat.formats.deepproblog.engine import Slot
 from rs_sat.formats.deepproblog.labels import label_of
-from rs_sat.formats.deepproblog.program import Program, spelling
+from rs_sat.formats.deepproblog.one_world import WorldEngine
+from rs_sat.formats.deepproblog.program import Program
 from rs_sat.formats.deepproblog.slots import Slots, word
+from rs_sat.formats.deepproblog.training import negatives_shown, shared_inputs
 from rs_sat.formats.files import File
 from rs_sat.formats.logic.chance import outcome_name
 from rs_sat.formats.options import Options
@@ -25,24 +27,16 @@ from rs_sat.model.problem import Source
 from rs_sat.model.task import Task
 
 
-class _WorldEngine(Engine):
-    """Each network gives the value at its position in `world`, or its first."""
-
-    world: dict[Slot, int]
-
-    def _slot(self, network: Term, inputs: Term, position: Term, **context: Any) -> list[tuple[Any, int]]:
-        [(args, _)] = super()._slot(network, inputs, position, **context)
-        chosen = self.world.get(Slot(spelling(network), spelling(inputs)), 0)
-        return [(args, LogicFormula.TRUE)] if chosen == int(position) else []
-
-
 class _Runner:
     """The label of the program's only query in one world, given as the values of `slots`."""
 
-    def __init__(self, file: File, queries: tuple[str, ...], positive: bool, slots: tuple[Slot, ...] = ()) -> None:
-        self._recipe, self._positive, self.slots = (file._replace(path=""), queries, positive), positive, slots
+    def __init__(
+        self, file: File, queries: tuple[str, ...], positive: bool, negatives: bool, slots: tuple[Slot, ...] = ()
+    ) -> None:
+        self._recipe = (file._replace(path=""), queries, positive, negatives)
+        self._positive, self._negatives, self.slots = positive, negatives, slots
         self.program = Program(file, queries)
-        self.engine = _WorldEngine(self.program)
+        self.engine = WorldEngine(self.program)
         self._database = self.engine.prepare(self.program.rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -65,12 +59,17 @@ class _Runner:
             raise InputError(f"an answer of {query.text} is not definite; leave out --support", self.program.place)
         if not query.head.args:
             return 1 if answers else None if self._positive else 0
-        return outcome_name({label_of(args): Fraction(1) for args, _ in answers}) if answers else None
+        labels = {label_of(args): Fraction(1) for args, _ in answers}
+        if len(labels) > 1 and not self._negatives:  # A function's labels must be kept, so a mapping could add none.
+            cause = f"{query.text} has several answers in some world, and is too large to ground"
+            remedy = "give --with-negatives if training shows the false answers too, or else leave out --support"
+            raise InputError(f"{cause}; {remedy}", self.program.place)
+        return outcome_name(labels) if labels else None
 
 
 def read_on_demand(file: File, options: Options) -> Task:
-    """Gives up on chance, on lookup tables and on tests of unbound variables, which all need the whole query."""
-    runner, random = _Runner(file, tuple(options.query), options.positive_only), Random(0)
+    """Gives up on chance, lookup tables, several answers and tests of unbound variables, which need the whole query."""
+    runner, random = _Runner(file, tuple(options.query), options.positive_only, options.with_negatives), Random(0)
     program, engine = runner.program, runner.engine
     labelled = []
     for _ in range(tuning.TRIED_WORLDS):  # The slots are whatever these worlds call.
@@ -92,8 +91,11 @@ def read_on_demand(file: File, options: Options) -> Task:
     function = LabelFunction(runner, slots, word(str(query.goal.functor), "query"), program.place)
     note = (
         f"{query.text} is too large to ground, so ProbLog runs it on the listed worlds and on what mappings make of "
-        "them. Several answers in one world are one label, their set, which assumes that training also shows which "
-        "answers are false."
+        "them."
     )
-    source = Source(notes=(*calls.notes, note))
-    return with_labelled(Task(slots, calls.types, tuple(function.labels(lambda: [example])), source=source)).widened()
+    labels = tuple(function.labels(lambda: [example]))
+    left_open = [*calls.open, *shared_inputs(calls.images, is_task=True)]
+    if not (query.head.args or options.positive_only or options.with_negatives):
+        left_open.append(negatives_shown([query], "positives", [label.name for label in labels]))
+    source = Source(notes=(*calls.notes, note), open=tuple(left_open))
+    return with_labelled(Task(slots, calls.types, labels, source=source)).widened()

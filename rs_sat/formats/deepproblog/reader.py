@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 
 from rs_sat import tuning
@@ -12,10 +13,11 @@ from rs_sat.formats.deepproblog.grounding import Grounder
 from rs_sat.formats.deepproblog.labels import missing_label, whole_floats
 from rs_sat.formats.deepproblog.lookup import lookup_problem
 from rs_sat.formats.deepproblog.on_demand import read_on_demand
-from rs_sat.formats.deepproblog.program import Program, Query
+from rs_sat.formats.deepproblog.program import Program, Query, spelling
 from rs_sat.formats.deepproblog.shape import Answers, Shape, as_diagram, shape_of
 from rs_sat.formats.deepproblog.slots import Calls, unused, word
 from rs_sat.formats.deepproblog.symbolic.answers import Computed
+from rs_sat.formats.deepproblog.training import is_tensor, negatives_shown, refuse_examples, shared_inputs
 from rs_sat.formats.files import File
 from rs_sat.formats.logic.chance import chance_note, positive_only_error, sum_out
 from rs_sat.formats.options import Options
@@ -31,7 +33,10 @@ _NO_ANSWER = Shape({}, ops.FALSE, False)
 
 
 def read(file: File, options: Options) -> Task | Problem:
+    if options.positive_only and options.with_negatives:
+        raise InputError("--positive-only and --with-negatives contradict each other; give one", Location(file.name))
     program = Program(file, options.query)
+    refuse_examples(program, is_tensor)  # This is known before grounding, which is slow on a whole data file.
     listed = options.support not in (None, "all") and not options.grounded
     if listed and len(program.queries) == 1 and options.label_values is None and options.intended is None:
         with suppress(GaveUp):
@@ -48,59 +53,77 @@ def _read_whole(program: Program, options: Options, most_steps: float) -> Task |
     grounder = Grounder(program, most_steps, on_symbols=not options.grounded)
     found = [(given is None and grounder.computed(query)) or grounder.cases(query, given) for query in program.queries]
     calls = grounder.slots.divided(options.intended)
-    notes = [*calls.notes, *grounder.notes]
+    images = {image for read in calls.images.values() for image in read}
+    refuse_examples(program, lambda term: spelling(term) in images)
+    notes: list[str] = []
     pairs = list(zip(program.queries, found, strict=True))
+    model: Task | Problem
     if calls.entries:
         cases = [(query, grounder.cases(query, given) if isinstance(each, Computed) else each) for query, each in pairs]
-        answers = [_answers(*pair, calls, program.place, notes) for pair in cases]
-        return lookup_problem(program, calls, answers, options, notes)
-    if options.intended is not None:
+        answers = [_answers(*pair, calls, options, program.place, notes) for pair in cases]
+        model = lookup_problem(program, calls, answers, options)
+    elif options.intended is not None:
         cause = "--intended names a lookup table, and no network here reads only known symbols"
         raise InputError(f"{cause}; leave it out, since each value is intended to stand for itself", program.place)
-    return _task(calls, pairs, options.positive_only, program.place, notes)
+    else:
+        model = _task(calls, pairs, options, program.place, notes)
+    notes = [*calls.notes, *grounder.notes, *notes, *model.source.notes]
+    left_open = [*model.source.open, *shared_inputs(calls.images, isinstance(model, Task)), *calls.open, *grounder.open]
+    source = model.source._replace(notes=tuple(dict.fromkeys(notes)), open=tuple(dict.fromkeys(left_open)))
+    return replace(model, source=source)
 
 
-def _answers(query: Query, cases: dict[Value, Expr], calls: Calls, place: Location, notes: list[str]) -> Answers:
+def _answers(
+    query: Query, cases: dict[Value, Expr], calls: Calls, options: Options, place: Location, notes: list[str]
+) -> Answers:
     numerators, denominator = sum_out(list(cases.values()), calls.chances, place)
     if denominator > 1:
-        notes.append(chance_note(str(query.goal.functor), calls.learnable))
+        if options.positive_only:
+            raise positive_only_error(query.text, place)
+        notes.append(chance_note(str(query.goal.functor)))
     possible = {value: share for value, share in zip(cases, numerators, strict=True) if share is not ops.FALSE}
     whole = whole_floats(query, possible, notes)
     return Answers(query, {whole.get(value, value): share for value, share in possible.items()}, denominator)
 
 
 def _task(
-    calls: Calls, found: Sequence[tuple[Query, _Found]], positive: bool, place: Location, notes: list[str]
+    calls: Calls, found: Sequence[tuple[Query, _Found]], options: Options, place: Location, notes: list[str]
 ) -> Task:
     slots = tuple(Variable(index, name, call.domain) for index, (name, call) in enumerate(calls.perceived.items()))
     named = {call.index: ops.var(slot) for call, slot in zip(calls.perceived.values(), slots, strict=True)}
     labels: dict[str, Label] = {}
     stems: set[str] = set()
     chance = False
+    ground: dict[str, Query] = {}  # by the name of the label
     for query, each in found:
         if isinstance(each, Computed):
-            value, derived = substitute([each.value, each.derived], named)
-            shape, missing, certain = as_diagram(slots, Shape({None: value}, derived, each.several)), each.missing, True
+            value, derived, *conditions = substitute([each.value, each.derived, *each.nested.values()], named)
+            nested = dict(zip(each.nested, conditions, strict=True))
+            shape = as_diagram(slots, Shape({None: value}, derived, each.several, nested))
+            missing, certain = each.missing, True
         else:
-            answers = _answers(query, each, calls, place, notes)
+            answers = _answers(query, each, calls, options, place, notes)
             cases = dict(zip(answers.numerators, substitute(list(answers.numerators.values()), named), strict=True))
             missing, certain = missing_label(cases) if query.head.args else 0, answers.denominator == 1
             shape = shape_of(slots, answers._replace(numerators=cases), missing) if cases else _NO_ANSWER
-        if positive and not certain:
-            raise positive_only_error(query.text, place)
         chance |= not certain
-        when = _supervision(query, shape, missing, certain, slots, positive, place, notes)
+        when = _supervision(query, shape, missing, certain, slots, options, place, notes)
         stems.add(stem := unused(word(str(query.goal.functor), "query"), {*stems, *labels}))
-        for answer, value in shape.parts.items():
-            name = stem if answer is None else unused(word(f"{stem} {answer}"), {*stems, *labels})
-            labels[name] = Label(name, Formula(value, location=place), None if when is ops.TRUE else Formula(when))
+        only_true = bool(shape.nested) and not options.with_negatives
+        for answer, value in (shape.nested if only_true else shape.parts).items():
+            name = stem if answer is None else unused(word(f"{stem} {answer}".replace("-", " m")), {*stems, *labels})
+            shown = value if only_true else when
+            labels[name] = Label(name, Formula(value, location=place), None if shown is ops.TRUE else Formula(shown))
+            if not (query.head.args or options.positive_only or options.with_negatives):
+                ground[name] = query
     if not slots:
         raise InputError("no query calls a network; ask for a predicate that does", place)
     support = ops.or_(*[label.when.expr if label.when else ops.TRUE for label in labels.values()])
     total = support is ops.TRUE or find_world(slots, [ops.not_(support)]) is None
     if len(found) > 1 and any(label.when for label in labels.values()):
         notes.append("Each query is a kind of example of its own, supervised wherever it has an answer.")
-    source = Source(notes=tuple(dict.fromkeys(notes)), chance=chance)
+    negatives = negatives_shown(list(ground.values()), "unknown" if chance else "positives", list(ground))
+    source = Source(open=(negatives,) if ground else (), chance=chance)
     labelled = None if total else Formula(support)
     return Task(slots, calls.types, tuple(labels.values()), source=source, labelled=labelled).widened()
 
@@ -111,12 +134,12 @@ def _supervision(
     missing: Value,
     certain: bool,
     slots: Sequence[Variable],
-    positive: bool,
+    options: Options,
     place: Location,
     notes: list[str],
 ) -> Expr:
     """The condition under which the label is supervised. It is `certain` if no chance is involved."""
-    derived = shape.derived
+    derived, positive = shape.derived, options.positive_only
     if derived is ops.FALSE or find_world(slots, [derived]) is None:
         hint = " (note that 1 and 1.0 differ in ProbLog)" if any("1.0" in note for note in notes) else ""
         remedy = "check its arguments against the rules" + (", or give --label-values" if query.head.args else "")
@@ -128,10 +151,8 @@ def _supervision(
         notes.append(f"{query.text} is supervised {reading}.")
         return derived if positive else ops.TRUE
     if shape.several and certain:
-        notes.append(
-            f"{query.text} has several answers in some worlds, and its label is their set. That assumes that training "
-            "also shows which answers are false. If it shows only true ones, there may be more shortcuts."
-        )
+        kept = "their set" if options.with_negatives else "each of them, and may add others"
+        notes.append(f"{query.text} has several answers in some worlds. A valid mapping keeps {kept}.")
     elif derived is ops.TRUE and certain:
         notes.append(f"{query.text} has one label in each world.")
     if derived is not ops.TRUE:

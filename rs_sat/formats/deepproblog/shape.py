@@ -15,6 +15,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.compile import whole_diagram
 from rs_sat.errors import GaveUp
+from rs_sat.formats.deepproblog.labels import any_nested
 from rs_sat.formats.deepproblog.program import Query
 from rs_sat.formats.logic.chance import outcome_name
 from rs_sat.formats.logic.tables import FoldedTable, count_worlds, size
@@ -39,6 +40,7 @@ class Shape(NamedTuple):
     parts: Mapping[Value | None, Expr]
     derived: Expr  # the condition that there is an answer
     several: bool  # whether some world has more than one
+    nested: Mapping[Value, Expr] = {}  # the condition of each answer, if one world's may be a part of another's
 
 
 def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Shape:
@@ -60,7 +62,9 @@ def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Sha
         label = (all(holding) and folded.as_sum(leaves)) or folded.as_choices(leaves)
         if size([label]) <= tuning.LABEL_DIAGRAM_GROWTH * gates:
             derived = folded.as_choices(int(bool(found)) for found in holding)
-            return Shape({None: label}, derived, any(len(found) > 1 for found in holding))
+            answers_apart = cases if whole == 1 and any_nested(holding) else {}
+            nested = {v: folded.as_choices(int(v in found) for found in holding) for v in answers_apart}
+            return Shape({None: label}, derived, any(len(found) > 1 for found in holding), nested)
     return _from_gates(slots, answers, default)
 
 
@@ -85,6 +89,6 @@ def _from_gates(slots: Sequence[Variable], answers: Answers, default: Value) -> 
     if find_world(slots, [ops.not_(derived)]) is None:
         derived, values[0] = ops.TRUE, values[1]  # The default is never taken, so it should not widen the label.
     if several or answers.denominator > 1:
-        return Shape(dict(cases.items()), derived, several)
+        return Shape(dict(cases.items()), derived, several, cases if answers.denominator == 1 else {})
     number = ops.max_(*[ops.ite(condition, ops.const(i), ops.FALSE) for i, condition in enumerate(conditions, 1)])
     return Shape({None: ops.select(number, list(map(ops.const, values)))}, derived, False)

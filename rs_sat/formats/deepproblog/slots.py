@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from problog.logic import Constant, Term, term2list
@@ -13,8 +15,10 @@ from rs_sat.errors import InputError, Location
 from rs_sat.formats.deepproblog.engine import Slot
 from rs_sat.formats.deepproblog.probabilities import distribution, is_drawn, is_learnable
 from rs_sat.formats.deepproblog.program import Program, spelling, subterms, value_of
-from rs_sat.formats.logic.chance import Chances
+from rs_sat.formats.logic.chance import LEARNABLE, Chances
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Variable
+from rs_sat.model.names import first_few
 
 _NAMED = 12  # The slots that a note explains, which fill about three lines.
 _DRAWN_NOTE = (
@@ -31,6 +35,7 @@ class Entry(NamedTuple):
     inputs: tuple[str, ...]
     boolean: bool
     location: Location
+    reached: bool  # whether some query calls it
 
 
 class Calls(NamedTuple):
@@ -40,8 +45,9 @@ class Calls(NamedTuple):
     types: tuple[str, ...]
     entries: dict[str, Entry]
     chances: Chances
-    learnable: bool
+    images: dict[str, tuple[str, ...]]  # what each slot reads, apart from known symbols
     notes: list[str]
+    open: list[Assumption]
 
 
 class Slots:
@@ -99,8 +105,9 @@ class Slots:
             types=tuple(self._types[slot.network] for slot in perceived),
             entries=self._entries(known),
             chances=chances,
-            learnable=any(map(is_learnable, every_mark)),
-            notes=self._notes(names, perceived) + [_DRAWN_NOTE] * any(map(is_drawn, every_mark)),
+            images={name: self._images(perceived[slot]) for slot, name in names.items()},
+            notes=_slots_note(names) + [_DRAWN_NOTE] * any(map(is_drawn, every_mark)),
+            open=[*self._assumptions(perceived), *[LEARNABLE] * any(map(is_learnable, every_mark))],
         )
 
     def _leaves(self, inputs: Term) -> list[Term]:
@@ -117,6 +124,10 @@ class Slots:
     def _is_symbol(self, term: Term) -> bool:
         return _is_number(term) or value_of(term) in self._values
 
+    def _images(self, leaves: list[Term]) -> tuple[str, ...]:
+        """Where a slot reads nothing but numbers and values, those name its input."""
+        return tuple(map(spelling, [leaf for leaf in leaves if not self._is_symbol(leaf)] or leaves))
+
     def _may_name_an_image(self, slot: Slot) -> bool:
         """Whether the input is a single constant of a query, as in addition(1,2,L)."""
         leaves = self._leaves(self._inputs[slot])
@@ -125,26 +136,54 @@ class Slots:
     def _entries(self, known: Mapping[Slot, list[Term]]) -> dict[str, Entry]:
         """The entries in the order of their networks and inputs, which is the order of a plain list in --intended."""
         order = list(self._networks)
-        values = {slot: tuple(map(value_of, parts)) for slot, parts in known.items()}
+        rows: list[tuple[str, list[Term], Variable | None]] = [(s.network, known[s], self[s]) for s in known]
+        rows += [(name, parts, None) for name, parts in self._unreached(known)]
+        rows.sort(key=lambda row: (order.index(row[0]), [(isinstance(v, str), v) for v in map(value_of, row[1])]))
         entries: dict[str, Entry] = {}
-        for slot in sorted(known, key=lambda s: (order.index(s.network), [(isinstance(v, str), v) for v in values[s]])):
-            kind, network = self._types[slot.network], self._networks[slot.network]
-            name = unused(f"{kind}({','.join(map(str, values[slot]))})", entries)
-            entries[name] = Entry(self[slot], kind, tuple(map(str, known[slot])), network.boolean, network.location)
+        for index, (called, parts, variable) in enumerate(rows, len(self._variables)):
+            kind, network = self._types[called], self._networks[called]
+            name = unused(f"{kind}({','.join(str(value_of(part)) for part in parts)})", entries)
+            inputs, reached = tuple(map(str, parts)), variable is not None
+            variable = variable or Variable(index, name, network.values)
+            entries[name] = Entry(variable, kind, inputs, network.boolean, network.location, reached)
         return entries
 
-    def _notes(self, names: Mapping[Slot, str], perceived: Mapping[Slot, list[Term]]) -> list[str]:
-        found = [f"{name} is {slot.network} on {slot.inputs}" for slot, name in names.items()]
-        more = f"; and {len(found) - _NAMED} more" if len(found) > _NAMED else ""
-        notes = [f"Slots: {'; '.join(found[:_NAMED])}{more}."] if found else []
+    def _unreached(self, known: Mapping[Slot, list[Term]]) -> Iterator[tuple[str, list[Term]]]:
+        """A table has an entry for each combination of the symbols that its network reads in each place."""
+        tables: dict[tuple[str, int], list[list[Term]]] = {}
+        for slot, parts in known.items():
+            tables.setdefault((slot.network, len(parts)), []).append(parts)
+        for (name, _), rows in tables.items():
+            columns = [{value_of(part): part for part in column} for column in zip(*rows, strict=True)]
+            if (total := prod(map(len, columns))) > limits.VARIABLES:
+                cause = f"the queries reach only {len(rows):,} of the {total:,} entries of the table of {name}"
+                remedy = "it can get all the others wrong, so to count its shortcuts, ask about fewer symbols"
+                raise InputError(f"{cause}; {remedy}", self._networks[name].location)
+            reached = {tuple(map(value_of, parts)) for parts in rows}
+            for values in product(*columns):
+                if values not in reached:
+                    yield name, [column[value] for column, value in zip(columns, values, strict=True)]
+
+    def _assumptions(self, perceived: Mapping[Slot, list[Term]]) -> Iterator[Assumption]:
         if idle := [name for name in self._networks if all(slot.network != name for slot in self._variables)]:
-            notes.append(f"No query calls {', '.join(idle)}: nothing constrains it, and the answer leaves it out.")
-        for name in dict.fromkeys(s.network for s, parts in perceived.items() if any(map(self._is_symbol, parts))):
-            notes.append(
-                f"{name} is given a number or a value. That was read as naming an input, with a slot of its own. If "
-                "the network learns a lookup table on known symbols, name that table with --intended."
+            yield Assumption(
+                assumed=f"the concepts of {first_few(idle)}, which no query calls, do not matter",
+                otherwise="they do, and then nothing keeps them right",
+                settle="call every network in some --query, or remove the unused ones from the program",
             )
-        return notes
+        on_symbols = [slot.network for slot, parts in perceived.items() if parts and all(map(self._is_symbol, parts))]
+        for name in dict.fromkeys(on_symbols):
+            yield Assumption(
+                assumed=f"the numbers or values that {name} reads are the names of images",
+                otherwise="they are known symbols, on which it learns a lookup table",
+                settle="write an image as img(1), or name the table with --intended",
+            )
+
+
+def _slots_note(names: Mapping[Slot, str]) -> list[str]:
+    found = [f"{name} is {slot.network} on {slot.inputs}" for slot, name in names.items()]
+    more = f"; and {len(found) - _NAMED} more" if len(found) > _NAMED else ""
+    return [f"Slots: {'; '.join(found[:_NAMED])}{more}."] if found else []
 
 
 def _names(perceived: Mapping[Slot, list[Term]], met_with: Mapping[Slot, int]) -> dict[Slot, str]:

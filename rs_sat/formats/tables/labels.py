@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from rs_sat.errors import InputError, Location
@@ -29,6 +30,10 @@ def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, lis
     for index, label in enumerate(labels):
         for title in dict.fromkeys([label.name, label.name.partition("[")[0]]):
             groups.setdefault(title, []).append(index)
+    answers = [index for index, label in enumerate(labels) if _is_answer(label)]
+    stem = _stem([labels[index].name for index in answers])
+    if len(answers) > 1 and stem:
+        groups.setdefault(stem, answers)
     groups.setdefault("label", list(range(len(labels))))
     taken = {*slots, *[split_name(name)[0] for name in slots]}
     return {title: group for title, group in groups.items() if group and title not in taken}
@@ -96,6 +101,8 @@ class LabelColumn:
             return [cell.get(name) for name in names]
         if isinstance(cell, Mapping) and (named := flattened(cell, "")).keys() == set(names):
             return [named[name] for name in names]
+        if len(names) > 1 and all(map(_is_answer, self._labels)) and (listed := _listed_answers(cell, names)):
+            return listed
         return [cell] if len(names) == 1 and not isinstance(cell, Mapping) else elements(cell)
 
     def _contradiction(self, cell: Any, world: World, values: Sequence[Value], row: int, place: Location) -> InputError:
@@ -103,6 +110,28 @@ class LabelColumn:
         derived = values[0] if len(values) == 1 else world_name(tuple(values))
         found = f"row {row} has the label {str(cell).strip()[:60]}{under}"
         return InputError(f"{found}, but the knowledge gives {derived} for the world {world_name(world)}", place)
+
+
+def _is_answer(label: Label) -> bool:
+    """Whether the label is one of a program's answers, which training shows only where it is true."""
+    return label.when is not None and label.when.expr is label.value.expr
+
+
+def _stem(names: Sequence[str]) -> str:
+    """The words that all the names start with: `wear` for `wear_hat` and `wear_coat`."""
+    columns = zip(*[name.split("_")[:-1] for name in names], strict=False)
+    return "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
+
+
+def _listed_answers(cell: Any, names: Sequence[str]) -> list[int] | None:
+    """Whether the cell lists each answer, as `{hat, coat}` lists `wear_hat`. None if it holds anything else."""
+    text = str(cell if (plain := scalar(cell)) is None else plain).strip().strip("{}[]")
+    stem = _stem(names)
+    for parts in (_ANSWER.findall(text), text.split()):
+        listed = {"_".join([stem, *re.findall(r"[^\W_]+", part.replace("-", " m"))]) for part in parts}
+        if stem and listed and listed <= set(names):
+            return [int(name in listed) for name in names]
+    return None
 
 
 def _rounded(part: Any, decimals: int | None) -> Any:

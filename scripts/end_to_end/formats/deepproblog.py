@@ -62,13 +62,12 @@ digits([D|Ds], Before, N) :- Next is 4 * Before + D, digits(Ds, Next, N).
 size(0, zero).
 size(1, one).
 size(N, many) :- N > 1.
-t(0.2)::slip.
-1/4::guess(0); 0.25::guess(1); t(1/3)::guess(2).
+0.2::slip.
+1/4::guess(0); 0.25::guess(1); 1/3::guess(2).
 0.5::seen(V) :- V > 0.
 P::weighted(P).
 0.3::any_of(Values) :- member(_, Values).
 """
-_PLAIN_HELPERS = _HELPERS.replace("t(0.2)", "0.2").replace("t(1/3)", "1/3")
 
 
 def draw(random: Random) -> Program:
@@ -97,7 +96,8 @@ def _on_images(random: Random) -> Program:
             body = _GRAMMAR.fill(body.replace("TEST", test), random, variables)
             rules += f"{queries[name].replace(inputs, inputs.upper())} :- {reads}, {body}.\n"
     positive_only = "holds" in queries and random.random() < 0.5
-    knowledge = DefaultEngine().prepare(PrologString(_PLAIN_HELPERS + rules))
+    with_negatives = not positive_only and ("holds" in queries or random.random() < 0.5)
+    knowledge = DefaultEngine().prepare(PrologString(_HELPERS + rules))
 
     def label(world: World) -> tuple:
         facts = [f"{predicates[net]}({slot},{value})" for (slot, net), value in zip(slots.items(), world, strict=True)]
@@ -105,7 +105,22 @@ def _on_images(random: Random) -> Program:
         return tuple(_answers(knowledge, facts, query) or nothing.get(name) for name, query in queries.items())
 
     flags = {"query": list(queries.values())} | ({"positive_only": True} if positive_only else {})
-    task = informative(labelled_task(types, slots, label))
+    flags |= {"with_negatives": True} if with_negatives else {}
+    labels = {world: label(world) for world in product(*[types[net] for net in slots.values()])}
+    columns = [[found[i] for found in labels.values()] for i in range(len(queries))]
+    by_chance = [any(chance < 1 for found in column for _, chance in found or ()) for column in columns]
+    if positive_only and any(by_chance):
+        raise Redraw
+    shown = []
+    for name, column, chance in zip(queries, columns, by_chance, strict=True):
+        if with_negatives or chance or name == "holds":
+            shown.append(column)
+        else:  # Training shows each true answer, and no false one.
+            answers = sorted({answer for found in column for answer in found or ()})
+            shown += [[answer in (found or ()) or None for found in column] for answer in answers]
+    if not shown or not all(map(any, columns)):
+        raise Redraw
+    task = informative(labelled_task(types, slots, dict(zip(labels, zip(*shown, strict=True), strict=True)).get))
     return Program({"program.pl": "\n".join([*networks, _HELPERS + rules])}, task, flags)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from problog.logic import Term
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import GaveUp
-from rs_sat.formats.deepproblog.labels import label_of, missing_label, needless_twins, whole_floats
+from rs_sat.formats.deepproblog.labels import any_nested, label_of, missing_label, needless_twins, whole_floats
 from rs_sat.formats.deepproblog.program import Query
 from rs_sat.formats.deepproblog.symbolic.arithmetic import ANY_LABEL, Tolerance, as_integers
 from rs_sat.formats.deepproblog.symbolic.interpreter import Answer, Interpreter
@@ -31,6 +31,7 @@ class Computed(NamedTuple):
     derived: Expr
     missing: Value
     several: bool = False  # whether some world has more than one answer
+    nested: Mapping[Value, Expr] = {}  # the condition of each answer, if one world's are a part of another's
 
 
 def by_values(answers: Sequence[Answer], budget: Budget) -> list[tuple[tuple[Term, ...], Expr]]:
@@ -101,7 +102,9 @@ def as_table(sets: Table, query: Query, notes: list[str]) -> Computed:
     names = [outcome_name(dict.fromkeys(found, Fraction(1))) if found else missing for found in shown]
     several = any(len(found) > 1 for found in shown)
     value = sets.expression(map(str, names) if several else names)  # Beside a set, a number is only a name.
-    return Computed(value, sets.where(bool), missing, several)
+    answers = sorted({label for found in shown for label in found}, key=str) if any_nested(shown) else []
+    nested = {answer: sets.expression(int(answer in found) for found in shown) for answer in answers}
+    return Computed(value, sets.where(bool), missing, several, nested)
 
 
 def _union(parts: Sequence[tuple[Expr, Table]], budget: Budget) -> Table:
