@@ -20,7 +20,7 @@ from rs_sat.model.task import Task
 Clause = frozenset[int]
 _WITH_NEGATIVES = Assumption(
     "training shows both the worlds that satisfy the clauses and those that do not",
-    "it shows only those that satisfy them, as with a semantic loss",
+    "training shows only the worlds that satisfy the clauses, as with a semantic loss",
     "give --with-negatives or --positive-only",
     "positives",
 )

@@ -27,7 +27,7 @@ CLEVR_SCENES = Assumption(
 def only_a_sample(size: int, cause: str) -> Assumption:
     return Assumption(
         "training shows every world of the support",
-        f"it shows only about {size:,} of them, since {cause}",
+        f"training shows only about {size:,} worlds, since {cause}",
         f"{_GIVE_THE_WORLDS}, or give --support all or --subsample N",
         "sample",
         ("support", "subsample"),
@@ -38,7 +38,7 @@ def only_a_sample(size: int, cause: str) -> Assumption:
 def list_not_made(fault: str) -> Assumption:
     return Assumption(
         "training shows the worlds of combinations_in_distribution",
-        f"it shows others, since {fault}",
+        f"training shows other worlds, since {fault}",
         _GIVE_THE_WORLDS,
         settled_by=("support",),
     )
