@@ -19,26 +19,23 @@ def cheapest_cover(
     """
     if sum(costs) > _LARGEST_TOTAL:
         return _by_maxsat(costs, needs)
-    from ortools.sat.python import cp_model
+    from rs_sat.sat import cp_sat
 
-    model = cp_model.CpModel()
+    model = cp_sat.CpModel()
     chosen = [model.new_bool_var("") for _ in costs]
     for need in needs:
         model.add_bool_or([chosen[i] for i in need])
-    model.minimize(cp_model.LinearExpr.weighted_sum(chosen, costs))
-    solver = cp_model.CpSolver()
-    options = solver.parameters
-    options.num_workers, options.random_seed, options.max_deterministic_time = 1, seed, seconds
-    options.linearization_level = 2  # without it, one worker proves no bound
-    options.absolute_gap_limit = 0
-    options.catch_sigint_signal = False
+    model.minimize(cp_sat.LinearExpr.weighted_sum(chosen, costs))
+    solver = cp_sat.new_solver(seed)
+    solver.parameters.max_deterministic_time = seconds
+    solver.parameters.linearization_level = 2  # without it, one worker proves no bound
     status = solver.solve(model)
-    if status == cp_model.UNKNOWN:
+    if status == cp_sat.UNKNOWN:
         return None, 0
-    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+    if status not in (cp_sat.OPTIMAL, cp_sat.FEASIBLE):
         raise EngineError(f"CP-SAT answered {solver.status_name(status)} on a set cover that has a solution")
     cover = [i for i, variable in enumerate(chosen) if solver.value(variable)]
-    if status == cp_model.OPTIMAL:
+    if status == cp_sat.OPTIMAL:
         return cover, sum(costs[i] for i in cover)
     return cover, ceil(solver.best_objective_bound - 0.01)
 

@@ -22,9 +22,9 @@ class LinearModel:
     """The clauses that the encoder has at this time. Solutions are the values of its first `outputs` variables."""
 
     def __init__(self, encoder: Encoder, outputs: int, seed: int) -> None:
-        from ortools.sat.python import cp_model
+        from rs_sat.sat import cp_sat
 
-        self._library, self._model, self._seed = cp_model, cp_model.CpModel(), seed
+        self._library, self._model, self._seed = cp_sat, cp_sat.CpModel(), seed
         self._one_hots = [encoder.one_hot[index].equal for index in range(outputs)]
         self._variables = [self._model.new_bool_var("") for _ in range(encoder.cnf.top + 1)]
         for clause in encoder.cnf.whole:
@@ -46,7 +46,7 @@ class LinearModel:
         self._model.add_linear_constraint(total, least, most)
 
     def solution(self) -> Assignment | None:
-        solver = self._solver()
+        solver = self._library.new_solver(self._seed)
         solver.parameters.linearization_level = 2  # without it, one worker does not reason over the sums together
         status = solver.solve(self._model)
         if status == self._library.INFEASIBLE:
@@ -58,13 +58,6 @@ class LinearModel:
     def _values(self, holds: Callable[[Any], bool]) -> Assignment:
         return tuple([next(v for v, lit in equal.items() if holds(self._literal(lit))) for equal in self._one_hots])
 
-    def _solver(self) -> Any:
-        solver = self._library.CpSolver()
-        options = solver.parameters
-        options.num_workers, options.random_seed, options.catch_sigint_signal = 1, self._seed, False
-        options.absolute_gap_limit = 0
-        return solver
-
     def maximum(
         self,
         objective: Any,
@@ -73,12 +66,12 @@ class LinearModel:
         on_bound: Callable[[int], object] | None = None,
     ) -> int | None:
         """The proved maximum under the conditions, or None if they have no solution."""
-        model, solver, values = self._model.clone(), self._solver(), self._values
+        model, solver, values = self._model.clone(), self._library.new_solver(self._seed), self._values
         for condition in conditions:
             model.add(condition)
         model.maximize(objective)
 
-        class Listener(self._library.CpSolverSolutionCallback):  # type: ignore[name-defined,misc]
+        class Listener(self._library.Listener):  # type: ignore[name-defined,misc]
             def on_solution_callback(self) -> None:
                 on_solution(values(self.boolean_value))
 

@@ -20,9 +20,9 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
 
     Among equals, it is one with the most `preferred` literals.
     """
-    from ortools.sat.python import cp_model
+    from rs_sat.sat import cp_sat
 
-    model = cp_model.CpModel()
+    model = cp_sat.CpModel()
     variables = [model.new_bool_var("") for _ in range(cnf.top + 1)]
     for clause in cnf.clauses:
         model.add_bool_or([variables[lit] if lit > 0 else ~variables[-lit] for lit in clause])
@@ -31,10 +31,9 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
     unit = gcd(*[gain for _, gain in whole]) or 1
     terms = [(lit, gain // unit * (len(preferred) + 1)) for lit, gain in whole] + [(lit, 1) for lit in preferred]
     weights = [gain if lit > 0 else -gain for lit, gain in terms]
-    model.maximize(cp_model.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in terms], weights))
-    solver = cp_model.CpSolver()
+    model.maximize(cp_sat.LinearExpr.weighted_sum([variables[abs(lit)] for lit, _ in terms], weights))
+    solver = cp_sat.new_solver(seed)
     options = solver.parameters
-    options.num_workers, options.random_seed, options.catch_sigint_signal = 1, seed, False
     # Cores suit tight logic and the relaxation suits matchings. Each takes ages on the other's, so they take turns.
     for turn in count():
         by_cores = turn % 2 == 0
@@ -42,9 +41,9 @@ def heaviest(cnf: Cnf, gains: Sequence[tuple[int, float]], seed: int, preferred:
         options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0 if by_cores else 2
         first_turn = tuning.CORE_TURN_SECONDS if by_cores else tuning.RELAXATION_TURN_SECONDS
         options.max_deterministic_time = first_turn * 3 ** (turn // 2)
-        if (status := solver.solve(model)) == cp_model.OPTIMAL:
+        if (status := solver.solve(model)) == cp_sat.OPTIMAL:
             break
-        if status not in (cp_model.FEASIBLE, cp_model.UNKNOWN):
+        if status not in (cp_sat.FEASIBLE, cp_sat.UNKNOWN):
             raise EngineError(f"CP-SAT answered {solver.status_name(status)} on a formula that has a model")
     return {index if solver.value(variable) else -index for index, variable in enumerate(variables) if index}
 

@@ -44,9 +44,9 @@ class Relaxation:
     """A CP-SAT model with a variable for each move and for each row that may be lost."""
 
     def __init__(self, moves: Moves, gains: Column, seed: int) -> None:
-        from ortools.sat.python import cp_model
+        from rs_sat.sat import cp_sat
 
-        self._library, self._model, self._moves, self._seed = cp_model, cp_model.CpModel(), moves, seed
+        self._library, self._model, self._moves, self._seed = cp_sat, cp_sat.CpModel(), moves, seed
         self.gains, self.spent = gains, 0.0  # `spent` is CP-SAT's deterministic time so far
         self._useful = useful = moves.valid[gains[moves.valid] > 0]
         self._made = [self._model.new_bool_var("") for _ in useful]
@@ -73,11 +73,9 @@ class Relaxation:
 
     def best(self, most_errors: int, seconds: float) -> tuple[list[int], int]:
         """The moves with the greatest gain that this much work finds, and a bound on that of any others."""
-        model, solver = self._model.clone(), self._library.CpSolver()
+        model, solver = self._model.clone(), self._library.new_solver(self._seed)
         model.add(self._sum(self._lost, self._moves.weights) <= most_errors)
-        options = solver.parameters
-        options.num_workers, options.random_seed, options.catch_sigint_signal = 1, self._seed, False
-        options.absolute_gap_limit, options.max_deterministic_time = 0, seconds
+        solver.parameters.max_deterministic_time = seconds
         status = solver.solve(model)
         self.spent += solver.deterministic_time
         if status == self._library.UNKNOWN:
