@@ -1,13 +1,18 @@
 """Label functions that are called only where a listed support needs them, and results that are rounded."""
 
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import import_module
 from itertools import product
 from random import Random
 
 import pytest
 
 import rs_sat
+from rs_sat.model.fingerprint import fingerprint
 
 DIGITS = {"types": {"digit": range(10)}, "slots": {"x": "digit[8]"}}
 
@@ -88,3 +93,129 @@ def test_rounding_decides_which_labels_are_equal(decimals, valid):
     assert rs_sat.count_solutions(rs_sat.make_task(**keys, support={"a": [0], "label": [-0.3301]})).valid == valid * 64
     with pytest.raises(rs_sat.InputError, match=r"row 0 has the label 7\.5"):
         rs_sat.make_task(**keys, support={"a": [0], "label": [7.5]})
+
+
+SETTINGS = """
+from functools import lru_cache
+
+MODULUS, OPTIONS, UNSET = 1000, {"modulus": 1000}, object()
+
+class Rules:
+    modulus = 1000
+    def __call__(self, x): return sum(x) % self.modulus
+
+def plain(x, other=UNSET): return sum(x) % MODULUS if other is UNSET else 0
+def helped(x): return plain(x)
+def from_dict(x): return sum(x) % OPTIONS["modulus"]
+@lru_cache
+def cached(total): return total % MODULUS
+def importing(x):
+    import label_settings
+    return sum(x) % label_settings.MODULUS
+"""
+FUNCTIONS = {
+    "global": lambda module: module.plain,
+    "helper": lambda module: module.helped,
+    "dict": lambda module: module.from_dict,
+    "class": lambda module: module.Rules(),
+    "attribute": lambda module: lambda x: sum(x) % module.MODULUS,
+    "cached helper": lambda module: lambda x: module.cached.__wrapped__(sum(x)),
+    "import": lambda module: module.importing,
+    "partial": lambda module: partial(module.helped),
+}
+NINE = {
+    "types": {"d": range(3)},
+    "slots": {"x": "d[9]"},
+    "support": [[a] + [b] * 8 for a in range(3) for b in range(3)],
+}
+
+
+@pytest.fixture
+def settings(tmp_path, monkeypatch):
+    (tmp_path / "label_settings.py").write_text(SETTINGS)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield import_module("label_settings")
+    del sys.modules["label_settings"]
+
+
+@pytest.mark.parametrize("kind", FUNCTIONS)
+def test_workers_and_fingerprints_have_the_settings_that_the_task_was_made_with(settings, kind):
+    def made_with(modulus):
+        settings.MODULUS = settings.OPTIONS["modulus"] = settings.Rules.modulus = modulus
+        return rs_sat.make_task(**NINE, label=FUNCTIONS[kind](settings))
+
+    task, again, other = made_with(2), made_with(2), made_with(500)
+    assert fingerprint(task) == fingerprint(again) != fingerprint(other)
+    assert rs_sat.count_solutions(task).valid == 4  # 0 and 2 may each be read as either
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(rs_sat.count_solutions, task).result().valid == 4
+    assert settings.MODULUS == 500
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "f = lambda x: sum(x) % {}",
+        "f = lambda x: sum(v % {} for v in x)",
+        "f = lambda x, m={}: sum(x) % m",
+        "f = lambda x, *, m={}: sum(x) % m",
+        "f = (lambda m: lambda x: sum(x) % m)({})",
+        "m = {}\nf = lambda x: sum(x) % m",
+        "g = lambda t: t % {}\nf = lambda x: g(sum(x))",
+        "import numpy\nm = numpy.array([{}])\nf = lambda x: sum(x) % m[0]",
+        "class A:\n @property\n def m(self): return {}\na = A()\nf = lambda x: sum(x) % a.m",
+    ],
+)
+def test_a_constant_changes_the_fingerprint_and_a_line_number_does_not(source):
+    def of(text):
+        exec(text, names := {"__name__": "__main__"})
+        return fingerprint(rs_sat.make_task(**NINE, label=names["f"]))
+
+    assert of(source.format(100)) == of("\n" + source.format(100)) != of(source.format(101))
+
+
+def test_labels_that_differ_in_the_worker_are_refused():
+    caller = os.getpid()
+    task = rs_sat.make_task(**NINE, label=lambda x: sum(x) % (2 if os.getpid() == caller else 1000))
+    with pytest.raises(rs_sat.InputError, match=r"when the Task was made, but .* in a worker process"):
+        rs_sat.verify(task)
+
+
+@pytest.mark.parametrize("tabulated", [0, 100])
+def test_none_under_when_takes_away_one_label_and_no_row(tabulated, seeds, monkeypatch, tmp_path):
+    monkeypatch.setattr("rs_sat.tuning.TABULATED_FUNCTION_WORLDS", tabulated)
+    worlds = list(product(range(3), repeat=2))
+    for seed in seeds(5):
+        rng = Random(seed)
+        first = {world: rng.choice([0, 1]) for world in worlds}
+        second = {world: rng.choice([None, 0, 1]) for world in worlds}
+        rows = rng.sample(worlds, 4)
+        given = [(a, b) for a, b in rows if a < 2 and second[a, b] is not None]
+        valid = sum(
+            all(first[t[a], t[b]] == first[a, b] for a, b in rows)
+            and all(second[t[a], t[b]] == second[a, b] for a, b in given)
+            for t in product(range(3), repeat=3)
+        )
+        label = {
+            "first": lambda a, b, table=first: table[a, b],
+            "second": {"value": lambda a, b, table=second: table[a, b], "when": "a < 2"},
+        }
+        task = rs_sat.make_task(types={"t": range(3)}, slots={"a": "t", "b": "t"}, label=label, support=rows)
+        (path := tmp_path / "task.yaml").write_text(rs_sat.export(task))
+        assert set(rs_sat.load(path).rows) == set(rows)
+        assert rs_sat.count_solutions(task).valid == rs_sat.count_solutions(path).valid == valid
+
+
+@pytest.mark.parametrize("tabulated", [0, 100])
+def test_a_candidate_that_gives_none_takes_away_no_row(tabulated, monkeypatch, tmp_path):
+    monkeypatch.setattr("rs_sat.tuning.TABULATED_FUNCTION_WORLDS", tabulated)
+    task = rs_sat.make_task(
+        types={"t": range(3)},
+        slots={"a": "t"},
+        label="a == 0",
+        support=[[0], [1], [2]],
+        candidates=[{"name": "exact", "label": lambda a: a or None}],
+    )
+    (path := tmp_path / "task.yaml").write_text(rs_sat.export(rs_sat.find_repair(task).repaired))
+    assert len(rs_sat.load(path).rows) == 3
+    assert rs_sat.count_solutions(path).valid == 1

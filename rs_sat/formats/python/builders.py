@@ -78,7 +78,7 @@ def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
         support=rules.condition(read.condition),
         constraints=tuple(map(filled, read.constraints)),
         candidates=tuple(
-            entry._replace(constraint=filled(entry.constraint), labels=rules.labels(entry.labels))
+            entry._replace(constraint=filled(entry.constraint), labels=rules.labels(entry.labels, optional=True))
             for entry in read.candidates
         ),
         source=Source("<task>"),
@@ -107,25 +107,28 @@ class _Rules:
         self._doc, self._slots, self._rows, self._decimals = doc, slots, rows, decimals
         self._conditions: dict[Location, Formula] = {}  # several labels can share a `when`
 
-    def labels(self, labels: Sequence[Label]) -> tuple[Label, ...]:
+    def labels(self, labels: Sequence[Label], optional: bool = False) -> tuple[Label, ...]:
+        """A world stays in the support without a label that is `optional` or has a `when`."""
         found: dict[str, Label] = {}
         for label in labels:
-            for part in self._parts(label):
+            for part in self._parts(label, optional or label.when is not None):
                 if found.setdefault(part.name, part) is not part:
                     raise InputError(f"two labels are called {part.name!r}; rename one", part.value.location)
         return tuple(found.values())
 
-    def _parts(self, label: Label) -> Iterator[Label]:
+    def _parts(self, label: Label, optional: bool) -> Iterator[Label]:
         at, when = label.value.location, self.condition(label.when)
         if at is None or at not in self._doc.objects:
             yield label._replace(when=when)
         elif is_pysmt(item := self._doc.objects.pop(at)):
             yield Label(label.name, _translated(item, self._slots, at), when)
         else:
-            for part in LabelFunction(item, self._slots, label.name, at, self._decimals).labels(self._rows):
+            function = LabelFunction(item, self._slots, label.name, at, self._decimals, optional)
+            for part in function.labels(self._rows):
                 if when and part.when:
-                    raise InputError("a function that has a `when` cannot give None; return any label there", at)
-                yield part._replace(when=when or part.when)
+                    yield part._replace(when=Formula(ops.and_(when.expr, part.when.expr), None, when.location))
+                else:
+                    yield part._replace(when=when or part.when)
 
     def condition(self, formula: Formula | None) -> Formula | None:
         if formula is None or (at := formula.location) is None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import inspect
-import pickle
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from hashlib import sha256
 from itertools import product
+from random import Random
 from typing import Any
 from uuid import uuid4
 from weakref import WeakValueDictionary
@@ -17,6 +17,7 @@ from weakref import WeakValueDictionary
 from rs_sat import limits, tuning
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.logic.tables import FoldedTable
+from rs_sat.formats.python.parcel import Parcel, pack
 from rs_sat.formats.python.values import flattened, label_value
 from rs_sat.language.names import array_shapes, split_name
 from rs_sat.model import ops
@@ -30,11 +31,17 @@ _TOO_MANY = (
     f"the label function would have to be called on every world, and there are over {limits.FUNCTION_WORLDS:,}; "
     "it is called only where needed if the support is a list of rows, and an expression has no such limit"
 )
+_NOT_GIVEN = "<not given>"  # the value of an optional label on a world for which the function gives None
+_CHECKED_ROWS, _CHECKED_PREDICTIONS = 128, 32  # the worlds on which a worker's labels are held against the caller's
+_NO_PROCESS = -1
 _ALIVE: WeakValueDictionary[str, LabelFunction] = WeakValueDictionary()
 
 
 class LabelFunction:
-    """A user's function of the slots. Each part of its result is a label, and None stands for no label."""
+    """A user's function of the slots. Each part of its result is a label.
+
+    None means that the world has no label at all or, if the function is `optional`, that it lacks only these.
+    """
 
     def __init__(
         self,
@@ -43,27 +50,60 @@ class LabelFunction:
         name: str,
         at: Location,
         decimals: int | None = None,
+        optional: bool = False,
     ) -> None:
         self.slots, self.identity = tuple(slots), uuid4().hex
+        self.missing = _NOT_GIVEN if optional else NO_LABEL
         self._function, self._name, self._at, self._decimals = function, name, at, decimals
         self._names: list[str] | None = None  # of the labels, once some world has had them
+        self._expected: dict[World, tuple[Value, ...] | None] = {}  # the caller's labels of some worlds
+        self._caller_id: int | None = None  # the caller's process, until a worker has taken the function over
+        self._prepare()
+
+    def _prepare(self) -> None:
         self._lengths = Lengths(self.slots)
-        self._call = _caller(function, self._lengths, at)
+        self._call = None if self._function is None else _caller(self._function, self._lengths, self._at)
         self.remembered = lru_cache(tuning.REMEMBERED_ANSWERS)(self._row)
 
     def labels(self, rows: Callable[[], Sequence[World] | None]) -> list[Label]:
         """A table serves more engines, so it is made unless that takes many calls and `rows` gives a listed support."""
         worlds = self._lengths.world_total
-        if worlds > tuning.TABULATED_FUNCTION_WORLDS and (self._pickled or worlds > limits.FUNCTION_WORLDS):
-            if any(self.remembered(row) is not None for row in rows() or ()):
-                _ALIVE[self.identity] = self
-                if self._pickled:  # the copy keeps the values that the function's outer variables have now
-                    self._call = _caller(pickle.loads(self._pickled), self._lengths, self._at)
-                args = list(map(ops.var, self.slots))
-                return self._labels([ops.call(_Part(self, i), args) for i in range(len(self._names or ()))])
-            if worlds > limits.FUNCTION_WORLDS:
-                raise InputError("the function gave None for every row" if rows() else _TOO_MANY, self._at)
+        listed = rows() if worlds > min(tuning.TABULATED_FUNCTION_WORLDS, limits.FUNCTION_WORLDS) else None
+        can_wait = listed and (self._parcel.pickled or worlds > limits.FUNCTION_WORLDS)
+        if listed and can_wait and any(self.remembered(row) is not None for row in listed):
+            return self._called_labels(listed)
+        if worlds > limits.FUNCTION_WORLDS:
+            raise InputError("the function gave None for every row" if listed else _TOO_MANY, self._at)
         return self.table
+
+    def _called_labels(self, rows: Sequence[World]) -> list[Label]:
+        _ALIVE[self.identity] = self
+        if not type(self._function).__module__.startswith("rs_sat."):  # ours are sent with all that they read
+            for world in _worlds_to_check(self.slots, rows):
+                with suppress(InputError):  # it is reported if an analysis needs that world
+                    self._expected[world] = self.remembered(world)
+        self._caller_id = os.getpid()
+        args = list(map(ops.var, self.slots))
+        calls = [ops.call(_Part(self, i), args) for i in range(len(self._names or ()))]
+        return self._labels(calls, ops.ne(calls[0], ops.const(_NOT_GIVEN)) if self.missing == _NOT_GIVEN else None)
+
+    def _take_over(self) -> None:
+        """Gives this worker the function as it was when the Task was made, and checks that it labels alike."""
+        if (function := self._parcel.unpack()) is not None:
+            self._call = _caller(function, self._lengths, self._at)
+        if self._call is None:
+            cause = "this function has to run in a worker process, and holds an object that cannot be pickled"
+            remedy = "make that object inside the function, or in a module that the function imports"
+            raise InputError(f"{cause}; {remedy}", self._at)
+        for world, expected in self._expected.items():
+            if (found := self._computed(world)) != expected:
+                cause = (
+                    f"the function gave {_shown(expected)} for the world {world_name(world)} when the Task was made, "
+                    f"but {_shown(found)} in a worker process, so it depends on chance or on state that was not sent"
+                )
+                remedy = "give it what it needs as arguments, with `functools.partial`"
+                raise InputError(f"{cause}; {remedy}", self._at)
+        self._caller_id = None
 
     @cached_property
     def table(self) -> list[Label]:
@@ -84,7 +124,7 @@ class LabelFunction:
             return self._lengths.joined([table.as_choices(map(values.__getitem__, table.leaves)) for table in tables])
 
         return self._labels(
-            [chosen({row: row[i] if row else NO_LABEL for row in rows}) for i in range(len(self._names))],
+            [chosen({row: row[i] if row else self.missing for row in rows}) for i in range(len(self._names))],
             chosen({row: row is not None for row in rows}) if None in rows else None,
         )
 
@@ -94,6 +134,12 @@ class LabelFunction:
         return [Label(name, Formula(value, location=self._at), supervised, self._decimals) for name, value in pairs]
 
     def _row(self, world: World) -> tuple[Value, ...] | None:
+        if self._caller_id is not None and self._caller_id != os.getpid():
+            self._take_over()
+        return self._computed(world)
+
+    def _computed(self, world: World) -> tuple[Value, ...] | None:
+        assert self._call is not None
         try:
             result = self._call(world)
         except Exception as error:
@@ -110,42 +156,42 @@ class LabelFunction:
         return tuple([parts[key] for key in self._names])
 
     @cached_property
-    def _pickled(self) -> bytes | None:
-        """The function as it can be sent to a worker, if it can be."""
-        import cloudpickle
-
-        with suppress(Exception):  # the objects that it holds may raise anything
-            pickle.loads(pickled := bytes(cloudpickle.dumps(self._function)))
-            return pickled
-        return None
+    def _parcel(self) -> Parcel:
+        return pack(self._function)
 
     def __repr__(self) -> str:
-        """An imported function is pickled by its name alone, so its code is added."""
-        code = getattr(getattr(self._function, "__code__", None), "co_code", b"")
-        return f"{sha256((self._pickled or self.identity.encode()) + code).hexdigest()} to {self._decimals} places"
+        return f"{self._parcel.digest} to {self._decimals} places, or {self.missing}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _arrived, (self.identity, self._pickled, self._names, self.slots, self._name, self._at, self._decimals)
+        """The function itself travels in the parcel, which stays packed until it is called."""
+        local = ("_lengths", "_call", "remembered", "table")
+        state = {key: value for key, value in vars(self).items() if key not in local}
+        return _arrived, (state | {"_function": None, "_parcel": self._parcel, "_caller_id": _NO_PROCESS},)
 
 
-def _arrived(
-    identity: str,
-    pickled: bytes | None,
-    names: list[str],
-    slots: Sequence[Variable],
-    name: str,
-    at: Location,
-    decimals: int | None,
-) -> LabelFunction:
+def _arrived(state: dict[str, Any]) -> LabelFunction:
     """A process that has the function already keeps using its own."""
-    if (function := _ALIVE.get(identity)) is not None:
-        return function
-    if pickled is None:
-        cause = "this function has to run in a worker process, and holds an object that cannot be pickled"
-        raise InputError(f"{cause}; make that object inside the function, or in a module that the function imports", at)
-    function = _ALIVE[identity] = LabelFunction(pickle.loads(pickled), slots, name, at, decimals)
-    function.identity, function._names, function._pickled = identity, names, pickled
+    if (function := _ALIVE.get(state["identity"])) is None:
+        function = _ALIVE[state["identity"]] = LabelFunction.__new__(LabelFunction)
+        vars(function).update(state)
+        function._prepare()
     return function
+
+
+def _worlds_to_check(slots: Sequence[Variable], rows: Sequence[World]) -> list[World]:
+    """Some of the rows, and what some mappings make of them."""
+    random = Random(0)
+    worlds = random.sample(rows, min(len(rows), _CHECKED_ROWS))
+    values = [[value for value in slot.domain if value != ABSENT] for slot in slots]
+    for row in random.choices(worlds, k=_CHECKED_PREDICTIONS):
+        worlds.append(
+            tuple([old if old == ABSENT else random.choice(new) for old, new in zip(row, values, strict=True)])
+        )
+    return worlds
+
+
+def _shown(labels: tuple[Value, ...] | None) -> str:
+    return f"{labels[0] if labels and len(labels) == 1 else labels!r:.60}"
 
 
 @dataclass(frozen=True)
@@ -157,7 +203,7 @@ class _Part(Opaque):
 
     def __call__(self, values: Sequence[Value]) -> Value:
         row = self.function.remembered(tuple(values))
-        return NO_LABEL if row is None else row[self.place]
+        return self.function.missing if row is None else row[self.place]
 
     @property
     def parameters(self) -> tuple[Variable, ...]:  # type: ignore[override]
@@ -185,7 +231,7 @@ def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | N
                 else "use an integer or a string"
             )
             raise InputError(f"{item!r:.60} cannot be a label; {remedy}")
-        if isinstance(found, str) and (found in (NO_LABEL, ABSENT) or not found.isprintable()):
+        if isinstance(found, str) and (found in (NO_LABEL, _NOT_GIVEN, ABSENT) or not found.isprintable()):
             raise InputError("that name is reserved or not printable; use another")
         parts[key] = found
     if not parts:
