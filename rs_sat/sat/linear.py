@@ -63,7 +63,7 @@ class LinearModel:
         objective: Any,
         conditions: Sequence[Any],
         on_solution: Callable[[Assignment], object],
-        on_bound: Callable[[int], object] | None = None,
+        on_bound: Callable[[int], None] | None = None,
     ) -> int | None:
         """The proved maximum under the conditions, or None if they have no solution."""
         model, solver, values = self._model.clone(), self._library.new_solver(self._seed), self._values

@@ -25,7 +25,7 @@ from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.expr import Variable
 from rs_sat.model.features import check_architecture
-from rs_sat.model.problem import Formula, Label, Problem, Source, Text
+from rs_sat.model.problem import Formula, Label, Problem, Text
 from rs_sat.model.task import Task, World
 
 Rows = Callable[[], Sequence[World] | None]
@@ -46,7 +46,7 @@ def problem(keys: Mapping[str, object]) -> Problem:
     constraints = tuple(map(filled, read.constraints))
     candidates = tuple(entry._replace(constraint=filled(entry.constraint)) for entry in read.candidates)
     _check_used(doc)
-    return replace(read, constraints=constraints, candidates=candidates, source=Source("<problem>"))
+    return replace(read, constraints=constraints, candidates=candidates, source=read.source._replace(name="<problem>"))
 
 
 def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
@@ -81,7 +81,7 @@ def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
             entry._replace(constraint=filled(entry.constraint), labels=rules.labels(entry.labels, optional=True))
             for entry in read.candidates
         ),
-        source=Source("<task>"),
+        source=read.source._replace(name="<task>"),
     )
     _check_used(doc)
     check_architecture(built)

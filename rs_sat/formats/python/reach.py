@@ -57,10 +57,10 @@ class Reach:
             for name in sorted(self._attributes & space.keys()):
                 if not name.startswith("__") and (followed or type(space[name]) in _PLAIN):
                     yield module, space, name
-        for owner, members in self._classes:
+        for kind, members in self._classes:
             for name, member in members.items():
                 if name in self._attributes or isinstance(member, FunctionType):
-                    yield owner, members, name
+                    yield kind, members, name
 
     def digest(self, value: Any) -> str:
         """Covers the value alone. The globals that its code reads are left to `whole_digest`."""
