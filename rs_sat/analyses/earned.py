@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
 from rs_sat.analyses.result import Scope, Summary
-from rs_sat.analyses.rows import RowVerdict, with_quick_margin
+from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.render.words import without
 from rs_sat.runtime.job import Job

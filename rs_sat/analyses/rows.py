@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from heapq import nlargest, nsmallest
-from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Summary, Verdict
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.errors import InputError
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import row_totals
@@ -23,11 +20,9 @@ from rs_sat.model.lengths import by_name
 from rs_sat.model.task import Task
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under, without, world
-from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.risk.frontier import Frontier
-    from rs_sat.lowering.tolerance.lowerings import Tolerant
 
 _MOST_KEPT = 1000  # suspect rows and rare worlds in a result
 _MOST_SHOWN = 5  # of those, in the text
@@ -69,7 +64,7 @@ class NearShortcut:
 
     @property
     def harmful(self) -> bool:
-        return 1 - self.concept_accuracy >= tuning.HARMFUL_SHARE
+        return self.concept_accuracy <= 1 - tuning.HARMFUL_SHARE
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -83,14 +78,14 @@ class RowVerdict(Verdict):
     rows: int | None = None
     noise: int | None = None
     margin: int | None = None
-    margin_unknown: bool = False  # whether a search for the margin ran out of time
+    margin_unknown: bool = False  # whether the search for near-shortcuts and the margin ran out of steps
     margin_above: int | None = None  # if it did, a number of rows that the margin is proved to exceed
     near_shortcut: NearShortcut | None = None
     suspect_rows: tuple[SuspectRow, ...] = ()
     why_no_margin: str | None = None  # why the margin could not be sought at all
+    near_undecided: bool = False  # whether that search neither found a near-shortcut nor ruled them out
 
-    seeks_margin = True
-    _not_in_json = ("why_no_margin",)
+    _not_in_json = ("why_no_margin", "near_undecided")
 
     def own_json(self) -> dict[str, Any]:
         found = super().own_json()
@@ -116,7 +111,7 @@ class RowVerdict(Verdict):
     def fragile(self) -> bool:
         """Whether the input is shortcut-free, and yet a harmful mapping gets nearly as many labels right."""
         near = self.near_shortcut
-        if self.status != "shortcut-free" or near is None:
+        if not self.only_intended or near is None:
             return False
         return near.harmful and near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
 
@@ -131,12 +126,15 @@ class RowVerdict(Verdict):
             first.append(("check", "the rules or the concept columns are likely wrong; this is the better mapping:"))
             first += under("", some(moves(near.changes)))
             last = without("what to do", last)  # No repair mends wrong rules.
-        elif near and self.status == "shortcut-free":
+        elif near and self.only_intended:
             close = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
             if self.fragile:
-                headline += f" Warning: a mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
+                remedy = "`repair`" if self.scope.tolerance is None else "`repair --tolerance 1%`"
+                if self.status != "near-shortcut":
+                    harm_done = self.cost_and_harm(near.extra_errors, near.concept_accuracy)
+                    headline += f" Warning: a mapping that {harm_done}."
                 first += under("near-shortcut", some(moves(near.changes)))
-                last = [("advice", "training may well take it; see `risk`, and `repair --tolerance 1%`"), *last]
+                last = [("advice", f"training may well take it; see `risk`, and {remedy}"), *last]
             if close or len(near.given_up) <= _MOST_SHOWN:
                 worlds = [each.in_words() for each in near.given_up]
                 check = "only these rows rule out a near-shortcut, so check their concepts:"
@@ -145,12 +143,13 @@ class RowVerdict(Verdict):
         return headline, [*first, *harm, *margin, *why, *self.suspects_in_words(), *last]
 
     def _margin_in_words(self) -> str | None:
-        if self.margin is not None and (self.margin or self.status == "shortcut-free"):
+        if self.margin is not None and (self.margin or self.only_intended):
             meaning = "any mapping with a wrong concept mislabels at least this many more than the intended one"
             if self.margin <= 0:
                 fit = "more labels right than" if self.margin else "as many labels right as"
                 meaning = f"a mapping with wrong concepts gets {fit} the intended one"
-            return f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning})"
+            unsure = "; the search for a harmful one ran out of steps, so a warning may be missing"
+            return f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning}){unsure * self.near_undecided}"
         if (missing := self.missing_margin_in_words()) is None:
             return None
         remedy = "; `risk` searches for longer" if self.margin_unknown else ""
@@ -160,8 +159,10 @@ class RowVerdict(Verdict):
         """Why there is no exact margin, and whether a warning can have been missed for that reason."""
         if self.margin_above is not None:
             rows = f"{self.margin_above:,} of {amount(self.rows or 0, 'row')}"
-            return f"more than {rows}, so no warning is due, but the exact figure was not found in time"
-        cause = "not found in time" if self.margin_unknown else self.why_no_margin
+            return f"more than {rows}, so no warning is due, but the search for the exact figure ran out of steps"
+        if self.margin_unknown and not self.near_undecided:
+            return "the search for it ran out of steps, but no warning is missing"
+        cause = "the search for it ran out of steps" if self.margin_unknown else self.why_no_margin
         return cause and f"{cause}, so a warning may be missing"
 
     def suspects_in_words(self) -> list[TextRow]:
@@ -209,7 +210,8 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
     lowering, task, first = valid.scored, valid.model, frontier.points[0]
     assert isinstance(lowering, Tolerant) and isinstance(task, Task)
     concepts = lowering.rows.concepts
-    harmful = [point for point in frontier.points if point.concept_errors >= tuning.HARMFUL_SHARE * concepts]
+    least = Fraction(str(tuning.HARMFUL_SHARE)) * concepts
+    harmful = [point for point in frontier.points if point.concept_errors >= least]
     point = harmful[0] if harmful and first.extra_errors >= 0 else first
     given_up = lowering.rows.given_up(lowering.predicted(point.mapping))[:_MOST_KEPT]
     near = NearShortcut(
@@ -222,40 +224,3 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
     if frontier.margin_proved:
         result = replace(result, margin=first.extra_errors, margin_unknown=False)
     return replace(result, near_shortcut=near)
-
-
-def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
-    """Adds what a second shows about the rows of a listed support. The verdict stands whatever comes of it."""
-    from rs_sat.runtime.race import Entrant, Race
-
-    task = valid.model
-    if not isinstance(task, Task) or task.label_layer == "learnt" or (task.rows is None and task.tolerance is None):
-        return result
-    job.known(result := with_totals(result, task))
-    if result.margin is not None or not (result.status == "shortcut-free" or task.tolerance is not None):
-        return result
-    job.known(result := replace(result, margin_unknown=True))
-    job.progress("finding the margin")
-    seconds = min(tuning.MARGIN_SECONDS, (job.remaining() or 2 * tuning.MARGIN_SECONDS) / 2)
-    deadline = monotonic() + seconds
-    with Race(job, [Entrant("margin", partial(_margin, result, task))]) as race:
-        while event := race.next(max(deadline - monotonic(), 0)):
-            result = event.value if isinstance(event.value, RowVerdict) else result  # type: ignore[assignment]
-    return result
-
-
-def _margin(result: V, task: Task, job: Job) -> V:
-    valid = ValidMappings(replace(task, tolerance=Fraction(str(tuning.FRAGILE_SHARE))), job)
-
-    def so_far(frontier: Frontier) -> None:
-        # A complete frontier with a point within the tolerance proves the margin, so this one has none there.
-        clear = frontier.complete and not frontier.margin_proved
-        above = cast("Tolerant", valid.scored).rows.totals.tolerance if clear else None
-        job.known(replace(with_frontier(result, valid, frontier), margin_above=above))
-
-    try:
-        result = with_frontier(result, valid, valid.frontier(so_far))
-    except InputError as error:
-        cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
-        result = replace(result, why_no_margin=f"not sought, because {cause}")
-    return replace(result, margin_unknown=False)

@@ -8,9 +8,9 @@ from typing import Any, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.earned import Judgement
+from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, naming_worlds
-from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
 from rs_sat.lowering.lower import is_learnt, is_tolerant

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -14,7 +13,7 @@ import rs_sat
 from rs_sat.analyses.result import Scope
 from rs_sat.analyses.risk import Risk, RiskPoint, _risk
 from rs_sat.cli.main import main
-from rs_sat.engines.risk.frontier import Frontier
+from rs_sat.engines.risk.by_search import FrontierSearch
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.runtime.job import Job
@@ -40,7 +39,6 @@ ONE_ROW = "mapping that gets 1 of 10,001 labels wrong gets every concept wrong."
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("rs_sat.tuning.MARGIN_SECONDS", 120)  # so that a busy machine finds the margin too
     Path("sum.yaml").write_text("types: {digit: 0..3}\nslots: {a: digit, b: digit}\nlabel: a + b\n")
     for name, rows in TABLES.items():
         Path(f"{name}.csv").write_text("a,b,label,count\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
@@ -114,21 +112,22 @@ def test_a_wide_margin_or_a_harmless_mapping_is_no_cause_for_a_warning(read, lin
     assert blocks["margin"][0].startswith(margin)
 
 
-def test_a_margin_that_is_not_found_in_time_is_not_passed_over(read, monkeypatch):
-    monkeypatch.setattr("rs_sat.tuning.MARGIN_SECONDS", 0)
-    monkeypatch.setattr("rs_sat.engines.valid.ValidMappings.frontier", lambda *_: time.sleep(60))
+def test_a_margin_that_is_not_found_within_the_steps_is_not_passed_over(read, monkeypatch):
+    monkeypatch.setattr("rs_sat.tuning.NEAR_SHORTCUT_UNITS", 0)
     headline, blocks = read(f"verify {RARE}")
     assert headline == "Shortcut-free: only the intended mapping is valid."
     assert "a warning may be missing" in blocks["margin"][0]
 
 
 def test_a_margin_that_is_only_proved_to_be_wide_says_that_no_warning_is_due(read, monkeypatch):
-    def stopped_before_the_margin(lowering, job, known):
-        known(Frontier().completed(lowering.rows.totals.tolerance))
-        raise GaveUp
+    explore = FrontierSearch.explore
 
-    monkeypatch.setattr("rs_sat.tuning.MARGIN_SECONDS", 60)
-    monkeypatch.setattr("rs_sat.engines.risk.race.find_frontier", stopped_before_the_margin)
+    def only_within_the_tolerance(search, extra_errors, *rest):
+        if extra_errors > 112:
+            raise GaveUp
+        explore(search, extra_errors, *rest)
+
+    monkeypatch.setattr(FrontierSearch, "explore", only_within_the_tolerance)
     _, blocks = read(f"verify {COMMON}")
     assert blocks["margin"][0].startswith("more than 112 of 11,250 rows, so no warning is due")
 

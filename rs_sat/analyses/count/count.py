@@ -7,8 +7,8 @@ from typing import Literal, Unpack, get_args
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import WORKERS, Options
-from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.engine import CountSettings
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.options import choice, number, whole

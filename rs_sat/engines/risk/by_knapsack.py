@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.joint.tolerant import FEATURES
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.errors import Declined
@@ -23,15 +25,19 @@ class _Choices(NamedTuple):
     concepts: Column
 
 
-def by_knapsack(lowering: Tolerant, job: Job) -> Frontier:
+def by_knapsack(lowering: Tolerant, job: Job, budget: Budget | None = None) -> Frontier:
+    """Raises GaveUp once the budget is spent, if there is one."""
+    budget = budget or Budget(inf)
     decline_unlisted(lowering.model, FEATURES)
     if not isinstance(lowering, JointRows):
         raise Declined("it needs worlds that choose their predictions alone")
     job.progress("finding the worst predictions of each world")
+    budget.spend(len(lowering.rows.worlds) * (50 + len(lowering.world_named) / 30))
     worlds, rows = [_unbeaten(*costs) for costs in lowering.costs_of_predictions()], lowering.rows
 
     def point(taken: dict[int, int]) -> Point:
         """The worlds that are not named take their first choice."""
+        budget.spend(2 * len(worlds))
         chosen = [(each, taken.get(world, 0)) for world, each in enumerate(worlds)]
         errors = sum(int(each.errors[i]) for each, i in chosen) - rows.intended_errors
         mapping = lowering.predicting([each.predictions[i] for each, i in chosen])
@@ -48,10 +54,13 @@ def by_knapsack(lowering: Tolerant, job: Job) -> Frontier:
         _, more_errors, more_concepts = worlds[world]
         errors = np.add.outer(errors, more_errors - more_errors[0]).ravel()
         concepts = np.add.outer(concepts, more_concepts - more_concepts[0]).ravel()
+        budget.spend(30 + len(errors) / 5)
         order = np.lexsort((-concepts, errors))
         order = order[errors[order] <= rows.totals.tolerance - base.extra_errors]
         history.append(kept := order[np.diff(np.maximum.accumulate(concepts[order]), prepend=-1) > 0])
         errors, concepts = errors[kept], concepts[kept]
+
+    job.known(frontier := frontier._replace(bound=base.concept_errors + int(concepts.max(initial=0))))
 
     def traced(state: int) -> Point:
         taken = {}
@@ -59,6 +68,8 @@ def by_knapsack(lowering: Tolerant, job: Job) -> Frontier:
             state, taken[world] = divmod(int(kept[state]), len(worlds[world].errors))
         return point(taken)
 
+    for state in range(len(errors))[-1:]:  # the worst point comes first, in case the others are never reached
+        job.known(frontier := frontier.with_points([traced(state)]))
     return frontier.with_points(map(traced, range(len(errors)))).completed(rows.totals.tolerance)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from math import inf
 
 import numpy as np
@@ -18,42 +19,71 @@ from rs_sat.runtime.job import Job
 
 
 class _Unbeaten(Goal):
-    """`errors` and `concepts` are those of the points found, after one that stands for "no concept error"."""
+    """`errors` and `concepts` are those of the points found, after one that stands for "too few concept errors"."""
 
-    def __init__(self, most_errors: int) -> None:
+    def __init__(self, most_errors: int, fewest_concepts: int) -> None:
         super().__init__(most_errors)
-        self.errors, self.concepts = np.array([-1]), np.array([0])
+        self._too_few = fewest_concepts - 1
+        self.beat([], 0)
+
+    def beat(self, points: Sequence[Point], noise: int) -> None:
+        self.errors = np.array([-1, *[noise + point.extra_errors for point in points]])
+        self.concepts = np.maximum([0, *[point.concept_errors for point in points]], self._too_few)
 
     def promising(self, fewest_errors: Column, most_concepts: Column) -> Column:
         to_beat = self.concepts[np.searchsorted(self.errors, fewest_errors, side="right") - 1]
         return np.asarray((fewest_errors <= self.most_errors) & (most_concepts > to_beat))
 
 
-def by_search(lowering: Tolerant, job: Job) -> Frontier:
-    decline_unlisted(lowering.model, BOUNDED.features)
-    if not isinstance(lowering, TolerantLowering):
-        raise Declined("it searches among the mappings of tables and wirings")
-    rows, search = lowering.rows, lowering.search(leave_free=False)
-    noise, frontier = rows.intended_errors, Frontier()
+class FrontierSearch:
+    """`frontier` has the best points of all its searches so far, and `known` hears of each change to them."""
 
-    def explore(extra_errors: int, first_only: bool) -> None:
-        nonlocal frontier
-        goal = _Unbeaten(noise + extra_errors)
-        for found in search.run(goal, Budget(inf)):
+    def __init__(self, lowering: Tolerant, known: Callable[[Frontier], object] = lambda _: None) -> None:
+        decline_unlisted(lowering.model, BOUNDED.features)
+        if not isinstance(lowering, TolerantLowering):
+            raise Declined("it searches among the mappings of tables and wirings")
+        self._rows, self._search, self._known = lowering.rows, lowering.search(leave_free=False), known
+        self.frontier, self.evaluates_rules = Frontier(), any(lowering.costs.blocks)
+
+    def explore(self, extra_errors: int, enough: float, budget: Budget) -> None:
+        """Finds the frontier within these extra errors, as far as its first point with `enough` concept errors."""
+        noise = self._rows.intended_errors
+        goal = _Unbeaten(noise + extra_errors, 1)
+        for _ in self._improvements(goal, budget):
+            reaching = [noise + point.extra_errors for point in self.frontier.points if point.concept_errors >= enough]
+            goal.most_errors = min([goal.most_errors, *reaching])
+
+    def until_harmful(self, harmful: int, budget: Budget) -> None:
+        """Ends at the first mapping within the tolerance with this many concept errors, or proves that none has."""
+        for _ in self._improvements(_Unbeaten(self._rows.most_errors, harmful), budget):
+            if self.frontier.points:
+                return
+        self.frontier = self.frontier._replace(bound=harmful - 1)
+
+    def _improvements(self, goal: _Unbeaten, budget: Budget) -> Iterator[None]:
+        """Pauses at the start and whenever the frontier has grown, so that the goal can be made stricter."""
+        search, noise = self._search, self._rows.intended_errors
+        goal.beat(self.frontier.points, noise)
+        yield
+        for found in search.run(goal, budget):
             order = np.lexsort((-found.concepts, found.errors))
             records = np.maximum.accumulate(np.concatenate([[0], found.concepts[order]]))
-            if len(best := order[np.diff(records) > 0]):
+            best = order[np.diff(records) > 0]
+            if len(best):
                 mappings = map(search.assignment, found.mappings[best])
                 points = map(Point, (found.errors[best] - noise).tolist(), found.concepts[best].tolist(), mappings)
-                job.known(frontier := frontier.with_points(points))
-                goal.errors = np.array([-1, *[noise + point.extra_errors for point in frontier.points]])
-                goal.concepts = np.array([0, *[point.concept_errors for point in frontier.points]])
-                if first_only:
-                    goal.most_errors = int(goal.errors[1])
+                self.frontier = self.frontier.with_points(points)
+                self._known(self.frontier)
+                goal.beat(self.frontier.points, noise)
+                yield
 
-    explore(rows.totals.tolerance, first_only=False)
-    job.known(frontier := frontier.completed(rows.totals.tolerance))
-    if not frontier.points:
+
+def by_search(lowering: Tolerant, job: Job) -> Frontier:
+    search, totals = FrontierSearch(lowering, job.known), lowering.rows.totals
+    search.explore(totals.tolerance, inf, Budget(inf))
+    search.frontier = search.frontier.completed(totals.tolerance)
+    job.known(search.frontier)
+    if not search.frontier.points:
         job.progress("finding the margin")
-        explore(rows.totals.rows, first_only=True)
-    return frontier._replace(margin_proved=True)
+        search.explore(totals.rows, 1, Budget(inf))
+    return search.frontier._replace(margin_proved=True)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from rs_sat.errors import EngineError
 from rs_sat.model.problem import Assignment
+
+if TYPE_CHECKING:
+    from rs_sat.lowering.tolerance.lowerings import Tolerant
 
 
 class Point(NamedTuple):
@@ -14,6 +18,12 @@ class Point(NamedTuple):
     extra_errors: int
     concept_errors: int
     mapping: Assignment
+
+
+def check_point(lowering: Tolerant, point: Point) -> None:
+    strict = not lowering.broken(point.mapping) and lowering.one_to_one(point.mapping)
+    if not strict or lowering.score(point.mapping) != point[:2]:
+        raise EngineError("an engine gave a point of the frontier that does not check; please report this input")
 
 
 class Frontier(NamedTuple):

@@ -12,8 +12,7 @@ from rs_sat.engines.joint import tolerant
 from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
-from rs_sat.engines.risk.frontier import Frontier, Point
-from rs_sat.errors import EngineError
+from rs_sat.engines.risk.frontier import Frontier, check_point
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.model.features import features_of
@@ -24,13 +23,7 @@ from rs_sat.runtime.race import Entrant, Race
 def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], object]) -> Frontier:
     """The search suits many rows over few outputs, and the solver the reverse. What they find is put together."""
     assert isinstance(lowering, Tolerant)
-
-    @cache
-    def check(point: Point) -> None:
-        strict = not lowering.broken(point.mapping) and lowering.one_to_one(point.mapping)
-        if not strict or lowering.score(point.mapping) != point[:2]:
-            raise EngineError("an engine gave a point of the frontier that does not check; please report this input")
-
+    check = cache(partial(check_point, lowering))
     entrants = [
         Entrant("search", partial(by_search, lowering)),
         Entrant("solver", partial(by_solver, lowering), tuning.RISK_SOLVER_DELAY_SECONDS),

@@ -76,18 +76,18 @@ class TolerantLowering(Tolerant, TaskLowering):
         """`same_rows` is the lowering of a Task that differs only in its pins, annotations and constraints."""
         self.rows = same_rows.rows if same_rows else WeightedRows(_with_tolerance(task))
         if same_rows:
-            self._costs = same_rows._costs
+            self.costs = same_rows.costs
         TaskLowering.__init__(self, task, on_demand=True)
 
     def _learn_equations(self, rows: Sequence[World]) -> None:
         """No single row has to keep its label."""
 
     @cached_property
-    def _costs(self) -> Costs:
+    def costs(self) -> Costs:
         return Costs(self.layout, self.rows)
 
     def search(self, leave_free: bool) -> BoundedSearch:
-        return BoundedSearch(self.layout, self.rows, self._costs, system_of(self.base), leave_free)
+        return BoundedSearch(self.layout, self.rows, self.costs, system_of(self.base), leave_free)
 
     def learn_everything(self, job: Job) -> bool:
         """A few valid mappings are written out one by one, which solvers find far easier than a sum over many rows."""
@@ -145,7 +145,7 @@ class TolerantLowering(Tolerant, TaskLowering):
 
     def concept_terms(self) -> Terms:
         terms: Terms = Counter()
-        for output, (source, gains) in zip(self.outputs, self._costs.concept_errors(), strict=True):
+        for output, (source, gains) in zip(self.outputs, self.costs.concept_errors(), strict=True):
             for (read, place), gain in np.ndenumerate(gains):
                 wired = ops.TRUE if source is None else ops.eq(place_of(self.outputs[source]), ops.const(read))
                 terms[ops.and_(wired, ops.eq(place_of(output), ops.const(place)))] += int(gain)

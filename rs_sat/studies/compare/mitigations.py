@@ -12,9 +12,9 @@ from typing import NamedTuple
 from rs_sat import tuning
 from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.repair.library import with_candidates
 from rs_sat.analyses.result import Status
-from rs_sat.analyses.rows import with_quick_margin
 from rs_sat.engines.group.closure import sees_everything
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.architectures.layout import place_of

@@ -1,0 +1,62 @@
+"""Adds near-shortcuts and the margin to a verdict on a listed support, with the same outcome on every machine."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import InputError
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+if TYPE_CHECKING:
+    from rs_sat.engines.risk.quick import QuickFrontier
+
+V = TypeVar("V", bound=RowVerdict)
+
+
+def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
+    """Adds what a fixed number of steps shows about the rows. The verdict stands whatever comes of it."""
+    task = valid.model
+    if not isinstance(task, Task) or task.label_layer == "learnt" or (task.rows is None and task.tolerance is None):
+        return result
+    if result.rows is not None:  # it has been here before
+        return result
+    result = with_totals(result, task)
+    if result.margin is not None or not (result.only_intended or task.tolerance is not None):
+        job.known(result)
+        return result
+    if task.source.chance:
+        return replace(result, why_no_margin="not sought, because the labels depend on chance")
+    from rs_sat.engines.risk.quick import find_near_shortcut
+
+    best = replace(result, margin_unknown=True, near_undecided=True)
+    job.known(best)
+    job.progress("looking for near-shortcuts")
+    with suppress(MemoryError):
+        try:
+            quick = find_near_shortcut(task, job)
+        except InputError as error:
+            cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
+            return replace(result, why_no_margin=f"not sought, because {cause}")
+        if quick is not None:
+            job.known(best := _with_findings(result, quick))
+            job.progress("finding the margin")
+            quick.find_margin()
+            best = _with_findings(result, quick)
+    return best
+
+
+def _with_findings(result: V, quick: QuickFrontier) -> V:
+    frontier = quick.frontier
+    # A complete frontier with a point within the tolerance proves the margin, so this one has none there.
+    clear = frontier.complete and not frontier.margin_proved
+    return replace(
+        with_frontier(result, quick.valid, frontier),
+        margin_unknown=not (frontier.margin_proved and quick.decided),
+        margin_above=quick.tolerance if clear else None,
+        near_undecided=not quick.decided,
+    )

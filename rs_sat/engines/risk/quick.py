@@ -1,0 +1,134 @@
+"""What a fixed number of steps shows about near-shortcuts and the margin. No clock or seed has a part in it.
+
+A *near-shortcut* has extra errors within the fragile share of the rows, and gets the harmful share of the concepts
+wrong. Whether there is one decides the status of an answer, so that question comes first and the margin second.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from math import ceil
+
+from rs_sat import tuning
+from rs_sat.diagrams.budget import Budget
+from rs_sat.engines.joint import tolerant
+from rs_sat.engines.risk import by_moves, by_neighbours
+from rs_sat.engines.risk.by_knapsack import by_knapsack
+from rs_sat.engines.risk.by_search import FrontierSearch
+from rs_sat.engines.risk.by_solver import by_solver
+from rs_sat.engines.risk.frontier import Frontier, Point, check_point
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import GaveUp
+from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
+from rs_sat.model.expr import postorder
+from rs_sat.model.features import features_of
+from rs_sat.model.rewrite import calls_in
+from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
+
+
+def fragile_share() -> Fraction:
+    return Fraction(str(tuning.FRAGILE_SHARE))
+
+
+def harmful_share() -> Fraction:
+    return Fraction(str(tuning.HARMFUL_SHARE))
+
+
+class QuickFrontier:
+    """`frontier` is what has been found so far. Its tolerance is the fragile share, whatever that of the Task."""
+
+    def __init__(self, task: Task, job: Job) -> None:
+        """Raises GaveUp if the rows are too many to arrange, and InputError if they cannot be scored at all."""
+        self._budget = Budget(tuning.NEAR_SHORTCUT_UNITS)
+        self._budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
+        self.valid = ValidMappings(replace(task, tolerance=fragile_share()), job)
+        lowering = self.valid.scored
+        assert isinstance(lowering, Tolerant)
+        self.lowering, self.frontier = lowering, Frontier()
+        self.tolerance = lowering.rows.totals.tolerance
+        self.harmful = max(ceil(harmful_share() * lowering.rows.concepts), 1)  # in concept errors
+
+    @property
+    def near_shortcut(self) -> Point | None:
+        within = [point for point in self.frontier.points if point.extra_errors <= self.tolerance]
+        return next((point for point in within if point.concept_errors >= self.harmful), None)
+
+    @property
+    def decided(self) -> bool:
+        """Whether a near-shortcut is found, or it is proved that there is none."""
+        bound = self.frontier.bound
+        return self.near_shortcut is not None or (bound is not None and bound < self.harmful)
+
+    def decide(self) -> None:
+        """Looks for a near-shortcut."""
+        lowering = self.lowering
+        if isinstance(lowering, JointRows):
+            self._add(self._of_joint_task())
+        elif lowering.moves:
+            self._add(by_moves.until_harmful(lowering.moves, self.harmful, self._budget))
+        else:
+            with suppress(GaveUp):
+                self._search.until_harmful(self.harmful, self._budget)
+            self._add(self._search.frontier)
+        if not self.decided and not lowering.moves:
+            rows = lowering.rows
+            units = (
+                50 + len(lowering.outputs) + self._label_steps * (3 + len(rows.weights) / 400) + rows.places.size / 100
+            )
+            self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
+
+    def find_margin(self) -> None:
+        """Spends what is left on the margin, and on the near-shortcut with the fewest errors. The decision stands."""
+        if isinstance(self.lowering, JointRows) or self.lowering.moves or self._budget.left <= 0:
+            return  # these find the margin on the way
+        search = self._search
+        with suppress(GaveUp):
+            search.explore(self.tolerance, self.harmful if self.near_shortcut else 1, self._budget)
+            if not search.frontier.points:
+                search.frontier = search.frontier.completed(self.tolerance)
+                search.explore(self.lowering.rows.totals.rows, 1, self._budget)
+            search.frontier = search.frontier._replace(margin_proved=True)
+        self._add(search.frontier)
+
+    @cached_property
+    def _search(self) -> FrontierSearch:
+        """The search counts the rows that it evaluates, whatever their rules, so costly rules get fewer steps."""
+        search = FrontierSearch(self.lowering)
+        if search.evaluates_rules:
+            steps = self._label_steps / len(self.lowering.rows.labels)
+            self._budget.left /= max(1, steps / tuning.PLAIN_LABEL_STEPS)
+        return search
+
+    @cached_property
+    def _label_steps(self) -> int:
+        """About how many operations on arrays it takes to label the rows."""
+        labels = self.lowering.rows.labels
+        return sum(1 + len(node.args) for node in postorder(labels)) + tuning.CALL_STEPS * len(calls_in(labels))
+
+    def _of_joint_task(self) -> Frontier:
+        lowering, job = self.lowering, Job()
+        with suppress(GaveUp):
+            if features_of(lowering.model) <= tolerant.FEATURES:
+                return by_knapsack(lowering, job, self._budget)
+            self._budget.spend(tuning.SOLVER_PAIR_UNITS * sum(len(output.domain) for output in lowering.outputs))
+            return by_solver(lowering, job, tuning.NEAR_SHORTCUT_SOLVER_SECONDS)
+        return job.best or Frontier()
+
+    def _add(self, found: Frontier) -> None:
+        self.frontier = self.frontier.merged(found)
+        for point in filter(None, [*self.frontier.points[:1], self.near_shortcut]):  # those that an answer shows
+            check_point(self.lowering, point)
+
+
+def find_near_shortcut(task: Task, job: Job) -> QuickFrontier | None:
+    """The search after it has tried to decide, or None if the rows are too many for it to begin."""
+    try:
+        quick = QuickFrontier(task, job)
+    except GaveUp:
+        return None
+    quick.decide()
+    return quick
