@@ -194,6 +194,7 @@ NEAR_SHORTCUT_SOLVER_SECONDS = 0.2  # CP-SAT's deterministic time for both, wher
 SOLVER_PAIR_UNITS = 50  # What it costs to give CP-SAT one pair of an output and a concept.
 ARRANGED_CELL_UNITS = 0.2  # What it costs to put one slot of one row into an array.
 PLAIN_LABEL_STEPS = 15  # The size of a label for which the units of the search are about microseconds.
+MOST_GROWTH_BY_COPIES = 100  # A repair by examples gives up once its copies are this many times the rows.
 CALL_STEPS = 1_000  # Asking an oracle about some worlds costs as much as this many operations on arrays of them.
 FRAGILE_SHARE = 0.01  # They warn of a harmful mapping whose extra errors are at most this share of the rows.
 HARMFUL_SHARE = 0.05  # A mapping is harmful if it gets at least this share of the concepts wrong.

@@ -190,13 +190,6 @@ class Verdict(Result):
         fault = "lose concepts" if self.scope.label_layer == "learnt" else "get concepts wrong"
         return "harm", f"a model can fit {fit} and still {fault}"
 
-    def unchecked_in_words(self) -> list[TextRow]:
-        """A table can be shortcut-free by a single row, so an answer that did not look into this says so."""
-        scope = self.scope
-        if not scope.has_rows or scope.tolerance is not None or scope.label_layer == "learnt":
-            return []
-        return [("not checked", "a mapping with wrong concepts may still fit nearly every row; `verify` looks for one")]
-
     def summary(self) -> Summary:
         """The words for the status alone."""
         if self.status == "shortcuts":

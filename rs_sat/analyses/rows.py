@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from heapq import nlargest, nsmallest
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +12,7 @@ from rs_sat.analyses.result import Summary, Verdict
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
-from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.lowering.tolerance.totals import harmful_share, row_totals
 from rs_sat.model.classes import class_named
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import by_name
@@ -210,7 +209,7 @@ def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
     lowering, task, first = valid.scored, valid.model, frontier.points[0]
     assert isinstance(lowering, Tolerant) and isinstance(task, Task)
     concepts = lowering.rows.concepts
-    least = Fraction(str(tuning.HARMFUL_SHARE)) * concepts
+    least = harmful_share() * concepts
     harmful = [point for point in frontier.points if point.concept_errors >= least]
     point = harmful[0] if harmful and first.extra_errors >= 0 else first
     given_up = lowering.rows.given_up(lowering.predicted(point.mapping))[:_MOST_KEPT]

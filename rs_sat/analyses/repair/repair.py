@@ -9,8 +9,18 @@ from typing import Any, Literal, Unpack, get_args
 from rs_sat import limits, tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
+from rs_sat.analyses.other_readings import doubts_about
 from rs_sat.analyses.repair.candidates import Candidates
 from rs_sat.analyses.repair.library import Library
+from rs_sat.analyses.repair.near import (
+    GuardedAnnotations,
+    GuardedExamples,
+    GuardedLibrary,
+    GuardedPins,
+    NearCheck,
+    can_have_near_shortcuts,
+    near_shortcut_stays,
+)
 from rs_sat.analyses.repair.pins import Pins, pinned
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairRun, RepairSettings, impossible, verified
@@ -50,6 +60,7 @@ def find_repair(
 ) -> Repair:
     """Chooses candidates that leave no shortcut. `minimum` also proves that no cheaper choice does.
 
+    On a listed support they leave no near-shortcut either, unless a `tolerance` is given.
     `by` defaults to "library" if the input has candidates, and else to "pins". With a `budget`, the result also has a
     plan that spends this many labels. With `alternatives`, it lists up to that many repairs of the minimum cost.
     """
@@ -62,7 +73,16 @@ def find_repair(
 
 
 def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
-    model, settings = valid.model, RepairSettings(**own)
+    result = _as_read(valid, RepairSettings(**own), job)
+    if result.repaired is None or not valid.model.source.open:
+        return result
+    job.known(result)
+    repaired = replace(result.repaired, source=valid.model.source)
+    return replace(result, depends_on=doubts_about(repaired, job))
+
+
+def _as_read(valid: ValidMappings, settings: RepairSettings, job: Job) -> Repair:
+    model = valid.model
     by = settings.by or ("library" if model.candidates else "pins")
     place = Location(model.source.name)
     if by == "library" and not model.candidates:
@@ -86,7 +106,8 @@ def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
 
 def _chosen_and_planned(candidates: Candidates[Any], blank: Repair, settings: RepairSettings) -> Repair:
     run = RepairRun(candidates, blank, settings)
-    return run.with_plan(run.choose(), Counter(run.chosen))
+    result = run.choose()
+    return run.with_plan(result, Counter(run.copies))
 
 
 def _repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
@@ -119,6 +140,10 @@ def _repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: 
 
 
 def _candidates(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
+    if can_have_near_shortcuts(model):
+        if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
+            return GuardedAnnotations(lowering, job) if by == "annotations" else GuardedExamples(lowering, job)
+        return GuardedLibrary(model, lowering, job) if by == "library" else GuardedPins(model, lowering, job)
     if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
         return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
     if by == "library" and is_tolerant(model) and any(candidate.labels for candidate in model.candidates):
@@ -145,7 +170,7 @@ def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job)
                 cause = "a bijective `joint` Task with both a tolerance and partial annotations"
                 raise InputError(f"--by examples does not take {cause}; use --by pins", place)
             return _repair_by_copies(task, blank, settings, job)
-        return replace(blank, status="repaired", cost=0, optimal=True, repaired=task)
+        return _without_near_shortcut(replace(blank, status="repaired", cost=0, optimal=True, repaired=task), job)
     closed_form = blank.by != "library" and joint_pins.has_closed_form(task)
     closed_form &= settings.budget is None and settings.alternatives is None
     if lowering := whole_window(task, tuning.SEARCHED_JOINT_PAIRS if closed_form else limits.JOINT_PAIRS):
@@ -171,7 +196,17 @@ def _repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job)
     repaired = annotated(task, listed) if blank.by == "annotations" else pinned(task, list(map(Text, names)))
     advice = [f"label the concepts of the world {name}" for name in names]
     result = result.with_targets(task, {}, dict(zip(names, listed, strict=True)))
-    return replace(result, added=names, advice=tuple(advice), worlds=tuple(listed), repaired=verified(repaired, job))
+    result = replace(result, added=names, advice=tuple(advice), worlds=tuple(listed), repaired=verified(repaired, job))
+    return _without_near_shortcut(result, job)
+
+
+def _without_near_shortcut(result: Repair, job: Job) -> Repair:
+    """For a repair that was found with no search. A `joint` Task seldom has a near-shortcut and no shortcut."""
+    assert isinstance(result.repaired, Task)
+    check = NearCheck(result.repaired, job)
+    if check.found:
+        raise near_shortcut_stays(result.repaired, "under `joint` they are chosen against exact shortcuts only")
+    return replace(result, margin_unknown=not check.decided)
 
 
 COMMAND = Command(

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rs_sat.analyses.export import export
-from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
+from rs_sat.analyses.other_readings import Doubt, unexamined
+from rs_sat.analyses.result import Mapping, Scope, Summary, Verdict, naming_worlds
 from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
@@ -93,12 +94,15 @@ class Repair(Verdict):
     added: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     worlds: tuple[tuple[Value | None, ...], ...] = ()  # the same as `added`, for annotations and examples
-    copies: tuple[int, ...] = ()  # under a tolerance, how many rows of each example it takes
+    copies: tuple[int, ...] = ()  # how many rows of each example it takes, if one need not be enough
     cost: int | float | None = None
     optimal: bool = False
     lower_bound: int | float | None = None
     survivor: Mapping | None = None
     survivor_changes: Changes | None = None
+    survivor_is_near: bool = False  # whether it is a near-shortcut, which gets a few labels wrong
+    margin_unknown: bool = False  # whether the search for near-shortcuts of the repaired input ran out of steps
+    depends_on: tuple[Doubt, ...] | None = None  # the assumptions without which the repair may leave a shortcut
     trace: tuple[RepairStep, ...] = ()
     repaired: Problem | Task | None = None
     pins: tuple[Pin, ...] = ()  # those of the plan if there is one, and else those of the repair
@@ -146,6 +150,17 @@ class Repair(Verdict):
         flat = tuple(dict.fromkeys(pin for each in pins.values() for pin in each))
         return replace(self, pins=flat, rows=rows, targets=targets)
 
+    def within(self, scope: Scope) -> Self:
+        """The repaired input states how it was read, so what was left open is only noted there."""
+        result = super().within(scope)
+        if result.depends_on is None:  # the other readings were not tried
+            result = replace(result, depends_on=unexamined(scope.assumptions) if self.status == "repaired" else ())
+        if self.repaired is None or not self.repaired.source.open:
+            return result
+        source = self.repaired.source
+        notes = (*source.notes, *[f"This assumes that {each.assumed}." for each in source.open])
+        return replace(result, repaired=replace(self.repaired, source=source._replace(notes=notes, open=())))
+
     def with_violation(self, cause: str) -> Self:
         return replace(super().with_violation(cause), lower_bound=None)
 
@@ -174,6 +189,13 @@ class Repair(Verdict):
                 rows.append(("in training", advice))
         else:
             headline, rows = self._plan_in_words(self.plan)
+        if self.status == "repaired" and self.margin_unknown:
+            rows.append(("not proved", "no near-shortcut was found to be left, but the search ran out of steps"))
+        if self.status == "repaired" and self.depends_on:
+            assumed = ", and if ".join(doubt.assumed for doubt in self.depends_on)
+            settle = "; also ".join(doubt.settle for doubt in self.depends_on)
+            headline = f"{headline} That holds only if {assumed}. To settle that, {settle}."
+            rows += [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.depends_on]
         others = [", ".join(names) for names in (self.alternatives or ())[1:]]
         return headline, rows + under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
 
@@ -194,9 +216,13 @@ class Repair(Verdict):
         cost = _cost(sum(self.copies) if self.copies else self.cost)
         return f"A plan for {budget}, which leaves shortcuts: {least} takes {cost}.", rows
 
+    @property
+    def _survivor_kind(self) -> str:
+        return "near-shortcut" if self.survivor_is_near else "shortcut"
+
     def _survivor_in_words(self) -> list[TextRow]:
         changes = some(moves(self.survivor_changes))
-        return under("survivor", ["this shortcut is left:", *changes] if changes else [])
+        return under("survivor", [f"this {self._survivor_kind} is left:", *changes] if changes else [])
 
     def _repair_in_words(self) -> Summary:
         if self.status == "intended-invalid":
@@ -207,16 +233,20 @@ class Repair(Verdict):
         if self.status == "impossible":
             rows = self._survivor_in_words()
             rows += [("remedy", _OTHER_CANDIDATES[self.by])] if self.by in _OTHER_CANDIDATES else []
-            return f"No repair exists: a shortcut survives every {noun}.", rows
+            if self.survivor_is_near:
+                rows.append(("narrower", "--tolerance 0 asks only for the shortcuts that get every label right"))
+            return f"No repair exists: a {self._survivor_kind} survives every {noun}.", rows
         bound = [("lower bound", f"no repair costs less than {_cost(self.lower_bound)}")] if self.lower_bound else []
         if self.status == "timeout":
             return "Unknown: no repair was found before the work stopped.", bound + trace
         among = " among one-to-one mappings" if self.scope.mappings == "bijective" else ""
         if not self.added and not self.cost:
-            return f"Nothing to repair: the input is already shortcut-free{among}.", self.unchecked_in_words()
+            state = "has no shortcut as it was read" if self.depends_on else "is already shortcut-free"
+            return f"Nothing to repair: the input {state}{among}.", []
         rows = under("advice", some(list(map(for_people, self.advice)), _MOST_ADVICE))
         rows += [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
-        rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}"))
+        as_read = ", as the input was read" if self.depends_on else ""
+        rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}{as_read}"))
         size = f" with {amount(len(self.added), noun)}" if self.added else ""
         verdict = f"Repaired{size} at a cost of {_cost(self.cost)}"
         if self.optimal:

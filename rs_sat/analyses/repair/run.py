@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from rs_sat.analyses.repair.alternatives import Alternatives
 from rs_sat.analyses.repair.budget import Spending
 from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.near import Guarded, GuardedExamples
 from rs_sat.analyses.repair.pins import Pins
 from rs_sat.analyses.repair.result import Pin, PlanStep, Repair, RepairStep
 from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
@@ -47,7 +48,16 @@ class RepairRun:
     def __init__(self, candidates: Candidates[Any], blank: Repair, settings: RepairSettings) -> None:
         self.candidates, self._blank, self._settings, self._job = candidates, blank, settings, candidates.job
         self.chosen: list[Any] = []
+        self._bound = Fraction(0)
         self._verified: Problem | Task | None = None
+
+    @property
+    def copies(self) -> dict[Any, int]:
+        """How often each of the chosen candidates has to be taken."""
+        if isinstance(self.candidates, GuardedExamples):
+            copies = self.candidates.copies(self.chosen)
+            return {world: copies[world] for world in self.chosen}
+        return dict.fromkeys(self.chosen, 1)
 
     def choose(self) -> Repair:
         candidates, settings = self.candidates, self._settings
@@ -88,8 +98,13 @@ class RepairRun:
             )
             for found, added in outcome.trace
         ]
-        result = replace(self._blank, trace=tuple(trace), lower_bound=_number(outcome.bound))
+        guarded = candidates if isinstance(candidates, Guarded) else None
+        if guarded is None or guarded.bound_holds:
+            self._bound = outcome.bound
+        bound = max(self._bound, min(outcome.bound, Fraction(1)))
+        result = replace(self._blank, trace=tuple(trace), lower_bound=_number(bound))
         if outcome.survivor is not None:
+            result = replace(result, survivor_is_near=guarded is not None and outcome.survivor == guarded.last_near)
             return impossible(result, candidates.lowering, outcome.survivor)
         result = replace(result, stopped="cap" if outcome.capped else None)
         if outcome.repair is None:
@@ -98,14 +113,19 @@ class RepairRun:
         if self._verified is None or self.chosen != chosen:
             self.chosen, self._verified = chosen, verified(candidates.applied(chosen), self._job)
         worlds = tuple(map(unpadded, chosen)) if isinstance(candidates, Worlds) else ()
+        advice = tuple(map(candidates.advice, chosen))
+        if isinstance(candidates, GuardedExamples) and max(self.copies.values(), default=1) > 1:
+            advice = tuple([candidates.advice(world, rows) for world, rows in self.copies.items()])
+            result = replace(result, copies=tuple(self.copies.values()))
         return replace(
             self._usable(result, chosen),
+            margin_unknown=guarded is not None and not guarded.check(chosen).decided,
             status="repaired",
             added=tuple(map(candidates.name, chosen)),
-            advice=tuple(map(candidates.advice, chosen)),
+            advice=advice,
             worlds=worlds or self._joint_worlds(chosen),
             cost=_number(candidates.total(chosen)),
-            optimal=candidates.total(chosen) <= outcome.bound,
+            optimal=candidates.total(chosen) <= bound,
             repaired=self._verified,
         )
 

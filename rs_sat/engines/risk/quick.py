@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from math import ceil
 
@@ -23,19 +22,13 @@ from rs_sat.engines.risk.frontier import Frontier, Point, check_point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
+from rs_sat.lowering.tolerance.totals import fragile_share, harmful_share
 from rs_sat.model.expr import postorder
 from rs_sat.model.features import features_of
+from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import calls_in
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-
-
-def fragile_share() -> Fraction:
-    return Fraction(str(tuning.FRAGILE_SHARE))
-
-
-def harmful_share() -> Fraction:
-    return Fraction(str(tuning.HARMFUL_SHARE))
 
 
 class QuickFrontier:
@@ -62,6 +55,31 @@ class QuickFrontier:
         """Whether a near-shortcut is found, or it is proved that there is none."""
         bound = self.frontier.bound
         return self.near_shortcut is not None or (bound is not None and bound < self.harmful)
+
+    def is_near_shortcut(self, mapping: Assignment) -> bool:
+        lowering = self.lowering
+        if lowering.broken(mapping) or not lowering.one_to_one(mapping):
+            return False
+        extra_errors, concept_errors = lowering.score(mapping)
+        return extra_errors <= self.tolerance and concept_errors >= self.harmful
+
+    def smallest_near_shortcut(self) -> Assignment:
+        """The one found, less the changes that it can do without. Fewer candidates of a repair rule that one out."""
+        assert self.near_shortcut is not None
+        mapping, intended = self.near_shortcut.mapping, self.lowering.intended
+        tables = [self.lowering.table_of(output) for output in range(len(intended))]
+        for output in range(len(intended)):
+            if mapping[output] == intended[output]:
+                continue
+            undone = (*mapping[:output], intended[output], *mapping[output + 1 :])
+            trials = [undone]
+            for other, concept in enumerate(mapping):  # an output that took this one's concept gets its old one
+                if concept == intended[output] != intended[other] and tables[other] == tables[output]:
+                    if mapping[output] in self.lowering.outputs[other].domain:
+                        trials.append((*undone[:other], mapping[output], *undone[other + 1 :]))
+                    break
+            mapping = next(filter(self.is_near_shortcut, trials), mapping)
+        return mapping
 
     def decide(self) -> None:
         """Looks for a near-shortcut."""
@@ -115,7 +133,7 @@ class QuickFrontier:
             if features_of(lowering.model) <= tolerant.FEATURES:
                 return by_knapsack(lowering, job, self._budget)
             self._budget.spend(tuning.SOLVER_PAIR_UNITS * sum(len(output.domain) for output in lowering.outputs))
-            return by_solver(lowering, job, tuning.NEAR_SHORTCUT_SOLVER_SECONDS)
+            return by_solver(lowering, job)
         return job.best or Frontier()
 
     def _add(self, found: Frontier) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from rs_sat import limits, tuning
@@ -17,6 +18,16 @@ class RowTotals(NamedTuple):
     rows: int
     noise: int
     tolerance: int
+
+
+def fragile_share() -> Fraction:
+    """The most rows that a near-shortcut gets wrong, as an exact share."""
+    return Fraction(str(tuning.FRAGILE_SHARE))
+
+
+def harmful_share() -> Fraction:
+    """The fewest concepts that a near-shortcut gets wrong, as an exact share."""
+    return Fraction(str(tuning.HARMFUL_SHARE))
 
 
 def worlds_of(task: Task) -> Sequence[World]:
