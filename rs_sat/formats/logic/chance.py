@@ -100,14 +100,9 @@ def outcome_name(probabilities: Mapping[Value, Fraction]) -> Value:
     return "{" + ", ".join(str(v) if probabilities[v] == 1 else f"{v}: {probabilities[v]}" for v in possible) + "}"
 
 
-def chance_note(label: str, learnable: bool = False) -> str:
+def chance_note(label: str) -> str:
     """What a reader says of a label that depends on chance."""
-    note = f"{label} depends on chance that is not neural, so a valid mapping keeps the probability of each answer."
-    held = (
-        " Learnable probabilities are held at their starting values. Training may move them, and so make up for a "
-        "mapping that is not counted here."
-    )
-    return note + held * learnable
+    return f"{label} depends on chance that is not neural, so a valid mapping keeps the probability of each answer."
 
 
 def positive_only_error(label: str, place: Location) -> InputError:
