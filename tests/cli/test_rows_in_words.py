@@ -81,20 +81,21 @@ def test_risk_leads_with_a_harmful_mapping_and_what_holds_short_of_it(read):
 @pytest.mark.parametrize("command", ["verify", "count"])
 def test_a_verdict_that_rests_on_one_row_warns_and_names_it(read, command):
     headline, blocks = read(f"{command} {RARE}")
-    assert headline == f"Shortcut-free: only the intended mapping is valid. Warning: a {ONE_ROW}"
+    assert headline == f"Near-shortcut: a {ONE_ROW}"
     assert blocks["rests on"][1:] == ["a = 0, b = 1 (1 row)"]
     assert blocks["margin"][0].startswith("1 of 10,001 rows")
-    assert "not checked" not in blocks
+    headline, _ = read(f"{command} {RARE} --tolerance 0")
+    assert headline == f"Shortcut-free: only the intended mapping is valid. Warning: a {ONE_ROW}"
 
 
-@pytest.mark.parametrize("command", ["analyse", "enumerate", "labels", "repair"])
+@pytest.mark.parametrize("command", ["analyse", "enumerate", "labels"])
 @pytest.mark.parametrize("mappings", ["all", "bijective"])
-def test_a_command_that_seeks_no_margin_says_so_of_a_shortcut_free_table(capfd, command, mappings):
+def test_every_command_reports_the_near_shortcut_of_a_table(capfd, command, mappings):
     for support in ("rare.csv", "all"):
         main([command, "mnist-evenodd", "--support", support, "--mappings", mappings])
         text = "".join(capfd.readouterr())  # `enumerate` keeps standard output for the mappings
-        assert "shortcut-free" in text.lower()
-        assert bool(re.search("not checked .*`verify`", text)) == (support == "rare.csv")
+        assert ("shortcut-free" in text.lower()) == (support == "all")
+        assert ("Near-shortcut: a mapping that gets 1 of 10,001" in text) == (support == "rare.csv")
 
 
 def test_a_report_that_warns_of_a_near_shortcut_does_not_call_it_unchecked(capfd, tmp_path):
