@@ -171,7 +171,9 @@ SYMBOLIC_EXPRESSIONS = 32  # What one `is` may make, beyond one for each of its 
 SYMBOLIC_BRANCHES = 8  # A label with more integer formulas than this serves the engines better as a table.
 SYMBOLIC_EXPONENT = 64  # A higher power is left to ProbLog, which computes it only where the rules reach it.
 CHECKED_PROLOG_WORLDS = 32  # The worlds on which ProbLog checks each run on symbols.
-CHECKED_PROLOG_STEPS = 3_000  # Once the checks of a program have taken this many steps, each further run gets one world.
+CHECKED_PROLOG_STEPS = (
+    3_000  # Once the checks of a program have taken this many steps, each further run gets one world.
+)
 REGROUNDED_LABELS = 16  # How many labels are grounded again, if a program asks whether its label is bound.
 RULE_INSTANCES = 40_000  # An exported rule with more ground instances than this is smaller as a circuit.
 
@@ -189,6 +191,7 @@ SEARCH_UNITS_PER_STEP = 200
 BOUNDED_LEAD_SECONDS = 2.0  # The head start of the engine `bounded` over those that need the rows as constraints.
 RISK_SOLVER_DELAY_SECONDS = 2.0  # CP-SAT joins the search for a frontier this late, as it is slow to load.
 NEAR_SHORTCUT_UNITS = 700_000  # The units for deciding whether there is a near-shortcut, and then for the margin.
+MARGIN_UNITS = 200_000  # The most of them that go to the margin, which is only an addition.
 NEIGHBOUR_UNITS = 200_000  # If those do not decide it, the units for trying small changes to the intended mapping.
 NEAR_SHORTCUT_SOLVER_SECONDS = 0.2  # CP-SAT's deterministic time for both, where only it can search.
 SOLVER_PAIR_UNITS = 50  # What it costs to give CP-SAT one pair of an output and a concept.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import floor
+from math import floor, inf
 from typing import Any
 
-from rs_sat.errors import EngineError
+from rs_sat.errors import EngineError, GaveUp
 from rs_sat.model.expr import Expr, Op
 from rs_sat.model.presolve import System
 from rs_sat.model.problem import Assignment
@@ -21,9 +21,11 @@ _LARGEST_SUM = 2**40  # well within the 64-bit integers of CP-SAT, even with a t
 class LinearModel:
     """The clauses that the encoder has at this time. Solutions are the values of its first `outputs` variables."""
 
-    def __init__(self, encoder: Encoder, outputs: int, seed: int) -> None:
+    def __init__(self, encoder: Encoder, outputs: int, seed: int, seconds: float = inf) -> None:
+        """All the maxima together may take this many deterministic `seconds`. After that they raise GaveUp."""
         from rs_sat.sat import cp_sat
 
+        self._seconds_left = seconds
         self._library, self._model, self._seed = cp_sat, cp_sat.CpModel(), seed
         self._one_hots = [encoder.one_hot[index].equal for index in range(outputs)]
         self._variables = [self._model.new_bool_var("") for _ in range(encoder.cnf.top + 1)]
@@ -77,7 +79,11 @@ class LinearModel:
 
         if on_bound:
             solver.best_bound_callback = lambda bound: on_bound(floor(bound + 0.5))
+        solver.parameters.max_deterministic_time = max(self._seconds_left, 0)
         status = solver.solve(model, Listener())
+        self._seconds_left -= solver.deterministic_time
+        if status in (self._library.UNKNOWN, self._library.FEASIBLE) and self._seconds_left < inf:
+            raise GaveUp
         if status == self._library.INFEASIBLE:
             return None
         if status != self._library.OPTIMAL:

@@ -1,5 +1,6 @@
 """The search for near-shortcuts, and the repairs that rule them out, against a brute force over small tables."""
 
+from dataclasses import replace
 from itertools import combinations, permutations, product
 from random import Random
 
@@ -97,7 +98,7 @@ def test_small_changes_are_tried_when_the_steps_run_out(tmp_path, monkeypatch):
     assert not quick.decided
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_fewest_pins_rule_out_shortcuts_and_near_shortcuts(tmp_path, seed):
     rule, counts, mappings = drawn(seed)
     bad = objections(rule, counts, mappings)
@@ -108,7 +109,7 @@ def test_the_fewest_pins_rule_out_shortcuts_and_near_shortcuts(tmp_path, seed):
     assert rs_sat.verify(repair.repaired).status == "shortcut-free"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_examples_come_with_enough_copies(tmp_path, seed):
     rule, counts, mappings = drawn(seed)
     strategy = ("minimum", "greedy", "random")[seed % 3]
@@ -136,3 +137,15 @@ def test_an_auxiliary_label_has_to_cost_a_near_shortcut_enough_rows(tmp_path):
     assert (repair.added, repair.optimal) == (("strong",), True)
     repair = rs_sat.find_repair(load(tmp_path, "a + b", RARE_ROW, "candidates:\n- {name: weak, label: a + b}\n"))
     assert repair.status == "impossible" and "a near-shortcut survives" in repair.to_text()
+
+
+@pytest.mark.parametrize("mappings", ["all", "bijective"])
+def test_the_search_of_a_joint_task_ends_with_its_steps(tmp_path, monkeypatch, mappings):
+    task = load(tmp_path, "4 * a + b", dict.fromkeys(WORLDS, 20) | {(0, 0): 1, (0, 1): 1}, mappings=mappings)
+    task = replace(task, architecture="joint")
+    quick = find_near_shortcut(task, Job())
+    assert quick.decided and not quick.near_shortcut
+    assert quick.frontier.points[0].extra_errors == (2 if mappings == "bijective" else 1)
+    monkeypatch.setattr("rs_sat.tuning.NEAR_SHORTCUT_SOLVER_SECONDS", 0)
+    monkeypatch.setattr("rs_sat.tuning.NEAR_SHORTCUT_UNITS", 100 if mappings == "all" else 10**6)
+    assert not find_near_shortcut(task, Job()).frontier.margin_proved

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.lowering.lower import LOWERED_FEATURES
 from rs_sat.lowering.tolerance.lowerings import Terms, Tolerant
@@ -13,7 +15,8 @@ from rs_sat.sat.linear import LinearModel
 from rs_sat.sat.system import encode
 
 
-def by_solver(lowering: Tolerant, job: Job) -> Frontier:
+def by_solver(lowering: Tolerant, job: Job, seconds: float = inf) -> Frontier:
+    """Raises GaveUp after this many of the solver's deterministic `seconds`, which are the same on every machine."""
     decline_unlisted(lowering.model, LOWERED_FEATURES)
     encoder, rows = encode(system_of(lowering.base)), lowering.rows
 
@@ -21,7 +24,7 @@ def by_solver(lowering: Tolerant, job: Job) -> Frontier:
         return [(weight, encoder.literal(condition)) for condition, weight in terms.items()]
 
     sums = weighted(lowering.error_terms()), weighted(lowering.concept_terms())
-    model = LinearModel(encoder, len(lowering.outputs), job.seed)
+    model = LinearModel(encoder, len(lowering.outputs), job.seed, seconds)
     errors, concepts = model.sum(sums[0]), model.sum(sums[1])
     frontier = Frontier()
 

@@ -100,10 +100,11 @@ class QuickFrontier:
             self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
 
     def find_margin(self) -> None:
-        """Spends what is left on the margin, and on the near-shortcut with the fewest errors. The decision stands."""
+        """Spends some of what is left on the margin, and on the near-shortcut with the fewest errors. The decision stands."""
         if isinstance(self.lowering, JointRows) or self.lowering.moves or self._budget.left <= 0:
             return  # these find the margin on the way
         search = self._search
+        self._budget.left = min(self._budget.left, tuning.MARGIN_UNITS)
         with suppress(GaveUp):
             search.explore(self.tolerance, self.harmful if self.near_shortcut else 1, self._budget)
             if not search.frontier.points:
@@ -133,7 +134,7 @@ class QuickFrontier:
             if features_of(lowering.model) <= tolerant.FEATURES:
                 return by_knapsack(lowering, job, self._budget)
             self._budget.spend(tuning.SOLVER_PAIR_UNITS * sum(len(output.domain) for output in lowering.outputs))
-            return by_solver(lowering, job)
+            return by_solver(lowering, job, tuning.NEAR_SHORTCUT_SOLVER_SECONDS)
         return job.best or Frontier()
 
     def _add(self, found: Frontier) -> None:
