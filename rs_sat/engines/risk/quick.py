@@ -100,7 +100,7 @@ class QuickFrontier:
             self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
 
     def find_margin(self) -> None:
-        """Spends some of what is left on the margin, and on the near-shortcut with the fewest errors. The decision stands."""
+        """Goes on to the margin, and to the near-shortcut with the fewest errors. The decision stands."""
         if isinstance(self.lowering, JointRows) or self.lowering.moves or self._budget.left <= 0:
             return  # these find the margin on the way
         search = self._search
