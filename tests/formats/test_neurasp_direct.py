@@ -130,6 +130,16 @@ def test_choices_that_stay_hidden_label_each_world_as_clingo_does(tmp_path, monk
     assert any(task.hidden_variables for task in tasks)
 
 
+def test_clingo_checks_a_rule_over_any_eight_images_on_those_that_are_asked_for(tmp_path, verdicts):
+    images, names = [f"i{k}" for k in range(8)], [f"X{k}" for k in range(8)]
+    body = ", ".join(f"d(0,X{k},V{k})" for k in range(8))
+    (path := tmp_path / "p.lp").write_text(
+        f"nn(d(1,({';'.join(images)})), [0,1,2,3]). add({','.join(names)},V0+V1+V2+V3+V4+V5+V6+V7) :- {body}."
+        f"out(N) :- add({','.join(images)},N)."
+    )
+    assert Knowledge(load(path, label=("out/1",))).label((3,) * 8) == (24,) and verdicts == [True]
+
+
 @pytest.mark.parametrize("way", programs.ADDITIONS)
 def test_three_digit_addition_is_a_sum_and_is_not_grounded(tmp_path, grounded, way):
     text, label = programs.ADDITIONS[way]

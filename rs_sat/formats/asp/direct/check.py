@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
@@ -12,7 +13,7 @@ from rs_sat import limits
 from rs_sat.errors import GaveUp
 from rs_sat.formats.asp.direct.derive import Atoms
 from rs_sat.formats.asp.direct.syntax import Predicate
-from rs_sat.formats.asp.grounding import Ground, descendants
+from rs_sat.formats.asp.grounding import Ground, descendants, is_false
 from rs_sat.formats.asp.labels import ANY, Goal, matches
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -21,6 +22,8 @@ from rs_sat.model.expr import Expr, Value, Variable
 
 _WORLDS = 24
 _ENOUGH_RULES = 100_000  # No further world is taken after this many ground rules.
+
+_Constants = tuple[tuple[int, str], ...]  # the arguments of an atom that are constants, by their place
 
 
 class _Work:
@@ -107,27 +110,35 @@ def _sample(slots: Sequence[Variable], cases: Sequence[Expr]) -> Iterator[Sequen
 
 
 def _needed_rules(ground: Ground, goals: Sequence[Goal]) -> str:
-    """The program without the label's atoms that nothing asks for. A rule over any eight images has 8^8 of them."""
-    kept = [each for each in ground.statements if each.ast_type in (ast.ASTType.Rule, ast.ASTType.Definition)]
-    rules = [each for each in kept if each.ast_type is ast.ASTType.Rule and each.body]
-    terms = descendants([literal for rule in rules for literal in rule.body])
-    used = {node.name for node in terms if node.ast_type is ast.ASTType.Function}
-    lines = []
-    for statement in kept:
-        is_rule = statement.ast_type is ast.ASTType.Rule and statement.body
-        for each in statement.unpool() if is_rule else [statement]:
-            lines += _narrowed(each, goals, used) if is_rule else [str(each)]
-    return "\n".join(lines)
-
-
-def _narrowed(rule: ast.AST, goals: Sequence[Goal], used: set[str]) -> list[str]:
-    """A rule whose head no body reads, once for each goal that asks for it, with that goal's arguments."""
-    if rule.head.atom.ast_type is not ast.ASTType.SymbolicAtom or rule.head.atom.symbol.name in used:
-        return [str(rule)]
-    head, copies = rule.head.atom.symbol, []
+    """The program without the atoms that nothing asks for. A rule over any eight images has 8^8 of them."""
+    lines, rules = [], list[ast.AST]()
+    for statement in ground.statements:
+        if statement.ast_type is ast.ASTType.Rule and statement.body:
+            rules += statement.unpool()
+        elif statement.ast_type in (ast.ASTType.Rule, ast.ASTType.Definition):
+            lines.append(str(statement))
+    asked: dict[Predicate, set[_Constants]] = defaultdict(set)
     for goal in goals:
-        if (goal.name, goal.arity) == (head.name, len(head.arguments)):
-            pairs = zip(head.arguments, goal.pattern.arguments, strict=True) if goal.pattern is not None else ()
-            fixed = [f"{a} = {b}" for a, b in pairs if a.ast_type is ast.ASTType.Variable and ANY not in str(b)]
-            copies.append(f"{head} :- {'; '.join([*fixed, *map(str, rule.body)])}.")
-    return copies
+        terms = [] if goal.pattern is None else list(map(str, goal.pattern.arguments))
+        asked[goal.name, goal.arity].add(tuple((i, term) for i, term in enumerate(terms) if ANY not in term))
+    for node in descendants([literal for rule in rules for literal in rule.body]):
+        if node.ast_type is ast.ASTType.SymbolicAtom:
+            written = node.symbol.arguments
+            constants = [(i, str(term)) for i, term in enumerate(written) if term.ast_type is ast.ASTType.SymbolicTerm]
+            asked[node.symbol.name, len(written)].add(tuple(constants))
+    return "\n".join([*lines, *[line for rule in rules for line in _narrowed(rule, asked)]])
+
+
+def _narrowed(rule: ast.AST, asked: Mapping[Predicate, set[_Constants]]) -> Iterator[str]:
+    """The rule once for each way in which its head is asked for, with those constants in place of variables."""
+    if is_false(rule.head):
+        yield str(rule)
+        return
+    head, body = rule.head.atom.symbol, list(map(str, rule.body))
+    variables = {i: term.name for i, term in enumerate(head.arguments) if term.ast_type is ast.ASTType.Variable}
+    ways = {
+        tuple(f"{variables[i]} = {constant}" for i, constant in constants if i in variables)
+        for constants in asked.get((head.name, len(head.arguments)), ())
+    }
+    for equalities in [()] if () in ways else sorted(ways):
+        yield f"{head} :- {'; '.join([*equalities, *body])}."
