@@ -46,9 +46,10 @@ def _positives_only(task: Task, names: Sequence[str]) -> Task:
     shown = list(knowledge.whens)
     for place, label in enumerate(task.labels):
         if not names or label.name in names:
-            if not label.value.expr.boolean:
+            if not names and not label.value.expr.boolean:
                 raise Declined("a label is not a truth value")
-            shown[place] = ops.and_(shown[place], label.value.expr)
+            # A named label may have a third value, for the worlds that have no label.
+            shown[place] = ops.and_(shown[place], ops.eq(label.value.expr, ops.TRUE))
     labels = tuple([label._replace(when=Formula(when)) for label, when in zip(task.labels, shown, strict=True)])
     if task.rows is not None:
         return replace(task, labels=labels)

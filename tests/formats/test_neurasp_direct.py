@@ -11,7 +11,6 @@ from rs_sat import count_solutions, tuning
 from rs_sat.errors import InputError
 from rs_sat.formats.asp import neurasp
 from rs_sat.formats.asp.direct import derive, example
-from rs_sat.formats.logic.chance import LEARNABLE
 from rs_sat.formats.registry import load
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.model import ops
@@ -121,7 +120,6 @@ def test_rules_that_are_not_grounded_label_each_world_as_clingo_does(tmp_path, m
 
 def test_labels_keep_their_probabilities(tmp_path, monkeypatch):
     tasks = list(checked_tasks(generators.draw_chance, SEEDS // 6, tmp_path, monkeypatch))
-    assert all(LEARNABLE in task.source.open for task in tasks if task.source.chance)
     assert any(task.source.chance for task in tasks)
 
 

@@ -68,3 +68,8 @@ def test_chance(read):
     assert read(SUM + "0.1 wet; 0.9 dry. :- sum(3), wet.").source.open[0].reading == "unknown"
     with pytest.raises(InputError, match=r"chance.*--positive-only"):
         read(NOISY + "0.1 wet; 0.9 dry.", "sum(3)", positive_only=True)
+
+
+def test_a_true_or_false_label_leaves_nothing_open_if_its_true_examples_are_enough(read):
+    text = "nn(d(1,(a;b)), [0,1]). :- d(0,a,1), d(0,b,1). up :- d(0,a,0), d(0,b,1)."
+    assert verify(read(text, "up/0")).status == "shortcut-free"

@@ -161,15 +161,13 @@ def _left_open(
     options: Options,
 ) -> Iterator[Assumption]:
     inputs = [(each.inputs, each.total) for each in declarations]
-    shown = [each for each, _ in named.values()]
-    by_chance = any(each.by_chance for each in shown)
+    by_chance = any(each.by_chance for each, _ in named.values())
     yield from unsettled.shared_input(inputs)
     yield from unsettled.tuples_alone({name: (s.goal and s.goal.flag, o) for name, (s, o) in named.items()}, inputs)
     if not options.with_negatives and not options.positive_only:
-        true_or_false = [each.goal.flag for each in shown if each.goal and each.goal.is_ground]
+        true_or_false = {name: each.goal.flag for name, (each, _) in named.items() if each.goal and each.goal.is_ground}
         if true_or_false:
-            can_try = len(true_or_false) == len(shown) and not by_chance
-            yield unsettled.negatives(list(dict.fromkeys(true_or_false)), can_try)
+            yield unsettled.negatives(true_or_false, by_chance)
         if by_chance and not options.label:
             yield unsettled.ONLY_STABLE_UNDER_CHANCE
     if by_chance and chance.learnable:

@@ -42,13 +42,14 @@ def shared_input(inputs: Inputs) -> Iterator[Assumption]:
         )
 
 
-def negatives(flags: Sequence[str], can_try: bool) -> Assumption:
-    """For labels that are true or false. The other reading can be tried if there are no labels of another kind."""
+def negatives(flags: Mapping[str, str], by_chance: bool) -> Assumption:
+    """For labels that are true or false. `flags` has the --label of each, by its name."""
     return Assumption(
-        f"training also shows examples where {first_few(flags)} is false",
+        f"training also shows examples where {first_few(list(dict.fromkeys(flags.values())))} is false",
         "it shows only those where it is true",
-        "give --with-negatives or --positive-only",
-        "positives" if can_try else "unknown",
+        "give --with-negatives" + (" if it shows both" if by_chance else " or --positive-only"),
+        "unknown" if by_chance else "positives",
+        label_groups=(tuple(flags),),
     )
 
 

@@ -54,7 +54,7 @@ _CHOICES = [
 # Each probabilistic rule as it is written, with its outcomes.
 _CHANCE = {
     "0.3 wet; 0.7 dry.": {"wet": Fraction(3, 10), "dry": Fraction(7, 10)},
-    "@0.25 die(0); @0.25 die(1);\n@0.5 die(2).": {
+    "0.25 die(0); 0.25 die(1);\n0.5 die(2).": {
         "die(0)": Fraction(1, 4),
         "die(1)": Fraction(1, 4),
         "die(2)": Fraction(1, 2),
