@@ -236,6 +236,8 @@ def tolerance(case: Case, random: Random) -> None:
 
 def risk(case: Case, random: Random) -> None:
     case = _tolerant(case, random)
+    if rs_sat.load(case.path, **case.flags | case.overrides).source.chance:  # `risk` refuses such labels
+        raise NotApplicable
     meaning, found = case.meaning, case.call(rs_sat.risk)
     expect("the margin and whether it is proved", (found.margin, found.optimal), (meaning.margin, True))
     expect("the frontier", [(point.extra_errors, point.concept_errors) for point in found.frontier], meaning.frontier)
