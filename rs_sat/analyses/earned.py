@@ -40,8 +40,9 @@ class Judgement(RowVerdict):
             return result
         if result.examined:
             return result.judged(result.open)
-        unsought = result.rows is None and scope.has_rows
-        return replace(result, margin_unknown=result.margin_unknown or unsought).judged(unexamined(scope.assumptions))
+        if result.rows is None and scope.has_rows:
+            result = replace(result, margin_unknown=True, near_undecided=True)
+        return result.judged(unexamined(scope.assumptions))
 
     def status_in_words(self) -> Summary:
         """The words for the status, before the rows of a table add theirs."""

@@ -55,7 +55,7 @@ class Scope:
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
     slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
     has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
-    assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has them in words, as `assumes`
+    assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has only what each one assumes
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -128,7 +128,7 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
         about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name not in _UNPRINTED}
-        about["assumes"] = [each.assumed for each in self.scope.assumptions]
+        about["assumptions"] = [each.assumed for each in self.scope.assumptions]
         return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest, nsmallest
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Summary, Verdict
@@ -84,7 +84,7 @@ class RowVerdict(Verdict):
     why_no_margin: str | None = None  # why the margin could not be sought at all
     near_undecided: bool = False  # whether that search neither found a near-shortcut nor ruled them out
 
-    _not_in_json = ("why_no_margin", "near_undecided")
+    _not_in_json: ClassVar[tuple[str, ...]] = ("why_no_margin", "near_undecided")
 
     def own_json(self) -> dict[str, Any]:
         found = super().own_json()
@@ -138,6 +138,8 @@ class RowVerdict(Verdict):
                 worlds = [each.in_words() for each in near.given_up]
                 check = "only these rows rule out a near-shortcut, so check their concepts:"
                 why += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
+        if self.only_intended and not self.fragile and (self.near_undecided or self.why_no_margin):
+            headline += " Near-shortcuts were not ruled out."
         margin = under("margin", filter(None, [self._margin_in_words()]))
         return headline, [*first, *harm, *margin, *why, *self.suspects_in_words(), *last]
 
