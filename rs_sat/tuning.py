@@ -212,6 +212,9 @@ BUDGET_ROUNDS = 60  # The most steps in which a plan widens the margin. Copies o
 BUDGET_OPTIONS = 12  # The most candidates whose margins one such step compares.
 WIDE_MARGIN = 0.05  # The share of the rows beyond which a plan of concept labels stops widening the margin.
 SPREAD_WORLDS = 300  # How many candidate worlds are put in the order that spreads labels best, which is quadratic.
+FEWEST_ROWS_ROUNDS = 40  # The most searches for a repair with fewer rows, once it is known whether a budget is enough.
+LARGEST_PLAN_ROUNDS = 200  # The most searches for a plan whose rows make up for the tolerance that they add.
+TOLERANCES_IN_TURN = 8  # How many of the highest tolerances such a plan tries one by one, before it bisects.
 PARTIAL_REPAIR_COUNTS = 40  # The most counts for choosing which part of a repair a small budget pays for.
 
 # Uniform samples. These do change which samples a seed gives, but never their distribution.

@@ -62,11 +62,14 @@ class Question:
     remaining: int
     kind: Kind = "exact"
     complaint: str | None = None
+    occurs: bool = True  # whether any training example shows the output
 
     def prompt(self) -> str:
         left = hedged(self.remaining, self.kind, "mapping")
         lines = [sentence(self.complaint)] if self.complaint else []
         lines.append(sentence(f"{left} left"))
+        if not self.occurs:
+            lines.append(f"{self.output} never occurs in training, so no example shows it.")
         lines.append(f"What is the concept of {self.output}? Possible: {listed(self.possible)}")
         return "\n".join(map(printable, lines))
 
@@ -94,6 +97,9 @@ class LabelPlan(Judgement):
             for i, q in enumerate(self.queries, 1)
         ]
         rows = [("start", hedged(self.valid or 0, self.kind, "valid mapping")), *under("queries", steps)]
+        if absent := [query.output for query in self.queries if query.output in self.scope.free_outputs]:
+            remedy = "collect and label such examples, or remove those values from their types"
+            rows.append(("never occurs", f"training has no example to label for {listed(absent)}; {remedy}"))
         if self.mapping is not None:
             rows.append(("mapping", assignment(self.mapping, " -> ")))
         rows.append(("strategy", f"{self.strategy} ({_STRATEGIES[self.strategy]}); `repair` may need fewer labels"))
@@ -135,14 +141,9 @@ def _plan(valid: ValidMappings, job: Job, strategy: str, interactive: bool = Fal
         output = unasked.pop() if strategy == "random" else _most_telling(valid, strategy)
         concept: Value | None = lowering.intended[output]
         if interactive:
-            concept = _ask(
-                lowering,
-                output,
-                Question(lowering.outputs[output].name, history[-1][output], *valid.size),
-                history,
-                plan.queries,
-                job,
-            )
+            name, occurs = lowering.outputs[output].name, output not in lowering.never_shown
+            question = Question(name, history[-1][output], *valid.size, occurs=occurs)
+            concept = _ask(lowering, output, question, history, plan.queries, job)
         if concept is None:
             return replace(plan, stopped="interrupt")
         if len(valid.possible()[output]) > 1:

@@ -147,6 +147,11 @@ class Lowering:
         """The supervision that fixes an output to its intended concept."""
         return f"label {self.outputs[output].name} with its concept, {self.intended[output]}"
 
+    @cached_property
+    def never_shown(self) -> frozenset[int]:
+        """The table entries of values that the support never shows. No training example can be labelled for them."""
+        return frozenset()
+
     def worlds_on_demand(self) -> tuple[World, ...]:
         """The few worlds that were found to stand for a support that was not lowered whole."""
         return ()

@@ -14,7 +14,7 @@ from rs_sat.lowering.checker import Checker, Prover, checker_for
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Lowering, Mislabelled
 from rs_sat.lowering.supervision import Outputs
-from rs_sat.lowering.worlds import listed_support
+from rs_sat.lowering.worlds import free_outputs, listed_support
 from rs_sat.model import ops
 from rs_sat.model.equations import equation
 from rs_sat.model.expr import Expr
@@ -148,7 +148,14 @@ class TaskLowering(Lowering):
         return any(self.layout.apply(mapping, row) != row for row in self.task.rows or () if counts.get(row, 1))
 
     def label_advice(self, output: int) -> str:
-        return self.layout.label_advice(output)
+        if output not in self.never_shown:
+            return self.layout.label_advice(output)
+        value = f"{self.table_of(output)} = {self.intended[output]}"
+        return f"{value} never occurs in training: collect and label examples of it, or remove the value from its type"
+
+    @cached_property
+    def never_shown(self) -> frozenset[int]:
+        return frozenset(free_outputs(self.task, self.layout))
 
     def worlds_on_demand(self) -> tuple[World, ...]:
         return () if self.whole else tuple(self.worlds)

@@ -17,10 +17,24 @@ from rs_sat.runtime.job import Job
 EVEN_ODD = np.array([[0, 6], [2, 8], [4, 6], [4, 8], [1, 5], [3, 7], [1, 9], [3, 9]] * 50)
 
 
-def minimum_pins(spec):
+def outputs_that_occur(spec):
+    kinds, style = oracle.slots(spec), oracle.architecture(spec)
+    shown = set(kinds)
+    for world in oracle.support(spec):
+        for (slot, kind), value in zip(kinds.items(), world, strict=True):
+            peers = [peer for peer in kinds if kinds[peer] == kind]
+            shown |= {f"{table}({value})" for table in {"shared": [kind], "per-slot": [slot]}.get(style, peers)}
+    return [output for output in oracle.intended(spec) if output in shown]
+
+
+def minimum_pins(spec, among=None):
     shortcuts, meant = oracle.shortcuts(spec), oracle.intended(spec)
     for size in range(len(meant) + 1):
-        sets = [s for s in combinations(meant, size) if all(any(m[o] != meant[o] for o in s) for m in shortcuts)]
+        sets = [
+            s
+            for s in combinations(meant if among is None else among, size)
+            if all(any(m[o] != meant[o] for o in s) for m in shortcuts)
+        ]
         if sets:
             return set(map(frozenset, sets))
 
@@ -35,13 +49,16 @@ def test_alternatives_are_all_the_minimum_repairs_and_a_plan_holds_one(architect
         result = repair(task, Job(), by="pins", alternatives=10_000)
         assert result.alternatives[0] == result.added
         assert Counter(map(frozenset, result.alternatives)) == Counter(wanted)
+        occurring = outputs_that_occur(spec)
+        least = min(map(len, minimum_pins(spec, occurring) or ()), default=float("inf"))
         for budget in (max(result.cost - 1, 0), result.cost, result.cost + 7):
             planned = repair(task, Job(), by="pins", budget=budget)
             names = {step.name for step in planned.plan}
             assert sum(step.times for step in planned.plan) == budget or not names
+            assert names <= set(occurring)
             meant = oracle.intended(spec)
             left = [m for m in oracle.shortcuts(spec) if all(m[name] == meant[name] for name in names)]
-            assert planned.status == ("repaired" if budget >= result.cost else "impossible")
+            assert planned.status == ("repaired" if budget >= least else "impossible")
             assert set(planned.open or ()) == {name for m in left for name in m if m[name] != meant[name]}
 
 

@@ -23,6 +23,19 @@ from rs_sat.model.lengths import ABSENT
 from rs_sat.model.task import Task
 
 
+def planned(candidates: Candidates[C], repair: Counter[C], budget: int, enough: bool) -> Counter[C]:
+    """How often to take each candidate. `enough` says whether the budget pays for the whole repair."""
+    spending = Spending(candidates, budget)
+    if enough:
+        for candidate, times in repair.items():
+            spending.take(candidate, times)
+        spending.on_the_margin()
+    else:
+        spending.on_part_of(repair)
+    spending.evenly()
+    return spending.times
+
+
 class Spending(Generic[C]):
     """`times` says how often each candidate is taken so far. Each time costs what the candidate costs."""
 
@@ -36,7 +49,10 @@ class Spending(Generic[C]):
         self.left -= times * self._candidates.cost(candidate)
 
     def _affordable(self, options: Sequence[C]) -> list[C]:
-        return [candidate for candidate in options if self._candidates.cost(candidate) <= self.left]
+        return [candidate for candidate in options if self._can_pay_for(candidate)]
+
+    def _can_pay_for(self, candidate: C) -> bool:
+        return self._candidates.cost(candidate) <= self.left and not self._candidates.never_occurs(candidate)
 
     def _commonest_first(self, options: Sequence[C]) -> list[C]:
         """In training, the label of a common value does more than that of a rare one (docs/training.md)."""
@@ -100,7 +116,7 @@ class Spending(Generic[C]):
         while queue and self.left:
             times, place = heappop(queue)
             candidate = pool[place]
-            if candidates.cost(candidate) <= self.left and (not times or candidates.can_repeat(candidate)):
+            if self._can_pay_for(candidate) and (not times or candidates.can_repeat(candidate)):
                 self.take(candidate)
                 heappush(queue, (times + 1, place))
 

@@ -94,6 +94,11 @@ class Candidates(ABC, Generic[C]):
     def pinned_outputs(self, candidate: C) -> list[int]:
         return []
 
+    def never_occurs(self, candidate: C) -> bool:
+        """Whether all that it pins are values of which training has no example to label."""
+        pins = self.pinned_outputs(candidate)
+        return bool(pins) and self.lowering.never_shown.issuperset(pins)
+
     def can_repeat(self, candidate: C) -> bool:
         """Whether the candidate stands for labels, of which more are better in training."""
         return True

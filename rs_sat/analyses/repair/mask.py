@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rs_sat.analyses.repair.result import Targets
+from rs_sat.analyses.repair.telling import peers_that_differ, telling_entries
 from rs_sat.errors import InputError
-from rs_sat.formats.tables.concepts import PLACE, UNKNOWN, read_outputs, read_slots
+from rs_sat.formats.tables.concepts import PLACE, UNKNOWN, Concepts, read_outputs, read_slots
 from rs_sat.model.lengths import ABSENT
+from rs_sat.model.task import Task
 
 
 class _Wish(NamedTuple):
@@ -24,9 +27,12 @@ class _Wish(NamedTuple):
 
 
 def supervision_mask(
-    concepts: Any, targets: Targets, times: dict[str, int], needed: Sequence[str], seed: int
+    concepts: Any, targets: Targets, times: dict[str, int], needed: Sequence[str], seed: int, repairs: bool
 ) -> NDArray[np.bool_]:
-    """`times` is the plan, if there is one, and `needed` names the candidates without which a shortcut is left."""
+    """`times` is the plan, if there is one, and `needed` names the candidates without which a shortcut is left.
+
+    If the plan `repairs` the input, the marked entries have to do so too.
+    """
     slots = targets.slots
     given = read_slots(concepts, slots) if slots else read_outputs(concepts, targets.outputs, targets.intended)
     codes, entries = given.codes, given.entries
@@ -53,9 +59,41 @@ def supervision_mask(
         if not len(wish.places) and (wish.needed or none_occurs):
             remedy = "add such examples, and check that the repair was made with these data as its `support`"
             raise InputError(f"nothing here can be labelled for {wish.name}; {remedy}", PLACE)
+    if targets.rewiring is not None and times and any(targets.pins.values()):
+        pinned = {pin.name for each in targets.pins.values() for pin in each}
+        _mark_telling_entries(mask, targets.rewiring, pinned, given, wishes, repairs)
+        return mask
+    for wish in wishes:
         mask.flat[wish.places[: wish.times]] = True
     _make_up_for_rare_values(mask, [wish for wish in wishes if wish.times])
     return mask
+
+
+def _mark_telling_entries(
+    mask: NDArray[np.bool_], task: Task, pins: set[str], given: Concepts, wishes: Sequence[_Wish], repairs: bool
+) -> None:
+    """First the entries that rule the shortcuts out, and then others at which a slot differs from its peers."""
+    differing, merit = np.zeros(mask.size), np.zeros(mask.size)
+    differing[given.entries] = peers_that_differ(task, given.codes)
+    for wish in wishes:
+        places = wish.places[:, 0]
+        merit[places] = differing[places] + np.linspace(0.9, 0.1, len(places))  # ties go by the drawn order
+    telling = [given.entries[entry] for entry in telling_entries(task, pins, given.codes, merit[given.entries])]
+    budget = sum(wish.times or 0 for wish in wishes)
+    if repairs and len(telling) > budget:
+        cause = f"one label cannot tell a slot from all the others here, and {budget:,} leave a shortcut"
+        raise InputError(f"{cause}; {len(telling):,} labels are enough, so plan with a larger budget", PLACE)
+    mask.flat[telling[:budget]] = True
+
+    # Each further label goes to the wish that is furthest from what the plan gives it.
+    turns: list[tuple[int, int]] = []
+    for wish in wishes:
+        places = wish.places[:, 0]
+        spare = places[~mask.flat[places]]
+        spare = spare[np.argsort(differing[spare] == 0, kind="stable")][:budget]
+        turns += enumerate(spare.tolist(), start=int(mask.flat[places].sum()) - (wish.times or 0))
+    in_turn = list(dict.fromkeys(place for _, place in sorted(turns, key=itemgetter(0))))
+    mask.flat[in_turn[: budget - int(mask.sum())]] = True
 
 
 def _make_up_for_rare_values(mask: NDArray[np.bool_], wishes: Sequence[_Wish]) -> None:

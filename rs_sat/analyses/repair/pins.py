@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, islice
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates, Opening
 from rs_sat.engines.group.pins import group_pins
-from rs_sat.lowering.lower import free_output_names, is_learnt
+from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.model.problem import Assignment, Problem, Text
@@ -26,6 +27,14 @@ class Pins(Candidates[int]):
     def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
         super().__init__(model, lowering, job)
         self.listed = range(len(lowering.outputs))
+        self._left_out: frozenset[int] = frozenset()
+
+    def of_values_that_occur(self) -> Pins:
+        """The same candidates, less those of which training has no example to label."""
+        pins = copy(self)
+        pins._left_out = self.lowering.never_shown
+        pins.listed = [output for output in range(len(self.lowering.outputs)) if output not in pins._left_out]
+        return pins
 
     def name(self, candidate: int) -> str:
         return self.lowering.outputs[candidate].name
@@ -40,9 +49,11 @@ class Pins(Candidates[int]):
         return self.search.agrees[candidate]
 
     def fallback(self) -> list[int]:
-        return [output.index for output in self.lowering.outputs if len(output.domain) > 1]
+        return [output for output in self.listed or () if len(self.lowering.outputs[output].domain) > 1]
 
     def opening(self) -> Opening[int]:
+        if self._left_out:
+            return Opening()
         if is_learnt(self.lowering.model):
             learnt = cast("LearntLowering", self.lowering)
             needed = sorted(learnt.changeable_outputs())  # nothing but its own pin stops such an output
@@ -65,13 +76,8 @@ class Pins(Candidates[int]):
     def pinned_outputs(self, candidate: int) -> list[int]:
         return [candidate]
 
-    def worth_spreading(self, budget: int) -> Sequence[int]:
-        """A value that the support never shows has no training example to label."""
-        unseen = set(free_output_names(self.model)) if isinstance(self.model, Task) else set()
-        return [output.index for output in self.lowering.outputs if output.name not in unseen]
-
     def excluders(self, shortcut: Assignment) -> list[int]:
-        return self.search.changes(shortcut)
+        return [output for output in self.search.changes(shortcut) if output not in self._left_out]
 
 
 def pinned(model: Problem | Task, names: Sequence[Text]) -> Problem | Task:

@@ -78,6 +78,7 @@ class Targets:
     slots: tuple[Variable, ...] = ()  # of a Task
     outputs: tuple[Variable, ...] = ()  # of a Problem, with their `intended` concepts
     intended: tuple[Value, ...] = ()
+    rewiring: Task | None = None  # the Task, if its slots may read each other
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -133,12 +134,13 @@ class Repair(Verdict):
         if not (option := whole("")).accepts(seed):
             raise InputError(f"seed must be {option.wanted}, not {seed!r}")
         times = {step.name: step.times for step in self.plan or ()}
-        return supervision_mask(concepts, self.targets, times, self.added, seed)
+        return supervision_mask(concepts, self.targets, times, self.added, seed, self.status == "repaired")
 
     def with_targets(self, model: Problem | Task, pins: dict[str, list[Pin]], worlds: dict[str, World]) -> Self:
         """Adds the forms of the chosen candidates that code can use."""
         if isinstance(model, Task):
-            targets = Targets(pins, worlds, model.slots)
+            rewires = model.architecture in ("rewired", "permuted")
+            targets = Targets(pins, worlds, model.slots, rewiring=model if rewires else None)
         else:
             targets = Targets(pins, outputs=model.outputs, intended=tuple(model.intended))
         positions = model.table.positions if isinstance(model, Task) and self.by == "annotations" else {}
@@ -172,7 +174,7 @@ class Repair(Verdict):
         return {"repaired": self.repaired and export(self.repaired)}
 
     def _settled(self) -> Exit | None:
-        return Exit.NO_REPAIR if self.status == "impossible" else None
+        return {"impossible": Exit.NO_REPAIR, "timeout": Exit.STOPPED}.get(self.status)
 
     @property
     def names_worlds(self) -> bool:
@@ -203,18 +205,28 @@ class Repair(Verdict):
         unit = "example" if self.by == "examples" else "label"
         rows = under("plan", some([f"{amount(step.times, unit)} for {step.name}" for step in plan], _MOST_ADVICE))
         least = "the proved minimum" if self.optimal else "the cheapest repair found"
-        needed = f"{listed(self.added)} ({least})" if self.added else "nothing: the input is already shortcut-free"
+        names = [f"{times:,} of {name}" for name, times in zip(self.added, self.copies, strict=False)] or self.added
+        needed = f"{listed(names)} ({least})" if self.added else "nothing: the input is already shortcut-free"
         budget = amount(self.budget or 0, "label")
         if self.status == "repaired":
             why = "the rest go where wrong concepts would cost a model the fewest labels, and then evenly"
-            return f"A plan for {budget}, which leaves no shortcut.", [*rows, ("needed", needed), ("beyond that", why)]
+            rows += [("needed", needed), ("beyond that", why)]
+            unspent = (self.budget or 0) - sum(step.times for step in plan)
+            if self.by == "examples" and unspent:
+                cause = "more rows allow a mapping more wrong labels, and each larger plan that was tried lets one in"
+                rows.append(("not spent", f"{amount(unspent, 'label')}: {cause}"))
+            return f"A plan for {budget}, which leaves no shortcut.", rows
         rows += [
             ("needed", needed),
             *under("stays open", [f"{listed(self.open)} can still go wrong"] if self.open else []),
         ]
         rows += self._survivor_in_words()
-        cost = _cost(sum(self.copies) if self.copies else self.cost)
-        return f"A plan for {budget}, which leaves shortcuts: {least} takes {cost}.", rows
+        lead = f"A plan for {budget}, which leaves {self._survivor_kind}s"
+        if absent := [name for name in self.added if name in self.scope.free_outputs]:
+            rows.append(("remedy", "add training examples that show each such value, or remove it from its type"))
+            return f"{lead}: no label can settle a value that never occurs in training, here {listed(absent)}.", rows
+        unknown = " It is not known whether the budget could be enough." if self.status == "timeout" else ""
+        return f"{lead}: {least} takes {_cost(self.cost)}.{unknown}", rows
 
     @property
     def _survivor_kind(self) -> str:
@@ -249,6 +261,9 @@ class Repair(Verdict):
         rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}{as_read}"))
         size = f" with {amount(len(self.added), noun)}" if self.added else ""
         verdict = f"Repaired{size} at a cost of {_cost(self.cost)}"
+        if self.copies and sum(self.copies) != self.cost:
+            cause = "the cost counts different examples, and with --budget N it counts rows"
+            rows.append(("copies", f"{amount(sum(self.copies), 'new row')} in all; {cause}"))
         if self.optimal:
             return f"{verdict}, the proved minimum.", rows + trace
         return f"{verdict}; a cheaper repair may exist.", rows + bound + trace

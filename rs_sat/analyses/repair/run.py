@@ -12,12 +12,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 from rs_sat.analyses.repair.alternatives import Alternatives
-from rs_sat.analyses.repair.budget import Spending
 from rs_sat.analyses.repair.candidates import Candidates
+from rs_sat.analyses.repair.fewest_rows import FewestRows
 from rs_sat.analyses.repair.near import Guarded, GuardedExamples
 from rs_sat.analyses.repair.pins import Pins
+from rs_sat.analyses.repair.plans import best_plan, outlasts_any_rows
 from rs_sat.analyses.repair.result import Pin, PlanStep, Repair, RepairStep
 from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import Examples, Worlds
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.joint.count import count_joint
@@ -152,33 +154,61 @@ class RepairRun:
         if budget is None or result.status != "repaired":
             return result
         self._job.known(result)
+        rows, unreachable = None, False
+        if isinstance(candidates, CopiedExamples):
+            rows = FewestRows(candidates, needed, int(result.lower_bound or 0))
+            rows.minimise(budget)
+            result, needed = _in_rows(result, candidates, rows.repair, rows.bound), rows.repair
+        elif isinstance(candidates, GuardedExamples) and result.copies:
+            result = _in_rows(result, candidates, needed, int(result.lower_bound or 0))
+        elif isinstance(candidates, Pins) and any(map(candidates.never_occurs, needed)):
+            occurring = candidates.of_values_that_occur()
+            unreachable = occurring.surviving(occurring.listed or ()) is not None
+            if not unreachable:
+                return self._planned_anew(occurring, self._settings)
+            needed = Counter([pin for pin in needed if not candidates.never_occurs(pin)])
+        enough = sum(candidates.cost(candidate) * times for candidate, times in needed.items()) <= budget
+        too_small = unreachable or budget < (result.lower_bound or 0)
+        if not enough and not too_small and rows is None and self._settings.strategy != "minimum":
+            return self._planned_anew(candidates, self._settings._replace(strategy="minimum"))  # it may yet be enough
+        self._job.known(result)
         self._job.progress("spending the budget")
         if isinstance(candidates, Examples) and isinstance(candidates.lowering, TaskLowering):
             candidates = Examples(candidates.lowering, self._job, seen_too=True)  # more rows widen the margin too
-        spending = Spending(candidates, budget)
-        enough = sum(candidates.cost(candidate) * times for candidate, times in needed.items()) <= budget
-        if enough:
-            for candidate, copies in needed.items():
-                spending.take(candidate, copies)
-            spending.on_the_margin()
-        else:
-            spending.on_part_of(needed)
-        spending.evenly()
-        times = spending.times
-        plan = tuple([PlanStep(candidates.name(candidate), times[candidate]) for candidate in _in_order(list(times))])
-        result = replace(self._usable(result, _in_order(list(times))), plan=plan, budget=budget)
-        model = candidates.task_with(times) if isinstance(candidates.model, Task) else candidates.applied(list(times))
-        valid = ValidMappings(model, self._job)
-        if (found := valid.find_shortcut()) is None:
-            return replace(result, repaired=model)
-        result = replace(
-            impossible(result, found.lowering, found.mapping), lower_bound=result.lower_bound, repaired=None
-        )
-        self._job.known(result := replace(result, status="impossible" if result.optimal else "timeout"))
-        names = valid.lowering.names
-        return replace(
-            result, open=tuple([names[i] for i, concepts in enumerate(valid.possible()) if len(concepts) > 1])
-        )
+        plan = best_plan(candidates, needed, budget, enough, rows, self._job)
+        chosen, left = _in_order(list(plan.times)), plan.survivor
+        steps = tuple([PlanStep(candidates.name(candidate), plan.times[candidate]) for candidate in chosen])
+        result = replace(self._usable(result, chosen), plan=steps, budget=budget, margin_unknown=not plan.decided)
+        if left is None:
+            return replace(result, repaired=plan.valid.model)
+        bound, guarded = result.lower_bound, self.candidates
+        if not too_small and isinstance(guarded, GuardedExamples):
+            too_small = outlasts_any_rows(guarded.task, left.mapping, budget, self._job)
+            bound = budget + 1 if too_small else bound
+        result = replace(impossible(result, left.lowering, left.mapping), lower_bound=bound, repaired=None)
+        result = replace(result, status="impossible" if too_small else "timeout", survivor_is_near=left.is_near)
+        self._job.known(result)
+        unsettled = zip(plan.valid.lowering.names, plan.valid.possible(), strict=False)
+        return replace(result, open=tuple([name for name, concepts in unsettled if len(concepts) > 1]))
+
+    def _planned_anew(self, candidates: Candidates[Any], settings: RepairSettings) -> Repair:
+        run = RepairRun(candidates, replace(self._blank, strategy=settings.strategy), settings)
+        return run.with_plan(run.choose(), Counter(run.copies))
+
+
+def _in_rows(result: Repair, examples: Examples, copies: Counter[World], bound: int) -> Repair:
+    """A budget pays for rows, so with one the cost of a repair is its rows, and not its different worlds."""
+    return replace(
+        result,
+        added=tuple(map(examples.name, copies)),
+        advice=tuple([examples.advice(world, times) for world, times in copies.items()]),
+        worlds=tuple(map(unpadded, copies)),
+        copies=tuple(copies.values()),
+        cost=copies.total(),
+        lower_bound=bound,
+        optimal=copies.total() <= bound,
+        repaired=examples.task_with(copies),
+    )
 
 
 def _in_order(chosen: Sequence[Any]) -> list[Any]:
