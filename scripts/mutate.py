@@ -116,6 +116,10 @@ BREAKS = [
           "if chosen is not None and cover.suffices(chosen):", "if chosen is not None:"),
     Break("analyses/diagnose/learnt", "a loss passes for a renaming", "learnt_layer",
           'if result.status == "shortcut" and not kernel:', 'if result.status == "shortcut":'),
+    Break("analyses/repair/fewest_rows", "a shortcut asks for one row too many", "spending",
+          "tolerance + 1 - extra", "tolerance + 2 - extra"),
+    Break("analyses/repair/mask", "a mask leaves out the telling entries", "spending",
+          "mask.flat[telling[:budget]] = True", "pass"),
 ]  # fmt: skip
 
 
