@@ -170,7 +170,7 @@ SYMBOLIC_UNITS = 20_000_000  # The units that a DeepProbLog query may take on sy
 SYMBOLIC_EXPRESSIONS = 32  # What one `is` may make, beyond one for each of its values and each pair of slots.
 SYMBOLIC_BRANCHES = 8  # A label with more integer formulas than this serves the engines better as a table.
 SYMBOLIC_EXPONENT = 64  # A higher power is left to ProbLog, which computes it only where the rules reach it.
-CHECKED_PROLOG_WORLDS = 32  # The worlds on which ProbLog checks each run on symbols.
+CHECKED_PROLOG_WORLDS = 16  # The worlds on which ProbLog checks each run on symbols.
 CHECKED_PROLOG_STEPS = (
     3_000  # Once the checks of a program have taken this many steps, each further run gets one world.
 )
