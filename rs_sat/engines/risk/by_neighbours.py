@@ -57,8 +57,8 @@ def until_harmful(lowering: Tolerant, harmful: int, budget: Budget) -> Frontier:
 def _small_changes(lowering: Tolerant) -> Iterator[Change]:
     """One output takes another concept or, where that cannot be, two outputs of one table swap theirs."""
     intended, tables = lowering.intended, defaultdict[object, list[int]](list)
-    for output in lowering.outputs:
-        tables[lowering.table_of(output.index), output.domain].append(output.index)
+    for variable in lowering.outputs:
+        tables[lowering.table_of(variable.index), variable.domain].append(variable.index)
     for outputs in sorted(tables.values(), key=len):  # small tables have few changes, and each does much harm
         for output in outputs:
             others = [concept for concept in lowering.outputs[output].domain if concept != intended[output]]
