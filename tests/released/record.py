@@ -1,6 +1,7 @@
 """Writes `facts` and `stored` of the newest release with the rs_sat that is on the path. README.md says how."""
 
 import json
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -11,6 +12,8 @@ import httpx
 import released_surface as surface
 from released_surface import NEWEST, STORED, command, job
 from serving import server
+
+import rs_sat
 
 SMALL = "stored/task.yaml"
 RUNS = [
@@ -86,11 +89,27 @@ WRITTEN = {
 }
 
 
+def documented_python_facts():
+    """A class also has members for rs_sat's own use. Only those that the release's manual shows are promised."""
+    checkout = Path(rs_sat.__file__).parents[1]
+    pages = [checkout / "README.md", *(checkout / "docs").rglob("*.md")]
+    manual = "".join(page.read_text() for page in pages if page.stem not in ("architecture", "development"))
+    code = re.findall(r"^```python$.*?^```$|`[^`\n]+`", manual, re.S | re.M)
+    shown = set(re.findall(r"\w+", " ".join(code)))
+    for fact in surface.python_facts():
+        subject, *said = fact.split()
+        members = subject.split(".")[1:]
+        if said[0] == "has" and len(said) == 2:
+            members.append(said[1])
+        if all(member in shown or member.startswith("__") for member in members):
+            yield fact
+
+
 def record_facts(scratch):
     with server(scratch / "empty") as running:
         service = set(surface.service_facts(running.url))
     answers = {fact for run in RUNS for fact in surface.answer_facts(run, scratch)}
-    facts = {"python": surface.python_facts(), "flags": surface.flag_facts(), "answers": answers, "service": service}
+    facts = {"python": documented_python_facts(), "flags": surface.flag_facts(), "answers": answers, "service": service}
     (NEWEST / "facts").mkdir(exist_ok=True)
     for name, lines in facts.items():
         (NEWEST / "facts" / f"{name}.txt").write_text("".join(f"{line}\n" for line in sorted(set(lines))))

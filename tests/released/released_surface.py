@@ -103,9 +103,7 @@ def _signature(name, function):
 def _members(name, kind):
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     inherited = dir(tuple if issubclass(kind, tuple) else BaseException if issubclass(kind, BaseException) else object)
-    # A flag that is set on a result's class is a switch for rs_sat's own code, and no part of an answer.
-    switches = {member for member in dir(kind) if type(getattr(kind, member, None)) is bool} - set(fields)
-    for member in {*fields, *dir(kind)} - set(inherited) - switches:
+    for member in {*fields, *dir(kind)} - set(inherited):
         if not member.startswith("_") or member in ("__iter__", "__next__", "__enter__", "__len__", "__bool__"):
             yield f"{name} has {member}"
             if inspect.isfunction(method := getattr(kind, member, None)) and not member.startswith("_"):
