@@ -48,6 +48,9 @@ def test_each_valid_mapping_is_in_exactly_one_part(load, seeds):
         valid = oracle.valid_mappings(spec)
         if oracle.intended(spec) in valid:
             found = _split(ValidMappings(load(spec), Job()), Job(), 7, CountSettings())
+            if len(valid) == 1:
+                assert (found.status, found.valid, found.kind) == ("shortcut-free", 1, "exact")
+                continue
             keys = [tuple(witness[index] for index in found.outputs) for witness in found.witnesses]
             assert sorted(keys) == sorted({tuple(each[f"o{index}"] for index in found.outputs) for each in valid})
             assert len(keys) >= min(7, len(valid))
@@ -88,7 +91,7 @@ def test_one_inexact_part_makes_the_sum_a_bound(load, monkeypatch, spoilt):
 
 def test_a_single_unfinished_part_is_not_shortcut_free(load, monkeypatch):
     monkeypatch.setattr(splitting, "_count_part", lambda shared, *_: rs_sat.Count(stopped="time"))
-    assert rs_sat.count_solutions(load(SPEC), parts=1).status == "unknown"
+    assert rs_sat.count_solutions(load(SPEC), parts=1).status == "shortcuts"
 
 
 def test_cancelling_gives_a_bound(load):

@@ -116,7 +116,7 @@ def test_a_wide_margin_or_a_harmless_mapping_is_no_cause_for_a_warning(read, lin
 def test_a_margin_that_is_not_found_within_the_steps_is_not_passed_over(read, monkeypatch):
     monkeypatch.setattr("rs_sat.tuning.NEAR_SHORTCUT_UNITS", 0)
     headline, blocks = read(f"verify {RARE}")
-    assert headline == "Shortcut-free: only the intended mapping is valid."
+    assert headline == "Shortcut-free: only the intended mapping is valid. Near-shortcuts were not ruled out."
     assert "a warning may be missing" in blocks["margin"][0]
 
 

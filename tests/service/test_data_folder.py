@@ -40,7 +40,7 @@ def test_schema_version_1_opens_for_one_server_at_a_time(tmp_path):
 
 
 def test_the_released_database_keeps_every_job_with_its_files(tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "released/stored/jobs.sqlite", tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "released/0.1.0/stored/jobs.sqlite", tmp_path)
     with closing(sqlite3.connect(tmp_path / "jobs.sqlite")) as database:
         assert database.execute("PRAGMA user_version").fetchall() == [(1,)]
         rows = database.execute("SELECT id, created, result, request FROM jobs ORDER BY number DESC").fetchall()

@@ -90,7 +90,7 @@ def test_the_grid_is_the_same_from_the_worlds_that_suffice(load, monkeypatch):
 def test_a_shortcut_free_input(tmp_path):
     code, answer, page = run(tmp_path, "parity-3", "--architecture", "shared")
     assert (code, answer["status"], answer["partial"]) == (0, "shortcut-free", [])
-    assert page.texts("p", "verdict") == ["Shortcut-free: only the intended mapping is valid."]
+    assert page.texts("p", "verdict")[0].startswith("Shortcut-free: only the intended mapping is valid. This holds if")
     assert page.texts("h2") == ["How much harm is possible", "What to do", "Details"]
     assert page.texts("p", "lead")[-1] == "Nothing needs repair."
 

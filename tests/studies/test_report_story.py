@@ -122,10 +122,11 @@ def test_a_warning_is_followed_through_to_its_harm_and_its_repair(tolerance, tmp
     (path := tmp_path / "t.json").write_text(json.dumps(DIFFERENCE))
     result = rs_sat.report(path, tolerance=tolerance, time_limit=300)
     page = Page(result.html)
-    assert result.status == "shortcut-free" and "Warning" in result.to_text().splitlines()[0]
+    assert result.status == ("near-shortcut" if tolerance is None else "shortcut-free")
+    assert "3 of 1,000 labels wrong" in result.to_text().splitlines()[0]
     harm, _, remedy = page.texts("p", "lead")
     assert "3 of 1,000 labels wrong" in harm
-    assert remedy == "Add 2 pins to answer the warning. That is the proved minimum."
+    assert remedy == "Add 2 pins to rule out every near-shortcut. That is the proved minimum."
     assert "within 10 extra label errors" in page.unfolded and "a = 2, b = 0 (3 rows)" in page.texts("dd")
     assert page.unfolded.partition("margin")[2].split()[:7] == ["3", "of", "1,000", "rows.", "The", "margin", "is"]
 
@@ -136,7 +137,7 @@ def test_a_warning_that_only_the_risk_finds_still_reaches_the_headline(load, mon
     late = {"verdict": lambda model, **options: rs_sat.Verification()}
     monkeypatch.setattr(REPORT, "_sections", lambda model: {s: late.get(s.name, f) for s, f in sections(model).items()})
     result = rs_sat.report(load(DIFFERENCE), time_limit=300)
-    assert "Warning" in result.headline and "3 of 1,000 labels" in result.headline
+    assert result.status == "near-shortcut" and "3 of 1,000 labels" in result.headline
     assert Page(result.html).texts("p", "lead")[-1].endswith("--tolerance 10.")
 
 

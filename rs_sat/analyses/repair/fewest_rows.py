@@ -11,7 +11,6 @@ from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import with_copies
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.task import World
 from rs_sat.sat.multicover import smallest_multicover
@@ -89,6 +88,8 @@ class FewestRows:
         return None
 
     def _smallest_against_known(self, tolerance: int) -> Copies:
+        from rs_sat.lowering.tolerance.lowerings import TolerantLowering  # it loads NumPy
+
         if self._examples.listed is None or not isinstance(self._examples.lowering, TolerantLowering):
             raise GaveUp  # it takes every world that a shortcut gets wrong, and outputs that new rows leave as they are
         needs = [(worlds, tolerance + 1 - extra) for extra, worlds in self._shortcuts if extra <= tolerance]
@@ -100,6 +101,8 @@ class FewestRows:
         lowering, task = self._examples.lowering, with_copies(replace(self._task, tolerance=tolerance), copies)
         if (found := ValidMappings(task, self._job.silent()).find_shortcut()) is None:
             return True
+        from rs_sat.lowering.tolerance.lowerings import TolerantLowering  # it loads NumPy
+
         assert isinstance(lowering, TolerantLowering)
         shortcut = found.mapping[: len(lowering.outputs)]
         self._shortcuts.append((lowering.score(shortcut).extra_errors, self._examples.excluders(shortcut)))

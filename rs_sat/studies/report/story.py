@@ -234,7 +234,7 @@ def remedy(found: Findings) -> Part | None:
     if repair is None:
         return Part("No repair of this kind can be worked out for this input.")
     if best.fragile and repair.scope.tolerance != found.reach:  # the warning was found only after the repair
-        return Part(f"To answer the warning, run `rs-sat repair` with --tolerance {found.reach}.")
+        return Part(f"To rule out every near-shortcut, run `rs-sat repair` with --tolerance {found.reach}.")
     if repair.status == "timeout":
         rows = [("lower bound", f"no repair costs less than {repair.lower_bound}")] if repair.lower_bound else []
         rows.append(("try", "`rs-sat repair`, which has no time limit; --strategy greedy is usually quicker"))

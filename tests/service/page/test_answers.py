@@ -129,5 +129,5 @@ def test_a_verdict_that_warns_of_a_near_shortcut_is_not_green(page):
     for rare, colour in ((1, amber), (1000, green)):
         upload(page, {"sum.yaml": SUM, "train.csv": f"a,b,count\n0,2,1000\n1,1,1000\n0,0,{rare}\n"})
         headline = verdict(page, "Count")
-        assert headline.startswith("Shortcut-free") and ("Warning:" in headline) == (rare == 1)
+        assert headline.startswith("Near-shortcut" if rare == 1 else "Shortcut-free")
         assert page.locator("#verdict").evaluate("box => getComputedStyle(box).borderLeftColor") == colour
