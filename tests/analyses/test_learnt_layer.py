@@ -164,7 +164,7 @@ def test_a_value_that_no_prediction_shows_is_not_counted_as_lost(load):
     flipped = oracle.intended(spec) | {"c(1)": 0, "c(0)": 1}
     result = diagnosed(load(spec), spec, flipped, [(0, 1, 1), (1, 0, 1)])
     assert (result.status, result.mapping, result.label_accuracy) == ("inconclusive", flipped, 1)
-    assert "do not settle every output" in result.to_text()
+    assert result.untested == ("c(0)",)
     blind = diagnosed(load(spec), spec, flipped | {"a(1)": 0}, list(map(tuple, spec["support"])))
     assert (blind.status, blind.loses, blind.label_next) == ("invalid", ("a altogether",), ("a(0)", "a(1)"))
     assert blind.label_accuracy == 0.75
