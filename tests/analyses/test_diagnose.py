@@ -13,7 +13,8 @@ from in_process import diagnose
 
 import rs_sat
 from rs_sat.analyses.diagnose import advice, examine
-from rs_sat.errors import InputError
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import GaveUp, InputError
 from rs_sat.formats.predictions.reader import read_predictions
 from rs_sat.formats.predictions.sources import portable
 from rs_sat.runtime.job import Job
@@ -219,6 +220,24 @@ def test_predictions_must_show_the_values_of_the_support_and_no_others(load, arc
         assert result.status == "inconclusive" and "add predictions" in result.to_text()
     result = run(load(spec), spec, Counter({((0, 0), (0, 0)): 9, ((0, 1), (0, 1)): 9}))
     assert (result.status, result.untested) == ("intended", ())
+
+
+@pytest.mark.parametrize(("swapped", "so_far", "final"), [(10, "unknown", "shortcut"), (1, "intended", "intended")])
+def test_a_limit_before_the_search_for_a_mixture_clears_only_a_steady_model(load, monkeypatch, swapped, so_far, final):
+    model, job, known = load(SUM | {"types": {"d": "0..1"}, "label": "a == b"}), Job(), []
+    predictions = read_predictions(portable([[90, swapped], [swapped, 90]]), model)
+    monkeypatch.setattr(job, "known", known.append)
+    assert examine.learnt_mapping(ValidMappings(model, job), job, predictions).status == final
+    assert {result.status for result in known if result.mixture is None} == {so_far}
+
+
+def test_a_search_for_a_mixture_that_gives_up_clears_no_model(load, monkeypatch):
+    def give_up(*arguments):
+        raise GaveUp
+
+    monkeypatch.setattr(examine, "mixture", give_up)
+    result = run(load(SUM), SUM, Counter({((0, 1), (0, 1)): 90, ((0, 1), (1, 0)): 10, ((2, 2), (2, 2)): 9}))
+    assert result.status == "inconclusive" and "a mixture with shortcuts is not ruled out" in result.summary()[0]
 
 
 def test_a_renaming_needs_the_same_evidence():

@@ -13,7 +13,7 @@ from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
 from rs_sat.analyses.diagnose.learnt import best_label_accuracy, with_losses, without_unseen_merges
 from rs_sat.analyses.diagnose.mistakes import with_joint_mistakes, with_mistakes
-from rs_sat.analyses.diagnose.mixture import mixture
+from rs_sat.analyses.diagnose.mixture import may_be_mixture, mixture
 from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.analyses.diagnose.window import lowering_for
 from rs_sat.engines.valid import ValidMappings
@@ -68,6 +68,10 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
     if isinstance(lowering, LearntLowering):
         unsettled = [output for output, concepts in enumerate(leaders) if len(concepts) != 1]
         return with_losses(result, search, evidence, learnt, unsettled, job)
+    # A mixture is a shortcut even if its majority is intended, so that status has to wait for the search.
+    waiting = result.status == "intended" and may_be_mixture(evidence, learnt)
+    if waiting:
+        result = replace(result, status="unknown")
     job.known(result := advised(result, lowering, wrong + unsure))
     job.progress("finding the worlds that the model will mislabel")
     if isinstance(lowering, JointLowering):
@@ -92,6 +96,8 @@ def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) 
         )
     if parts:  # it fits the labels and is not the intended mapping, whatever its majority is
         result = replace(result, status="shortcut")
+    elif waiting:
+        result = replace(result, status="inconclusive" if result.mixture is None else "intended")
     strayed = [i for i in seen if any(mapping[i] != lowering.intended[i] for _, mapping in parts)]
     job.known(result := advised(result, lowering, wrong + strayed + unsure))
     # Under `joint` a pin fixes little more than its own world, so the wrong worlds are the ones to label.

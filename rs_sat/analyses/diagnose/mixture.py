@@ -30,9 +30,14 @@ _NEGLIGIBLE = 1e-4
 Mixture = list[tuple[float, Assignment]]
 
 
+def may_be_mixture(evidence: Evidence, learnt: Assignment) -> bool:
+    """A quick test that needs no search. Predictions that fail it are no mixture."""
+    return not _is_steady(evidence, learnt) and _keeps_labels(evidence)
+
+
 def mixture(search: Search, evidence: Evidence, learnt: Assignment, nearest: Assignment, seed: int) -> Mixture:
     """Heaviest first; empty if there is none. Raises GaveUp if that takes too many mappings to tell."""
-    if _is_steady(evidence, learnt) or not _keeps_labels(evidence):
+    if not may_be_mixture(evidence, learnt):
         return []
     if evidence.exclusive or not evidence.pairs:
         seeds: list[Assignment] = []

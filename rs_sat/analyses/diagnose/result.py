@@ -62,7 +62,7 @@ class Diagnosis(Verdict):
     A mixture has the status "shortcut", whatever `mapping` is.
 
     The status is "inconclusive" where `mapping` is harmless, but over 20% of the predictions differ from it, or some
-    values of the support are `untested`: no prediction shows them.
+    values of the support are `untested`: no prediction shows them. So it is if the search for a mixture gave up.
 
     With a learnt label layer, a valid mapping that loses nothing has the status "renaming", and `renaming` holds the
     outputs that it moves. `loses` says what any other one loses. No mixture is sought, and `label_accuracy` is that of
@@ -132,6 +132,8 @@ class Diagnosis(Verdict):
         return self._headline(), [*rows, *self._mistake_rows(), *self._mapping_rows(), *self._advice_rows()]
 
     def _headline(self) -> str:
+        if self.status == "unknown" and self.mapping is not None:
+            return "Unknown: the model's commonest answers are the intended mapping, but a mixture is not ruled out."
         if self.status == "unknown":
             return "Unknown: the predictions were not fully examined."
         if self.status == "intended-invalid":
@@ -176,7 +178,8 @@ class Diagnosis(Verdict):
         doubts = [f"{percent(self.unexplained or 0)} of its predictions differ"] if self._too_noisy else []
         if self.untested:
             doubts.append("the predictions do not show every value that training does")
-        return f"the model's commonest answers fit {found}, but {', and '.join(doubts)}"
+        doubt = ", and ".join(doubts) or "a mixture with shortcuts is not ruled out"
+        return f"the model's commonest answers fit {found}, but {doubt}"
 
     def _training_mistakes(self) -> str:
         wrong = self.mislabelled_rows or 0
@@ -239,7 +242,7 @@ class Diagnosis(Verdict):
             steps = ["add predictions for examples of the untested values"] if self.untested else []
             if self._too_noisy:
                 steps.append("check that true and predicted values line up, or train for longer and diagnose again")
-            return under("what to do", steps)
+            return under("what to do", steps or ["train for longer, until the predictions vary less"])
         rows = under("label next", some(list(map(for_people, self.advice)), 8))
         if self.renaming:
             return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
