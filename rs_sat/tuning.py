@@ -303,6 +303,7 @@ CHECKED_HITS = 20_000  # The valid draws that an estimate may need, when each is
 CHECKED_DRAWS_PER_HIT = 100  # Past this many draws for each valid one, that estimate is given up.
 UNROUNDED_EPSILON = 0.95  # The share of epsilon for the draws. The rest is for rounding to a whole number.
 RACED_MERGES = 60  # With more harmless merges than this, an estimate is not followed by a race for the exact count.
+MEMORISED_SHARE = 0.9  # If this share of the rows is unique, a learnt label table is said only to memorise them.
 FEWEST_SECONDS = 45.0  # With no time limit, `analyse` looks this long for the fewest slots and their proof.
 LEARNT_MEASURE_SECONDS = 15.0  # With no time limit, its other measures are waited for this long.
 FEWEST_SOLVER_SECONDS = 1.0  # CP-SAT's deterministic time in its first turn at the fewest slots. Later turns grow.

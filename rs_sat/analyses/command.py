@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rs_sat.analyses.earned import Judgement, earned
+from rs_sat.analyses.memorising import memorised_share
 from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Result, Scope, Verdict
 from rs_sat.engines.valid import ValidMappings
@@ -158,7 +159,7 @@ def with_support(scope: Scope, model: Problem | Task) -> Scope:
     if isinstance(model, Problem):
         return scope
     if model.tolerance is not None:
-        scope = replace(scope, tolerance=row_totals(model).tolerance)
+        scope = replace(scope, tolerance=row_totals(model).tolerance, memorised=memorised_share(model))
     elif model.table.bad_count:
         scope = replace(scope, notes=(*scope.notes, f"the column `count` is ignored: {model.table.bad_count}"))
     with suppress(Declined):  # the analysis itself then says why

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
 from rs_sat.analyses.result import Scope, Summary
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.render.words import without
+from rs_sat.render.words import TextRow, percent, without
 from rs_sat.runtime.job import Job
 
 
@@ -57,9 +58,32 @@ class Judgement(RowVerdict):
             return headline, [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.open]
         return super().summary()
 
+    @property
+    def memorises(self) -> bool:
+        """Whether the label layer is learnt and nearly every row is unique, so that its table only memorises them."""
+        return self.scope.memorised is not None
+
+    def own_json(self) -> dict[str, Any]:
+        return super().own_json() | {"memorises": self.memorises}
+
+    def with_row_facts(
+        self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
+    ) -> Summary:
+        return self.with_memorising(*super().with_row_facts(headline, harm, why, last))
+
+    def with_memorising(self, headline: str, rows: list[TextRow]) -> Summary:
+        if self.scope.memorised is None or self.status == "intended-invalid":
+            return headline, rows
+        share = "every row is" if self.scope.memorised == 1 else f"{percent(self.scope.memorised)} of the rows are"
+        meaning = [
+            ("memorises", "a table can give each unique row its label, whether or not the concepts bear on that label"),
+            ("", "so this answer says little about new examples; keep fewer concepts, or add rows until they repeat"),
+        ]
+        return f"{headline} Warning: {share} unique, so a label table only memorises.", [*meaning, *rows]
+
     def summary(self) -> Summary:
         words = self.status_in_words()
-        return self.with_row_facts(*words) if self.only_intended else words
+        return self.with_row_facts(*words) if self.only_intended else self.with_memorising(*words)
 
     def in_words(self) -> Summary:
         headline, rows = super().in_words()

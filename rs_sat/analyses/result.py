@@ -29,7 +29,7 @@ TO_REPAIR: TextRow = (
 )
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
-_UNPRINTED = ("slots", "has_rows", "assumptions")  # the fields of a Scope that JSON leaves out
+_UNPRINTED = ("slots", "has_rows", "memorised", "assumptions")  # the fields of a Scope that JSON leaves out
 _STOPS = {
     "time": "the time limit was reached",
     "memory": "the memory limit was reached",
@@ -55,6 +55,7 @@ class Scope:
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
     slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
     has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
+    memorised: float | None = None  # the share of unique rows, if a learnt label table only memorises; not in JSON
     assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has only what each one assumes
 
     def rows(self) -> list[TextRow]:

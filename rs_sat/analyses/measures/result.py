@@ -62,7 +62,9 @@ class Analysis(Judgement):
 
     The fields from `renamings` on are for a learnt label layer. `fewest_slots` keep all the labels apart, and
     `others_can_be_lost` tells whether one valid mapping loses all the rest. No valid mapping loses one of the
-    `needed_slots` altogether. `omitted` gives the reason for each measure that is None.
+    `needed_slots` altogether. Under a tolerance, `fewest_slots` keep the label errors within it. Where a label table
+    only `memorises`, no slot is called needed for the labels' sake. `omitted` gives the reason for each measure
+    that is None.
     """
 
     status: Status = "unknown"
@@ -140,7 +142,7 @@ class Analysis(Judgement):
     def summary(self) -> Summary:
         headline, rows = super().summary()
         if self.status == "shortcuts" and self.shortcuts:
-            headline = sentence(hedged(self.shortcuts, self.kind, "shortcut"))
+            headline, rows = self.with_memorising(sentence(hedged(self.shortcuts, self.kind, "shortcut")), [])
         if about_slots := slot_headline(self):
             headline = f"{about_slots} {headline}"
         return headline, rows if self.status == "intended-invalid" else [*slot_rows(self), *rows, *self.measures()]

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from rs_sat import tuning
+from rs_sat.engines.learnt.fewest_within import Fewest
 from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.search import Search
@@ -23,13 +23,6 @@ Need = tuple[int, ...]
 """The slots in which two worlds of different labels differ."""
 _WEIGHTS = 1_000_003  # The cells for the weights of pairs, of which there may be far more.
 _ROUNDING = 1e-9  # An entropy is given this much slack, so that rounding never raises a lower bound.
-
-
-class Fewest(NamedTuple):
-    """`slots` keep the labels apart, and fewer than `lower_bound` cannot."""
-
-    slots: tuple[int, ...]
-    lower_bound: int
 
 
 def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:

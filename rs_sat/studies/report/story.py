@@ -76,7 +76,10 @@ def harm(found: Findings) -> Part | None:
     if best.scope.label_layer == "learnt":
         lead = "No concept can be lost, though each may be learnt under another name."
         if best.status == "shortcuts":
-            lead = "A model can merge values of a concept, or lose it altogether, and still get the labels right."
+            fit = "get the labels right" if best.scope.tolerance is None else "stay within the tolerance"
+            lead = f"A model can merge values of a concept, or lose it altogether, and still {fit}."
+        elif best.memorises:
+            lead = "That is not known: a label table only memorises these rows, so they cannot show what is needed."
         if analysis:
             lead, rows = slot_headline(analysis) or lead, list(slot_rows(analysis))
         return Part(lead, rows)
@@ -230,6 +233,8 @@ def remedy(found: Findings) -> Part | None:
     if best.status == "depends":
         return Part(f"First settle what the input leaves open: {'; also '.join(each.settle for each in best.open)}.")
     if best.status == "shortcut-free" and not best.fragile and not (repair and repair.plan):
+        if best.memorises:
+            return Part("Keep fewer concepts, or add rows until they repeat, and then ask again.")
         return Part("Nothing needs repair.")
     if repair is None:
         return Part("No repair of this kind can be worked out for this input.")
