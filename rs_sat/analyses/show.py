@@ -24,7 +24,7 @@ from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.worlds import find_world, listed_support, some_worlds, unseen_values
 from rs_sat.model import ops
-from rs_sat.model.classes import class_table_of
+from rs_sat.model.classes import class_table_of, observed_classes_of
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import ABSENT, by_name
@@ -145,7 +145,7 @@ def _describe_problem(problem: Problem, warnings: list[str]) -> Description:
 
 
 def _labels(task: Task) -> dict[str, str]:
-    if table := class_table_of(task):
+    if table := class_table_of(task) or observed_classes_of(task):
         return {table.label.name: table.title}
     return {y.name: _rule(task, y.value) + (f" (where {spelt(y.when)})" if y.when else "") for y in task.labels}
 

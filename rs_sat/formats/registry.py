@@ -14,6 +14,7 @@ from rs_sat.formats.catalogue import FORMATS, WRITERS, detect, is_table
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, OVERRIDES, Options
 from rs_sat.formats.support import check_rows, checkable_labels, with_support
+from rs_sat.model.classes import observed_classes_of
 from rs_sat.model.features import check_architecture
 from rs_sat.model.problem import ArchitectureNote, GivenLayerNote, Problem, SupportNote
 from rs_sat.model.rows import RowCounts, parse_tolerance
@@ -34,7 +35,8 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
     known = FORMATS[format or detect(file)]
     for flag in flags:
         users = [other.title for other in FORMATS.values() if flag in other.flags]
-        if users and flags[flag] and flag not in known.flags:
+        is_given = flags[flag] is not None and flags[flag] is not False and flags[flag] != ()
+        if users and is_given and flag not in known.flags:
             message = f"--{flag.replace('_', '-')} applies to {' or '.join(users)}, and this was read as {known.title}"
             raise InputError(f"{message}; leave it out, or name the format with --format", Location(file.name))
     model: Problem | Task = import_module(f"rs_sat.formats.{known.reader}").read(file, options)
@@ -88,6 +90,8 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     model = replace(model, source=model.source.settled(*given))
     if options.mappings is not None:
         model = replace(model, mappings=options.mappings)
+    if observed_classes_of(model):
+        _check_needs_no_rules(options, location)
     if options.match is not None:
         from rs_sat.formats.classes.task import with_match
 
@@ -118,6 +122,16 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
         model = sampled(model, options.subsample, options.annotate, options.seed)
     return model
+
+
+def _check_needs_no_rules(options: Options, location: Location) -> None:
+    cause = "classes repeat in this table, so its rows are single examples and there are no rules"
+    if options.match is not None:
+        raise InputError(f"{cause} for --match; leave it out, or give each class one row", location)
+    if options.label_layer == "given":
+        raise InputError(f"{cause} for --label-layer given; leave it out, or give each class one row", location)
+    if options.support is not None:
+        raise InputError(f"{cause} to label another --support; give that table as the input instead", location)
 
 
 def _without_notes(task: Task, kind: type[str]) -> Task:

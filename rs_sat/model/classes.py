@@ -1,22 +1,32 @@
-"""A table of classes by concepts, as the label of a Task."""
+"""A table of classes by concepts, or of examples and their classes, as the label of a Task."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Literal
 from zlib import crc32
 
 from rs_sat import limits
 from rs_sat.errors import Declined
 from rs_sat.model import ops
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.expr import Expr, Op, Value, Variable
 from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label, Problem
 from rs_sat.model.task import Task, World
 
 Match = Literal["exact", "nearest"]
+
+EXACT_MATCH = Assumption(
+    "a prediction is right only when it equals its class's row",
+    "the step from concepts to classes is trained too, as in a concept bottleneck model",
+    "give --match exact, --match nearest or --label-layer learnt (in a Task file, the key `match` or `label_layer`)",
+    "learnt",
+    ("match", "label_layer"),
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,11 +47,7 @@ class ClassTable(Opaque):
 
     @property
     def label(self) -> Label:
-        value = ops.call(self, list(map(ops.var, self.parameters)))
-        if value.op is Op.CALL:
-            return Label("class", Formula(value))
-        # Where a single concept varies, the call has become a plain table, which has to say where it has a class.
-        return Label("class", Formula(value), Formula(ops.ne(value, ops.const(NO_LABEL))))
+        return _class_label(self)
 
     @cached_property
     def index_of(self) -> dict[World, int]:
@@ -102,12 +108,67 @@ class ClassTable(Opaque):
         return self._digest
 
 
+@dataclass(frozen=True, repr=False)
+class ObservedClasses(Opaque):
+    """Stands for the rules where there are only examples: it labels a world with the commonest class of its rows.
+
+    The rows of its other classes are the Task's wrong labels. A world that no example shows has no label.
+    """
+
+    parameters: tuple[Variable, ...]
+    class_of: Mapping[World, Value]
+
+    @property
+    def title(self) -> str:
+        return "the class that each example was observed to have"
+
+    @property
+    def label(self) -> Label:
+        return _class_label(self)
+
+    def __call__(self, values: Sequence[Value]) -> Value:
+        return self.class_of.get(tuple(values), NO_LABEL)
+
+    def written_out(self) -> Expr:
+        return ClassTable(self.parameters, tuple(self.class_of.values()), tuple(self.class_of)).written_out()
+
+    @cached_property
+    def _digest(self) -> str:
+        lines = sorted(map(repr, self.class_of.items()))
+        return sha256("".join(lines).encode(errors="backslashreplace")).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"observed {self._digest}"
+
+    def __hash__(self) -> int:
+        return len(self.class_of)
+
+
+def _class_label(classes: Opaque) -> Label:
+    value = ops.call(classes, list(map(ops.var, classes.parameters)))
+    if value.op is Op.CALL:
+        return Label("class", Formula(value))
+    # Where a single concept varies, the call has become a plain table, which has to say where it has a class.
+    return Label("class", Formula(value), Formula(ops.ne(value, ops.const(NO_LABEL))))
+
+
 def class_table_of(model: Problem | Task) -> ClassTable | None:
     """The table, if it is the model's only label and is supervised on every row."""
+    called = _only_call(model)
+    return called if isinstance(called, ClassTable) else None
+
+
+def observed_classes_of(model: Problem | Task) -> ObservedClasses | None:
+    """The classes of the examples, if the model has no other label."""
+    called = _only_call(model)
+    return called if isinstance(called, ObservedClasses) else None
+
+
+def _only_call(model: Problem | Task) -> object:
     if not isinstance(model, Task) or len(model.labels) != 1 or model.labels[0].when:
         return None
     label = model.labels[0].value.expr
-    return label.data if label.op is Op.CALL and isinstance(label.data, ClassTable) else None
+    return label.data if label.op is Op.CALL else None
 
 
 def with_classes_listed(task: Task) -> Task:

@@ -12,8 +12,7 @@ from rs_sat.formats.support import with_support
 from rs_sat.formats.tables.cells import ambiguity, is_missing, meaning, scalar
 from rs_sat.formats.tables.rows import RowCollector
 from rs_sat.formats.unlabelled import with_labelled
-from rs_sat.model.assumptions import Assumption
-from rs_sat.model.classes import ClassTable, Match, class_table_of
+from rs_sat.model.classes import EXACT_MATCH, ClassTable, Match, class_table_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.names import first_few
 from rs_sat.model.oracle import NO_LABEL
@@ -23,13 +22,6 @@ from rs_sat.model.task import Task, World
 Domain = tuple[Value, ...]
 _BOOL: Domain = (0, 1)
 _PAIRS: tuple[Domain, ...] = (_BOOL, ("no", "yes"))  # a column that shows only one of a pair can take the other too
-_EXACT_MATCH = Assumption(
-    "a prediction is right only when it equals its class's row",
-    "the step from concepts to classes is trained too, as in a concept bottleneck model",
-    "give --match exact, --match nearest or --label-layer learnt",
-    "learnt",
-    ("match", "label_layer"),
-)
 
 
 def task_of(sheet: Sheet, given_match: Match | None) -> Task:
@@ -51,7 +43,7 @@ def task_of(sheet: Sheet, given_match: Match | None) -> Task:
     kinds = {domain: f"values_{number}" for number, domain in enumerate(dict.fromkeys(domains), 1)} | {_BOOL: "bool"}
     label = ClassTable(slots, names, rows, match).label
     task = Task(slots, tuple(map(kinds.__getitem__, domains)), (label,), rows, architecture="per-slot")
-    left_open = () if given_match else (_EXACT_MATCH,)
+    left_open = () if given_match else (EXACT_MATCH,)
     source = Source("<classes>", notes=_notes(sheet, slots, names, match), open=left_open)
     return with_labelled(replace(task, table=collector.finish()[1], source=source))
 

@@ -10,6 +10,7 @@ from rs_sat.formats.yaml.document import Document
 from rs_sat.formats.yaml.nodes import Node
 from rs_sat.language.names import split_name
 from rs_sat.model.assumptions import Assumption, Reading
+from rs_sat.model.classes import EXACT_MATCH
 from rs_sat.model.task import Task
 
 _KEYS = ("assumed", "otherwise", "reading", "sample_size", "label_groups")
@@ -27,22 +28,15 @@ _ONE_DETECTOR = Assumption(
     "per-slot",
     ("architecture",),
 )
-_EXACT_MATCH = Assumption(
-    "a prediction is right only when it equals its class's row",
-    "the step from concepts to classes is trained too",
-    "give --match exact, --match nearest or --label-layer learnt, or the key `match` or `label_layer`",
-    "learnt",
-    ("match", "label_layer"),
-)
 
 
 def left_open(doc: Document, fields: Mapping[str, Node], task: Task) -> tuple[Assumption, ...]:
     found = list(listed(doc, fields, [label.name for label in task.labels]))
     stems = {split_name(slot.name)[0] for slot, kind in zip(task.slots, task.slot_types, strict=True) if kind == "bool"}
-    if len(stems) > 1 and "architecture" not in fields:
+    if len(stems) > 1 and not {"architecture", "examples"} & fields.keys():
         found.append(_ONE_DETECTOR)
     if "classes" in fields and not {"match", "label_layer"} & fields.keys():
-        found.append(_EXACT_MATCH)
+        found.append(EXACT_MATCH)
     return tuple(found)
 
 

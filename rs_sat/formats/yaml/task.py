@@ -35,6 +35,7 @@ KEYS = (
     "label",
     "classes",
     "match",
+    "examples",
     "labelled",
     "support",
     "tolerance",
@@ -60,7 +61,7 @@ def read_task(doc: Document, options: Options) -> Task:
 
 def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     """The Task, whose support may still hold worlds with no label, and the place of each annotation."""
-    has_classes = "classes" in doc.entries(doc.root, "a Task")
+    has_classes = bool({"classes", "examples"} & doc.entries(doc.root, "a Task").keys())
     fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", *([] if has_classes else ["label"])])
     types, declared = _types(doc, fields.get("types")), common.Declarations(doc)
     slot_types = _slots(doc, fields["slots"], types, declared)
@@ -69,12 +70,12 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     names, defines = common.scope(doc, fields.get("define"), slots + hidden, _hiding(len(slots)) if hidden else None)
     worlds = Worlds(doc, slots)
     classes = _classes(doc, fields, worlds)
-    labels = (classes.label,) if classes else _labels(doc, fields["label"], "label", names)
+    labels = _labels(doc, fields["label"], "label", names) if "label" in fields else ()
     annotated = doc.items(fields.get("annotated"), "worlds")
     task = Task(
         slots=slots,
         slot_types=slot_types,
-        labels=labels,
+        labels=(classes.label,) if classes else labels,
         annotated=tuple(map(worlds.annotation, annotated)),
         architecture=doc.word(fields.get("architecture"), ARCHITECTURES, "architecture"),
         label_layer=doc.word(fields.get("label_layer"), LABEL_LAYERS, "label layer"),
@@ -87,7 +88,11 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
         tolerance=parse_tolerance(*doc.text(fields["tolerance"])) if "tolerance" in fields else None,
     )
-    if options.support is None and classes and "support" not in fields:
+    if "examples" in fields:
+        from rs_sat.formats.yaml.examples import with_listed_examples
+
+        task = with_listed_examples(task, doc, fields, worlds)
+    elif options.support is None and classes and "support" not in fields:
         task = replace(task, support=classes.rows)
     elif options.support is None:
         node = fields.get("support")

@@ -12,8 +12,8 @@ from rs_sat.formats.yaml.common import BOOL
 from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
-from rs_sat.model.classes import ClassTable, class_table_of
-from rs_sat.model.expr import Variable
+from rs_sat.model.classes import ClassTable, ObservedClasses, class_table_of, observed_classes_of
+from rs_sat.model.expr import Value, Variable
 from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import Candidate, Formula, Label, Problem, Text
 from rs_sat.model.rows import Observed, World, spell_tolerance
@@ -29,7 +29,7 @@ def dump(model: Problem | Task) -> str:
 
 def _in_expressions(task: Task) -> Task:
     try:
-        return task if _keeps_class_table(task) else task.written_out()
+        return task if _keeps_class_table(task) or _examples_of(task) else task.written_out()
     except Declined as cause:
         raise InputError(f"this Task cannot be written as a file: {cause}", Location(task.source.name)) from None
 
@@ -39,6 +39,11 @@ def _keeps_class_table(task: Task) -> bool:
     table = class_table_of(task)
     whole = table is not None and task.has_label is ops.ne(table.label.value.expr, ops.const(NO_LABEL))
     return whole and (task.condition is None or task.condition.expr is task.has_label)
+
+
+def _examples_of(task: Task) -> ObservedClasses | None:
+    """The observed classes, where the key `examples` can say all that the Task does."""
+    return observed_classes_of(task) if task.rows else None
 
 
 class _Texts:
@@ -80,10 +85,13 @@ def _hidden(variables: Sequence[Variable]) -> list[str]:
 
 
 def _task(task: Task) -> Iterator[str]:
-    classes = class_table_of(task)
-    labels = [*([] if classes else task.labels), *(label for each in task.candidates for label in each.labels)]
+    classes, examples = class_table_of(task), _examples_of(task)
+    labels = [
+        *([] if classes or examples else task.labels),
+        *(label for each in task.candidates for label in each.labels),
+    ]
     formulas = [formula for label in labels for formula in (label.value, label.when)]
-    labelled = None if classes else task.labelled  # a class table says itself which worlds have a label
+    labelled = None if classes or examples else task.labelled  # these say themselves which worlds have a label
     if task.lengths and task.has_label is task.lengths.gapless:  # and a varying array that it has no gaps
         labelled = None
     condition = None if task.condition and task.labelled and task.condition.expr is task.has_label else task.condition
@@ -95,7 +103,8 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("slots", _slots(task)) or ["slots: {}"]
     yield from _hidden(task.hidden_variables)
     yield from texts.defines
-    yield from _classes(classes) if classes else _labels(task.labels, "label", texts)
+    if not examples:
+        yield from _classes(classes) if classes else _labels(task.labels, "label", texts)
     if labelled is not None:
         yield f"labelled: {texts(labelled)}"
     yield f"architecture: {task.architecture}"
@@ -114,7 +123,9 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("annotated", (f"- {_annotation(entry, task)}" for entry in task.annotated))
     if classes and task.rows == classes.rows and not task.table:
         return
-    if condition is not None:
+    if examples:
+        yield from spell.section("examples", _examples(task, examples))
+    elif condition is not None:
         yield from spell.section("support", [f"where: {texts(condition)}"])
     elif task.rows is not None:
         yield from spell.section("support", _rows(task)) or ["support: []"]
@@ -125,6 +136,20 @@ def _task(task: Task) -> Iterator[str]:
 def _classes(table: ClassTable) -> list[str]:
     rows = (f"{spell.value(name)}: {spell.row(row)}" for name, row in zip(table.names, table.rows, strict=True))
     return [*spell.section("classes", rows), f"match: {table.match}"]
+
+
+def _examples(task: Task, classes: ObservedClasses) -> Iterator[str]:
+    """The rows of each class."""
+    sizes: dict[Value, dict[World, int]] = {}
+    for world in task.rows or ():
+        sizes.setdefault(classes.class_of[world], {})[world] = task.table.counts.get(world, 1)
+    for (world, ((_, name),)), rows in task.table.wrong.items():
+        sizes[classes.class_of[world]][world] -= rows
+        sizes.setdefault(name, {})[world] = rows
+    for name, worlds in sizes.items():
+        yield f"{spell.value(name)}:"
+        for world, rows in worlds.items():
+            yield f"  - {spell.row(world)}" if rows == 1 else f"  - {{world: {spell.row(world)}, count: {rows}}}"
 
 
 def _rows(task: Task) -> Iterator[str]:
