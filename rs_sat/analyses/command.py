@@ -185,4 +185,5 @@ def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Sco
         assumptions=origin.settled(*reading).open,
         label_layer=layer,
         slots=source.slots if isinstance(source, Task) else (),
+        tables=(source.table.use,) if isinstance(source, Task) and source.table.use else (),
     )

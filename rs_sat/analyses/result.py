@@ -13,6 +13,7 @@ from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.model.assumptions import Assumption
 from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.rows import TableUse
 from rs_sat.render.json import FORMAT, decimal
 from rs_sat.render.words import TextRow, amount, as_text, listed, under, worlds_by_name
 
@@ -29,7 +30,7 @@ TO_REPAIR: TextRow = (
 )
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
-_UNPRINTED = ("slots", "has_rows", "memorised", "assumptions")  # the fields of a Scope that JSON leaves out
+_UNPRINTED = ("slots", "has_rows", "memorised", "assumptions", "tables")  # JSON does not hold these as they are
 _STOPS = {
     "time": "the time limit was reached",
     "memory": "the memory limit was reached",
@@ -57,6 +58,7 @@ class Scope:
     has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
     memorised: float | None = None  # the share of unique rows, if a learnt label table only memorises; not in JSON
     assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has only what each one assumes
+    tables: tuple[TableUse, ...] = ()  # what was made of each table that was read
 
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
@@ -68,6 +70,7 @@ class Scope:
             rows.append(("label layer", "learnt (any table from the predicted concepts to the labels may be trained)"))
         if self.support:
             rows.append(("support", f"{self.support}, from {self.data}" if self.data else self.support))
+        rows += under("rows read", [table.in_words() for table in self.tables])
         if self.tolerance is not None:
             allowed = amount(self.tolerance, "more row")
             rows.append(("tolerance", f"a valid mapping may get {allowed} wrong than the intended one does"))
@@ -98,8 +101,9 @@ class Result:
         raise NotImplementedError
 
     def within(self, scope: Scope) -> Self:
-        """The result as an answer about this scope. Any notes that its work added are kept."""
-        return replace(self, scope=replace(scope, notes=(*scope.notes, *self.scope.notes)))
+        """The result as an answer about this scope. Any notes and tables that its work added are kept."""
+        tables = tuple(dict.fromkeys((*scope.tables, *self.scope.tables)))
+        return replace(self, scope=replace(scope, notes=(*scope.notes, *self.scope.notes), tables=tables))
 
     @property
     def names_worlds(self) -> bool:
@@ -130,6 +134,7 @@ class Result:
         """What `--json` prints."""
         about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name not in _UNPRINTED}
         about["assumptions"] = [each.assumed for each in self.scope.assumptions]
+        about["tables"] = [table.to_json() for table in self.scope.tables]
         return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:

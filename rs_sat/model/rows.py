@@ -21,6 +21,51 @@ Tolerance = int | Fraction
 _AMOUNT = re.compile(r"((?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE]-[0-9]{1,2})?)\s*(%?)")
 
 
+NO_COUNT = "a count of 0"
+NO_LABEL = "an empty label"
+NO_CONCEPT = "a missing concept"
+UNLABELLED = "no label in the knowledge"
+
+
+@dataclass(frozen=True)
+class TableUse:
+    """What was made of a table. Its rows are counted as they stand there, whatever a column of counts says.
+
+    `left_out` has each reason, in words that can follow "3 rows with", and its number of rows.
+    """
+
+    name: str
+    used: int
+    left_out: tuple[tuple[str, int], ...] = ()
+    ignored_columns: tuple[str, ...] = ()
+
+    def reasons(self) -> str:
+        return ", ".join(f"{rows:,} with {reason}" for reason, rows in self.left_out)
+
+    def check(self, place: Location | None = None) -> None:
+        """A table with no usable row is an error."""
+        if self.left_out and not self.used:
+            message = f"no row of this table can be used ({self.reasons()}); fill in or correct the rows"
+            raise InputError(message, place or Location(self.name))
+
+    def in_words(self) -> str:
+        words = f"{self.used:,} {'row' if self.used == 1 else 'rows'} of {self.name} used, "
+        left_out = sum(rows for _, rows in self.left_out)
+        words += f"{left_out:,} left out ({self.reasons()})" if left_out else "none left out"
+        if self.ignored_columns:
+            words += f"; columns ignored: {', '.join(title[:40] for title in self.ignored_columns)}"
+        return words
+
+    def to_json(self) -> dict[str, object]:
+        columns = list(self.ignored_columns)
+        return {
+            "name": self.name,
+            "rows_used": self.used,
+            "rows_left_out": dict(self.left_out),
+            "ignored_columns": columns,
+        }
+
+
 @dataclass(frozen=True)
 class RowCounts:
     """`counts` has the number of rows of each world that has not just one, and `wrong` the rows with a wrong label.
@@ -35,6 +80,7 @@ class RowCounts:
     wrong_positions: Mapping[tuple[World, Observed], int] = field(default_factory=dict, compare=False)
     first_wrong: InputError | None = field(default=None, compare=False)
     bad_count: InputError | None = field(default=None, compare=False)
+    use: TableUse | None = field(default=None, compare=False)
 
     def only(self, worlds: Container[World]) -> RowCounts:
         counts = {world: rows for world, rows in self.counts.items() if world in worlds}

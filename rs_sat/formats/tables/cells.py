@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -76,6 +77,25 @@ def is_missing(cell: Any) -> bool:
     return cell is None or (not isinstance(cell, int) and str(cell).strip().lower() in _MISSING)
 
 
+def number(cell: Any) -> float | None:
+    """The number in a cell, whole or not, with a decimal point or comma. A truth value is one too, and NaN is none."""
+    cell = native(cell)
+    if isinstance(cell, str):
+        text = _unwrapped(folded(cell)).replace("\N{MINUS SIGN}", "-")
+        if text in _TRUTH:
+            return _TRUTH[text]
+        cell = "" if "_" in text else text.replace(",", ".")
+    try:
+        found = float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return found if math.isfinite(found) else None
+
+
+def is_number(cell: Any) -> bool:
+    return number(cell) is not None
+
+
 def is_padding(cell: Any) -> bool:
     """Whether a cell that holds no value stands for none. Arrays of integers are padded with -1, or torch's -100."""
     return is_missing(cell) or ((plain := scalar(cell)) is not None and meaning(plain) in (-1, -100))
@@ -101,9 +121,9 @@ def meaning(cell: Value) -> Value:
     if (inner := _unwrapped(text)) != text:
         text = inner.strip("[] ").removesuffix(",")
     if NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
-        number = Decimal(text.replace(",", "."))
-        if number == int(number):
-            return int(number)
+        exact = Decimal(text.replace(",", "."))
+        if exact == int(exact):
+            return int(exact)
     return _TRUTH.get(text, text)
 
 

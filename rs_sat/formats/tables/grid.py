@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
-from rs_sat.formats.tables.csv_file import CsvLine, filled, records
+from rs_sat.formats.tables.csv_file import CsvLine, records
+from rs_sat.formats.tables.layout import filled
 
 _DELIMITERS = "\t;|,"  # commas come last, since beside the others they are decimal marks or parts of names
 

@@ -79,19 +79,20 @@ class MemoryTable(Table):
     """Rows count from 0, as Python indexes them. Rows that have no names give the columns `in_order`."""
 
     _missing_column = "rename the columns so that there is one for every {kind}"
+    _is_text = False
 
     def __init__(self, table: Snapshot, name: str, in_order: Sequence[str], kind: str = "slot") -> None:
-        self._name, self._kind, (self._data, header) = name, kind, table
+        self._kind, (self._data, header) = kind, table
         if header is None and isinstance(self._data, list) and any(isinstance(row, Mapping) for row in self._data):
             rows = [row if isinstance(row, Mapping) else dict(zip(in_order, row, strict=False)) for row in self._data]
             keys = list(dict.fromkeys(key for row in rows for key in row))
             self._data, header = [[row.get(key) for row in rows] for key in keys], list(map(str, keys))
         self._by_column = header is not None
         self.size = len(self._data[0] if self._by_column else self._data)
-        super().__init__(list(in_order) if header is None else header, -1)
+        super().__init__(name, list(in_order) if header is None else header, -1, header is not None or any(in_order))
 
     def _place(self, line: int, column: int) -> Location:
-        return Location(self._name if line == self.line else f"{self._name}, row {line}")
+        return Location(self.name if line == self.line else f"{self.name}, row {line}")
 
     def _batches(self) -> Iterator[Batch]:
         for start in range(0, self.size, tuning.TABLE_BATCH_ROWS):
@@ -106,5 +107,6 @@ class MemoryTable(Table):
         cells = row if _is_plain_row(row) else list(flattened(row, "").values())
         if len(cells) != len(self.header):
             cause = f"this row has {len(cells)} values for {len(self.header)} {self._kind}s"
-            raise InputError(f"{cause}; give them as {first_few(self.header)}", self.at(line))
+            remedy = f"give them as {first_few(self.header)}" if self.has_header else "make all rows equally long"
+            raise InputError(f"{cause}; {remedy}", self.at(line))
         return cells

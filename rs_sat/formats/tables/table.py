@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from rs_sat.errors import InputError, Location
@@ -13,6 +16,19 @@ from rs_sat.formats.tables.titles import matches
 from rs_sat.language.names import split_name
 from rs_sat.model.lengths import misfit
 from rs_sat.model.names import first_few
+from rs_sat.model.rows import TableUse
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Rows form no cycles, and searching a growing table for some would take half of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class Batch(NamedTuple):
@@ -23,12 +39,13 @@ class Batch(NamedTuple):
 
 
 class Table(ABC):
-    """A table that is read once. `line` is where its header stands."""
+    """A table that is read once. `line` is where its header stands. Without a header, every title is empty."""
 
     _missing_column = "a header must name every {kind}, in a file with commas, semicolons or tabs between"
+    _is_text = True  # whether every cell is text
 
-    def __init__(self, header: list[str], line: int) -> None:
-        self.header, self.line = header, line
+    def __init__(self, name: str, header: list[str], line: int, has_header: bool = True) -> None:
+        self.name, self.header, self.line, self.has_header = name, header, line, has_header
         self.above: list[tuple[int, list[str]]] = []  # the lines of a file above its header
         self.optional: Collection[str] = ()  # the names that a row may lack, past the end of a varying array
         self._arrays: dict[int, list[str]] = {}  # the columns that hold whole arrays, and the names of their elements
@@ -96,6 +113,30 @@ class Table(ABC):
                 cells = zip(lines, columns[column], strict=True)
                 columns += zip(*[self._elements(cell, names, line, column) for line, cell in cells], strict=True)
             yield Batch(lines, columns)
+
+    def whole(self) -> Batch:
+        """All the rows as one batch."""
+        lines: list[int] = []
+        columns: list[list[Any]] = [[] for _ in range(len(self.header) + sum(map(len, self._arrays.values())))]
+        spellings: dict[str, str] = {}  # equal texts are held once, which saves most of the memory
+        with no_collection():
+            for batch in self.batches():
+                lines += batch.lines
+                for column, cells in zip(columns, batch.columns, strict=True):
+                    column += map(spellings.setdefault, cells, cells) if self._is_text else cells
+        return Batch(lines, list(columns))
+
+    def use(self, rows: int, read: Collection[int], left_out: Mapping[str, int] | None = None) -> TableUse:
+        """The record of a reading that used so many rows, and the columns of these indices."""
+        read = {*read, *self._arrays}
+        titles = [title.strip() or f"column {i + 1}" for i, title in enumerate(self.header) if i not in read]
+        if self.has_header:  # delimiters may trail a header
+            trailing = takewhile(
+                lambda i: i not in read and not self.header[i].strip(), reversed(range(len(self.header)))
+            )
+            titles = titles[: len(titles) - len(list(trailing))]
+        reasons = {reason: number for reason, number in (left_out or {}).items() if number}
+        return TableUse(self.name, rows, tuple(reasons.items()), tuple(titles))
 
     def _elements(self, cell: Any, names: list[str], line: int, column: int) -> list[Any]:
         stem, parts = split_name(names[0])[0], elements(cell)

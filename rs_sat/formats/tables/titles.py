@@ -3,9 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from rs_sat.formats.tables.cells import folded
+
+COUNT_TITLES = (
+    ("count",),
+    ("counts", "cnt", "freq", "frequency", "occurrences", "n_rows", "num_rows", "n_examples", "num_examples"),
+    ("n",),
+)
+"""The usual titles of a column of counts. Those of an earlier group come first."""
+LABEL_TITLES = (("label",), ("labels", "target", "targets", "class_label", "y", "y_true", "class", "ground_truth"))
+"""The usual titles of a column of labels, likewise."""
+NAMING = re.compile(r"(?:class(?:es)?|labels?|targets?|species|category|name)(?:[ _.-]?(?:names?|id|index))?")
+"""The titles of a column that names the class of each row."""
+
+
+def titled(header: Sequence[str], titles: Sequence[str], taken: Collection[int] = ()) -> list[int]:
+    """The columns that have one of these titles, however it is spelt, and are not `taken`."""
+    wanted = set(map(_unpunctuated, titles))
+    return [i for i, title in enumerate(header) if i not in taken and _unpunctuated(title) in wanted]
 
 
 def matches(titles: Sequence[str], names: Sequence[str]) -> dict[str, list[int]]:
