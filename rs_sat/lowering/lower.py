@@ -60,13 +60,13 @@ def check_features(model: Problem | Task) -> None:
     if isinstance(model, Task):
         check_architecture(model)
     kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
-    handled, this = kind.features | TOLERANCE if is_tolerant(model) else kind.features, "this input"
+    handled, this = kind.features, "this input"
     if is_learnt(model):
         from rs_sat.lowering.learnt.lowering import LearntLowering
 
         handled, this = LearntLowering.features, "this input with a learnt label layer"
     try:
-        decline_unlisted(model, handled)
+        decline_unlisted(model, handled | TOLERANCE if is_tolerant(model) else handled)
     except Declined as cause:
         raise InputError(f"rs_sat cannot analyse {this}: {cause}", Location(model.source.name)) from None
 
@@ -80,6 +80,10 @@ def lower(model: Problem | Task) -> Lowering:
     """One lowering with all the outputs, which for a `joint` Task has to be small."""
     if isinstance(model, Problem):
         return Lowering(model)
+    if is_learnt(model) and is_tolerant(model):
+        from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
+
+        return TolerantLearntLowering(model)
     if is_learnt(model):
         from rs_sat.lowering.learnt.lowering import LearntLowering
 

@@ -20,6 +20,7 @@ from rs_sat.errors import Declined, GaveUp
 from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge
+from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.runtime.job import Job
 
@@ -72,6 +73,8 @@ def count_learnt(
             return best
         with suppress(GaveUp):
             return note(_by_partitions(lowering, tuning.PARTITION_UNITS, job, note))
+        if isinstance(lowering, TolerantLearntLowering) and Partitions.handles(lowering):
+            return best  # the general engines would need the same walk to end
     try:
         lowering.learn_everything(job)
     except Declined:
@@ -87,6 +90,8 @@ def count_learnt(
 
 
 def _defeats_exact_counts(lowering: LearntLowering) -> bool:
+    if isinstance(lowering, TolerantLearntLowering):
+        return False  # the exact count has a budget of its own
     merges, rows = lowering.merges, lowering.collisions
     if len(merges.harmless) <= tuning.RACED_MERGES and isinstance(rows, AmongRows):
         with suppress(GaveUp):
@@ -104,6 +109,8 @@ def _by_partitions(lowering: LearntLowering, units: float, job: Job, known: port
     for merge in merges.harmless[: tuning.GREEDY_MERGES]:
         together += [merge] if merges.are_harmless([*together, merge]) else []
     known(EngineCount(partitions.within(merges.joined(together)), "lower-bound", "partitions"))
+    if isinstance(lowering, TolerantLearntLowering):
+        return _by_branches(lowering, partitions, Budget(units), known)
     if isinstance(rows := lowering.collisions, AmongRows):
         everything, tables = merges.kernel(blocks := merges.joined(merges.harmless)), lowering.layout.tables
         if tables and len(blocks) == len(merges.harmless) <= tuning.SUBSET_MERGES:
@@ -115,6 +122,20 @@ def _by_partitions(lowering: LearntLowering, units: float, job: Job, known: port
     job.progress("counting the ways to merge")
     needs = [*[frozenset([merge]) for merge in lowering.harmful()], *map(partitions.need, pairs)]
     return EngineCount(partitions.meeting(needs, Budget(units)), "exact", "partitions")
+
+
+def _by_branches(
+    lowering: TolerantLearntLowering, partitions: Partitions, budget: Budget, known: portfolio.Known
+) -> EngineCount:
+    """Goes through the ways to merge that are within the tolerance. Those that it has passed are a lower bound."""
+    merges, valid = lowering.merges, 0
+    try:
+        for made, free, _ in merges.branches(budget):
+            valid += partitions.within(merges.joined(free), exactly=merges.joined(made))
+    except GaveUp:
+        known(EngineCount(valid, "lower-bound", "partitions"))
+        raise
+    return EngineCount(valid, "exact", "partitions")
 
 
 def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> int:

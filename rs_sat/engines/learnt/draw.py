@@ -8,7 +8,6 @@ from random import Random
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import system_of
@@ -17,7 +16,7 @@ from rs_sat.model.problem import Assignment
 
 def options_of(lowering: LearntLowering) -> list[list[Value]]:
     """The concepts that the pins leave to each output. Raises GaveUp if a check would take a solver."""
-    if not isinstance(lowering.collisions, AmongRows):
+    if not lowering.checks_on_rows:
         raise GaveUp
     system = system_of(lowering.base)
     return [system.values(output.index) for output in lowering.outputs]

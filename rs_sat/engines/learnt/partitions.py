@@ -18,6 +18,8 @@ from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge
 from rs_sat.model.presolve import system_of
 
+Blocks = dict[str, Sequence[int]]
+"""For some tables, a number for each value, which is the same within a block."""
 Need = frozenset[Merge]
 """Merges of which a valid mapping avoids at least one."""
 Ways = Counter[int]
@@ -29,7 +31,7 @@ class Partitions:
 
     def __init__(self, lowering: LearntLowering) -> None:
         layout, self._merges = lowering.layout, lowering.merges
-        if lowering.task.constraints or (layout.rewires and lowering.base.constraints):
+        if not self.handles(lowering):
             raise Declined("it handles no `constraints`, and no pins or annotations of a wiring")
         self._layout, allowed = layout, system_of(lowering.base).allowed
         self._pinned = {
@@ -39,15 +41,25 @@ class Partitions:
         # Moving each table to the slot that it reads changes nothing of what is merged.
         self._wirings = prod(map(factorial, map(len, layout.by_type.values()))) if layout.rewires else 1
 
-    def within(self, blocks: dict[str, Sequence[int]]) -> int:
-        """How many mappings merge values only within these blocks. With none, they are the renamings."""
-        layout = self._layout
-        if not layout.tables:
-            spare = [sum(layout.slots[slot].name in blocks for slot in peers) for peers in layout.by_type.values()]
-            return prod(
-                _covering(len(peers), len(peers) - n) for peers, n in zip(layout.by_type.values(), spare, strict=True)
-            )
-        return self._wirings * prod(_refining(blocks.get(t, range(len(p))), p) for t, p in self._pinned.items())
+    @staticmethod
+    def handles(lowering: LearntLowering) -> bool:
+        return not (lowering.task.constraints or (lowering.layout.rewires and lowering.base.constraints))
+
+    def within(self, blocks: Blocks, exactly: Blocks | None = None) -> int:
+        """How many mappings merge values only within these blocks. With none, they are the renamings.
+
+        Other tables may be given the blocks that they have to make `exactly`.
+        """
+        layout, exactly, ways = self._layout, exactly or {}, 1
+        for peers in () if layout.tables else layout.by_type.values():
+            readable = [layout.slots[slot].name for slot in peers if layout.slots[slot].name not in exactly]
+            ways *= _covering(len(peers), len(readable), sum(name not in blocks for name in readable))
+        for table, pinned in self._pinned.items():
+            if table in blocks:
+                ways *= _refining(blocks[table], pinned)
+            else:
+                ways *= _making(exactly[table], pinned) if table in exactly else factorial(pinned.count(False))
+        return ways * (self._wirings if layout.tables else 1)
 
     def need(self, pair: Pair) -> Need:
         found = set()
@@ -131,7 +143,7 @@ class _Steps:
             by_read = following
         found = Counter[int]()
         for read, each in by_read.items():
-            onto = sum((-1) ** out * comb(read, out) * (read - out) ** len(slots) for out in range(read + 1))
+            onto = _covering(len(slots), read, read)
             found.update({unmet: count * onto for unmet, count in each.items()})
         return found
 
@@ -161,9 +173,15 @@ def _smallest(needs: Iterable[Need], budget: Budget) -> list[Need]:
     return kept
 
 
-def _covering(slots: int, needed: int) -> int:
-    """The wirings of so many slots that read each of `needed` given ones, by inclusion and exclusion."""
-    return sum((-1) ** out * comb(needed, out) * (slots - out) ** slots for out in range(needed + 1))
+def _covering(slots: int, readable: int, needed: int) -> int:
+    """The wirings of so many slots that read each of `needed` among the readable ones, by inclusion and exclusion."""
+    return sum((-1) ** out * comb(needed, out) * (readable - out) ** slots for out in range(needed + 1))
+
+
+def _making(blocks: Sequence[int], pinned: Sequence[bool]) -> int:
+    """The tables that keep their pins and make just these blocks."""
+    pins = [sum(pinned[place] for place in block) for block in _members(blocks)]
+    return 0 if max(pins) > 1 else perm(len(pinned) - sum(pins), len(pins) - sum(pins))
 
 
 def _refining(blocks: Sequence[int], pinned: Sequence[bool]) -> int:

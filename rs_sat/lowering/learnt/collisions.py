@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -49,7 +49,7 @@ class AmongRows:
         self.places = np.stack(columns, axis=1) if columns else np.zeros((len(worlds), 0), np.uint8)
         found = evaluate_columns([*knowledge.labels, *knowledge.whens], columns, len(worlds)) if worlds else []
         labels, whens = found[: len(found) // 2], found[len(found) // 2 :]
-        self.codes = [np.where(when, _numbered(label), -1) for label, when in zip(labels, whens, strict=True)]
+        self.codes = [np.where(when, numbered(label.tolist()), -1) for label, when in zip(labels, whens, strict=True)]
 
     def find(self, kernel: Kernel) -> Pair | None:
         """Most kernels that fail do so on the first rows already."""
@@ -90,9 +90,9 @@ class AmongRows:
         return np.unique(seen.view(f"V{seen.shape[1] * seen.itemsize}").ravel(), return_inverse=True)[1]
 
 
-def _numbered(values: Column) -> Column:
+def numbered(values: Iterable[object]) -> Column:
     numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values.tolist()])
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
 
 
 class AmongAll:

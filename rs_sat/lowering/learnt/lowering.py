@@ -61,7 +61,7 @@ class LearntLowering(TaskLowering):
 
     @cached_property
     def merges(self) -> Merges:
-        return Merges(self.knowledge, self.layout, self.collisions)
+        return Merges(self.knowledge, self.layout, self.fits, self.collisions)
 
     # Checking mappings
 
@@ -78,6 +78,15 @@ class LearntLowering(TaskLowering):
                 kernel.pop(source, None)
         return kernel
 
+    def fits(self, kernel: Kernel) -> bool:
+        """Whether some table still fits the labels when these values are merged."""
+        return self.collisions.find(kernel) is None
+
+    @property
+    def checks_on_rows(self) -> bool:
+        """Whether `fits` does without a solver."""
+        return isinstance(self.collisions, AmongRows)
+
     def is_harmless(self, mapping: Assignment) -> bool:
         return not self.kernel(mapping)
 
@@ -85,7 +94,7 @@ class LearntLowering(TaskLowering):
         return ops.not_(ops.and_(*[ops.distinct(*map(self.layout.output, group)) for group in self.groups]))
 
     def is_valid(self, mapping: Assignment) -> bool:
-        return Lowering.is_valid(self, mapping) and self.collisions.find(self.kernel(mapping)) is None
+        return Lowering.is_valid(self, mapping) and self.fits(self.kernel(mapping))
 
     def accepts(self, values: Assignment) -> bool:
         Lowering.accepts(self, values)

@@ -5,7 +5,7 @@ A mapping that loses less than a valid one is valid too. So whatever a valid map
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
@@ -28,11 +28,14 @@ class Merge(NamedTuple):
 
 
 class Merges:
-    def __init__(self, knowledge: Knowledge, layout: Layout, collisions: Collisions) -> None:
-        self._knowledge, self._layout, self._collisions = knowledge, layout, collisions
+    def __init__(
+        self, knowledge: Knowledge, layout: Layout, fits: Callable[[Kernel], bool], collisions: Collisions | None = None
+    ) -> None:
+        """`fits` tells whether the labels allow a kernel. `collisions` is there if no row may be given up."""
+        self._knowledge, self._layout, self._fits, self._collisions = knowledge, layout, fits, collisions
         self.users = layout.tables or {slot.name: [slot.index] for slot in layout.slots}
         # On all worlds, merged values can be exchanged one slot at a time, so harmless merges never add up to harm.
-        self.independent = knowledge.task.support is None and not knowledge.conditional
+        self.independent = knowledge.task.support is None and not knowledge.conditional and collisions is not None
 
     def size(self, table: str) -> int:
         return len(self._layout.slots[self.users[table][0]].domain)
@@ -49,7 +52,20 @@ class Merges:
         return {table: blocks.tolist() for table, blocks in found.items()}
 
     def are_harmless(self, merges: Sequence[Merge]) -> bool:
-        return self._collisions.find(self.kernel(self.joined(merges))) is None
+        return self._fits(self.kernel(self.joined(merges)))
+
+    def of_kernel(self, kernel: Kernel) -> list[Merge]:
+        """The merges that make this kernel, in which each value joins the first of its block."""
+        lost = {table: list(kernel[users[0]]) for table, users in self.users.items() if users[0] in kernel}
+        if not self._layout.tables:
+            return list(map(Merge, lost))
+        joins = [Merge(t, blocks.index(n), place) for t, blocks in lost.items() for place, n in enumerate(blocks)]
+        return [merge for merge in joins if merge.first != merge.second]
+
+    @staticmethod
+    def following(made: Merge, later: Sequence[Merge]) -> list[Merge]:
+        """The later merges that leave alone the value that has just joined a block, so that no kernel is made twice."""
+        return [merge for merge in later if merge.table != made.table or made.second not in merge[1:]]
 
     def each_harmless(self) -> Iterator[Merge]:
         """The merges that are harmless by themselves. If they are `independent`, each value joins just its first."""
@@ -74,7 +90,7 @@ class Merges:
         """For each two values, whether a few probes show that a label tells them apart. That spares most proofs."""
         knowledge, slots, size, random = self._knowledge, self._layout.slots, self.size(table), Random(0)
         apart, collisions = np.zeros((size, size), bool), self._collisions
-        for _ in range(tuning.MERGE_PROBES if size > 2 else 0):
+        for _ in range(tuning.MERGE_PROBES if size > 2 and collisions else 0):
             slot = random.choice(self.users[table])
             if isinstance(collisions, AmongRows):
                 if not collisions.worlds:

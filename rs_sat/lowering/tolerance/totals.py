@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rs_sat import limits, tuning
 from rs_sat.errors import InputError, Location
+from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.worlds import listed_support
+from rs_sat.model.rows import Observed
 from rs_sat.model.task import Task, World
 
 
@@ -46,5 +49,45 @@ def worlds_of(task: Task) -> Sequence[World]:
 def row_totals(task: Task, worlds: Sequence[World] | None = None) -> RowTotals:
     worlds, table = worlds_of(task) if worlds is None else worlds, task.table
     rows, noise = len(worlds) + sum(table.counts.values()) - len(table.counts), sum(table.wrong.values())
+    if task.label_layer == "learnt":
+        noise = sum(outvoted_rows(task).values())
     tolerance = task.tolerance or 0
     return RowTotals(rows, noise, tolerance if isinstance(tolerance, int) else int(tolerance * rows))
+
+
+def outvoted_rows(task: Task) -> dict[tuple[World, Demand, Demand], int]:
+    """The rows that even the best table of the true worlds gets wrong: by world, their labels and the table's."""
+    knowledge, table, found = Knowledge(task), task.table, {}
+    contradicting: dict[World, list[tuple[Observed, int]]] = defaultdict(list)
+    for (world, observed), count in table.wrong.items():
+        contradicting[world].append((observed, count))
+    for world, others in contradicting.items():
+        known = knowledge.demand(world)
+        rows = Counter({known: table.counts.get(world, 1) - sum(count for _, count in others)})
+        for observed, count in others:
+            rows[tuple([dict(observed).get(label, y) for label, y in enumerate(known)])] += count
+        best = best_labels(+rows)
+        found.update({(world, each, best): count for each, count in (+rows).items() if not satisfies(best, each)})
+    return found
+
+
+def satisfies(labels: Demand, demand: Demand) -> bool:
+    return labels == demand or all(y is None or y == z for y, z in zip(demand, labels, strict=True))
+
+
+def best_labels(rows: Mapping[Demand, int]) -> Demand:
+    """The labels that get the most of these rows right. Rows that supervise different labels can be right together."""
+    if not any(None in demand for demand in rows):
+        return max(rows, key=rows.__getitem__, default=())
+    most, best, labels = 0, cast(Demand, ()), len(next(iter(rows)))
+    waiting = [(best, list(rows))]
+    while waiting:
+        chosen, right = waiting.pop()
+        count, label = sum(map(rows.__getitem__, right)), len(chosen)
+        if count > most and label == labels:
+            most, best = count, chosen
+        elif count > most:
+            values = dict.fromkeys(demand[label] for demand in right if demand[label] is not None)
+            for y in reversed(list(values) or [None]):
+                waiting.append(((*chosen, y), [demand for demand in right if demand[label] in (None, y)]))
+    return best
