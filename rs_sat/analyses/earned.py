@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from rs_sat.analyses.margin import with_quick_margin
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
 from rs_sat.analyses.result import Scope, Summary
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.render.words import TextRow, percent, without
+from rs_sat.render.words import TextRow, without
 from rs_sat.runtime.job import Job
 
 
@@ -69,21 +70,11 @@ class Judgement(RowVerdict):
     def with_row_facts(
         self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
     ) -> Summary:
-        return self.with_memorising(*super().with_row_facts(headline, harm, why, last))
-
-    def with_memorising(self, headline: str, rows: list[TextRow]) -> Summary:
-        if self.scope.memorised is None or self.status == "intended-invalid":
-            return headline, rows
-        share = "every row is" if self.scope.memorised == 1 else f"{percent(self.scope.memorised)} of the rows are"
-        meaning = [
-            ("memorises", "a table can give each unique row its label, whether or not the concepts bear on that label"),
-            ("", "so this answer says little about new examples; keep fewer concepts, or add rows until they repeat"),
-        ]
-        return f"{headline} Warning: {share} unique, so a label table only memorises.", [*meaning, *rows]
+        return with_memorising(self, *super().with_row_facts(headline, harm, why, last))
 
     def summary(self) -> Summary:
         words = self.status_in_words()
-        return self.with_row_facts(*words) if self.only_intended else self.with_memorising(*words)
+        return self.with_row_facts(*words) if self.only_intended else with_memorising(self, *words)
 
     def in_words(self) -> Summary:
         headline, rows = super().in_words()

@@ -16,7 +16,9 @@ from rs_sat.analyses.diagnose.evidence import Evidence
 from rs_sat.analyses.diagnose.fitting import nearest_valid
 from rs_sat.analyses.diagnose.result import Collision, Diagnosis
 from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.search import Search
+from rs_sat.model.classes import observed_classes_of
 from rs_sat.model.columns import evaluate_columns
 from rs_sat.model.predictions import Pairs
 from rs_sat.model.problem import Assignment
@@ -43,6 +45,8 @@ def best_label_accuracy(pairs: Pairs, lowering: LearntLowering) -> float | None:
     """The share of the rows that the best label table for these very predictions gets right."""
     if lowering.knowledge.conditional:
         return None
+    if observed_classes_of(lowering.task) and lowering.task.table.wrong:
+        return None  # a true world does not say which class its example has
     if not len(pairs := pairs.only(holds(lowering.task.has_label, pairs.true))):
         return None
     labels = [column.tolist() for column in evaluate_columns(lowering.knowledge.labels, list(pairs.true), len(pairs))]
@@ -63,10 +67,13 @@ def with_losses(
         result = replace(result, status="renaming", renaming={n: now for n, (_, now) in (result.changes or {}).items()})
         result = result.unless_inconclusive()
     result = replace(result, loses=lowering.losses(mapping))
-    if pair := lowering.collisions.find(kernel):
+    if isinstance(lowering, TolerantLearntLowering):
+        totals, extra = lowering.rows.totals, lowering.rows.extra_errors(kernel)
+        result = replace(result, extra_errors=extra, mislabelled_rows=totals.noise + extra, training_rows=totals.rows)
+    elif pair := lowering.collisions.find(kernel):
         result = replace(result, collision=Collision.of(lowering.knowledge, *pair))
     merging = _merging(lowering, mapping)
-    wrong = search.changes(mapping) if result.status == "invalid" and not pair else []
+    wrong = search.changes(mapping) if result.status == "invalid" and lowering.fits(kernel) else []
     job.known(result := advised(result, lowering, merging + wrong + unsure))
     job.progress("finding the nearest valid mapping")
     if (nearest := _nearest(search, evidence, job) if result.status == "invalid" else mapping) is None:

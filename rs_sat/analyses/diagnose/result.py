@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
 from rs_sat.errors import Exit
 from rs_sat.lowering.knowledge import Knowledge
@@ -94,6 +95,7 @@ class Diagnosis(Verdict):
     renaming: Mapping | None = None
     loses: tuple[str, ...] | None = None  # None if the label layer is given
     collision: Collision | None = None
+    extra_errors: int | None = None  # under a learnt layer with a tolerance: of the best label table for `mapping`
 
     with_learnt_layer = True
     _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
@@ -129,7 +131,11 @@ class Diagnosis(Verdict):
             rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{undone}{labels}"))
         rows += under("loses", some(self.loses or ()))
         rows += under("confuses", self.collision.lines() if self.collision else ())
-        return self._headline(), [*rows, *self._mistake_rows(), *self._mapping_rows(), *self._advice_rows()]
+        if self.extra_errors is not None:
+            more = f"{self.extra_errors:,} more than on the true concepts"
+            rows.append(("best layer", f"on this mapping it mislabels {self._training_mistakes()}, {more}"))
+        rows += [*self._mistake_rows(), *self._mapping_rows(), *self._advice_rows()]
+        return with_memorising(self, self._headline(), rows)
 
     def _headline(self) -> str:
         if self.status == "unknown" and self.mapping is not None:
@@ -146,9 +152,12 @@ class Diagnosis(Verdict):
             return f"Inconclusive: {self._doubts()}."
         if self.collision:
             return "The model merges worlds of different labels, so no label layer can fit the training data."
+        if (self.extra_errors or 0) > (self.scope.tolerance or 0):
+            cost = f"gets {amount(self.extra_errors or 0, 'more row')} wrong, which is beyond the tolerance"
+            return f"The model merges worlds of different labels, so that even the best label layer {cost}."
         if self.status == "invalid":
             learnt = "merged values, and sits in a mapping" if self.merged else "learnt a mapping"
-            if (self.mislabelled_rows or 0) > (self.scope.tolerance or 0):
+            if self.loses is None and (self.mislabelled_rows or 0) > (self.scope.tolerance or 0):
                 return f"The model {learnt} that is not valid: it mislabels {self._training_mistakes()}."
             if self.mislabelled_rows is not None or self.loses is not None:
                 cause = "a concept label or a constraint of the input"
@@ -166,7 +175,8 @@ class Diagnosis(Verdict):
                 return "The predictions fit a harmless renaming, but they do not settle every output."
             return "The model learnt a harmless renaming: it loses no concept, and only gives some other names."
         if self.status == "shortcut" and self.loses:
-            return "The model learnt a shortcut: it has lost concepts, and a label layer can still fit every label."
+            fit = "fit every label" if self.scope.tolerance is None else "stay within the tolerance"
+            return f"The model learnt a shortcut: it has lost concepts, and a label layer can still {fit}."
         if self.status == "shortcut":
             return "The model learnt a shortcut: a valid mapping that is not the intended one."
         if self.unseen or self.ties:

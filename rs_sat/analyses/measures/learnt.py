@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
 from math import inf, log10
 from time import monotonic
@@ -14,13 +15,14 @@ from rs_sat.analyses.earned import earned
 from rs_sat.analyses.measures import pairs
 from rs_sat.analyses.measures.graph import constraint_graph
 from rs_sat.analyses.measures.result import Analysis, heads_of
+from rs_sat.analyses.memorising import memorised_share
 from rs_sat.engines.learnt.count import count_renamings
 from rs_sat.engines.learnt.fewest import can_be_lost, fewest_slots, needed_slots
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
-from rs_sat.model.classes import class_table_of
+from rs_sat.model.classes import class_table_of, observed_classes_of
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
@@ -33,6 +35,7 @@ _MEANINGLESS = {
     "automorphisms": "a learnt label layer undoes any renaming; `renamings` counts them",
     "query_bounds": "renamings need no labels; `repair` finds the labels that stop the shortcuts",
 }
+_NO_RULES = dict.fromkeys(("from_rules", "from_data"), "the labels of these rows follow no rules")
 
 
 def slots_alone(valid: ValidMappings, job: Job) -> Analysis:
@@ -60,13 +63,14 @@ def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str
     measures = {_slots: ("fewest_slots", "needed_slots"), **others}
     promised = {measure.__name__: fields for measure, fields in measures.items()}
     reasons = {field: "it was not found in time" for fields in promised.values() for field in fields}
+    unruled = _NO_RULES if others and _has_no_rules(valid.learnt.task) else {}
     start, unlimited = monotonic(), job.remaining() is None
     ends = dict.fromkeys(promised, start + tuning.LEARNT_MEASURE_SECONDS if unlimited else inf)
     ends[_slots.__name__] = start + tuning.FEWEST_SECONDS if unlimited else inf
 
     def explained() -> Analysis:
         missing = {field: reason for field, reason in reasons.items() if getattr(result, field) is None}
-        return replace(result, omitted=missing | (_MEANINGLESS if others else {}))
+        return replace(result, omitted=missing | (_MEANINGLESS if others else {}) | unruled)
 
     job.known(explained())
     with Race(job, [Entrant(each.__name__, partial(_relay, each, valid)) for each in measures]) as race:
@@ -107,7 +111,17 @@ def _slots(valid: ValidMappings, job: Job) -> Iterator[Fields]:
             "others_can_be_lost": losable(kept),
         }
         if not turn:
-            yield {"needed_slots": tuple([slots[slot].name for slot in needed_slots(lowering)])}
+            yield {"needed_slots": tuple([slots[slot].name for slot in _needed(lowering, job)])}
+
+
+def _needed(lowering: LearntLowering, job: Job) -> list[int]:
+    """Where a table only memorises, the labels are no ground for calling a slot needed, so any of them may be wrong."""
+    task = lowering.task
+    if memorised_share(task) is None:
+        return needed_slots(lowering)
+    if task.mappings == "all" and not lowering.base.constraints:
+        return []
+    return needed_slots(ValidMappings(replace(task, tolerance=Fraction(1)), job.silent()).learnt)
 
 
 def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
@@ -128,11 +142,18 @@ def _is_symmetric(lowering: LearntLowering) -> bool:
     return bool(lowering.layout.tables) and not lowering.base.constraints
 
 
+def _has_no_rules(task: Task) -> bool:
+    """Whether some labels are only observed, so that nothing says which labels more rows would have."""
+    return bool(task.table.wrong or observed_classes_of(task))
+
+
 def _fault(task: Task, count: int, renamings: int, job: Job) -> Iterator[Fields]:
+    if _has_no_rules(task):
+        return
     everywhere, kind = count, "exact"
     table = class_table_of(task)  # its match gives other worlds a class too, but a learnt layer replaces the match
     widest = task.widened() if table is None else replace(task.strict(), support=tuple(table.rows))
-    if count > renamings and task.support != widest.support:
+    if count > renamings and (task.support != widest.support or task.tolerance):
         everywhere, kind = ValidMappings(widest, job.silent()).size
     if kind == "exact":
         yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}

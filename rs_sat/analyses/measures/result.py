@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary
 from rs_sat.engines.engine import Kind
 from rs_sat.errors import InputError, RsSatError, suggestion
@@ -142,7 +143,7 @@ class Analysis(Judgement):
     def summary(self) -> Summary:
         headline, rows = super().summary()
         if self.status == "shortcuts" and self.shortcuts:
-            headline, rows = self.with_memorising(sentence(hedged(self.shortcuts, self.kind, "shortcut")), [])
+            headline, rows = with_memorising(self, sentence(hedged(self.shortcuts, self.kind, "shortcut")), [])
         if about_slots := slot_headline(self):
             headline = f"{about_slots} {headline}"
         return headline, rows if self.status == "intended-invalid" else [*slot_rows(self), *rows, *self.measures()]

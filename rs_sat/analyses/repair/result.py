@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rs_sat.analyses.export import export
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.other_readings import Doubt, unexamined
 from rs_sat.analyses.result import Mapping, Scope, Summary, Verdict, naming_worlds
 from rs_sat.errors import Exit, InputError
@@ -199,7 +200,8 @@ class Repair(Verdict):
             headline = f"{headline} That holds only if {assumed}. To settle that, {settle}."
             rows += [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.depends_on]
         others = [", ".join(names) for names in (self.alternatives or ())[1:]]
-        return headline, rows + under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
+        rows += under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
+        return with_memorising(self, headline, rows)
 
     def _plan_in_words(self, plan: tuple[PlanStep, ...]) -> Summary:
         unit = "example" if self.by == "examples" else "label"

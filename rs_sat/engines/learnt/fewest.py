@@ -1,7 +1,7 @@
 """A smallest set of slots that keeps all the labels apart. It has a slot in which each two such worlds differ.
 
 That is a set cover with a need for each pair of worlds. A local search finds a small cover, and CP-SAT proves a bound
-on the few pairs that its own covers have failed on.
+on the few pairs that its own covers have failed on. Under a tolerance, `fewest_within` does the search.
 """
 
 from __future__ import annotations
@@ -12,9 +12,10 @@ from functools import cache
 import numpy as np
 
 from rs_sat import tuning
-from rs_sat.engines.learnt.fewest_within import Fewest
+from rs_sat.engines.learnt.fewest_within import Fewest, fewest_for_labels, fewest_within
 from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
+from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.search import Search
 from rs_sat.model.columns import Column
 from rs_sat.sat.cover import cheapest_cover
@@ -27,6 +28,26 @@ _ROUNDING = 1e-9  # An entropy is given this much slack, so that rounding never 
 
 def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
     """Ever better answers. The last is proved minimum, which may take for ever."""
+    if isinstance(lowering, TolerantLearntLowering):
+        return _within_tolerance(lowering, seed)
+    return _keeping_apart(lowering, seed)
+
+
+def _within_tolerance(lowering: TolerantLearntLowering, seed: int) -> Iterator[Fewest]:
+    rows, sizes = lowering.rows, [len(slot.domain) for slot in lowering.task.slots]
+
+    def excess(kept: frozenset[int]) -> int:
+        return rows.extra_errors(rows.without(set(range(len(sizes))) - kept)) - rows.totals.tolerance
+
+    rows_of_labels = [0] * len(rows.demands)
+    for label, weight in zip(rows.label_of.tolist(), rows.weights.tolist(), strict=True):
+        if None not in rows.demands[label]:  # a row with only some of its labels may share an entry with any other
+            rows_of_labels[label] += weight
+    bound = fewest_for_labels(sizes, rows_of_labels, rows.totals.noise + rows.totals.tolerance)
+    return fewest_within(len(sizes), excess, bound, seed)
+
+
+def _keeping_apart(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
     cover = _Cover(lowering)
     rows = _Rows(lowering.collisions, seed) if isinstance(lowering.collisions, AmongRows) else None
     kept = cover.pruned(rows.greedy() if rows else range(len(lowering.task.slots)))
@@ -63,7 +84,8 @@ def needed_slots(lowering: LearntLowering) -> list[int]:
     def is_needed(slot: int) -> bool:
         if len(lowering.task.slots[slot].domain) == 1:
             return False
-        if lowering.task.mappings == "bijective" or lowering.collision_without([slot]):
+        lost = {slot: [0] * len(lowering.task.slots[slot].domain)}
+        if lowering.task.mappings == "bijective" or not lowering.fits(lost):
             return True
         return search().find([search().literal(lowering.losing(slot))]) is None
 

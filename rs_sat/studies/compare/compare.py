@@ -10,6 +10,7 @@ from rs_sat.analyses.command import Call, Command, Input, Interrupted
 from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.inputs import read
+from rs_sat.analyses.memorising import memorised_share, memorising_in_words
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop
 from rs_sat.errors import InputError
@@ -53,6 +54,8 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             cells = [(a, m) for a, m in cells if a != "joint" or not (m.learns_labels or is_learnt(model))]
         if any(mitigation.learns_labels for _, mitigation in cells) or is_learnt(model):
             result = _noted(result, "with a learnt label layer, a mapping that only renames is no shortcut")
+        if (share := memorised_share(model)) is not None:
+            result = _noted(result, memorising_in_words(share))
         for position, (architecture, mitigation) in enumerate(cells):
             subject = model
             if isinstance(model, Task) and architecture != model.architecture:

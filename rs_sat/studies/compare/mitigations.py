@@ -58,7 +58,7 @@ def mitigations_of(model: Problem | Task) -> list[Mitigation]:
     ]
     if len(extra) > 1:
         found.append(Mitigation("all extra tasks", candidates=tuple(extra)))
-    if isinstance(model, Task) and model.label_layer == "given" and model.tolerance is None and not model.lengths:
+    if isinstance(model, Task) and model.label_layer == "given" and not model.lengths:
         found.append(Mitigation("learnt label layer", learns_labels=True))
     return found
 
@@ -87,7 +87,7 @@ def _count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     task = valid.model
     if is_learnt(task):  # a layer that has to give back every slot keeps all worlds apart, and so all labels
         slots = [Label(slot.name, Formula(place_of(slot))) for slot in task.slots]
-        return count(ValidMappings(replace(task, labels=tuple(slots)), job), job)
+        return count(ValidMappings(replace(task.strict(), labels=tuple(slots)), job), job)
     bijections = ValidMappings(replace(task, mappings="bijective"), job)
     if is_joint(task) or not isinstance(lowering := valid.lowering, TaskLowering):
         return count(bijections, job)

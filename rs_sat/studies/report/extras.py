@@ -66,7 +66,7 @@ def learnt_layer(source: Input, **options: Unpack[Options]) -> Analysis:
 
 def _has_slots_to_spare(model: Problem | Task) -> bool:
     """Whether the support is listed, and has so few worlds that fewer slots could in principle keep them apart."""
-    if not isinstance(model, Task) or is_learnt(model) or is_joint(model) or model.tolerance is not None:
+    if not isinstance(model, Task) or is_learnt(model) or is_joint(model):
         return False
     if model.lengths:  # a learnt label layer does not take varying lengths
         return False
