@@ -11,6 +11,7 @@ import numpy as np
 
 from rs_sat.model.columns import Column, places_of
 from rs_sat.model.expr import Value, Variable
+from rs_sat.model.rows import TableUse
 from rs_sat.model.task import World
 
 Pair = tuple[World, World]
@@ -94,6 +95,7 @@ class Predictions:
     pairs: Pairs | None
     cells: dict[tuple[str, Value], float]  # by output and concept
     notes: tuple[str, ...] = ()  # how they were read
+    use: TableUse | None = None  # which rows and columns of the table they come from
 
     @cached_property
     def worlds(self) -> dict[Pair, float]:

@@ -11,6 +11,7 @@ from rs_sat.errors import InputError
 from rs_sat.formats.predictions.reader import read_predictions
 from rs_sat.formats.predictions.sources import portable
 
+BITS = {"slots": {"a": "bool", "b": "bool"}, "label": "xor(a, b)"}
 SUM = {"types": {"d": "0..2"}, "slots": {"a": "d", "b": "d"}, "label": "a + b"}
 TRUE, PREDICTED = [[0, 1], [0, 1], [2, 2]], [[1, 0], [1, 0], [2, 0]]
 WORLDS = {((0, 1), (1, 0)): 2, ((2, 2), (2, 0)): 1}
@@ -114,6 +115,53 @@ def test_a_cross_table_of_truth_values_is_no_list(read):
     assert read("true,False,True\nFalse,5,0\nTrue,1,4\n", spec) == read([[5, 0], [1, 4]], spec)
 
 
+@pytest.mark.parametrize(
+    "given", ['true,pred,n\n0,0,"2,500"\n0,1,7\n', "true;pred;Freq\n0;0;2,500\n0;1;7\n", ',0,1\n0,"2,500",7\n1,NaN,\n']
+)
+def test_thousands_may_be_set_apart(read, given):
+    assert read(given) == {("d(0)", 0): 2500, ("d(0)", 1): 7}
+
+
+def test_false_may_be_minus_one(read):
+    true, predicted = np.array([[-1, 1], [1, 1]]), np.array([[1, -1], [1, 1]])
+    for given in ((true, predicted), "true_a,true_b,pred_a,pred_b\n-1,1,1,-1\n1,1,1,1\n"):
+        assert read(given, BITS) == {((0, 1), (1, 0)): 1, ((1, 1), (1, 1)): 1}
+    for given in ((true.ravel(), predicted.ravel()), ",-1,1\n-1,0,1\n1,1,2\n"):
+        assert read(given, BITS) == read([[0, 1], [1, 2]], BITS)
+    for given in ("true,pred\n0,1\n-1,1\n", "true,pred\n1,0\n1,-1\n", (true, np.array([[0, 1], [-1, 1]]))):
+        with pytest.raises(InputError, match="has -1 here and 0 in another row"):
+            read(given, BITS)
+
+
+def test_a_row_without_scores_is_left_out(read):
+    true, gap = np.array([[0, 1], [1, 1]]), np.nan
+    for scores in ([[0.2, 0.9], [0.7, gap]], [[[0.8, 0.2], [0.1, 0.9]], [[0.3, 0.7], [gap, gap]]]):
+        assert read((true, np.array(scores)), BITS) == {((0, 1), (0, 1)): 1}
+    assert read("true_a,true_b,pred_a,pred_b\n1,1,,.7\n0,1,.2,.9\n", BITS) == {((0, 1), (0, 1)): 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "used", "left_out", "ignored"),
+    [
+        (
+            "image,true_a,true_b,pred_a,pred_b,n\nx,0,1,0,1,5\ny,2,2,2,2,1\nz,1,1,0,0,0\nu,1,,0,0,9\nv,1,1,NA,0,9\n",
+            2,
+            {"a count of 0": 1, "a missing concept": 2},
+            ["image"],
+        ),
+        ("true,pred,split\n0,0,a\n1,1,a\n2,2,b\n,1,b\n", 3, {"a missing concept": 1}, ["split"]),
+        (",0,1,2,All\n0,4,0,0,4\n1,0,4,0,4\n2,0,0,4,4\nAll,4,4,4,12\n", 3, {"totals": 1}, ["All"]),
+    ],
+    ids=["worlds", "concepts", "matrix"],
+)
+def test_a_diagnosis_says_what_it_made_of_the_table(load, tmp_path, text, used, left_out, ignored):
+    (path := tmp_path / "predictions.csv").write_text(text)
+    result = rs_sat.diagnose(load(SUM), path)
+    (table,) = result.to_json()["tables"]
+    assert (table["rows_used"], table["rows_left_out"], table["ignored_columns"]) == (used, left_out, ignored)
+    assert result.status == "intended" and f"{used} rows of" in result.to_text()
+
+
 def test_a_cross_table_can_lack_rows_and_columns(read):
     assert read(",0,2\n1,5,0\n2,0,4\n") == read(pd.crosstab([1] * 5 + [2] * 4, [np.array([0] * 5 + [2] * 4)]))
     assert read(",0,2\n1,5,0\n2,0,4\n") == {("d(1)", 0): 5, ("d(2)", 2): 4}
@@ -131,13 +179,13 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ("true,pred,count\n0,0,-1\n", "csv:2:3.*not a number of predictions"),
         ("true,pred,count\n0,0,nan\n", "not a number of predictions"),
         ("true,pred,count\n0,0,\n1,1,1\n", "not a number of predictions"),
-        ('true,pred,count\n0,0,"1,200"\n', "could mean 1.2 or 1200"),
+        ("true;pred;count\n0;0;1,200\n0;1;0,5\n", "could mean 1.2 or 1200"),
         ("true;pred;count\n0;0;1.200\n1;1;30\n", "could mean 1.2 or 1200"),
         ("true,pred,count\n0,0,1e308\n0,1,1e308\n", "csv:2:3.*from 0 to 1e"),
         ("true,pred,size\n0,0,28\n0,0,32\n", "'size' may or may not say how often"),
-        ("true,pred,n\n0,0,1\n0,1,2\n1,1,3\n", "'n' may or may not say how often"),
+        ("true,pred,num\n0,0,1\n0,1,2\n1,1,3\n", "'num' may or may not say how often"),
         ("true,pred,Anzahl\n0,0,90\n0,1,2\n", "'Anzahl' may or may not say how often"),
-        ("true,pred,n,size\n0,0,9,4\n0,1,2,7\n", "'n' and 'size' could each hold the counts"),
+        ("true,pred,num,size\n0,0,9,4\n0,1,2,7\n", "'num' and 'size' could each hold the counts"),
         ("true,y_pred,predicted\n0,0,1\n", "could each be `pred`"),
         ("predicted ->,0,1\n0,1,1\n", "leaves open whether the rows"),
         ("pred vs true,0,1\n0,1,1\n", "leaves open whether the rows"),
@@ -157,7 +205,8 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ((TRUE, PREDICTED[1:]), "3 true worlds and 2 predicted"),
         (([[0, 0, 0]], [[0]]), "3 true values and 1 predicted"),
         (([[0, 0, 0]], [[0, 0, 0]]), "3 values for 2 slots"),
-        ([{"true": 0, "pred": 0}, {"true": 0}], "row 1.*has no value"),
+        ([{"pred": 0}, {"true": 0}], r"no row of this table can be used \(2 with a missing concept"),
+        ("true,pred,count\n0,0,0\n", r"no row of this table can be used \(1 with a count of 0"),
         ({"true": [0], "pred": [0, 1]}, "^predictions.*columns of one length"),
     ],
     ids=lambda value: value if isinstance(value, str) else type(value).__name__,

@@ -16,6 +16,7 @@ from rs_sat.analyses.diagnose.mistakes import with_joint_mistakes, with_mistakes
 from rs_sat.analyses.diagnose.mixture import may_be_mixture, mixture
 from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.analyses.diagnose.window import lowering_for
+from rs_sat.analyses.result import Scope
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError, Location
 from rs_sat.lowering.joint import JointLowering
@@ -32,7 +33,8 @@ from rs_sat.runtime.job import Job
 
 
 def learnt_mapping(mappings: ValidMappings, job: Job, predictions: Predictions) -> Diagnosis:
-    result, model = Diagnosis(), mappings.model
+    model = mappings.model
+    result = Diagnosis(scope=Scope(tables=(predictions.use,) if predictions.use else ()))
     try:
         lowering = lowering_for(model, predictions)
     except GaveUp:

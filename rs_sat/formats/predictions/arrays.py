@@ -31,13 +31,15 @@ def is_numeric(cells: Any) -> bool:
 class ArrayTable(MemoryTable):
     """Columns that have no titles get their numbers."""
 
-    def __init__(self, table: Snapshot) -> None:
+    def __init__(self, given: Snapshot) -> None:
+        table = given
         rows: Any = table.data
         width = len(flattened(rows[0], "")) if len(rows) and not has_titles(table) else 0
         numbers = list(map(str, range(width)))
         if width and hasattr(rows, "reshape"):  # an array is read far faster by column
             table = Snapshot(list(rows.reshape(-1, width).T), numbers)
         super().__init__(table, NAME, numbers, "column")
+        self.has_header = has_titles(given)
 
     def columns(self) -> list[Any]:
         if self._by_column:
@@ -51,10 +53,12 @@ class ArrayTable(MemoryTable):
             return
         found = matches(self.header, list(named))
         arrays = arrays_among([name for name in named if name not in found])
-        for stem, (index, *others) in matches(self.header, list(arrays)).items():
+        holders = matches(self.header, list(arrays))
+        for stem, (index, *others) in sorted(holders.items(), key=lambda item: item[1], reverse=True):
             cells = _as_array(self._data[index])
             if not others and is_numeric(cells) and (parts := _by_slot(cells, [named[name] for name in arrays[stem]])):
-                self._data, self.header = [*self._data, *parts], [*self.header, *arrays[stem]]
+                self._data = [*self._data[:index], *parts, *self._data[index + 1 :]]
+                self.header = [*self.header[:index], *arrays[stem], *self.header[index + 1 :]]
 
     def _batches(self) -> Iterator[Batch]:
         if not self._by_column:

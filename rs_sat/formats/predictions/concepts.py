@@ -11,16 +11,16 @@ import numpy as np
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.predictions.arrays import is_numeric
-from rs_sat.formats.predictions.counts import number
 from rs_sat.formats.python.values import native
-from rs_sat.formats.tables.cells import Values, elements
+from rs_sat.formats.tables.cells import elements, is_missing, is_number, number
+from rs_sat.formats.tables.places import MISSING, Places
 from rs_sat.formats.tables.table import Batch, Table
 from rs_sat.model.columns import Column
 from rs_sat.model.expr import Value
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.names import first_few
 
-# A Boolean's score is kept as one of these, until the whole table shows whether it is a probability or a logit.
-_NOT_ABOVE_0, _UP_TO_HALF, _ABOVE_HALF = range(3)
+_UNDECIDED = -2  # a Boolean's score up to 0.5 means false as a probability, and true as a logit
 
 
 class Scores:
@@ -51,7 +51,7 @@ class Scores:
 
 
 class ConceptColumn:
-    """Collects one slot's concepts, batch by batch, from one column or from a column of scores for each value.
+    """Reads one slot's concepts, batch by batch, from one column or from a column of scores for each value.
 
     `owner` is a phrase such as "the slot 'a'". Only a `predicted` Boolean can be given by a single score.
     """
@@ -59,112 +59,114 @@ class ConceptColumn:
     def __init__(
         self, table: Table, columns: Sequence[int], domain: Sequence[Value], owner: str, scores: Scores, predicted: bool
     ) -> None:
-        self._table, self._columns, self._domain, self._owner = table, columns, domain, owner
+        self._table, self._columns, self._owner = table, columns, owner
         self._scores, self._predicted = scores, predicted
-        self._values, self._place = Values(domain), {value: place for place, value in enumerate(domain)}
-        self._known: dict[Any, int] = dict(self._place.items())
-        self._type = np.min_scalar_type(len(domain))
-        named = all(isinstance(value, str) for value in domain) and all(number(value) is None for value in domain)
+        self._values = [value for value in domain if value != ABSENT]
+        self._type = np.min_scalar_type(-len(domain) - 1)
+        named = all(isinstance(value, str) and not is_number(value) for value in self._values)
         # A tensor can hold a name only as its position in the type.
-        numbers = range(len(domain)) if named else [v if isinstance(v, int) and abs(v) < 2**53 else nan for v in domain]
-        self._order = np.argsort(numbers).astype(self._type)
-        self._numbers = np.array(numbers)[self._order]
-        self._two_valued = predicted and self._numbers.tolist() == [0, 1]
-        self._parts: list[tuple[Column, bool]] = []  # places, or else the levels of single scores
+        numbers = [*range(len(self._values)), *domain[len(self._values) :]] if named else list(domain)
+        self._in_cells = Places(domain, owner)
+        self._in_arrays = Places(numbers, owner) if named else self._in_cells
+        self._truth = [numbers.index(0), numbers.index(1)] if predicted and set(numbers) == {0, 1} else []
+        self._has_single_scores = False
 
-    def add(self, batch: Batch) -> None:
-        cells: Any = batch.columns[self._columns[0]]
+    def read(self, batch: Batch) -> Column:
+        """The place of each row's concept, or MISSING. Once the whole table is read, `settle` has the last word."""
         if len(self._columns) > 1:
-            scores = [self._numbers_in(batch, column, 1)[:, 0] for column in self._columns]
-            self._parts.append((self._likeliest(np.stack(scores, axis=1), batch), False))
-        elif (places := self._concepts(cells)) is not None:
-            self._parts.append((places, False))
-        else:
-            self._add_scores(batch, cells)
+            scores = [self._scores_in(batch, column, 1) for column in self._columns]
+            return self._likeliest(np.hstack(scores), batch).astype(self._type)
+        if self._has_single_scores:
+            return self._by_single_score(batch).astype(self._type)
+        try:
+            return self._concepts(batch).astype(self._type)
+        except InputError as error:
+            return self._by_scores(batch, error).astype(self._type)
 
-    def places(self) -> Column:
-        """To be called once the whole table is read."""
-        parts = [
-            self._order[(part >= (_UP_TO_HALF if self._scores.are_logits() else _ABOVE_HALF)).astype(np.intp)]
-            if levels
-            else part
-            for part, levels in self._parts
-        ]
-        self._parts = []
-        return np.concatenate(parts) if parts else np.zeros(0, self._type)
+    def settle(self, places: Column) -> None:
+        """Decides the places that depend on whether single scores are probabilities or logits."""
+        if self._has_single_scores:
+            places[places == _UNDECIDED] = self._truth[self._scores.are_logits()]
 
-    def _concepts(self, cells: Any) -> Column | None:
-        """None unless every cell is a concept."""
-        if is_numeric(cells):
-            if cells.size != len(cells):
-                return None
-            found = np.searchsorted(self._numbers, cells := cells.ravel()).clip(max=len(self._numbers) - 1)
-            if (self._numbers[found] == cells).all():
-                return np.asarray(self._order[found])
-            cells = cells.tolist()
-        with suppress(KeyError, TypeError):
-            return np.fromiter(map(self._known.__getitem__, cells), self._type, len(cells))
-        places = []
-        for cell in cells:  # some spelling is new
-            if (value := self._values.get(cell)) is None:
-                return None
-            places.append(self._place[value])
-            if isinstance(cell, str):
-                self._known[cell] = places[-1]
-        return np.array(places, self._type)
-
-    def _add_scores(self, batch: Batch, cells: Any) -> None:
+    def _concepts(self, batch: Batch) -> Column:
         column = self._columns[0]
-        if len(first := _parsed(cells[0])) > 1 and not np.isnan(first).all():
-            self._parts.append((self._likeliest(self._numbers_in(batch, column, len(self._domain)), batch), False))
-            return
-        if self._two_valued and any(x % 1 > 0 for cell in cells for x in _parsed(cell)):
-            scores, seen = self._numbers_in(batch, column, 1)[:, 0], self._scores
-            seen.least, seen.greatest = min(seen.least, scores.min()), max(seen.greatest, scores.max())
-            seen.first = seen.first or self._table.at(batch.lines[0], column)
-            self._parts.append(((scores > 0).astype(np.uint8) + (scores > 0.5), True))
-            return
-        for line, cell in zip(batch.lines, native(cells), strict=True):
-            place = self._table.at(line, column)
-            if self._predicted and self._values.get(cell) is None and 0 < (number(cell) or 0) < 1:
-                remedy = f"give the concept, or a probability for each of its {len(self._domain)} values"
-                raise InputError(f"{cell!r:.60} is not a value of {self._owner}; {remedy}", place)
-            if not (is_numeric(cells) and cell in self._numbers):
-                self._values.read(cell, self._owner, place)
+        cells: Any = batch.columns[column]
+        if not is_numeric(cells) or cells.size != len(cells):
+            return self._in_cells.read(cells, lambda row: self._table.at(batch.lines[row], column))
+        distinct = np.unique(cells)
+        which = np.searchsorted(distinct, cells.ravel())
+        places = self._in_arrays.read(distinct.tolist(), lambda i: self._table.at(batch.lines[(which == i).argmax()]))
+        return places[which]
 
-    def _numbers_in(self, batch: Batch, column: int, width: int) -> Column:
-        """The scores in a column, with `width` of them in each cell."""
+    def _by_scores(self, batch: Batch, error: InputError) -> Column:
+        """For cells that are not all concepts, as the error says."""
+        column = self._columns[0]
+        cells = batch.columns[column]
+        first = next(filter(None, map(_parsed, cells)), [])
+        if len(first) > 1 and not np.isnan(first).all():
+            return self._likeliest(self._scores_in(batch, column, len(self._values)), batch)
+        if self._truth and any(score % 1 > 0 for cell in cells for score in _parsed(cell)):
+            self._has_single_scores = True
+            return self._by_single_score(batch)
+        for line, cell in zip(batch.lines, native(cells), strict=True):
+            if self._predicted and not self._in_cells.is_value(cell) and 0 < (number(cell) or 0) < 1:
+                remedy = f"give the concept, or a probability for each of its {len(self._values)} values"
+                cause = f"{cell!r:.60} is not a value of {self._owner}"
+                raise InputError(f"{cause}; {remedy}", self._table.at(line, column))
+        raise error
+
+    def _by_single_score(self, batch: Batch) -> Column:
+        scores, seen = self._scores_in(batch, self._columns[0], 1)[:, 0], self._scores
+        seen.least = np.fmin.reduce(scores, initial=seen.least)
+        seen.greatest = np.fmax.reduce(scores, initial=seen.greatest)
+        seen.first = seen.first or self._table.at(batch.lines[0], self._columns[0])
+        return np.select([scores <= 0, scores > 0.5, scores > 0], [*self._truth, _UNDECIDED], MISSING)
+
+    def _scores_in(self, batch: Batch, column: int, width: int) -> Column:
+        """The scores in a column, with `width` of them in each cell. Those of an empty cell are NaN."""
         cells: Any = batch.columns[column]
         with suppress(ValueError, TypeError, OverflowError):
-            scores = np.asarray(cells, float).reshape(len(cells), width)
-            if not np.isnan(scores).any():
-                return scores
+            return np.asarray(cells, float).reshape(len(cells), width)
         rows = list(map(_parsed, cells))
         for line, cell, row in zip(batch.lines, cells, rows, strict=True):
-            if not row or any(score != score for score in row):
+            if any(score != score for score in row):
                 cause = f"{native(cell)!r:.60} is not a probability or a logit of {self._owner}"
                 raise InputError(f"{cause}; give numbers, or drop the row", self._table.at(line, column))
-            if len(row) != width:
+            if row and len(row) != width:
                 cause = f"there are {len(row)} scores for {self._owner}, not {width}"
-                values = first_few(list(map(str, self._domain)))
+                values = first_few(list(map(str, self._values)))
                 raise InputError(f"{cause}; give one for each of {values}", self._table.at(line, column))
-        return np.array(rows)
+        return np.array([row or [nan] * width for row in rows])
 
     def _likeliest(self, scores: Column, batch: Batch) -> Column:
         """Probabilities, their logarithms and logits all have the same greatest element."""
-        best = scores.argmax(axis=1)
+        best, gaps = scores.argmax(axis=1), np.isnan(scores)
+        empty = gaps.all(axis=1)
+        cause = f"a score of {self._owner} in this row is not a probability or a logit"
+        self._refuse(gaps.any(axis=1) & ~empty, batch, f"{cause}; give numbers, or drop the row")
         tied = (scores == np.take_along_axis(scores, best[:, None], axis=1)).sum(axis=1) > 1
         if self._predicted:
-            self._scores.rows += len(scores)
+            self._scores.rows += int((~empty).sum())
             self._scores.ties += int(tied.sum())
-        elif tied.any():
-            place = self._table.at(batch.lines[int(tied.argmax())], self._columns[0])
-            raise InputError(f"this row marks no one value of {self._owner} as the true one; mark just one", place)
-        return np.asarray(best, self._type)
+        else:
+            self._refuse(tied, batch, f"this row marks no one value of {self._owner} as the true one; mark just one")
+        return np.where(empty, MISSING, best)
+
+    def _refuse(self, rows: Column, batch: Batch, message: str) -> None:
+        if rows.any():
+            raise InputError(message, self._table.at(batch.lines[int(rows.argmax())], self._columns[0]))
 
 
 def _parsed(cell: Any) -> list[float]:
-    """The numbers in a cell, with NaN for anything else. A lone number may have a decimal comma."""
-    parts = [cell] if isinstance(cell, str) and number(cell) is not None else elements(cell)
-    found = [(number(part), 100 if str(part).rstrip().endswith("%") else 1) for part in parts]
-    return [nan if score is None else score / scale for score, scale in found]
+    """The scores in a cell, with NaN for anything else. An empty cell has none."""
+    is_alone = isinstance(cell, str) and is_number(cell.strip().removesuffix("%"))  # perhaps with a decimal comma
+    parts = [cell] if is_alone else elements(cell)
+    return [] if all(map(is_missing, parts)) else list(map(_score, parts))
+
+
+def _score(part: Any) -> float:
+    with suppress(ValueError, TypeError, OverflowError):
+        return float(part)  # which may be infinite, as the logarithm of 0 is
+    text = str(part).strip()
+    found = number(text.removesuffix("%"))
+    return nan if found is None else found / (100 if text.endswith("%") else 1)

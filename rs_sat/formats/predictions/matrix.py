@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.predictions.counts import Counts, number
-from rs_sat.formats.tables.cells import Values
+from rs_sat.formats.predictions.counts import Amounts
+from rs_sat.formats.tables.cells import Values, folded, is_missing, is_number, number
 from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.layout import filled
+from rs_sat.formats.tables.places import Places
 from rs_sat.formats.tables.table import Table
 from rs_sat.lowering.architectures import layout_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Problem
+from rs_sat.model.rows import NO_CONCEPT, TableUse
 from rs_sat.model.task import Task
 
 Cells = dict[tuple[str, Value], float]
@@ -42,49 +46,57 @@ class Outputs:
             self._named = dict(zip(owner.intended, self.all, strict=True)) | self._named
         self.names = Values(self._named)
         self.concepts = {output.domain: Values(output.domain) for output in self.all}
+        self._truth = Places((0, 1), "the true concept") if sorted(map(str, owner.intended)) == ["0", "1"] else None
 
     def read(self, cell: Any, place: Location) -> Variable:
-        if (name := self.names.get(cell)) is None:
+        name = self.names.get(cell)
+        if self._truth and name in (None, 0) and number(cell) in (0, -1):  # false may be -1
+            name = int(self._truth.read([cell], lambda _: place)[0])
+        if name not in self._named:
             remedy = suggestion(str(cell), [output.name for output in self.all])
             raise InputError(f"{str(cell)[:60]!r} names no output; {remedy} (or {_USE_WORLDS})", place)
         return self._named[name]
 
-    def key(self, output: Variable, concept: Any, place: Location) -> tuple[str, Value]:
-        return output.name, self.concepts[output.domain].read(concept, f"the output {output.name!r}", place)
-
 
 class Matrix:
-    """True values go down, unless the corner says otherwise. Without titles, the order is that of declaration."""
+    """True values go down, unless the corner says otherwise. Without titles, the order is that of declaration.
 
-    def __init__(self, table: Table, model: Problem | Task, has_header: bool) -> None:
+    A title may be a number like any count, so only the outputs show whether the first line is a header.
+    """
+
+    def __init__(self, table: Table, model: Problem | Task) -> None:
         self._table, self._outputs = table, Outputs(model, table.at(table.line))
         self._rewired = isinstance(model, Task) and model.architecture == "rewired"
         self._top, self._rows = table.line, list(_lines(table))
-        self._header: Sequence[Any] = table.header if has_header else []
-        if isinstance(table, CsvTable) and len(table.header) == 1:  # NumPy saves a matrix with spaces
-            self._header, self._rows = table.header[0].split(), [(n, row[0].split()) for n, row in self._rows]
+        self._header: Sequence[Any] = table.header if table.has_header else []
+        if isinstance(table, CsvTable) and not table.has_header:
+            (self._top, self._header), *self._rows = self._rows
         self._captions: list[Sequence[Any]] = [cells for _, cells in table.above]
         while self._rows and self._header[1:] and _is_caption(self._header):
             self._captions.append(self._header)
             (self._top, self._header), *self._rows = self._rows
-        for line, row in self._rows:
-            if _width(row) > len(self._header) > 0 or len(row) < _width(self._header):
-                cause = f"this row has {len(row)} values, not {len(self._header)}"
-                raise InputError(f"{cause}; give one for each column", table.at(line))
-        if self._header:
+        if self._header:  # a spreadsheet leaves empty cells at the right
             width = max(_width(row) for _, row in [(self._top, self._header), *self._rows])
             self._header, self._rows = self._header[:width], [(line, row[:width]) for line, row in self._rows]
+        self._left_out: Counter[str] = Counter()
+        self._ignored: list[str] = []
 
-    def cells(self, counts: Counts) -> Cells:
+    def read(self) -> tuple[Cells, TableUse]:
         cells: Cells = {}
-        for output, concept, title_place, line, column, cell in self._entries():
-            times = counts.read(cell if str(cell).strip() else 0, line, column)
-            if times or self._outputs.concepts[output.domain].get(concept) is not None:
-                if (key := self._outputs.key(output, concept, title_place)) in cells:
+        amounts, lines, readers = Amounts(self._table), set(), {}
+        for output, title, title_place, line, column, cell in self._entries():
+            lines.add(line)
+            times = 0 if is_missing(cell) else amounts.read(cell, line, column)
+            if output.name not in readers:
+                readers[output.name] = Places(output.domain, f"the output {output.name!r}")
+            if times or readers[output.name].is_value(title):
+                key = output.name, _concept(readers[output.name], output, title, title_place)
+                if key in cells:
                     message = f"a second cell stands for {key[0]} -> {key[1]}; give each row and column its own title"
                     raise InputError(message, self._table.at(line, column))
                 cells[key] = times
-        return cells
+        amounts.check()
+        return cells, TableUse(self._table.name, len(lines), tuple(self._left_out.items()), tuple(self._ignored))
 
     def _entries(self) -> Iterator[tuple[Variable, Any, Location, int, int, Any]]:
         """For each cell: its output, its concept's title and the place of that, its line, its column and itself."""
@@ -92,10 +104,12 @@ class Matrix:
         if not outputs or (not rows and (not header or len(outputs) > 1)):
             return
         domain, top = outputs[0].domain, self._table.at(self._top)
-        numbers = isinstance(self._table, CsvTable) and None not in map(number, header)
+        numbers = isinstance(self._table, CsvTable) and all(
+            is_number(title) and not title.strip().isalpha() for title in header
+        )
         if numbers and len(rows) == len(outputs) - 1:
             header, rows = [], [(self._top, header), *rows]
-        words = [title.strip().casefold() for title in header]
+        words = list(map(folded, header))
         corner = words[:1] == ["true"] and words != ["true", "false"]  # elsewhere, `true` is the concept 1
         if header and not numbers and (corner or None in map(Values(domain).get, header)):
             yield from self._titled_entries()
@@ -119,19 +133,30 @@ class Matrix:
         if not _side(corner) and self._captions:  # a spreadsheet has the name of the columns above them
             corner += "\\" + " ".join(self._captions[-1][1:])
         transposed = _predicted_go_down(corner, at(self._top))
-        across = [(i, title) for i, title in enumerate(self._header) if i and not self._is_margin(title)]
+        across = [(i, title) for i, title in enumerate(self._header) if i and not self._why_not_read(title)]
+        self._ignored = [title for title in self._header[1:] if self._why_not_read(title)]
         for line, row in rows:
-            if self._is_margin(row[0]):
+            if reason := self._why_not_read(row[0]):
+                self._left_out[reason] += 1
                 continue
             for column, title in across:
                 down, along = (row[0], at(line)), (title, at(self._top, column))
                 true, predicted = (along, down) if transposed else (down, along)
-                if column < len(row):
-                    yield self._outputs.read(*true), *predicted, line, column, row[column]
+                yield self._outputs.read(*true), *predicted, line, column, row[column]
 
-    def _is_margin(self, title: Any) -> bool:
-        readers = [self._outputs.names, *self._outputs.concepts.values()]
-        return str(title).strip().casefold() in _MARGINS and all(values.get(title) is None for values in readers)
+    def _why_not_read(self, title: Any) -> str | None:
+        """The reason to leave out a row or a column of this title, if there is one."""
+        if any(values.get(title) is not None for values in [self._outputs.names, *self._outputs.concepts.values()]):
+            return None
+        if is_missing(title) and str(title).strip():  # no title at all is more likely a slip
+            return NO_CONCEPT
+        return "totals" if folded(str(title)) in _MARGINS else None
+
+
+def _concept(reader: Places, output: Variable, title: Any, place: Location) -> Value:
+    if is_missing(title) and not reader.is_value(title):
+        raise InputError("some counts have no concept as their title; give them one", place)
+    return output.domain[reader.read([title], lambda _: place)[0]]
 
 
 def _predicted_go_down(corner: str, place: Location) -> bool:
@@ -161,11 +186,10 @@ def _lines(table: Table) -> Iterator[Line]:
 
 
 def _is_caption(cells: Sequence[Any]) -> bool:
-    filled = [cell for cell in cells if str(cell).strip()]
-    names_columns = len(filled) == 1 and _side(filled[0]) is not None
-    return names_columns or (number(cells[0]) is None and _width(cells) <= 1)
+    """Whether a line only says which side the columns are."""
+    words = [cell for cell in cells if str(cell).strip()]
+    return len(words) == 1 and _side(words[0]) is not None
 
 
 def _width(cells: Sequence[Any]) -> int:
-    """The number of cells, without the empty ones that a spreadsheet leaves at the end."""
-    return next((i + 1 for i in reversed(range(len(cells))) if str(cells[i]).strip()), 0)
+    return filled(list(map(str, cells)))

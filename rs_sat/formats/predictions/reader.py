@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 
 import numpy as np
 
 from rs_sat.errors import InputError
-from rs_sat.formats.predictions.arrays import ArrayTable, has_titles, side_by_side
+from rs_sat.formats.predictions.arrays import ArrayTable, side_by_side
 from rs_sat.formats.predictions.concepts import ConceptColumn, Scores
-from rs_sat.formats.predictions.counts import Counts, count_column, number
 from rs_sat.formats.predictions.headers import score_columns, spellings, standardise, take_bare_names_as_true
-from rs_sat.formats.predictions.matrix import SIDE_TITLES, Cells, Matrix, Outputs
-from rs_sat.formats.predictions.padding import Ends, OptionalColumn
+from rs_sat.formats.predictions.matrix import SIDE_TITLES, Matrix, Outputs
+from rs_sat.formats.predictions.rows import only, read_rows
 from rs_sat.formats.predictions.sources import Pair, Source
 from rs_sat.formats.python.values import native
-from rs_sat.formats.tables.cells import Values
-from rs_sat.formats.tables.csv_file import CsvTable
+from rs_sat.formats.tables.cells import Values, is_missing, is_number
 from rs_sat.formats.tables.memory import Snapshot
+from rs_sat.formats.tables.opening import open_table
+from rs_sat.formats.tables.places import MISSING
+from rs_sat.formats.tables.ragged import check_no_gaps
 from rs_sat.formats.tables.table import Batch, Table, arrays_among
 from rs_sat.formats.tables.titles import matches
 from rs_sat.model.columns import Column
 from rs_sat.model.expr import Variable
-from rs_sat.model.lengths import Lengths, when_present
+from rs_sat.model.lengths import ABSENT, Lengths, when_present
 from rs_sat.model.names import first_few
 from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.problem import Problem
@@ -47,20 +49,19 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
         others = [
             title for slot in slots[:1] for side in SIDE_TITLES for title in islice(spellings(side, slot.name), 3)
         ]
-        table = CsvTable(source, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
-    counts, scores, pairs, cells = Counts(table), Scores(), None, {}
+        table = open_table(source, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
     if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
         standardise(table, [slot.name for slot in slots])
     if _lists_worlds(table.header, names, slots) or _scores_slots(table, slots):
-        pairs = _pairs(table, names, lengths, counts, scores)
-    elif (listed := _listed_cells(table, model, counts, scores)) is not None:
-        cells = listed
+        found = _worlds(table, names, lengths)
+    elif sides := _single_concept_columns(table, model):
+        found = _single_concepts(table, model, *sides)
     else:
-        cells = _matrix(table, model, not isinstance(source, Snapshot) or has_titles(source), counts)
-    counts.check()
-    if not (pairs or any(cells.values())):
+        # No title marks the top of a matrix, so its cells have to. A pipe cannot be read twice.
+        found = _matrix(open_table(source) if isinstance(source, str) and os.path.isfile(source) else table, model)
+    if found is None or not (found.pairs or found.cells):
         raise InputError("there are no predictions; add a row for each", table.at(table.line))
-    return Predictions(pairs, {cell: n for cell, n in cells.items() if n}, scores.notes())
+    return found
 
 
 def _lists_worlds(header: Sequence[str], names: Sequence[str], slots: Sequence[Variable]) -> bool:
@@ -79,7 +80,8 @@ def _scores_slots(table: Table, slots: Sequence[Variable]) -> bool:
     return any(slot.name in found and score_columns(table, slot.name, slot.domain, used) for slot in slots[:1])
 
 
-def _pairs(table: Table, names: Sequence[str], lengths: Lengths, counts: Counts, scores: Scores) -> Pairs:
+def _world_columns(table: Table, names: Sequence[str], lengths: Lengths) -> dict[str, list[int]]:
+    """The column of each of these titles, or its columns of scores."""
     slots = list(map(when_present, lengths.variables))
     table.optional = {f"{side}_{slot.name}" for side in SIDE_TITLES for slot in lengths.optional}
     take_bare_names_as_true(table, [slot.name for slot in slots])
@@ -92,17 +94,44 @@ def _pairs(table: Table, names: Sequence[str], lengths: Lengths, counts: Counts,
             if not (scored := score_columns(table, slot.name, slot.domain, set(plain.values()))):
                 break
             columns[name] = scored
-    columns |= {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
-    readers: list[ConceptColumn | OptionalColumn] = [
-        ConceptColumn(table, columns[name], slot.domain, f"the slot {slot.name!r}", scores, predicted=i >= len(slots))
-        for i, (name, slot) in enumerate(named.items())
+    return columns | {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
+
+
+def _worlds(table: Table, names: Sequence[str], lengths: Lengths) -> Predictions | None:
+    """A true and a predicted world in each row. The true one says where an example of mixed length ends."""
+    slots, columns, scores = lengths.variables, _world_columns(table, names, lengths), Scores()
+    sides = [(slot, False) for slot in slots] + [(when_present(slot), True) for slot in slots]
+    readers = [
+        ConceptColumn(table, columns[name], slot.domain, f"the slot {slot.name!r}", scores, predicted)
+        for name, (slot, predicted) in zip(names, sides, strict=True)
     ]
-    ends = Ends(table, lengths, [columns[name][0] for name in names[: len(slots)]])
-    for slot in lengths.optional:
-        for i in (slot.index, len(slots) + slot.index):
-            readers[i] = OptionalColumn(readers[i], slot, ends)
-    times = _read(table, list(chain(*columns.values())), [ends.add, *[reader.add for reader in readers]], counts)
-    return Pairs.tallied(lengths.variables, np.stack([reader.places() for reader in readers]), times)
+
+    def read(batch: Batch) -> Column:
+        true = [reader.read(batch) for reader in readers[: len(slots)]]
+        has = {}
+        for slot in lengths.optional:
+            absent = slot.domain.index(ABSENT)
+            true[slot.index][true[slot.index] == MISSING] = absent
+            has[slot.index] = true[slot.index] != absent
+        present = [rows.tolist() for rows in has.values()]
+        check_no_gaps(lengths, present, lambda row, slot: table.at(batch.lines[row], columns[names[slot]][0]))
+        predicted = [places.copy() for places in true]  # whatever a model predicts for padding is no prediction
+        for slot, reader in enumerate(readers[len(slots) :]):
+            _read_some(reader, batch, has.get(slot, np.ones(len(batch.lines), bool)), predicted[slot])
+        return np.stack([*true, *predicted])
+
+    rows = read_rows(table, list(chain(*columns.values())), read)
+    if rows is None:
+        return None
+    for reader, places in zip(readers, rows.places, strict=True):
+        reader.settle(places)
+    unsigned = rows.places.view(f"u{rows.places.itemsize}")
+    return Predictions(Pairs.tallied(slots, unsigned, rows.times), {}, scores.notes(), rows.use)
+
+
+def _read_some(reader: ConceptColumn, batch: Batch, chosen: Column, places: Column) -> None:
+    if chosen.any():
+        places[chosen] = reader.read(only(batch, chosen))
 
 
 def _side_columns(table: Table, side: str) -> list[int]:
@@ -112,8 +141,8 @@ def _side_columns(table: Table, side: str) -> list[int]:
     return list((table.find([side]) or table.find(SIDE_TITLES[side])).values())
 
 
-def _listed_cells(table: Table, model: Problem | Task, counts: Counts, scores: Scores) -> Cells | None:
-    """A list of single concepts. None if the table is not one."""
+def _single_concept_columns(table: Table, model: Problem | Task) -> tuple[int, list[int]] | None:
+    """The true column and the predicted ones of a list of single concepts. None if the table is not one."""
     true, predicted = (_side_columns(table, side) for side in SIDE_TITLES)
     for side, found in zip(SIDE_TITLES, (true, predicted), strict=True):
         if len(found) > 1 and true and predicted:
@@ -123,70 +152,59 @@ def _listed_cells(table: Table, model: Problem | Task, counts: Counts, scores: S
     domains = _domains(model)
     if len(true) == len(domains) == 1 and not predicted:
         predicted = score_columns(table, None, domains[0], true)
-    if not (true and predicted):
+    return (true[0], predicted) if true and predicted else None
+
+
+def _single_concepts(table: Table, model: Problem | Task, true: int, predicted: list[int]) -> Predictions | None:
+    outputs, scores = Outputs(model, table.at(table.line)), Scores()
+    domains = list(outputs.concepts)
+    readers = [ConceptColumn(table, predicted, domain, "the concept", scores, True) for domain in domains]
+    reader_of = np.array([domains.index(output.domain) for output in outputs.all] + [MISSING])
+    known: dict[str, int] = {}
+
+    def read(batch: Batch) -> Column:
+        cells = native(batch.columns[true])
+        texts = list(map(str, cells))
+        for text, cell, line in zip(texts, cells, batch.lines, strict=True):
+            if text not in known:
+                is_empty = is_missing(cell) and outputs.names.get(cell) is None
+                known[text] = MISSING if is_empty else outputs.read(cell, table.at(line, true)).index
+        found = np.array([list(map(known.__getitem__, texts)), [MISSING] * len(texts)], np.int32)
+        for i, reader in enumerate(readers):
+            _read_some(reader, batch, reader_of[found[0]] == i, found[1])
+        return found
+
+    rows = read_rows(table, [true, *predicted], read)
+    if rows is None:
         return None
-    outputs = Outputs(model, table.at(table.line))
-    shared = (
-        ConceptColumn(table, predicted, outputs.all[0].domain, "the concept", scores, True) if outputs.all else None
-    )
-    reader = shared if len(outputs.concepts) == 1 else None  # else each row has a domain of its own
-    indices: list[Column] = []
-    places: list[Column] = []
-    known: dict[tuple[str, str], tuple[int, int]] = {}
-
-    def add(batch: Batch) -> None:
-        was, now = native(batch.columns[true[0]]), native(batch.columns[predicted[0]])
-        spelt = list(zip(map(str, was), [""] * len(was) if reader else map(str, now), strict=True))
-        for row, spelling in enumerate(spelt):
-            if spelling not in known:
-                output, place = outputs.read(was[row], table.at(batch.lines[row], true[0])), 0
-                if not reader:
-                    _, concept = outputs.key(output, now[row], table.at(batch.lines[row], predicted[0]))
-                    place = output.domain.index(concept)
-                known[spelling] = output.index, place
-        found = np.array(list(map(known.__getitem__, spelt)), np.int32)
-        indices.append(found[:, 0])
-        places.append(found[:, 1])
-
-    times = _read(table, [*true, *predicted], [add, reader.add] if reader else [add], counts)
-    if not indices:
-        return {}
-    width = max(len(output.domain) for output in outputs.all)
-    keys = np.concatenate(indices).astype(np.int64) * width + (reader.places() if reader else np.concatenate(places))
-    distinct, group = np.unique(keys, return_inverse=True)
-    totals = zip(distinct.tolist(), np.bincount(group, times).astype(float).tolist(), strict=True)
-    return {(outputs.all[key // width].name, outputs.all[key // width].domain[key % width]): n for key, n in totals}
+    indices, places = rows.places
+    for i, reader in enumerate(readers):
+        own = places[reader_of[indices] == i]
+        reader.settle(own)
+        places[reader_of[indices] == i] = own
+    width = max(map(len, domains))
+    keys, group = np.unique(indices.astype(np.int64) * width + places, return_inverse=True)
+    cells = {}
+    for key, times in zip(keys.tolist(), np.bincount(group, rows.times).tolist(), strict=True):
+        output = outputs.all[key // width]
+        cells[output.name, output.domain[key % width]] = float(times)
+    return Predictions(None, cells, scores.notes(), rows.use)
 
 
 def _domains(model: Problem | Task) -> list[tuple[int | str, ...]]:
     return list(set(model.types.values()) if isinstance(model, Task) else {output.domain for output in model.outputs})
 
 
-def _read(
-    table: Table, used: Sequence[int], readers: Sequence[Callable[[Batch], None]], counts: Counts
-) -> Column | None:
-    """Shows each batch to the readers of the columns `used`. Returns the count of each row, if the table has counts."""
-    batches = table.batches()
-    first = list(islice(batches, 1))
-    column = count_column(table, first[0], used) if first else None
-    times = []
-    for batch in chain(first, batches):
-        for read in readers:
-            read(batch)
-        if column is not None:
-            times.append(np.array(counts.read_all(native(batch.columns[column]), batch.lines, column)))
-    return np.concatenate(times) if times else None
-
-
-def _matrix(table: Table, model: Problem | Task, has_header: bool, counts: Counts) -> Cells:
+def _matrix(table: Table, model: Problem | Task) -> Predictions:
     """The form of last resort, so an error may well mean that the table is no matrix at all."""
     try:
-        return Matrix(table, model, has_header).cells(counts)
+        cells, use = Matrix(table, model).read()
+        return Predictions(None, {cell: times for cell, times in cells.items() if times}, (), use)
     except InputError:
         titles = [title for title in table.header if title.strip()]
         variables = model.slots if isinstance(model, Task) else model.outputs
         concepts = Values({value for variable in variables for value in (variable.name, *variable.domain)})
-        if len(titles) < 2 or any(number(title) is not None or concepts.get(title) is not None for title in titles[1:]):
+        if len(titles) < 2 or any(is_number(title) or concepts.get(title) is not None for title in titles[1:]):
             raise
     origin = ", as for nameless columns," if any(map(_AUTOMATIC_TITLE.fullmatch, titles)) else ""
     shown = first_few([repr(title[:40]) for title in titles])

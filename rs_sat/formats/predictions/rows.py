@@ -1,0 +1,63 @@
+"""Reading a table that has a row for each prediction, and leaving out the rows that say nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain, compress, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from rs_sat.formats.predictions.counts import Amounts, amount_column
+from rs_sat.formats.python.values import native
+from rs_sat.formats.tables.places import MISSING
+from rs_sat.formats.tables.table import Batch, Table
+from rs_sat.model.columns import Column
+from rs_sat.model.rows import NO_CONCEPT, NO_COUNT, TableUse
+
+
+class Rows(NamedTuple):
+    """`places` has a column for each row that was used. `times` has its count, if the table has counts."""
+
+    places: Column
+    times: Column | None
+    use: TableUse
+
+
+def read_rows(table: Table, used: Sequence[int], read: Callable[[Batch], Column]) -> Rows | None:
+    """`read` turns the columns `used` of a batch into rows of places. None if the table has no rows."""
+    batches = table.batches()
+    first = list(islice(batches, 1))
+    if not first:
+        return None
+    counted, amounts = amount_column(table, first[0], used), Amounts(table)
+    places, times, left_out = [], [], Counter[str]()
+    for batch in chain(first, batches):
+        counts = np.ones(len(batch.lines))
+        if counted is not None:
+            cells = zip(native(batch.columns[counted]), batch.lines, strict=True)
+            counts = np.array([amounts.read(cell, line, counted) for cell, line in cells])
+        occurs = counts > 0
+        left_out[NO_COUNT] += int((~occurs).sum())
+        if occurs.any():
+            found = read(only(batch, occurs))
+            complete = (found != MISSING).all(axis=0)
+            left_out[NO_CONCEPT] += int((~complete).sum())
+            places.append(found[:, complete])
+            times.append(counts[occurs][complete])
+    amounts.check()
+    use = table.use(sum(map(len, times)), used if counted is None else [*used, counted], left_out)
+    use.check(table.at(table.line))
+    return Rows(np.concatenate(places, axis=1), None if counted is None else np.concatenate(times), use)
+
+
+def only(batch: Batch, chosen: Column) -> Batch:
+    """The chosen rows of a batch."""
+    if chosen.all():
+        return batch
+    kept = chosen.tolist()
+    columns = [
+        cells[chosen] if isinstance(cells, np.ndarray) else list(compress(cells, kept)) for cells in batch.columns
+    ]
+    return Batch(list(compress(batch.lines, kept)), list(columns))
