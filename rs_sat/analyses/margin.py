@@ -21,7 +21,7 @@ V = TypeVar("V", bound=RowVerdict)
 def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     """Adds what a fixed number of steps shows about the rows. The verdict stands whatever comes of it."""
     task = valid.model
-    if not isinstance(task, Task) or task.label_layer == "learnt" or (task.rows is None and task.tolerance is None):
+    if not isinstance(task, Task) or (task.rows is None and task.tolerance is None):
         return result
     if result.rows is not None:  # it has been here before
         return result

@@ -54,6 +54,7 @@ class Risk(RowVerdict):
     most_concept_errors: int | None = None
 
     _at_cap = "the frontier was not proved within about a minute; a longer --time-limit searches for longer"
+    with_learnt_layer = True
 
     @naming_worlds
     def summary(self) -> Summary:
@@ -77,6 +78,8 @@ class Risk(RowVerdict):
             command = f"`repair --tolerance {self.scope.tolerance or 0}`"
             last.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
         last.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
+        if self.scope.label_layer == "learnt":
+            last.append(("", "labels come from the best table, and concepts are compared after the best renaming"))
         if self.scope.mappings == "bijective":
             last.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
         rows += self._frontier_rows() if self.optimal else self._found_rows()
@@ -152,13 +155,10 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
         cause = "`risk` counts wrong labels, but here they depend on chance, so even the intended mapping misses some"
         remedy = "use `verify` or `count`, or set each probability that is not neural to 0 or 1"
         raise InputError(f"{cause}; {remedy}", Location(task.source.name))
-    from rs_sat.lowering.tolerance.lowerings import Tolerant
-
     blank = with_totals(Risk(), task)
     if not blank.rows or not task.slots:
         raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
     lowering, rows, noise = valid.scored, blank.rows, blank.noise or 0
-    assert isinstance(lowering, Tolerant)
     concepts, tolerance = lowering.rows.concepts, row_totals(task).tolerance
     blank = replace(blank, concepts=concepts, intended=lowering.named(lowering.intended))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest, nsmallest
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rs_sat import tuning
@@ -12,7 +13,7 @@ from rs_sat.analyses.result import Summary, Verdict
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
-from rs_sat.lowering.tolerance.totals import harmful_share, row_totals
+from rs_sat.lowering.tolerance.totals import harmful_share, outvoted_rows, row_totals
 from rs_sat.model.classes import class_named
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import by_name
@@ -175,7 +176,10 @@ class RowVerdict(Verdict):
             f"({amount(each.count, 'row')}{'' if each.row is None else f', first at position {each.row}'})"
             for each in commonest
         ]
-        share = f"{self.noise or 0:,} of {self.rows or 0:,} rows contradict the knowledge (positions count from 0):"
+        fault = "contradict the knowledge"
+        if self.scope.label_layer == "learnt":
+            fault = "have other labels than the commonest for their concepts"
+        share = f"{self.noise or 0:,} of {self.rows or 0:,} rows {fault} (positions count from 0):"
         more = ["--json lists more"] if len(self.suspect_rows) > _MOST_SHOWN else []
         return under("suspect rows", [share, *lines, *more])
 
@@ -184,8 +188,33 @@ V = TypeVar("V", bound=RowVerdict)
 
 
 def with_totals(result: V, task: Task) -> V:
-    """Adds the numbers of rows, and the rows that contradict the knowledge."""
-    totals, table, knowledge = row_totals(task), task.table, Knowledge(task)
+    """Adds the numbers of rows, and the rows that the intended mapping gets wrong."""
+    totals = row_totals(task)
+    suspects = _outvoted(task) if task.label_layer == "learnt" else _contradicting(task)
+    return replace(result, rows=totals.rows, noise=totals.noise, suspect_rows=tuple(suspects))
+
+
+def _outvoted(task: Task) -> list[SuspectRow]:
+    """A learnt layer follows most rows of a world, whatever the knowledge says."""
+    table, knowledge, names = task.table, Knowledge(task), [label.name for label in task.labels]
+    suspects = []
+    for (true, labels, best), count in nlargest(_MOST_KEPT, outvoted_rows(task).items(), key=itemgetter(1)):
+        observed = tuple([(i, y) for i, y in enumerate(labels) if y is not None and y != knowledge.demand(true)[i]])
+        differing = [(name, y, z) for name, y, z in zip(names, labels, best, strict=True) if y != z]
+        suspects.append(
+            SuspectRow(
+                table.wrong_positions.get((true, observed)),
+                count,
+                by_name(task.slots, true),
+                {name: y for name, y, _ in differing if y is not None},
+                {name: z for name, y, z in differing if y is not None and z is not None},
+            )
+        )
+    return suspects
+
+
+def _contradicting(task: Task) -> list[SuspectRow]:
+    table, knowledge = task.table, Knowledge(task)
     names = [label.name for label in task.labels]
     suspects = []
     for true, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
@@ -199,22 +228,20 @@ def with_totals(result: V, task: Task) -> V:
                 {names[label]: right[label] for label, _ in observed},
             )
         )
-    return replace(result, rows=totals.rows, noise=totals.noise, suspect_rows=tuple(suspects))
+    return suspects
 
 
 def with_frontier(result: V, valid: ValidMappings, frontier: Frontier) -> V:
     """Adds the margin, if it is proved, and the near-shortcut that matters most."""
-    from rs_sat.lowering.tolerance.lowerings import Tolerant
-
     if not frontier.points:
         return result
     lowering, task, first = valid.scored, valid.model, frontier.points[0]
-    assert isinstance(lowering, Tolerant) and isinstance(task, Task)
+    assert isinstance(task, Task)
     concepts = lowering.rows.concepts
     least = harmful_share() * concepts
     harmful = [point for point in frontier.points if point.concept_errors >= least]
     point = harmful[0] if harmful and first.extra_errors >= 0 else first
-    given_up = lowering.rows.given_up(lowering.predicted(point.mapping))[:_MOST_KEPT]
+    given_up = lowering.given_up(point.mapping)[:_MOST_KEPT]
     near = NearShortcut(
         point.extra_errors,
         point.concept_errors,

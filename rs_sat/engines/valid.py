@@ -37,7 +37,7 @@ from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
-    from rs_sat.engines.risk.frontier import Frontier
+    from rs_sat.engines.risk.frontier import Frontier, Scored
     from rs_sat.engines.sampling import Sampler
     from rs_sat.engines.verdict import Shortcut
     from rs_sat.lowering.learnt.lowering import LearntLowering
@@ -65,9 +65,9 @@ class ValidMappings:
         return lowering
 
     @cached_property
-    def scored(self) -> Lowering:
+    def scored(self) -> Scored:
         """What names and scores the mappings of `frontier`. Under `joint` it can exist where `lowering` does not."""
-        return independent_rows(self.model) or self.lowering
+        return cast("Scored", independent_rows(self.model) or self.lowering)
 
     @property
     def learnt(self) -> LearntLowering:

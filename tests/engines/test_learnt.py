@@ -109,7 +109,6 @@ def test_from_the_flag_to_exports_samples_and_plans(load, tmp_path):
         (rs_sat.count_solutions, {"architecture": "joint"}, "`joint`"),
         (rs_sat.count_solutions, {"parts": 2}, "not split"),
         (rs_sat.find_repair, {"by": "examples"}, "--by examples"),
-        (rs_sat.risk, {}, "learnt label layer"),
         (rs_sat.plan_labels, {}, "learnt label layer"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import product
+from operator import ne
 from random import Random
 
 import draw
@@ -61,3 +62,76 @@ def tasks(seeds, limit=300):
         valid = list(filter(validator(spec), oracle.all_mappings(spec)))
         if oracle.intended(spec) in valid:
             yield spec, valid, [mapping for mapping in valid if not renames(spec, mapping)]
+
+
+# With a tolerance
+
+
+def noisy_task(seed):
+    """A small table with counts, and with equal worlds of different labels."""
+    rng = Random(seed)
+    architecture = ARCHITECTURES[seed % 4]
+    sizes = {"shared": [(3, 2), (4, 1)], "per-slot": [(2, 3), (3, 1), (2, 4)], "rewired": [(2, 4), (3, 3)]}
+    values, slots = rng.choice(sizes.get(architecture, [(2, 2), (2, 2), (2, 3)]))
+    spec = {"types": {"t": f"0..{values - 1}"}, "slots": {"x": f"t[{slots}]"}, "architecture": architecture}
+    spec["label"] = {"y": f"(x[0] + {rng.randrange(3)} * x[{slots - 1}]) % 2"}
+    if rng.random() < 0.3:
+        spec["label"]["z"] = {"value": f"x[{slots - 1}] > 0", "when": "x[0] == 0"}
+    worlds = list(product(range(values), repeat=slots))
+    worlds = rng.choices(worlds, k=rng.randint(2, 6))
+    spec["support"] = [{"world": list(world), "count": rng.choice([1, 1, 2, 3, 60])} for world in worlds]
+    for row in spec["support"]:
+        if rng.random() < 0.4:
+            row["label"] = {"y": rng.randrange(2)}
+    outputs = oracle.outputs(spec)
+    spec["pins"] = rng.sample(outputs, rng.choice([0, 0, 1, 2]))
+    if rng.random() < 0.2:
+        spec["annotated"] = [{"world": list(worlds[0]), "slots": ["x[0]"]}]
+    if rng.random() < 0.2:
+        first, second = rng.sample(list(oracle.tables(spec)[-1][0]), 2)
+        spec["constraints"] = [f"`{first}` != `{second}`"]
+    mappings = rng.choice(["all"] * 9 + ["bijective"])
+    return spec | {"label_layer": "learnt", "mappings": mappings, "tolerance": rng.choice([0, 0, 1, 2, 3, 60])}
+
+
+def _rows(spec):
+    """The world, the supervised labels and the count of each row."""
+    for row in spec["support"]:
+        known = oracle.label(spec, world := tuple(row["world"]), supervised=True)
+        written = [row.get("label", {}).get(name, y) for name, y in zip(spec["label"], known, strict=True)]
+        yield world, tuple(written), row.get("count", 1)
+
+
+@cache
+def _errors_of_best_table(examples):
+    """Every table is tried whole. Its entries are tuples of labels."""
+    seen = list(dict.fromkeys(world for world, _, _ in examples))
+    answers = list(
+        product(*[set(column) - {None} or {None} for column in zip(*[y for _, y, _ in examples], strict=True)])
+    )
+    errors = []
+    for entries in product(answers, repeat=len(seen)):
+        table = dict(zip(seen, entries, strict=True))
+        errors.append(
+            sum(n for p, ys, n in examples if any(y not in (None, z) for y, z in zip(ys, table[p], strict=True)))
+        )
+    return min(errors)
+
+
+def scores(spec):
+    """The noise, and each allowed mapping with its extra errors and its concept errors after the best renaming."""
+    rows, predict, every = list(_rows(spec)), oracle.predictor(spec), list(oracle.all_mappings(spec))
+    renamings = [mapping for mapping in every if renames(spec, mapping)]
+    renamed = cache(lambda world: [predict(renaming, world) for renaming in renamings])
+
+    def label_errors(mapping):
+        numbers = {}
+        looks = [numbers.setdefault(predict(mapping, world), len(numbers)) for world, _, _ in rows]
+        return _errors_of_best_table(tuple([(look, y, n) for look, (_, y, n) in zip(looks, rows, strict=True)]))
+
+    def concept_errors(mapping):
+        wrong = [[n * sum(map(ne, p, world)) for p in renamed(predict(mapping, world))] for world, _, n in rows]
+        return min(map(sum, zip(*wrong, strict=True)))
+
+    noise = label_errors(oracle.intended(spec))
+    return noise, [(m, label_errors(m) - noise, concept_errors(m)) for m in filter(oracle.supervisor(spec), every)]

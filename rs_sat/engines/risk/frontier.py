@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rs_sat.errors import EngineError
 from rs_sat.model.problem import Assignment
 
 if TYPE_CHECKING:
+    from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
     from rs_sat.lowering.tolerance.lowerings import Tolerant
+
+Scored: TypeAlias = "Tolerant | TolerantLearntLowering"
+"""A lowering that gives each mapping its label errors and concept errors."""
 
 
 class Point(NamedTuple):
@@ -20,7 +24,7 @@ class Point(NamedTuple):
     mapping: Assignment
 
 
-def check_point(lowering: Tolerant, point: Point) -> None:
+def check_point(lowering: Scored, point: Point) -> None:
     strict = not lowering.broken(point.mapping) and lowering.one_to_one(point.mapping)
     if not strict or lowering.score(point.mapping) != point[:2]:
         raise EngineError("an engine gave a point of the frontier that does not check; please report this input")

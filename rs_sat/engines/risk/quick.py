@@ -21,6 +21,7 @@ from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Point, check_point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
+from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.lowering.tolerance.totals import fragile_share, harmful_share
 from rs_sat.model.expr import postorder
@@ -40,7 +41,6 @@ class QuickFrontier:
         self._budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
         self.valid = ValidMappings(replace(task, tolerance=fragile_share()), job)
         lowering = self.valid.scored
-        assert isinstance(lowering, Tolerant)
         self.lowering, self.frontier = lowering, Frontier()
         self.tolerance = lowering.rows.totals.tolerance
         self.harmful = max(ceil(harmful_share() * lowering.rows.concepts), 1)  # in concept errors
@@ -84,8 +84,10 @@ class QuickFrontier:
     def decide(self) -> None:
         """Looks for a near-shortcut."""
         lowering = self.lowering
+        if isinstance(lowering, TolerantLearntLowering):
+            return self._decide_by_merges(lowering)
         if isinstance(lowering, JointRows):
-            self._add(self._of_joint_task())
+            self._add(self._of_joint_task(lowering))
         elif lowering.moves:
             self._add(by_moves.until_harmful(lowering.moves, self.harmful, self._budget))
         else:
@@ -99,9 +101,32 @@ class QuickFrontier:
             )
             self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
 
+    def _decide_by_merges(self, lowering: TolerantLearntLowering) -> None:
+        """Under a learnt label layer. The margin comes on the way."""
+        from rs_sat.engines.learnt.frontier import MergeSearch
+
+        search = MergeSearch(lowering, Budget(tuning.LEARNT_NEAR_SHORTCUT_UNITS))
+        with suppress(GaveUp):
+            search.try_single_merges()
+            search.merge_greedily(self.harmful)
+            self._add(search.frontier)
+            if not self.decided:
+                search.explore(search.reaching(self.harmful))
+                self._add(search.frontier)
+                if self.near_shortcut is None:
+                    self._add(Frontier(bound=self.harmful - 1))
+            if not search.frontier.margin_proved:
+                search.explore(search.lowers_margin)
+                search.frontier = search.frontier._replace(margin_proved=True)
+        self._add(search.frontier)
+
     def find_margin(self) -> None:
         """Goes on to the margin, and to the near-shortcut with the fewest errors. The decision stands."""
-        if isinstance(self.lowering, JointRows) or self.lowering.moves or self._budget.left <= 0:
+        if (
+            isinstance(self.lowering, JointRows | TolerantLearntLowering)
+            or self.lowering.moves
+            or self._budget.left <= 0
+        ):
             return  # these find the margin on the way
         search = self._search
         self._budget.left = min(self._budget.left, tuning.MARGIN_UNITS)
@@ -116,6 +141,7 @@ class QuickFrontier:
     @cached_property
     def _search(self) -> FrontierSearch:
         """The search counts the rows that it evaluates, whatever their rules, so costly rules get fewer steps."""
+        assert isinstance(self.lowering, Tolerant)
         search = FrontierSearch(self.lowering)
         if search.evaluates_rules:
             steps = self._label_steps / len(self.lowering.rows.labels)
@@ -125,11 +151,12 @@ class QuickFrontier:
     @cached_property
     def _label_steps(self) -> int:
         """About how many operations on arrays it takes to label the rows."""
+        assert isinstance(self.lowering, Tolerant)
         labels = self.lowering.rows.labels
         return sum(1 + len(node.args) for node in postorder(labels)) + tuning.CALL_STEPS * len(calls_in(labels))
 
-    def _of_joint_task(self) -> Frontier:
-        lowering, job = self.lowering, Job()
+    def _of_joint_task(self, lowering: JointRows) -> Frontier:
+        job = Job()
         with suppress(GaveUp):
             if features_of(lowering.model) <= tolerant.FEATURES:
                 return by_knapsack(lowering, job, self._budget)

@@ -12,18 +12,25 @@ from rs_sat.engines.joint import tolerant
 from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
-from rs_sat.engines.risk.frontier import Frontier, check_point
-from rs_sat.lowering.lowering import Lowering
+from rs_sat.engines.risk.frontier import Frontier, Scored, check_point
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.model.features import features_of
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 
 
-def find_frontier(lowering: Lowering, job: Job, known: Callable[[Frontier], object]) -> Frontier:
+def find_frontier(lowering: Scored, job: Job, known: Callable[[Frontier], object]) -> Frontier:
     """The search suits many rows over few outputs, and the solver the reverse. What they find is put together."""
-    assert isinstance(lowering, Tolerant)
     check = cache(partial(check_point, lowering))
+    if not isinstance(lowering, Tolerant):
+        from rs_sat.engines.learnt.frontier import by_merges
+
+        def checked(frontier: Frontier) -> Frontier:
+            for point in frontier.points:
+                check(point)
+            return frontier
+
+        return checked(by_merges(lowering, job, lambda frontier: known(checked(frontier))))
     entrants = [
         Entrant("search", partial(by_search, lowering)),
         Entrant("solver", partial(by_solver, lowering), tuning.RISK_SOLVER_DELAY_SECONDS),

@@ -187,7 +187,7 @@ class LearntLowering(TaskLowering):
         """What is harmful by itself is ruled out first. Only harmless merges can then add up to a collision."""
         if not self.complete:
             job.progress("finding the pairs of worlds that must stay apart")
-            self.learnt += map(self._avoiding, self.harmful())
+            self.learnt += map(self.avoiding, self.harmful())
             for pair in self.joint_collisions(job):
                 if pair not in self.pairs:
                     self.learn_pair(pair)
@@ -204,7 +204,7 @@ class LearntLowering(TaskLowering):
                 if not implied and (merge := Merge(table, first, second)) not in harmless:
                     yield merge
 
-    def _avoiding(self, merge: Merge) -> Expr:
+    def avoiding(self, merge: Merge) -> Expr:
         layout, slot = self.layout, self.merges.users[merge.table][0]
         reading = {peer: takes(self.outputs[peer], merge.table) for peer in layout.peers[slot] if layout.rewires}
         if not layout.tables:
@@ -232,7 +232,7 @@ class LearntLowering(TaskLowering):
     def _saturated(self, job: Job) -> list[Pair]:
         """Asks for a mapping that keeps the known pairs apart and yet merges another, until there is none."""
         twin = LearntLowering(replace(self.task, pins=(), constraints=(), annotated=()))
-        twin.learnt += map(twin._avoiding, self.harmful())
+        twin.learnt += map(twin.avoiding, self.harmful())
         knowledge, layout, search = self.knowledge, self.layout, Search(twin)
         worlds = [shifted(layout.slots, len(self.outputs) + start) for start in (0, len(layout.slots))]
         first, second = (dict(enumerate(map(ops.var, world))) for world in worlds)

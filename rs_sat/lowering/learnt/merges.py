@@ -40,16 +40,25 @@ class Merges:
     def size(self, table: str) -> int:
         return len(self._layout.slots[self.users[table][0]].domain)
 
+    def every(self) -> Iterator[Merge]:
+        """In the order in which the values of a table can join their blocks one by one."""
+        for table in self.users:
+            if not self._layout.tables:
+                yield Merge(table)
+            for second in range(self.size(table) if self._layout.tables else 0):
+                yield from (Merge(table, first, second) for first in range(second))
+
     def kernel(self, blocks: dict[str, Sequence[int]]) -> Kernel:
         return {slot: numbers for table, numbers in blocks.items() for slot in self.users[table]}
 
     def joined(self, merges: Sequence[Merge]) -> dict[str, Sequence[int]]:
         """For each table, the blocks of values that these merges make together."""
-        found: dict[str, Column] = {}
+        found: dict[str, Sequence[int]] = {}
         for table, first, second in merges:
-            blocks = found.setdefault(table, np.arange(self.size(table)))
-            blocks[blocks == blocks[second] if self._layout.tables else slice(None)] = blocks[first]
-        return {table: blocks.tolist() for table, blocks in found.items()}
+            blocks = found.get(table) or range(self.size(table))
+            kept, gone = blocks[first], blocks[second]
+            found[table] = [kept if block == gone or not self._layout.tables else block for block in blocks]
+        return found
 
     def are_harmless(self, merges: Sequence[Merge]) -> bool:
         return self._fits(self.kernel(self.joined(merges)))

@@ -13,12 +13,14 @@ from rs_sat.lowering.learnt.best_table import BestTable
 from rs_sat.lowering.learnt.collisions import Collisions, Kernel
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge, Merges
+from rs_sat.lowering.learnt.renaming import BestRenaming
 from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.tolerance.weighted import Score
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
 from rs_sat.model.features import TOLERANCE
 from rs_sat.model.problem import Assignment
-from rs_sat.model.task import Task
+from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
 
 
@@ -80,6 +82,19 @@ class TolerantLearntLowering(LearntLowering):
     def fits(self, kernel: Kernel) -> bool:
         return self.rows.fits(kernel)
 
+    @cached_property
+    def renaming(self) -> BestRenaming:
+        return BestRenaming(self.layout, self.rows)
+
+    def concept_errors(self, mapping: Assignment) -> int:
+        return self.renaming.concept_errors(self.kernel(mapping), self.layout.sources(mapping))
+
+    def score(self, mapping: Assignment) -> Score:
+        return Score(self.rows.extra_errors(self.kernel(mapping)), self.concept_errors(mapping))
+
+    def given_up(self, mapping: Assignment) -> list[tuple[World, int]]:
+        return self.rows.given_up(self.kernel(mapping))
+
     def accepts(self, values: Assignment) -> bool:
         Lowering.accepts(self, values)
         if (broken := self.objection(values)) is not None:
@@ -94,15 +109,15 @@ class TolerantLearntLowering(LearntLowering):
         for merge in list(needed):
             if not self.merges.are_harmless(fewer := [other for other in needed if other != merge]):
                 needed = fewer
-        return ops.or_(*map(self._avoiding, needed))
+        return ops.or_(*map(self.avoiding, needed))
 
     def learn_everything(self, job: Job) -> bool:
         if not self.complete:
             job.progress("finding the merges that are within the tolerance")
-            learnt = list(map(self._avoiding, self.harmful()))
+            learnt = list(map(self.avoiding, self.harmful()))
             try:
                 for made, _, refused in self.merges.branches(Budget(tuning.TOLERATED_MERGE_UNITS)):
-                    learnt += [ops.or_(*map(self._avoiding, (*made, merge))) for merge in refused]
+                    learnt += [ops.or_(*map(self.avoiding, (*made, merge))) for merge in refused]
             except GaveUp:
                 raise Declined("too many ways to merge values are within the tolerance to list them") from None
             self.learnt += learnt

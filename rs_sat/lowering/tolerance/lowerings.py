@@ -57,6 +57,10 @@ class Tolerant(Lowering):
         """By plain evaluation, with no solver and none of the search's tables."""
         return self.rows.score(self.predicted(mapping))
 
+    def given_up(self, mapping: Assignment) -> list[tuple[World, int]]:
+        """The rows that this mapping gets wrong and the intended one gets right, the rarest worlds first."""
+        return self.rows.given_up(self.predicted(mapping))
+
     def within_tolerance(self, terms: Terms) -> list[Expr]:
         """Rows that are too heavy to give up are ordinary constraints, and the others share one sum."""
         most = self.rows.most_errors
