@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Unpack
 
@@ -80,21 +80,25 @@ def make_class_task(
     classes: object = None,
     concepts: object = None,
     counts: object = None,
+    class_column: str | None = None,
+    ignore: str | Sequence[str] | None = None,
+    threshold: float | None = None,
 ) -> Task:
     """Builds a Task from an array or a data frame with a row for each class and a column for each concept.
 
     `classes` and `concepts` are lists of names, and `counts` lists the number of examples of each class. Where they
     are left out, a frame's index, its columns' titles and its column `count` stand for them. With no `match` it is
     exact, and an answer is shortcut-free only if it would be so with a learnt label layer too.
+
+    Where classes repeat, the rows are single examples, and the label layer is learnt. `class_column`, `ignore` and
+    `threshold` are as for a file.
     """
     from rs_sat.formats.classes.memory import sheet_in_memory
     from rs_sat.formats.classes.task import task_of
 
-    checked({"match": match}, READING)
-    task = task_of(sheet_in_memory(table, classes, concepts, counts), match)
-    if counts is not None and task.table.bad_count:
-        raise task.table.bad_count
-    return task
+    given = checked({"match": match, "class_column": class_column, "ignore": ignore, "threshold": threshold}, READING)
+    sheet = sheet_in_memory(table, classes, concepts, counts, class_column, given.get("ignore", ()))
+    return registry.override(task_of(sheet, match, given.get("threshold")), match=match)
 
 
 def make_problem(*, outputs: object, concepts: object, constraints: object = None, **keys: object) -> Problem:

@@ -41,6 +41,11 @@ class Options(TypedDict, total=False):
     intended: str | Sequence[int | str] | None
     concepts: str | Sequence[int | str] | None
     match: Literal["exact", "nearest"] | None
+    threshold: float | None
+    class_column: str | None
+    ignore: str | Sequence[str] | None
+    class_names: str | os.PathLike[str] | None
+    concept_names: str | os.PathLike[str] | None
     time_limit: float | None
     memory_limit: float | None
     seed: int | None

@@ -6,6 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
+from rs_sat.errors import InputError, Location
 from rs_sat.formats.files import File
 
 
@@ -36,7 +37,12 @@ FORMATS = {
     ),
     "smtlib": Format("SMT-LIB", "SMT-LIB", "smtlib.reader", ("concepts", "intended")),
     "dimacs": Format("DIMACS", "DIMACS", "dimacs", ("positive_only", "with_negatives")),
-    "classes": Format("class table", "a class table", "classes"),
+    "classes": Format(
+        "class table",
+        "a class table",
+        "classes",
+        ("threshold", "class_column", "ignore", "class_names", "concept_names"),
+    ),
 }
 
 WRITERS = {"yaml": "yaml.writer", "dimacs": "dimacs_writer", "asp": "asp.writer", "smtlib": "smtlib.writer"}
@@ -56,8 +62,9 @@ _SIGNS = {
     "deepproblog": r"\bnn\s*\([^.]*\)\s*::",
     "neurasp": r"\b(nn|npp)\s*\(\s*\w+\s*\(",
     "asp": r"\bmaps_to\s*\(",
-    "classes": r"\A\s*[-+]?[0-9][-+.e0-9]*[ \t,;]+[-+]?[0-9][-+.,;e0-9\s]*\Z",
 }
+_ANY_KEY = re.compile(r"""(?m)^[^\S\n]*(?:[{\[]|["']?[\w ]+["']?:(?!\S))""")
+_ENDS_IN_TWO_NUMBERS = re.compile(r"(?:^|[\s,;|])[-+.]*[0-9][-+.e0-9]*[\s,;|]+[-+.]*[0-9][-+.e0-9]*[\s,;|]*$")
 
 
 def is_table(name: str, format: str | None = None) -> bool:
@@ -77,10 +84,26 @@ def detect(file: File) -> str:
         return _BY_SUFFIX[suffix]
     if is_notebook(file):
         return "neurasp"
-    text, possible, default = file.text, list(_SIGNS), "yaml"
+    text, possible, default = file.text[:1_000_000], list(_SIGNS), None
     if suffix in _YAML_SUFFIXES:
-        possible = ["yaml", "rssgen"]
+        possible, default = ["yaml", "rssgen"], "yaml"
     elif suffix in _LOGIC_SUFFIXES:
-        text = re.sub(r"(?s)%\*.*?\*%|%[^\n]*", "", text)
+        text = re.sub(r"(?s)%\*.*?\*%|%[^\n]*", "", file.text)[:1_000_000]
         possible, default = ["deepproblog", "neurasp", "asp"], _LOGIC_SUFFIXES[suffix]
-    return next((name for name in possible if re.search(_SIGNS[name], text[:1_000_000])), default)
+    found = next((name for name in possible if re.search(_SIGNS[name], text)), default)
+    if found:
+        return found
+    if _has_rows_of_numbers(text):
+        return "classes"
+    if _ANY_KEY.search(text):  # the YAML reader can then say which key is wrong
+        return "yaml"
+    known = ", ".join(f"{each.name} ({name})" for name, each in FORMATS.items())
+    cause = f"this file is in none of the formats that rs_sat reads, which are {known}"
+    raise InputError(f"{cause}; if it is one of them, name it with --format", Location(file.name, 1, 1))
+
+
+def _has_rows_of_numbers(text: str) -> bool:
+    """Whether at least half of the first lines look like rows of a table. The others may be titles and a header."""
+    lines = [line[-100:] for line in text.splitlines()[:100] if line.strip()]
+    rows = [line for line in lines if _ENDS_IN_TWO_NUMBERS.search(line)]
+    return bool(rows) and 2 * len(rows) >= len(lines)

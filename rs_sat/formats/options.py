@@ -1,14 +1,16 @@
 """The options for reading an input. Each is declared once, as a field of Options."""
 
 import os
+import sys
 from collections.abc import Iterable
+from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.classes import Match
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture, LabelLayer
-from rs_sat.options import Option, choice, share, switch, texts, values, whole
+from rs_sat.options import Option, choice, share, switch, texts, values, whole, word
 
 if TYPE_CHECKING:
     from rs_sat.formats.tables.memory import Snapshot
@@ -33,6 +35,20 @@ def _support(help: str) -> Option:
         return isinstance(value, os.PathLike | Iterable) or hasattr(value, "columns") or hasattr(value, "tolist")
 
     return Option(help, "all|FILE", "'all' or a path (in Python, also a table of worlds)", accepts, convert)
+
+
+def _file(help: str) -> Option:
+    def accepts(value: object) -> bool:
+        return isinstance(value, str | os.PathLike) and value != ""
+
+    return Option(help, "FILE", "the path of a file", accepts, os.fspath)
+
+
+def _threshold(help: str) -> Option:
+    def accepts(value: Any) -> bool:
+        return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) <= sys.float_info.max)
+
+    return Option(help, "X", "a number", accepts, float)
 
 
 class Options(NamedTuple):
@@ -81,12 +97,20 @@ class Options(NamedTuple):
     match: Annotated[
         Match | None, choice("in a class table, whether a prediction must equal its row or be nearest to it", *MATCHES)
     ] = None
+    threshold: Annotated[float | None, _threshold("make a number of at least this a 1, and any other a 0")] = None
+    class_column: Annotated[str | None, word("the column that holds the class", "NAME")] = None
+    ignore: Annotated[tuple[str, ...], texts("a column that is no concept", "NAME")] = ()
+    class_names: Annotated[str | None, _file("a file with the name of a class on each line")] = None
+    concept_names: Annotated[str | None, _file("a file with the name of a concept on each line")] = None
 
 
 _DECLARED: dict[str, Option] = {
     name: get_args(hint)[1] for name, hint in Options.__annotations__.items() if hasattr(hint, "__metadata__")
 }
 _TAKEN_BY = {name: ", ".join(known.name for known in FORMATS.values() if name in known.flags) for name in _DECLARED}
+
+FILE_OPTIONS = ("support", "class_names", "concept_names")
+"""The options that may name a file to read."""
 
 OVERRIDES = {name: option for name, option in _DECLARED.items() if not _TAKEN_BY[name]}
 READING = {

@@ -51,7 +51,11 @@ def understood(task):
         ("".join(f",{line},\n" for line in NAMED.splitlines()), NAMES, TITLES),
         ('"furry" "big paws" "swims"\n"zebra" 1 0 1\n"polar bear" 0 0 1\n"walé" 1 1 0\n', NAMES, TITLES),
         ("id,furry,big paws,swims,Class Name\n7,1,0,1,zebra\n8,0,0,1,polar bear\n9,1,1,0,walé\n", NAMES, TITLES),
-        (NAMED.replace("class", "animal").replace("swims", "label"), NAMES, ["furry", "big paws", "label"]),
+        (NAMED.replace("swims", "label"), NAMES, ["furry", "big paws", "label"]),
+        (NAMED.replace("class", "animal").replace("swims", "category"), NAMES, ["furry", "big paws", "category"]),
+        (NAMED.replace("0", "-1"), NAMES, TITLES),
+        ("x,y,n\n1,0,1\n0,0,1\n1,1,0\n", NUMBERS, ["x", "y", "n"]),
+        ("     1\tzebra\t1 0 1\n     2\tpolar bear\t0 0 1\n     3\twalé\t1 1 0\n", NAMES, UNTITLED),
     ],
 )
 def test_the_ways_to_save_one_table(read, text, names, titles):
@@ -69,7 +73,8 @@ def test_values_and_counts(read):
     assert [slot.domain for slot in task.slots] == [("Red", "blue"), (0, 2, 4), (0, 1), ("no", "yes")]
     assert task.table.counts == {("Red", 4, 0, "no"): 10, ("Red", 0, 0, "no"): 30}
     assert "legs (3)" in task.source.notes[-1]
-    assert [slot.domain for slot in read("1 -1\n1 1\n", format="classes").slots] == [(-1, 1), (-1, 1)]
+    assert [slot.domain for slot in read("1 -1\n1 1\n", format="classes").slots] == [(0, 1), (0, 1)]
+    assert [slot.domain for slot in read("1 -1\n-1 1\n1 0\n").slots] == [(-1, 1), (-1, 0, 1)]
 
 
 @pytest.mark.parametrize(
@@ -77,13 +82,14 @@ def test_values_and_counts(read):
     [
         (NAMED + "horse,1,0,1\n", r"csv:5:1: the classes 'zebra' and 'horse' have the same row"),
         ("1 0\n0 1\n1 0\n", "the classes 0 and 2 have the same row"),
-        (NAMED + "zebra,0,0,0\n", "csv:5:1: the class 'zebra' is listed twice"),
+        (NAMED.replace("class", "animal") + "zebra,0,0,0\n", "'animal' could hold the classes or a concept"),
+        (NAMED.replace("class", "animal").replace("swims", "label"), "'animal' and 'label' could each hold the class"),
         ("-1.00 12.34\n39.25 1.39\n", r"csv:1:2|csv:2:1: the concept 'c\[0\]' has the continuous value 39.25"),
         (NAMED.replace("bear,0", "bear,.5"), "csv:3:2: the concept 'furry' has the continuous value .5"),
         (NAMED.replace("bear,0", "bear,"), "csv:3:2: the concept 'furry' has no value"),
         (NAMED.replace("bear,0", "bear,O"), "csv:3:2: the concept 'furry' has numbers, and also 'O'"),
         ("1 x 0 1\n0 0 1 1\n1 1 0 0\n", "csv:1:2: .* has numbers, and also 'x'"),
-        ("1 0 1\n0 0\n1 1 0\n", "csv:2:3: this row has 2 cells and the first row has 3"),
+        ("1 0 1\n0 0\n1 1 0\n", "csv:2:3: this row has 2 fields and line 1 has 3"),
         (NAMED.replace("swims", "furry"), "csv:1:4: two columns are called 'furry'"),
         (NAMED + "Total,2,1,2\n", "csv:5:1: this row looks like the totals"),
         ("class,furry\n", "a header but no rows"),
@@ -114,8 +120,8 @@ def test_tables_in_memory_are_read_as_files_are(read):
         (np.array([[0.2, 1], [1, 0]]), {}, "table, row 0: .* continuous value 0.2"),
         (np.array([[np.nan, 1], [1, 0]]), {}, "table, row 0: .* has no value"),
         (np.zeros((2, 2, 2)), {}, "row 0"),
-        ([1, 0], {}, "a row for each class"),
-        ([], {}, "a row for each class"),
+        ([1, 0], {}, "several values in each row"),
+        ([], {}, "several values in each row"),
         (ROWS, {"classes": ["a"]}, "classes: give a list of 3"),
         (ROWS, {"counts": [1, -1, 2]}, "not a number of rows"),
         (ROWS, {"match": "closest"}, "exact, nearest"),

@@ -1,51 +1,149 @@
-"""From the columns of a class table to its Task: the values of each concept, the classes and their sizes."""
+"""From the columns of a table to its Task: a class table, or single examples where classes repeat."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.classes.sheet import Column, Sheet, is_number
+from rs_sat.formats.classes.concepts import BOOL, Concepts, concepts_of, unlike_in_case
+from rs_sat.formats.classes.examples import Example, with_examples
+from rs_sat.formats.classes.sheet import Sheet
 from rs_sat.formats.support import with_support
-from rs_sat.formats.tables.cells import ambiguity, is_missing, meaning, scalar
-from rs_sat.formats.tables.rows import RowCollector
+from rs_sat.formats.tables.cells import is_missing
+from rs_sat.formats.tables.counts import whole_count
+from rs_sat.formats.tables.table import no_collection
 from rs_sat.formats.unlabelled import with_labelled
+from rs_sat.model import rows as reasons
+from rs_sat.model.assumptions import Assumption
 from rs_sat.model.classes import EXACT_MATCH, ClassTable, Match, class_table_of
-from rs_sat.model.expr import Value, Variable
+from rs_sat.model.expr import Value
 from rs_sat.model.names import first_few
 from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import GivenLayerNote, Problem, Source
+from rs_sat.model.rows import RowCounts, TableUse
 from rs_sat.model.task import Task, World
 
-Domain = tuple[Value, ...]
-_BOOL: Domain = (0, 1)
-_PAIRS: tuple[Domain, ...] = (_BOOL, ("no", "yes"))  # a column that shows only one of a pair can take the other too
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
+_TELL_APART = "merge them, or add a concept in which they differ"
 
 
-def task_of(sheet: Sheet, given_match: Match | None) -> Task:
-    match = given_match or "exact"
-    if len(sheet.concepts) > limits.VARIABLES:
-        raise InputError(f"the table has over {limits.VARIABLES:,} concepts; use fewer", sheet.place(sheet.lines[0], 0))
-    if sheet.names and str(sheet.names.cells[-1]).strip().lower() in ("total", "totals", "sum"):
-        raise InputError("this row looks like the totals of the others; remove it", sheet.place(sheet.lines[-1], 0))
-    titles = _titles(sheet)
-    columns = [_values(sheet, column, title) for column, title in zip(sheet.concepts, titles, strict=True)]
-    domains, rows, names = _domains(columns), tuple(zip(*columns, strict=True)), _class_names(sheet)
-    check_distinct(names, rows, [sheet.place(line, 0) for line in sheet.lines])
-    slots = tuple(map(Variable, range(len(titles)), titles, domains))
-    collector = RowCollector()
-    if counts := sheet.counts:
-        collector.add(rows, {}, counts.cells, lambda row: (row, sheet.place(sheet.lines[row], counts.position)))
-    else:
-        collector.add(rows, {})
-    kinds = {domain: f"values_{number}" for number, domain in enumerate(dict.fromkeys(domains), 1)} | {_BOOL: "bool"}
-    label = ClassTable(slots, names, rows, match).label
-    task = Task(slots, tuple(map(kinds.__getitem__, domains)), (label,), rows, architecture="per-slot")
-    left_open = () if given_match else (EXACT_MATCH,)
-    source = Source("<classes>", notes=_notes(sheet, slots, names, match), open=left_open)
-    return with_labelled(replace(task, table=collector.finish()[1], source=source))
+def task_of(sheet: Sheet, match: Match | None, threshold: float | None) -> Task:
+    with no_collection():
+        concepts = concepts_of(sheet, threshold)
+        slots = concepts.slots
+        domains = dict.fromkeys(slot.domain for slot in slots)
+        types = {domain: f"values_{number}" for number, domain in enumerate(domains, 1)} | {BOOL: "bool"}
+        source = Source("<classes>", open=concepts.assumptions)
+        task = Task(slots, tuple([types[slot.domain] for slot in slots]), (), architecture="per-slot", source=source)
+        if sheet.has_examples:
+            return with_labelled(_of_examples(task, sheet, concepts))
+        return with_labelled(_of_classes(task, sheet, concepts, match))
+
+
+def _of_classes(task: Task, sheet: Sheet, concepts: Concepts, match: Match | None) -> Task:
+    """A class with a count of 0 is outside the support, but can still be predicted."""
+    names, rows, counts = _class_names(sheet), concepts.rows, _counts(sheet)
+    if None in names:
+        raise InputError("this class has no name; fill it in", sheet.at(names.index(None), sheet.classes))
+    known = tuple([name for name in names if name is not None])
+    if str(known[-1]).lower() in ("total", "totals", "sum"):
+        raise InputError("this row looks like the totals of the others; remove it", sheet.at(-1))
+    remedy = f"{_TELL_APART}; if the rows are single examples, say where their class is with --class-column NAME"
+    check_distinct(known, rows, list(map(sheet.at, range(len(rows)))), remedy)
+
+    positions = {row: position for position, row in enumerate(rows) if counts[position]}
+    sizes = {row: counts[position] for row, position in positions.items() if counts[position] > 1}
+    use = _use(sheet, concepts, len(positions), {reasons.NO_COUNT: len(rows) - len(positions)})
+    table = ClassTable(task.slots, known, tuple(rows), match or "exact")
+    source = task.source._replace(
+        notes=(f"The table has {_size(known, task)}.", match_note(table.match), *concepts.notes),
+        open=task.source.open if match else (EXACT_MATCH, *task.source.open),
+    )
+    counted = RowCounts(sizes, positions=positions, use=use)
+    return replace(task, labels=(table.label,), support=tuple(positions), table=counted, source=source)
+
+
+def _of_examples(task: Task, sheet: Sheet, concepts: Concepts) -> Task:
+    examples: list[Example] = []
+    left_out: Counter[str] = Counter()
+    for position, (world, name, rows) in enumerate(
+        zip(concepts.rows, _class_names(sheet), _counts(sheet), strict=True)
+    ):
+        if rows == 0:
+            left_out[reasons.NO_COUNT] += 1
+        elif name is None:
+            left_out[reasons.NO_LABEL] += 1
+        elif position in concepts.incomplete:
+            left_out[reasons.NO_CONCEPT] += 1
+        else:
+            examples.append(Example(world, name, position, rows))
+    use = _use(sheet, concepts, len(examples), left_out)
+    task = with_examples(task, examples)
+
+    names = list(dict.fromkeys(example.name for example in examples))
+    note = f"Classes repeat, so the rows are single examples with no rules. They have {_size(names, task)}."
+    assumptions = task.source.open
+    if alike := unlike_in_case(names):
+        assumed = f"the classes {first_few(alike)} are different"
+        settle = "spell each class in one way, and let different ones differ in more than case"
+        assumptions += (Assumption(assumed, "they are spellings of one class", settle),)
+    source = task.source._replace(notes=(note, *concepts.notes), open=assumptions)
+    return replace(task, table=replace(task.table, use=use), source=source)
+
+
+def _class_names(sheet: Sheet) -> list[Value | None]:
+    """The class of each row, or None where its cell is empty. With no such column, the classes are numbered."""
+    if sheet.classes is None:
+        return list(range(len(sheet.lines)))
+    names: dict[object, Value] = {}
+    for cell in dict.fromkeys(sheet.classes.cells):
+        name = " ".join(str(cell).split())
+        if name == NO_LABEL:
+            place = sheet.at(sheet.classes.cells.index(cell), sheet.classes)
+            raise InputError(f"the name {name!r} stands for a world that has no class; rename this class", place)
+        if not is_missing(cell):
+            whole = _WHOLE.fullmatch(name)
+            names[cell] = int(whole[1]) if whole else name
+    return list(map(names.get, sheet.classes.cells))
+
+
+def _counts(sheet: Sheet) -> list[int]:
+    if sheet.counts is None:
+        return [1] * len(sheet.lines)
+    counts, total = [], 0
+    for row, cell in enumerate(sheet.counts.cells):
+        count = whole_count(cell)
+        if count is None:
+            cause = f"the count {str(cell).strip()[:60]!r} is not a number of rows"
+            remedy = "write a whole number from 0 on, or rename the column if it means something else"
+            raise InputError(f"{cause}; {remedy}", sheet.at(row, sheet.counts))
+        total += count
+        if total > limits.ROW_TOTAL:
+            cause = f"the counts add up to over {limits.ROW_TOTAL:,} rows here"
+            raise InputError(f"{cause}; scale them down", sheet.at(row, sheet.counts))
+        counts.append(count)
+    return counts
+
+
+def _use(sheet: Sheet, concepts: Concepts, used: int, left_out: dict[str, int]) -> TableUse:
+    read = [column.position for column in (*concepts.columns, sheet.classes, sheet.counts) if column]
+    use = sheet.table.use(used, read, left_out)
+    use.check()
+    return use
+
+
+def _size(names: Sequence[Value], task: Task) -> str:
+    """Says how the table was understood, since a header and names are told from data only by their looks."""
+    slots = [slot.name for slot in task.slots]
+    return f"{len(names):,} classes ({_ends(names)}) by {len(slots):,} concepts ({_ends(slots)})"
+
+
+def _ends(names: Sequence[Value]) -> str:
+    return f"{names[0]} to {names[-1]}" if len(names) > 1 else str(names[0])
 
 
 class _MatchNote(GivenLayerNote):
@@ -75,7 +173,9 @@ def with_match(model: Problem | Task, match: Match) -> Task:
     return with_support(with_labelled(task), model.rows, place)
 
 
-def check_distinct(names: Sequence[Value], rows: Sequence[World], places: Sequence[Location]) -> None:
+def check_distinct(
+    names: Sequence[Value], rows: Sequence[World], places: Sequence[Location], remedy: str = _TELL_APART
+) -> None:
     """Refuses a class that is listed twice, and two classes with the same row."""
     seen: set[Value] = set()
     owners: dict[World, Value] = {}
@@ -87,79 +187,4 @@ def check_distinct(names: Sequence[Value], rows: Sequence[World], places: Sequen
         seen.add(name)
         if (other := owners.setdefault(row, name)) != name:
             cause = f"the classes {other!r} and {name!r} have the same row, so no concepts can tell them apart"
-            raise InputError(f"{cause}; merge them, or add a concept in which they differ", place)
-
-
-def _titles(sheet: Sheet) -> list[str]:
-    """Columns with no titles, or with numbers for titles, are the array `c`."""
-    titles = [" ".join((column.title or "").split()) for column in sheet.concepts]
-    if sheet.concepts[0].title is None or titles == list(map(str, range(len(titles)))):
-        return [f"c[{index}]" for index in range(len(titles))]
-    seen: set[str] = set()
-    for column, title in zip(sheet.concepts, titles, strict=True):
-        if not title or title in seen:
-            cause = f"two columns are called {title!r}" if title else "this column has no title"
-            raise InputError(f"{cause}; give each its own name", sheet.place(sheet.header_line, column.position))
-        seen.add(title)
-    return titles
-
-
-def _values(sheet: Sheet, column: Column, title: str) -> list[Value]:
-    """Whole numbers, or else names. The first spelling of a name stands for those that differ only in case."""
-    values: dict[object, Value] = {}
-    spellings: dict[Value, Value] = {word: word for pair in _PAIRS for word in pair}
-    numeric = 2 * sum(map(is_number, column.cells)) >= len(column.cells)
-    for cell in dict.fromkeys(column.cells):
-        plain = scalar(cell)
-        value = None if plain is None else meaning(plain)
-        if is_missing(cell):
-            cause = f"the concept {title!r} has no value here; fill it in"
-        elif remedy := ambiguity(cell):
-            cause = f"the value of the concept {title!r} is unclear; {remedy}"
-        elif is_number(cell) and not isinstance(value, int):
-            cause = (
-                f"the concept {title!r} has the continuous value {str(cell).strip()[:40]}; a class table needs "
-                "discrete ones, so use the binary table, or apply the threshold that your training uses"
-            )
-        elif value is None or (numeric and not isinstance(value, int)):
-            cause = f"the concept {title!r} has numbers, and also {str(cell).strip()[:40]!r}; correct it"
-        else:
-            values[cell] = spellings.setdefault(value, value if isinstance(value, int) else str(plain).strip())
-            continue
-        raise InputError(cause, sheet.place(sheet.lines[column.cells.index(cell)], column.position))
-    return list(map(values.__getitem__, column.cells))
-
-
-def _domains(columns: Sequence[Sequence[Value]]) -> list[Domain]:
-    """The values that each column shows. A two-valued concept has both values even where every class has one."""
-    shown = [set(column) for column in columns]
-    everywhere = set().union(*shown)
-    pairs = [everywhere] if len(everywhere) == 2 else list(map(set, _PAIRS))
-    whole = [next((pair for pair in pairs if values <= pair), values) for values in shown]
-    return [tuple(sorted(values, key=lambda value: (isinstance(value, str), value))) for values in whole]
-
-
-def _class_names(sheet: Sheet) -> tuple[Value, ...]:
-    if (column := sheet.names) is None:
-        return tuple(range(len(sheet.lines)))
-    names: list[Value] = []
-    for line, cell in zip(sheet.lines, column.cells, strict=True):
-        if cell is None or cell != cell or not (name := " ".join(str(cell).split())):
-            raise InputError("this class has no name; fill it in", sheet.place(line, column.position))
-        names.append(int(name) if name.isdecimal() and len(name) < 19 and name == str(int(name)) else name)
-    return tuple(names)
-
-
-def _notes(sheet: Sheet, slots: Sequence[Variable], names: Sequence[Value], match: Match) -> tuple[str, ...]:
-    """Says how the table was understood, since a header and names are told from data only by their looks."""
-    size = f"{len(names):,} classes ({_ends(names)}) by {len(slots):,} concepts ({_ends([s.name for s in slots])})"
-    notes = [f"The table has {size}.", match_note(match)]
-    if wide := [f"{slot.name} ({len(slot.domain):,})" for slot in slots if len(slot.domain) > 2]:
-        notes.append(f"Concepts with more than two values take them as categories, with no order: {first_few(wide)}.")
-    if fixed := [slot.name for slot in slots if len(slot.domain) == 1]:
-        notes.append(f"Concepts with one value cannot be wrong; remove any that is only a remark: {first_few(fixed)}.")
-    return tuple(notes)
-
-
-def _ends(names: Sequence[Value]) -> str:
-    return f"{names[0]} to {names[-1]}" if len(names) > 1 else str(names[0])
+            raise InputError(f"{cause}; {remedy}", place)
