@@ -153,7 +153,7 @@ def test_a_matrix_with_files_of_names():
     assert names(task) == ["bill::curved", "size::large"]
     task = read("label,a,b\n2,0,1\n1,1,0\n2,0,1\n", **options)
     assert examples(task) == {((0, 1), "grizzly+bear"): 2, ((1, 0), "antelope"): 1}
-    with pytest.raises(InputError, match="classes.txt: this file has 2 names, and the table has 3 classes"):
+    with pytest.raises(InputError, match=r"classes\.txt: this file has 2 names, and the table has 3 classes"):
         read("1 0\n0 1\n1 1\n", **options)
 
 
@@ -164,5 +164,5 @@ def test_a_threshold_of_zero_is_one_too():
 
 
 def test_a_file_in_no_format_is_told_so():
-    with pytest.raises(InputError, match="none of the formats.*DIMACS"):
+    with pytest.raises(InputError, match=r"none of the formats.*DIMACS"):
         read("y_0 or not y_1\ny_1 or y_2\n", "clauses.txt")

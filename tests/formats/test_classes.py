@@ -55,7 +55,7 @@ def understood(task):
         (NAMED.replace("class", "animal").replace("swims", "category"), NAMES, ["furry", "big paws", "category"]),
         (NAMED.replace("0", "-1"), NAMES, TITLES),
         ("x,y,n\n1,0,1\n0,0,1\n1,1,0\n", NUMBERS, ["x", "y", "n"]),
-        ("     1\tzebra\t1 0 1\n     2\tpolar bear\t0 0 1\n     3\twalé\t1 1 0\n", NAMES, UNTITLED),
+        ("     1\tzebra\t1 0 1\n     2\tox\t0 0 1\n     3\tbat\t1 1 0\n", ("zebra", "ox", "bat"), UNTITLED),
     ],
 )
 def test_the_ways_to_save_one_table(read, text, names, titles):

@@ -13,7 +13,7 @@ from rs_sat.formats.classes.concepts import BOOL, Concepts, concepts_of, unlike_
 from rs_sat.formats.classes.examples import Example, with_examples
 from rs_sat.formats.classes.sheet import Sheet
 from rs_sat.formats.support import with_support
-from rs_sat.formats.tables.cells import is_missing
+from rs_sat.formats.tables.cells import is_missing, meaning
 from rs_sat.formats.tables.counts import whole_count
 from rs_sat.formats.tables.table import no_collection
 from rs_sat.formats.unlabelled import with_labelled
@@ -27,7 +27,7 @@ from rs_sat.model.problem import GivenLayerNote, Problem, Source
 from rs_sat.model.rows import RowCounts, TableUse
 from rs_sat.model.task import Task, World
 
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:[.,][0-9]+(?:e[-+][0-9]+)?)?")  # `007` and `True` stay names
 _TELL_APART = "merge them, or add a concept in which they differ"
 
 
@@ -106,8 +106,8 @@ def _class_names(sheet: Sheet) -> list[Value | None]:
             place = sheet.at(sheet.classes.cells.index(cell), sheet.classes)
             raise InputError(f"the name {name!r} stands for a world that has no class; rename this class", place)
         if not is_missing(cell):
-            whole = _WHOLE.fullmatch(name)
-            names[cell] = int(whole[1]) if whole else name
+            is_whole = isinstance(meaning(name), int) and _PLAIN_NUMBER.fullmatch(name)
+            names[cell] = meaning(name) if is_whole else name
     return list(map(names.get, sheet.classes.cells))
 
 
