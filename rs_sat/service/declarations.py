@@ -24,6 +24,7 @@ _LABELS = {
     "label": "Label predicate",
     "variable": "Script variable",
     "program": "Program number",
+    "ignore": "Columns to ignore",
 }
 _SUFFIXES = {
     "yaml": ".yaml",

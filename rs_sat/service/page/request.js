@@ -43,6 +43,7 @@ export const sameJob = (sent, space) => equal(requestOf(sent), requestOf({ ...sp
 export function useOf({ name }, { options }) {
   const slot = fileSlots.find(({ key, option }) => options[key] === name && isOffered(option));
   if (slot?.key === "support") return "the training rows";
+  if (slot && reading.includes(slot.option)) return `the ${slot.option.label.toLowerCase()}`;
   if (slot) return `the ${slot.option.label.toLowerCase()} for “${commandNamed(slot.key.split(".")[0]).label}”`;
   if (detected?.support === name) return options.support ? undefined : "the training rows that the input names";
   return detected?.named_files?.includes(name) ? "a file that the input names" : undefined;
