@@ -161,7 +161,9 @@ def with_support(scope: Scope, model: Problem | Task) -> Scope:
     if model.tolerance is not None:
         scope = replace(scope, tolerance=row_totals(model).tolerance, memorised=memorised_share(model))
     elif model.table.bad_count:
-        scope = replace(scope, notes=(*scope.notes, f"the column `count` is ignored: {model.table.bad_count}"))
+        scope = replace(
+            scope, notes=(*scope.notes, f"the counts are ignored, but for any of 0: {model.table.bad_count}")
+        )
     with suppress(Declined):  # the analysis itself then says why
         scope = replace(scope, free_outputs=free_output_names(model))
     return replace(scope, support=support_in_words(model), has_rows=model.rows is not None)

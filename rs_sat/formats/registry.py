@@ -13,7 +13,7 @@ from rs_sat.formats import files, shipped
 from rs_sat.formats.catalogue import FORMATS, WRITERS, detect, is_table
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, OVERRIDES, Options
-from rs_sat.formats.support import check_rows, checkable_labels, with_support
+from rs_sat.formats.support import check_rows, rules_of, with_support
 from rs_sat.model.classes import observed_classes_of
 from rs_sat.model.features import check_architecture
 from rs_sat.model.problem import ArchitectureNote, GivenLayerNote, Problem, SupportNote
@@ -144,7 +144,7 @@ def _with_rows(task: Task, given: str | Snapshot) -> Task:
     if isinstance(given, tuple) or given != "all":
         from rs_sat.formats.tables.support import read_support
 
-        worlds, table = read_support(given, task.slots, checkable_labels(task))
+        worlds, table = read_support(given, task.slots, rules_of(task))
         data = files.display_name(given) if isinstance(given, str) else None
     task = replace(_without_notes(task, SupportNote), table=table)
     task = with_support(task, worlds, Location(task.source.name))

@@ -1,12 +1,15 @@
-"""Giving a Task its support. Whatever is given, the worlds that have no label stay outside."""
+"""Giving a Task its support. A world that has no label stays outside, unless a row gives it one all the same."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from typing import NamedTuple
 
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.model import ops
+from rs_sat.model.expr import Expr
 from rs_sat.model.problem import Formula, Label, SupportNote
 from rs_sat.model.task import Task, World, world_name
 
@@ -26,9 +29,11 @@ def with_support(task: Task, support: tuple[World, ...] | Formula | None, place:
     from rs_sat.model.columns import evaluate_columns, places_of
 
     kept: list[World] = []
+    contradicted = {world for world, _ in task.table.wrong}
     for start in range(0, len(support), _BATCH_ROWS):
         batch = support[start : start + _BATCH_ROWS]
-        kept += compress(batch, evaluate_columns([task.has_label], places_of(task.slots, batch), len(batch))[0])
+        labelled = evaluate_columns([task.has_label], places_of(task.slots, batch), len(batch))[0]
+        kept += [world for world, has in zip(batch, labelled, strict=True) if has or world in contradicted]
     if not kept:
         raise InputError("no world of this support has a label; correct the worlds or the knowledge", place)
     notes = task.source.notes
@@ -40,9 +45,17 @@ def with_support(task: Task, support: tuple[World, ...] | Formula | None, place:
     return replace(task.on_rows(tuple(kept)), source=task.source._replace(notes=notes))
 
 
-def checkable_labels(task: Task) -> list[Label]:
-    """The labels to hold a table's label column against. They say nothing of a row that will be left out."""
-    return [label._replace(when=label.when or task.labelled) for label in task.labels]
+class Rules(NamedTuple):
+    """What the rows of a table are held against. `has_label` is the condition that a world has a label."""
+
+    labels: Sequence[Label] = ()
+    has_label: Expr = ops.TRUE
+
+
+def rules_of(task: Task) -> Rules:
+    """The Task may still lack the part of `labelled` that its labels imply."""
+    implied = with_labelled(replace(task, labelled=None)).has_label
+    return Rules(task.labels, ops.and_(task.has_label, implied))
 
 
 def check_rows(task: Task) -> None:

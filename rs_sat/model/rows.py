@@ -22,7 +22,9 @@ _AMOUNT = re.compile(r"((?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE]-[
 
 
 NO_COUNT = "a count of 0"
+EMPTY_COUNT = "an empty count"
 NO_LABEL = "an empty label"
+SOME_LABELS = "only some of the labels"
 NO_CONCEPT = "a missing concept"
 UNLABELLED = "no label in the knowledge"
 

@@ -10,7 +10,7 @@ TASK = {"types": {"colour": ["red", "green"], "d": range(4)}, "slots": {"a": "co
 WORLDS = (("red", 1, 2), ("green", 3, 0))
 SPELLINGS = {
     "underscores": {"a": ["red", "green"], "b_0": [1, 3], "b_1": [2, 0]},
-    "capitals": {"A": ["Red", " GREEN"], "B0": [1.0, 3.0], "b[1]": ["2", "0"], "Label": [3, None]},
+    "capitals": {"A": ["Red", " GREEN"], "B0": [1.0, 3.0], "b[1]": ["2", "0"], "Label": [3, 3.0]},
     "lists": {"a": ["red", "green"], "b": [[1, 2], [3, 0]]},
     "arrays": {"a": ["red", "green"], "b": [np.array([1, 2]), np.array([3, 0])], "label": [np.array([3])] * 2},
     "tensors": {"a": ["red", "green"], "b0": ["tensor([1])", "tensor(3, device='cuda:0')"], "b1": [2, 0]},

@@ -63,8 +63,9 @@ def test_no_support_holds_them(loaded, saved):
     for flags in ({"support": "all"}, {"support": table}, {"support": WORLDS}, {"support": "all", "subsample": "100%"}):
         result = rs_sat.count_solutions(task, architecture="joint", **flags)
         assert result.valid == 3**3 * 2**2  # three worlds have the label 0, two have 1, and one has 2
-        assert any("left out: 3 of 9" in note for note in result.scope.notes) == (flags["support"] != "all")
-    with pytest.raises(InputError, match="no world of this support has a label"):
+        uses = [(use.used, use.left_out) for use in result.scope.tables]
+        assert uses == ([] if flags["support"] == "all" else [(6, (("no label in the knowledge", 3),))])
+    with pytest.raises(InputError, match="1 with no label in the knowledge"):
         rs_sat.count_solutions(task, support=[(1, 0)])
 
 

@@ -18,7 +18,7 @@ from rs_sat.formats.python.document import Arguments, is_pysmt
 from rs_sat.formats.python.functions import LabelFunction
 from rs_sat.formats.support import with_support
 from rs_sat.formats.tables.memory import Snapshot, snapshot
-from rs_sat.formats.tables.support import read_support
+from rs_sat.formats.tables.support import worlds_in
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import problem as yaml_problem, task as yaml_task
 from rs_sat.language.unparse import unparse
@@ -68,7 +68,7 @@ def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
 
     @cache
     def rows() -> Sequence[World] | None:
-        return None if given is None or given == "all" else read_support(given, read.slots, ())[0]
+        return None if given is None or given == "all" else worlds_in(given, read.slots)
 
     rules = _Rules(doc, read.slots, rows, decimals)
     built = replace(

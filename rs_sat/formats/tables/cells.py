@@ -67,6 +67,27 @@ class SlotValues(Values):
         return value
 
 
+class Signs:
+    """Watches a Boolean column. There -1 is false, unless the column also has 0: then it may mean "unknown"."""
+
+    def __init__(self, owner: str) -> None:
+        self._owner, self._has_zero = owner, False
+        self._minus_one: Location | None = None
+
+    def met_zero(self) -> None:
+        self._has_zero = True
+        self._check()
+
+    def met_minus_one(self, place: Location) -> None:
+        self._minus_one = self._minus_one or place
+        self._check()
+
+    def _check(self) -> None:
+        if self._has_zero and self._minus_one:
+            remedy = "write 0 if it means false, and leave the cell empty if it means unknown"
+            raise InputError(f"{self._owner} has -1 here and 0 in another row; {remedy}", self._minus_one)
+
+
 def scalar(cell: Any) -> Value | None:
     """The text or the integer in a cell, also if it is the only element of an array."""
     cell = native(cell)

@@ -7,18 +7,21 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import flattened, native, rounded
-from rs_sat.formats.tables.cells import NUMBER, Values, ambiguity, elements, is_missing, meaning, scalar
+from rs_sat.formats.tables.cells import NUMBER, Signs, Values, ambiguity, elements, is_missing, meaning, scalar
 from rs_sat.language.names import split_name
-from rs_sat.model.expr import Expr, Op, Value, Variable, postorder
+from rs_sat.model.expr import Expr, Op, Value, postorder
 from rs_sat.model.lengths import ABSENT
 from rs_sat.model.ops import TRUE
 from rs_sat.model.problem import Label
-from rs_sat.model.rows import Observed
+from rs_sat.model.rows import NO_LABEL, SOME_LABELS, Observed
 from rs_sat.model.task import World, world_name
+
+AS_KNOWN = object()
+"""Stands for the label of a listed row that gives none, and so has the knowledge's."""
 
 _ANSWER = re.compile(r"(?:\([^)]*\)|\[[^]]*\]|[^,;])+")  # Commas within brackets separate nothing.
 _FRACTION = re.compile(r"[0-9]+/[0-9]+")
@@ -39,66 +42,114 @@ def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, lis
     return {title: group for title, group in groups.items() if group and title not in taken}
 
 
+class CheckedRows(NamedTuple):
+    """The rows of a batch. `places` and `labelled` are about the rows whose indices are `kept`."""
+
+    worlds: Sequence[World]
+    kept: Sequence[int]
+    places: Sequence[Any]  # for each slot, an array of places in its domain
+    labelled: Sequence[int]  # whether the knowledge gives the row's world a label
+
+
+class Findings(NamedTuple):
+    """By the index of a row: its labels that contradict the knowledge, or the reason why it supervises nothing."""
+
+    wrong: dict[int, Observed]
+    left_out: dict[int, str]
+
+
 class LabelColumn:
     """One column that holds the labels of these indices. Several share a cell, as in `1 0` or `(1, 'red')`."""
 
-    def __init__(self, title: str, indices: Sequence[int], labels: Sequence[Label], slots: Sequence[Variable]) -> None:
-        self._title, self._indices, self._slots = title.strip(), indices, slots
+    def __init__(self, title: str, indices: Sequence[int], labels: Sequence[Label]) -> None:
+        self._title, self._indices = title.strip(), indices
         self._labels = [labels[index] for index in indices]
         self._roots = [y.value.expr for y in self._labels] + [y.when.expr if y.when else TRUE for y in self._labels]
+        self._names: set[Value] = set()  # the names that the labels are known to take, as they are spelt
+        for label in self._labels:
+            self._names.update(_names_in(label.value.expr))
+        first = self._roots[0]
+        is_boolean = len(indices) == 1 and not first.named and (first.lo, first.hi) == (0, 1)
+        self._signs = Signs(f"the column {self._title!r}") if is_boolean else None
         self.first_wrong: InputError | None = None
 
-    def wrong(
-        self, cells: Sequence[Any], worlds: Sequence[World], place: Callable[[int], tuple[int, Location]]
-    ) -> dict[int, Observed]:
-        """The rows that contradict the knowledge, by index. `place` gives a row's number and its cell's place."""
-        from rs_sat.model.columns import evaluate_columns, places_of
+    def read(self, cells: Sequence[Any], rows: CheckedRows, place: Callable[[int], tuple[int, Location]]) -> Findings:
+        """Checks the rows of `rows.kept`. `place` gives a row's number and its cell's place."""
+        from rs_sat.model.columns import evaluate_columns
 
-        results, size = evaluate_columns(self._roots, places_of(self._slots, worlds), len(worlds)), len(self._labels)
+        size, cells = len(self._labels), [cells[row] for row in rows.kept]
+        results = [result.tolist() for result in evaluate_columns(self._roots, rows.places, len(cells))]
+        self._names.update(value for values in results[:size] for value in set(values) if isinstance(value, str))
         keys = cells if {str, int}.issuperset(map(type, cells)) else map(repr, cells)
-        cases = list(zip(keys, *[result.tolist() for result in results], strict=True))
-        first_row = dict(zip(reversed(cases), reversed(range(len(cases))), strict=True))
-        contradictions: dict[tuple[Any, ...], Observed] = {}
+        cases = list(zip(keys, rows.labelled, *results, strict=True))
+        first_index = dict(zip(reversed(cases), reversed(range(len(cases))), strict=True))
+        outcomes: dict[tuple[Any, ...], Observed | str] = {}
         for case in dict.fromkeys(cases):
-            if size == 1 and case[0] in (case[1], str(case[1])):
+            index, labelled, values = first_index[case], case[1], case[2 : size + 2]
+            row, cell = rows.kept[index], cells[index]
+            if self._signs and labelled:
+                cell = _without_sign(cell, self._signs, place(row)[1])
+            if size == 1 and labelled and case[0] in (values[0], str(values[0])):
                 continue
-            row, values = first_row[case], case[1 : size + 1]
-            if (observed := self._differences(cells[row], values, case[size + 1 :])) != ():
-                error = self._contradiction(cells[row], worlds[row], values, *place(row))
-                if observed is None:
-                    remedy = ambiguity(cells[row]) or f"a cell of this column must hold {size} labels"
+            # Where the knowledge gives no label, any that the row has contradicts it.
+            outcome = self._outcome(cell, values, case[size + 2 :] if labelled else [1] * size)
+            if outcome is None or (outcome and not isinstance(outcome, str)):
+                error = self._contradiction(cell, rows.worlds[row], values if labelled else ["no label"], *place(row))
+                if outcome is None:
+                    remedy = ambiguity(cell) or f"a cell of this column must hold {size} labels"
                     raise InputError(f"{error.message}; {remedy}", error.location)
-                contradictions[case], self.first_wrong = observed, self.first_wrong or error
-        return (
-            {row: contradictions[case] for row, case in enumerate(cases) if case in contradictions}
-            if contradictions
-            else {}
-        )
+                self.first_wrong = self.first_wrong or error
+            if outcome:
+                outcomes[case] = outcome
+        found = Findings({}, {})
+        for row, case in zip(rows.kept, cases, strict=True):
+            outcome = outcomes.get(case)
+            if isinstance(outcome, str):
+                found.left_out[row] = outcome
+            elif outcome:
+                found.wrong[row] = outcome
+        return found
 
-    def _differences(self, cell: Any, values: Sequence[Value], supervised: Sequence[Value]) -> Observed | None:
-        """None if the cell cannot be read. A missing label contradicts nothing, nor does an unsupervised one."""
-        if is_missing(cell) or not any(supervised):
+    def _outcome(self, cell: Any, values: Sequence[Value], supervised: Sequence[Value]) -> Observed | str | None:
+        """The labels that differ or, if none does and some are empty, why the row is left out. None if unreadable."""
+        if cell is AS_KNOWN or not any(supervised):
             return ()
-        if len(parts := self._parts(cell)) == len(values) - values.count(ABSENT):  # a list as long as the example
+        parts = [cell] * len(values) if is_missing(cell) else self._parts(cell)
+        if len(parts) == len(values) - values.count(ABSENT):  # a list as long as the example
             given = iter(parts)
             parts = [None if value == ABSENT else next(given) for value in values]
         if len(parts) != len(values):
             return None
-        found = []
+        found, empty = [], 0
         for index, label, part, value, counts in zip(
             self._indices, self._labels, parts, values, supervised, strict=True
         ):
             part = _rounded(part, label.decimals)
-            if counts and not is_missing(part) and not _same(part, value):
-                if ambiguity(part):
-                    return None
+            if not counts or part is AS_KNOWN or self._same(part, value):
+                continue
+            if is_missing(part) and scalar(part) not in self._names:
+                empty += value != ABSENT
+            elif ambiguity(part):
+                return None
+            else:
                 found.append((index, _as_value_of(label, part)))
+        if empty and not found:
+            return NO_LABEL if is_missing(cell) else SOME_LABELS
         return tuple(found)
+
+    def _same(self, part: Any, value: Value) -> bool:
+        """Case is folded only where the cell spells no name exactly."""
+        plain = scalar(part)
+        if isinstance(plain, str) and plain.strip() in self._names and not plain.lstrip().startswith("{"):
+            return str(value) in (plain, plain.strip())
+        if plain is not None and (plain == str(value) or meaning(plain) == meaning(value)):
+            return True
+        return isinstance(value, str) and value.startswith("{") and _shows(str(part if plain is None else plain), value)
 
     def _parts(self, cell: Any) -> list[Any]:
         names = [label.name for label in self._labels]
         if isinstance(cell, Mapping) and cell.keys() <= set(names):
-            return [cell.get(name) for name in names]
+            return [cell.get(name, AS_KNOWN) for name in names]
         if isinstance(cell, Mapping) and (named := flattened(cell, "")).keys() == set(names):
             return [named[name] for name in names]
         if len(names) > 1 and all(map(_is_answer, self._labels)) and (listed := _listed_answers(cell, names)):
@@ -141,10 +192,16 @@ def _rounded(part: Any, decimals: int | None) -> Any:
     return rounded(Fraction(text.replace(",", ".")), decimals)
 
 
-def _same(part: Any, value: Value) -> bool:
-    if (plain := scalar(part)) is not None and (plain == str(value) or meaning(plain) == meaning(value)):
-        return True
-    return isinstance(value, str) and value.startswith("{") and _shows(str(part if plain is None else plain), value)
+def _without_sign(cell: Any, signs: Signs, place: Location) -> Any:
+    """A Boolean label, with 0 in the place of -1."""
+    plain = scalar(cell)
+    value = None if plain is None else meaning(plain)
+    if value == 0:
+        signs.met_zero()
+    if value == -1:
+        signs.met_minus_one(place)
+        return 0
+    return cell
 
 
 def _shows(cell: str, outcome: str) -> bool:
@@ -167,5 +224,9 @@ def _as_value_of(label: Label, part: Any) -> Value:
 
 @lru_cache(maxsize=16)
 def _names_of(label: Expr) -> Values:
-    leaves = [node for node in postorder([label]) if node.named and not node.args]
-    return Values(dict.fromkeys(v for leaf in leaves for v in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data])))
+    return Values(_names_in(label))
+
+
+def _names_in(label: Expr) -> list[Value]:
+    leaves = [node for node in postorder([label]) if node.named and not node.args and label.named]
+    return list(dict.fromkeys(v for leaf in leaves for v in (leaf.data[1] if leaf.op is Op.TABLE else [leaf.data])))

@@ -126,7 +126,7 @@ def _delimiter(lines: list[str]) -> str:
     rows = slice(min(2, len(lines) - 1), None)  # below a title and a header
     spaced = len(set(widths(SPACES)[rows])) == 1
     if commonest(PASTED) > commonest("\t"):
-        return SPACES if spaced else PASTED
+        return SPACES if spaced and len(set(widths(PASTED))) > 1 else PASTED
     uneven = len({len(split([line], "\t")) for line in lines[rows]}) > 1
     return SPACES if spaced and (uneven or 1 in widths("\t")[rows]) else "\t"
 

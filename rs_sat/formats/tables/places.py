@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rs_sat.errors import InputError, Location
-from rs_sat.formats.tables.cells import SlotValues, is_missing, meaning, scalar
+from rs_sat.errors import Location
+from rs_sat.formats.tables.cells import Signs, SlotValues, is_missing, meaning, scalar
 from rs_sat.model.expr import Value
 
 MISSING = -1  # the place of a cell that holds nothing
@@ -18,7 +18,7 @@ MISSING = -1  # the place of a cell that holds nothing
 class Places:
     """Reads the batches of one column, each spelling once. `owner` is a phrase such as "the slot 'a'".
 
-    A Boolean column may hold -1 and 1. One that has -1 beside 0 is refused, since -1 may then mean "unknown".
+    A Boolean column may hold -1 and 1.
     """
 
     def __init__(self, domain: Sequence[Value], owner: str) -> None:
@@ -26,11 +26,14 @@ class Places:
         self._place_of = {value: i for i, value in enumerate(domain)}
         self._is_boolean = set(domain) == {0, 1}
         self._known: dict[Any, int] = {}
-        self._has_zero = False
-        self._minus_one: Location | None = None
+        self._signs = Signs(owner)
 
-    def read(self, cells: Sequence[Any], at: Callable[[int], Location]) -> NDArray[np.intp]:
+    def read(self, cells: Sequence[Any] | NDArray[Any], at: Callable[[int], Location]) -> NDArray[np.intp]:
         """The place of each cell's value in the domain, or MISSING. `at` locates the cell of an index."""
+        if isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "biuf":
+            distinct, rows, inverse = np.unique(cells, return_index=True, return_inverse=True)
+            places = [self._place(cell, at, row) for cell, row in zip(distinct.tolist(), rows.tolist(), strict=True)]
+            return np.array(places, np.intp)[inverse]
         try:
             return np.fromiter(map(self._known.__getitem__, cells), np.intp, len(cells))
         except (KeyError, TypeError):
@@ -47,13 +50,12 @@ class Places:
         if value is None and is_missing(cell):
             place = MISSING
         elif value is None and self._is_boolean and meaning(scalar(cell) or 0) == -1:
-            place, self._minus_one = self._place_of[0], self._minus_one or at(row)
+            place = self._place_of[0]
+            self._signs.met_minus_one(at(row))
         else:
             place = self._place_of[self._values.read(cell, self._owner, at(row))]
-            self._has_zero |= value == 0
-        if self._has_zero and self._minus_one:
-            remedy = "write 0 if it means false, and leave the cell empty if it means unknown"
-            raise InputError(f"{self._owner} has -1 here and 0 in another row; {remedy}", self._minus_one)
+            if value == 0:
+                self._signs.met_zero()
         if is_plain:
             self._known[cell] = place
         return place

@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import compress, count
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from operator import ne
 from typing import Any
 
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.tables.cells import ambiguity, meaning, scalar
-from rs_sat.model.rows import Observed, RowCounts, World
+from rs_sat.formats.tables.cells import ambiguity, is_missing, number
+from rs_sat.formats.tables.counts import whole_count
+from rs_sat.model.rows import EMPTY_COUNT, NO_COUNT, Observed, RowCounts, World
+
+NO_ROWS: Mapping[int, str] = {}
 
 
 class RowCollector:
-    """A column called `count` may mean something else. So until a tolerance needs it, a bad cell only sets it aside."""
+    """A column of counts may hold shares or weights. So until a tolerance needs it, such a cell only sets it aside.
+
+    A count of 0 leaves its row out in any case. `used` and `left_out` count the rows as they stand in the table.
+    """
 
     def __init__(self) -> None:
         self.size = 0  # the rows so far, each taken once
+        self.left_out: Counter[str] = Counter()
         self.positions: dict[World, int] = {}
         self.first_wrong: InputError | None = None
         self._wrong_positions: dict[tuple[World, Observed], int] = {}
@@ -27,26 +34,40 @@ class RowCollector:
         self._total = 0
         self._bad_count: InputError | None = None
 
+    @property
+    def used(self) -> int:
+        return self.size - self.left_out.total()
+
     def add(
         self,
         worlds: Sequence[World],
-        wrong: dict[int, Observed],
+        wrong: Mapping[int, Observed],
         counts: Sequence[Any] = (),
         place: Callable[[int], tuple[int, Location]] = lambda row: (row, Location("support")),
+        left_out: Mapping[int, str] = NO_ROWS,
     ) -> None:
-        """`wrong` has the labels of some rows, by index. `counts` has a cell for each, which stands at its `place`."""
-        firsts = map(self.positions.setdefault, worlds, count(self.size))
-        self._repeats.update(compress(worlds, map(ne, firsts, count(self.size))))
-        for row, observed in sorted(wrong.items()):
-            if self._wrong_positions.setdefault((worlds[row], observed), self.size + row) != self.size + row:
-                self._repeats[worlds[row], observed] += 1
+        """`wrong` has the labels of some rows, by index, and `left_out` the reason why some supervise nothing.
+
+        `counts` has a cell for each row, which stands at its `place`.
+        """
+        left_out = {**left_out, **uncounted(counts)}
+        self.left_out.update(left_out.values())
+        kept = [row for row in range(len(worlds)) if row not in left_out]
+        used, positions = [worlds[row] for row in kept], [self.size + row for row in kept]
+        self._repeats.update(compress(used, map(ne, map(self.positions.setdefault, used, positions), positions)))
+        for row in sorted(wrong.keys() - left_out.keys()):
+            key = worlds[row], wrong[row]
+            if self._wrong_positions.setdefault(key, self.size + row) != self.size + row:
+                self._repeats[key] += 1
         self.size += len(worlds)
-        for row, cell in enumerate(() if self._bad_count else counts):
-            rows = int(cell) if type(cell) is str and cell.isdecimal() and len(cell) < 10 else _whole(cell)
+        if self._bad_count or not len(counts):
+            return
+        for row in kept:
+            rows = whole_count(counts[row])
             self._total += rows or 0
             if rows is None or self._total > limits.ROW_TOTAL:
-                self._bad_count = InputError(_why_no_count(cell), place(row)[1])
-                break
+                self._bad_count = InputError(_why_no_count(counts[row]), place(row)[1])
+                return
             self._from_counts[worlds[row]] += rows - 1
             if row in wrong:
                 self._from_counts[worlds[row], wrong[row]] += rows - 1
@@ -57,18 +78,25 @@ class RowCollector:
         if not self._bad_count:
             more.update(self._from_counts)
         wrong = {key: 1 + more.pop(key, 0) for key in self._wrong_positions}
-        counts = {world: 1 + number for world, number in more.items() if number}
+        counts = {world: 1 + rows for world, rows in more.items() if rows}
         table = RowCounts(counts, wrong, self.positions, self._wrong_positions, self.first_wrong, self._bad_count)
         return tuple(self.positions), table
 
 
-def _whole(cell: Any) -> int | None:
-    number = None if (plain := scalar(cell)) is None else meaning(plain)
-    return number if isinstance(number, int) and number >= 0 else None
+def uncounted(counts: Sequence[Any]) -> dict[int, str]:
+    """The rows whose count says that they never occur, by index, each with the reason."""
+    texts = list(map(str, counts))
+    reasons = {}
+    for text, cell in dict(zip(texts, counts, strict=True)).items():
+        if is_missing(cell):
+            reasons[text] = EMPTY_COUNT
+        elif whole_count(cell) == 0 or number(str(cell).removesuffix("%")) == 0:
+            reasons[text] = NO_COUNT
+    return {row: reasons[text] for row, text in enumerate(texts) if text in reasons} if reasons else {}
 
 
 def _why_no_count(cell: Any) -> str:
-    if _whole(cell) is not None:
+    if whole_count(cell) is not None:
         return f"the counts add up to over {limits.ROW_TOTAL:,} rows here; scale them down"
     remedy = ambiguity(cell) or "write a whole number from 0 on, or rename the column if it means something else"
     return f"the count {str(cell).strip()[:60]!r} is not a number of rows; {remedy}"

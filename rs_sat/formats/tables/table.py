@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import flattened, native
-from rs_sat.formats.tables.cells import elements
+from rs_sat.formats.tables.cells import elements, is_missing
 from rs_sat.formats.tables.titles import matches
 from rs_sat.language.names import split_name
 from rs_sat.model.lengths import misfit
@@ -101,6 +101,11 @@ class Table(ABC):
                 cause = f"the column {self.header[found[0]]!r} lies past the longest {stem}, which ends at {slots[-1]}"
                 raise InputError(f"{cause}; declare a greater length, or remove it", self.at(self.line, found[0]))
 
+    @property
+    def array_columns(self) -> Collection[int]:
+        """The columns that `require` found to hold whole arrays."""
+        return self._arrays.keys()
+
     def columns_in_place(self) -> list[int]:
         """The indices of a batch's columns, with the elements of each array in the place of the column that held it."""
         added = iter(range(len(self.header), len(self.header) + sum(map(len, self._arrays.values()))))
@@ -142,6 +147,8 @@ class Table(ABC):
         stem, parts = split_name(names[0])[0], elements(cell)
         if names[-1] in self.optional:
             return self._padded(cell, names, line, column)
+        if is_missing(cell):
+            return [None] * len(names)
         found = dict(zip(names, parts, strict=True)) if len(parts) == len(names) else {}
         if found and not isinstance(cell, str):
             found = flattened(cell, stem)

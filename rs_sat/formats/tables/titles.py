@@ -13,7 +13,12 @@ COUNT_TITLES = (
     ("n",),
 )
 """The usual titles of a column of counts. Those of an earlier group come first."""
-LABEL_TITLES = (("label",), ("labels", "target", "targets", "class_label", "y", "y_true", "class", "ground_truth"))
+LABEL_TITLES = (
+    ("label",),
+    ("labels", "target", "targets", "class_label", "y_true", "ground_truth"),
+    ("y",),
+    ("class",),
+)
 """The usual titles of a column of labels, likewise."""
 NAMING = re.compile(r"(?:class(?:es)?|labels?|targets?|species|category|name)(?:[ _.-]?(?:names?|id|index))?")
 """The titles of a column that names the class of each row."""

@@ -12,7 +12,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files
 from rs_sat.formats.checks import check_annotated
 from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, Options
-from rs_sat.formats.support import checkable_labels, with_support
+from rs_sat.formats.support import Rules, rules_of, with_support
 from rs_sat.formats.unlabelled import with_labelled
 from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.assumptions import left_open
@@ -97,7 +97,7 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     elif options.support is None:
         node = fields.get("support")
         data = node.text if isinstance(node, Scalar) and node.text != "all" else None
-        support, table = _support(doc, node, worlds, names, checkable_labels(task))
+        support, table = _support(doc, node, worlds, names, rules_of(task))
         task = replace(task, support=support, table=table, source=Source(data=data))
     if classes:
         from rs_sat.formats.classes.task import match_note
@@ -253,7 +253,7 @@ def _labels(doc: Document, node: Node, default_name: str, names: Names) -> tuple
 
 
 def _support(
-    doc: Document, node: Node | None, worlds: Worlds, names: Names, labels: list[Label]
+    doc: Document, node: Node | None, worlds: Worlds, names: Names, rules: Rules
 ) -> tuple[tuple[World, ...] | Formula | None, RowCounts]:
     if node is None or (isinstance(node, Scalar) and node.text == "all"):
         return None, RowCounts()
@@ -264,14 +264,14 @@ def _support(
     if isinstance(node, List | Row):
         if len(node.items) > limits.SUPPORT_ROWS:
             raise doc.error(f"the support has over {limits.SUPPORT_ROWS:,} worlds; describe it with `where`", node)
-        return listed_rows(doc, node.items, worlds, labels)
+        return listed_rows(doc, node.items, worlds, rules)
     forms = "`all`, a list of worlds, a CSV file or {where: CONDITION}"
     path = doc.file.beside(doc.name(node, forms))
     if not files.exists(path):
         raise doc.error(f"there is no file {path!r}; the support is {forms}, with a path from this file's folder", node)
     from rs_sat.formats.tables.support import read_support
 
-    return read_support(path, worlds.slots, labels)
+    return read_support(path, worlds.slots, rules)
 
 
 def _candidates(doc: Document, node: Node | None, names: Names) -> Iterator[Candidate]:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from operator import getitem
 from typing import Any
 
 from rs_sat.errors import Location, suggestion
+from rs_sat.formats.support import Rules
 from rs_sat.formats.yaml import common
 from rs_sat.formats.yaml.document import Document, is_null
 from rs_sat.formats.yaml.nodes import Map, Node, Row, Scalar
 from rs_sat.language.names import array_shapes
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.lengths import ABSENT, Lengths, VaryingArray, is_optional, misfit
-from rs_sat.model.problem import Label
-from rs_sat.model.rows import RowCounts
+from rs_sat.model.rows import RowCounts, TableUse
 from rs_sat.model.task import Annotation, World
 
 
@@ -137,15 +138,17 @@ class Worlds:
 
 
 def listed_rows(
-    doc: Document, nodes: Sequence[Node], reader: Worlds, labels: Sequence[Label]
+    doc: Document, nodes: Sequence[Node], reader: Worlds, rules: Rules
 ) -> tuple[tuple[World, ...], RowCounts]:
     """The distinct worlds of a list, in order, and what else its rows say."""
     if not any(isinstance(node, Map) for node in nodes):  # the usual list spares loading the reader of tables
         counts = Counter(worlds := list(map(reader.world, nodes)))
         first = dict(zip(reversed(worlds), reversed(range(len(worlds))), strict=True))
         return tuple(counts), RowCounts({world: rows for world, rows in counts.items() if rows > 1}, positions=first)
-    from rs_sat.formats.tables.labels import LabelColumn
-    from rs_sat.formats.tables.rows import RowCollector
+    from rs_sat.formats.tables.labels import AS_KNOWN, LabelColumn
+    from rs_sat.formats.tables.rows import RowCollector, uncounted
+    from rs_sat.formats.tables.support import supervision
+    from rs_sat.model.columns import places_of
 
     def place(row: int) -> tuple[int, Location]:
         location = doc.location(nodes[row])
@@ -160,11 +163,15 @@ def listed_rows(
 
     found = list(map(reader.row, nodes))
     worlds, rows = [world for world, _ in found], RowCollector()
-    column = LabelColumn("label", range(len(labels)), labels, reader.slots)
-    wrong = column.wrong([cell(more.get("label")) for _, more in found], worlds, place)
+    labels = [cell(more["label"]) if "label" in more else AS_KNOWN for _, more in found]
+    counts = [cell(more["count"]) if "count" in more else 1 for _, more in found]
+    column = LabelColumn("label", range(len(rules.labels)), rules.labels)
+    findings = supervision(worlds, places_of(reader.slots, worlds), uncounted(counts), rules, [(column, labels, place)])
     rows.first_wrong = column.first_wrong
-    rows.add(worlds, wrong, [cell(more["count"]) if "count" in more else 1 for _, more in found], place)
+    rows.add(worlds, findings.wrong, counts, place, findings.left_out)
     support, table = rows.finish()
     if table.bad_count:  # here, unlike in a table, `count` can mean nothing else
         raise table.bad_count
-    return support, table
+    use = TableUse(doc.file.name, rows.used, tuple(rows.left_out.items()))
+    use.check(place(0)[1])
+    return support, replace(table, use=use if use.left_out else None)

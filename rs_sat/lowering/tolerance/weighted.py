@@ -55,8 +55,10 @@ class WeightedRows:
         self.targets = [column[self.world_of] for column in columns[: len(self.labels)]]
         self.supervised = [column[self.world_of].astype(bool) for column in columns[len(self.labels) :]]
         for entry, (_, observed, _) in enumerate(wrong, len(seen)):
+            if task.labelled:  # the row has a label, even where the knowledge gives its world none
+                observed = (*observed, (len(self.labels) - 1, 1))
             for label, value in observed:
-                self.targets[label][entry] = value
+                self.targets[label][entry], self.supervised[label][entry] = value, True
         self.intended_errors = sum(rows for _, _, rows in wrong)
         self.most_errors = self.intended_errors + self.totals.tolerance
 
