@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from learnt_oracle import ARCHITECTURES, renames
 
+import rs_sat
 from rs_sat.analyses.diagnose import learnt as diagnosing
 from rs_sat.analyses.measures import learnt as measuring
 from rs_sat.engines.valid import ValidMappings
@@ -133,3 +134,29 @@ def test_a_diagnosis_weighs_what_was_lost_against_the_tolerance(load, seeds, mon
             assert result.nearest in case.valid
             statuses.add(result.status)
     assert statuses >= {"renaming", "shortcut", "invalid"}
+
+
+def examples(folder, copies):
+    """The class is the parity of the concepts, so that the rows need every one of them."""
+    rows = [",".join(map(str, ["ab"[sum(world) % 2], *world])) for world in product([0, 1], repeat=3)]
+    (path := folder / "examples.csv").write_text("\n".join(["class,p,q,r", *rows * copies]))
+    return rs_sat.load(path)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_unique_rows_are_said_to_be_memorised(tmp_path, copies):
+    task, unique = examples(tmp_path, copies), copies == 1
+    for command in (in_process.verify, in_process.count, in_process.repair, in_process.analyse):
+        result = command(task, Job())
+        assert result.summary()[0].count("only memorises") == unique
+    assert (result.to_json()["memorises"], result.needed_slots) == (unique, () if unique else ("p", "q", "r"))
+
+
+def test_the_studies_take_a_table_of_examples(tmp_path):
+    task = examples(tmp_path, 1)
+    report = rs_sat.report(task, tolerance="50%")
+    assert report.status == "shortcuts" and "only memorises" in report.headline and not report.partial
+    comparison = rs_sat.compare(task, tolerance="50%", architecture="per-slot")
+    found = {cell.mitigation: cell.count.shortcuts for cell in comparison.cells}
+    assert (found["none"], found["reconstruction"]) == (4**3 - 2**3, 0)
+    assert any("only memorises" in note for note in comparison.notes)
