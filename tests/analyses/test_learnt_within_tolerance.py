@@ -160,3 +160,23 @@ def test_the_studies_take_a_table_of_examples(tmp_path):
     found = {cell.mitigation: cell.count.shortcuts for cell in comparison.cells}
     assert (found["none"], found["reconstruction"]) == (4**3 - 2**3, 0)
     assert any("only memorises" in note for note in comparison.notes)
+
+
+RARE = {"slots": {"a": "bool", "b": "bool"}, "label": "a * b", "architecture": "per-slot", "label_layer": "learnt"}
+RARE["support"] = [{"world": world, "count": 1 if world == [1, 0] else 100} for world in ([0, 1], [1, 0], [1, 1])]
+RARE["support"].append({"world": [0, 0], "count": 100})
+
+
+@pytest.mark.parametrize("by", ["pins", "annotations"])
+def test_a_plain_repair_leaves_no_near_shortcut(load, by):
+    task = load(RARE)
+    assert in_process.verify(task, Job()).status == "near-shortcut"
+    result = in_process.repair(task, Job(), by=by)
+    assert (result.cost, result.optimal) == (2, True)  # only one row needs b, so both its values have to be labelled
+    assert in_process.verify(result.repaired, Job()).status == "shortcut-free"
+
+
+def test_a_report_does_not_clear_a_near_shortcut(load):
+    report = rs_sat.report(load(RARE))
+    assert report.status == "near-shortcut" and "No concept can be lost" not in report.html
+    assert "at worst" in report.html.lower()

@@ -29,7 +29,7 @@ def can_have_near_shortcuts(model: Problem | Task) -> TypeGuard[Task]:
     """Whether `verify` can give this input the status `near-shortcut`."""
     if not isinstance(model, Task) or model.rows is None or model.tolerance is not None:
         return False
-    return model.label_layer != "learnt" and not model.source.chance
+    return not model.source.chance
 
 
 def _allowance(rows: int) -> int:
@@ -162,7 +162,7 @@ class GuardedExamples(Guarded[World], Examples):
         while (check := self.check(chosen)).search is not None:
             near, copies = check.search.smallest_near_shortcut(), self.copies(chosen)
             scored = check.search.lowering
-            lost = dict(scored.rows.given_up(scored.predicted(near)))
+            lost = dict(scored.given_up(near))
             mislabelled = [world for world in chosen if world in lost]
             errors = sum(lost.values()) - sum(copies[world] for world in mislabelled)
             if not mislabelled:

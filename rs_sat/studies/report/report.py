@@ -26,7 +26,7 @@ from rs_sat.studies.report.result import Report
 from rs_sat.studies.stages import Stages, time_share
 
 # These take every change of a concept for a mistake, which a renaming under a learnt label layer is not.
-_NEED_GIVEN_LABELS = ("examples", "grid", "risk", "labels")
+_NEED_GIVEN_LABELS = ("examples", "grid", "labels")
 
 
 def report(

@@ -78,10 +78,15 @@ def harm(found: Findings) -> Part | None:
         if best.status == "shortcuts":
             fit = "get the labels right" if best.scope.tolerance is None else "stay within the tolerance"
             lead = f"A model can merge values of a concept, or lose it altogether, and still {fit}."
+        elif best.fragile and (near := best.near_shortcut):
+            lead = f"A mapping that {best.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
         elif best.memorises:
             lead = "That is not known: a label table only memorises these rows, so they cannot show what is needed."
         if analysis:
-            lead, rows = slot_headline(analysis) or lead, list(slot_rows(analysis))
+            lead, rows = slot_headline(analysis) or lead, [*slot_rows(analysis), *rows]
+        if risk and risk.frontier:
+            at_worst = _risk(risk, best, [])
+            return Part(lead, [*rows, ("at worst", at_worst.lead), *at_worst.rows], at_worst.note, at_worst.more)
         return Part(lead, rows)
     if risk and risk.frontier and (risk.optimal or risk.frontier[-1].concept_errors):
         return _risk(risk, best, rows)
