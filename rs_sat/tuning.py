@@ -305,6 +305,7 @@ UNROUNDED_EPSILON = 0.95  # The share of epsilon for the draws. The rest is for 
 RACED_MERGES = 60  # With more harmless merges than this, an estimate is not followed by a race for the exact count.
 BEST_TABLE_UNITS = 150  # What it costs to find the label errors of the best table, however few the rows.
 BEST_TABLE_ENTRY_UNITS = 0.08  # What each distinct row adds to that.
+DRAWING_PARTS = 4  # Under a tolerance, the draws for an estimate get one part in so many of the work for a count.
 TOLERATED_MERGE_UNITS = 20e6  # The work for listing the ways to merge that are within a tolerance.
 LEARNT_NEAR_SHORTCUT_UNITS = 1.5e6  # The work for near-shortcuts and the margin under a learnt label layer.
 LEARNT_RISK_UNITS = 55e6  # With no time limit, `risk` under a learnt label layer settles for its bound after this work.

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError
+from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.risk.quick import QuickFrontier
+    from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 
 V = TypeVar("V", bound=RowVerdict)
 
@@ -38,7 +40,8 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     job.progress("looking for near-shortcuts")
     with suppress(MemoryError):
         try:
-            quick = find_near_shortcut(task, job)
+            arranged = cast("TolerantLearntLowering", valid.lowering) if is_learnt(task) and is_tolerant(task) else None
+            quick = find_near_shortcut(task, job, arranged)
         except InputError as error:
             cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
             return replace(result, why_no_margin=f"not sought, because {cause}")

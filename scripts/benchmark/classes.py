@@ -29,7 +29,7 @@ def _table(classes: int, concepts: int) -> str:
     return "".join(" ".join(map(str, row)) + "\n" for row in sorted(rows))
 
 
-def _verdict(result: dict[str, Any]) -> Answer:
+def read_verdict(result: dict[str, Any]) -> Answer:
     """The answer is the number of outputs that the witness changes."""
     return Answer(len(result["changes"] or ()), "exact")
 
@@ -44,7 +44,7 @@ def _fewest(result: dict[str, Any]) -> Answer:
     return Answer(len(result["fewest_slots"]), "upper-bound", f"at least {result['fewest_slots_lower_bound']}")
 
 
-def _count(result: dict[str, Any]) -> Answer:
+def read_count(result: dict[str, Any]) -> Answer:
     return Answer(int(result["valid"]), result["kind"])
 
 
@@ -63,7 +63,7 @@ def _case(
 def cases() -> Iterator[Case]:
     for size in SIZES:
         for layer in ("exact", "nearest", "learnt"):
-            yield _case(layer, "verify", "verify", _verdict, *size)
+            yield _case(layer, "verify", "verify", read_verdict, *size)
             yield _case(layer, "repair", "repair", _repair, *size)
-        yield _case("learnt", "count", "count", _count, *size)
+        yield _case("learnt", "count", "count", read_count, *size)
         yield _case("learnt", "fewest slots", "analyse", _fewest, *size)

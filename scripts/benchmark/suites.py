@@ -13,7 +13,7 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import classes, families, hard, programs, risk, rules
+from . import classes, examples, families, hard, programs, risk, rules
 from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
@@ -169,6 +169,7 @@ SUITES = {
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
     "programs": Suite("Programs with many worlds", programs.cases, seconds=60),
     "classes": Suite("Class tables", classes.cases, seconds=70),
+    "examples": Suite("Tables of single examples", examples.cases, seconds=60),
     "risk": Suite("Risk on noisy tables", risk.cases, seconds=60),
     "parity-8": Suite("8-bit parity, permuted", parity_8, seconds=300, by_default=False),
     "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from unittest.mock import patch
 
 import clingo
 import draw
+import learnt_oracle
 import oracle
-from in_process import count_by, enumerate_shortcuts, lowered, verify
+from in_process import count, count_by, enumerate_shortcuts, lowered, risk, verify
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
@@ -146,6 +148,21 @@ def _risk(engine: Callable[[Any, Job], Frontier], case: Case) -> None:
     expect("what the mappings score", found, [score(lowering.named(point.mapping)) for point in frontier.points])
 
 
+def _learnt_layer(case: Case) -> None:
+    """The same rows and tolerance, with the step from concepts to labels trained too."""
+    task = case.model
+    if not isinstance(task, Task) or not task.rows or "tolerance" not in case.spec or case.status == "intended-invalid":
+        raise NotApplicable("it takes a Task with rows and a tolerance, whose intended mapping is valid")
+    if is_joint(task) or task.lengths:
+        raise NotApplicable("a learnt label layer takes neither `joint` nor varying lengths")
+    task, most = replace(task, label_layer="learnt"), oracle.tolerance(case.spec)
+    noise, scores = learnt_oracle.scores(case.spec)
+    expect("the count", count(task, Job()).valid, sum(extra <= most for _, extra, _ in scores))
+    found, pairs = risk(task, Job()), {(extra, wrong) for _, extra, wrong in scores}
+    expect("the noise and the margin", (found.noise, found.margin), (noise, oracle.margin(pairs)))
+    expect("the frontier", [(p.extra_errors, p.concept_errors) for p in found.frontier], oracle.frontier(pairs, most))
+
+
 def _listing(case: Case) -> None:
     listing = enumerate_shortcuts(case.model, job := Job(), cap=0)
     expect("the status", listing.status, case.status)
@@ -223,4 +240,9 @@ CHECKS: dict[str, Callable[[Case], None]] = {
     "clingo": _clingo,
 }
 ON_DEMAND = {f"{name} on demand": partial(_on_demand, check) for name, check in CHECKS.items()}
-CHECKS |= {"closed form": _closed_form, "risk by knapsack": partial(_risk, by_knapsack), **ON_DEMAND}
+CHECKS |= {
+    "closed form": _closed_form,
+    "risk by knapsack": partial(_risk, by_knapsack),
+    "learnt layer": _learnt_layer,
+    **ON_DEMAND,
+}

@@ -25,11 +25,6 @@ def rows(mappings):
     return sorted(sorted(mapping.items()) for mapping in mappings)
 
 
-def frontier_of(scores, tolerance):
-    pairs = {(extra, wrong) for _, extra, wrong in scores if extra <= tolerance}
-    return sorted(p for p in pairs if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in pairs))
-
-
 def test_counts_verdicts_listings_samples_and_risk(load, seeds, monkeypatch):
     monkeypatch.setattr("rs_sat.tuning.FIRST_COLLISION_ROWS", 3)
     for seed in seeds(48):
@@ -54,7 +49,8 @@ def test_counts_verdicts_listings_samples_and_risk(load, seeds, monkeypatch):
 
         risk = in_process.risk(task, Job())
         points = [(point.extra_errors, point.concept_errors) for point in risk.frontier]
-        assert (risk.optimal, risk.margin, points) == (True, margin, frontier_of(scores, spec["tolerance"])), seed
+        wanted = oracle.frontier({(extra, wrong) for _, extra, wrong in scores}, spec["tolerance"])
+        assert (risk.optimal, risk.margin, points) == (True, margin, wanted), seed
         assert all((point.mapping, point.extra_errors, point.concept_errors) in scores for point in risk.frontier)
 
 
@@ -94,6 +90,20 @@ def test_worlds_too_wide_for_one_number_are_still_told_apart(load):
     spec = {"slots": {"x": "bool[70]"}, "label": "x[0] + 2 * x[69]", "architecture": "per-slot", "tolerance": 0}
     spec["support"] = [[first, *[0] * 68, last] for first in (0, 1) for last in (0, 1)]
     assert in_process.count(load(spec | {"label_layer": "learnt"}), Job()).valid == 2**2 * 4**68
+
+
+def test_an_estimate_or_a_bound_stands_in_for_a_count_that_takes_too_long(load, monkeypatch):
+    spec = {"slots": {"x": "bool[5]"}, "label": {"y": "x[0] + 2 * x[1]"}, "architecture": "per-slot", "tolerance": 1}
+    worlds = [[0, 0, 0, 0, 1], [1, 0, 0, 0, 1], [0, 1, 1, 0, 0], [0, 0, 1, 1, 1]]
+    spec |= {"label_layer": "learnt", "support": [{"world": world, "count": 2} for world in worlds]}
+    valid = sum(map(learnt_oracle.validator(spec), oracle.all_mappings(spec)))  # no world can be given up
+    assert in_process.count(load(spec), Job()).valid == valid
+    monkeypatch.setattr("rs_sat.tuning.PARTITION_UNITS", 100)
+    bound = in_process.count(load(spec), Job())
+    assert bound.kind == "lower-bound" and 32 < bound.valid <= valid
+    monkeypatch.setattr("rs_sat.tuning.DRAWING_PARTS", 1e-6)
+    estimate = in_process.count(load(spec), Job(), epsilon=0.1, delta=0.01)
+    assert estimate.kind == "approximate" and valid / 1.1 <= estimate.valid <= valid * 1.1
 
 
 @pytest.mark.parametrize("units", [0, 700, 1500])

@@ -94,33 +94,22 @@ def noisy_task(seed):
     return spec | {"label_layer": "learnt", "mappings": mappings, "tolerance": rng.choice([0, 0, 1, 2, 3, 60])}
 
 
-def _rows(spec):
-    """The world, the supervised labels and the count of each row."""
-    for row in spec["support"]:
-        known = oracle.label(spec, world := tuple(row["world"]), supervised=True)
-        written = [row.get("label", {}).get(name, y) for name, y in zip(spec["label"], known, strict=True)]
-        yield world, tuple(written), row.get("count", 1)
-
-
 @cache
 def _errors_of_best_table(examples):
-    """Every table is tried whole. Its entries are tuples of labels."""
+    """Every table is tried, with tuples of labels as its entries. A large one is tried in parts that share no entry."""
     seen = list(dict.fromkeys(world for world, _, _ in examples))
-    answers = list(
-        product(*[set(column) - {None} or {None} for column in zip(*[y for _, y, _ in examples], strict=True)])
-    )
-    errors = []
-    for entries in product(answers, repeat=len(seen)):
-        table = dict(zip(seen, entries, strict=True))
-        errors.append(
-            sum(n for p, ys, n in examples if any(y not in (None, z) for y, z in zip(ys, table[p], strict=True)))
-        )
-    return min(errors)
+    columns = zip(*[labels for _, labels, _ in examples], strict=True)
+    answers = list(product(*[set(column) - {None} or {None} for column in columns]))
+    if len(seen) > 1 and len(answers) ** len(seen) > 1000:
+        return sum(_errors_of_best_table(tuple([each for each in examples if each[0] == world])) for world in seen)
+    tables = (dict(zip(seen, entries, strict=True)) for entries in product(answers, repeat=len(seen)))
+    return min(sum(n for world, labels, n in examples if not oracle.keeps(labels, table[world])) for table in tables)
 
 
 def scores(spec):
     """The noise, and each allowed mapping with its extra errors and its concept errors after the best renaming."""
-    rows, predict, every = list(_rows(spec)), oracle.predictor(spec), list(oracle.all_mappings(spec))
+    rows = [(world, labels, count) for (world, labels), count in oracle.table(spec).items()]
+    predict, every = oracle.predictor(spec), list(oracle.all_mappings(spec))
     renamings = [mapping for mapping in every if renames(spec, mapping)]
     renamed = cache(lambda world: [predict(renaming, world) for renaming in renamings])
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from math import prod
+from math import factorial, prod
 from random import Random
 
 from rs_sat import limits, tuning
@@ -22,6 +22,7 @@ from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge
 from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.lowering import Lowering
+from rs_sat.model.expr import Value
 from rs_sat.runtime.job import Job
 
 
@@ -72,7 +73,7 @@ def count_learnt(
         if best.kind == "approximate" and _defeats_exact_counts(lowering):
             return best
         with suppress(GaveUp):
-            return note(_by_partitions(lowering, tuning.PARTITION_UNITS, job, note))
+            return note(_by_partitions(lowering, _units_for_exact_count(lowering), job, note))
         if isinstance(lowering, TolerantLearntLowering) and Partitions.handles(lowering):
             return best  # the general engines would need the same walk to end
     try:
@@ -89,9 +90,15 @@ def count_learnt(
     return offer(portfolio.count(Lowering(lowering.problem), settings, job, offer))
 
 
+def _units_for_exact_count(lowering: LearntLowering) -> float:
+    """Under a tolerance, a count that is unlikely to end only improves the lower bound, and gets less."""
+    hopeless = isinstance(lowering, TolerantLearntLowering) and _defeats_exact_counts(lowering)
+    return tuning.PARTITION_UNITS / (tuning.DRAWING_PARTS if hopeless else 1)
+
+
 def _defeats_exact_counts(lowering: LearntLowering) -> bool:
     if isinstance(lowering, TolerantLearntLowering):
-        return False  # the exact count has a budget of its own
+        return (1 << len(lowering.merges.harmless)) > tuning.PARTITION_UNITS / tuning.BEST_TABLE_UNITS
     merges, rows = lowering.merges, lowering.collisions
     if len(merges.harmless) <= tuning.RACED_MERGES and isinstance(rows, AmongRows):
         with suppress(GaveUp):
@@ -145,12 +152,28 @@ def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> 
         raise GaveUp
     job.progress("drawing random mappings")
     options, random, tries, hits = options_of(lowering), Random(job.seed), 0, 0
-    mappings = draws(options, random)
+    names = _fix_tables_that_lose_nothing(lowering, options)
+    mappings, budget = draws(options, random), Budget(tuning.PARTITION_UNITS / tuning.DRAWING_PARTS)
     while hits < needed:
         if (tries := tries + 1) > (hits + 1) * tuning.CHECKED_DRAWS_PER_HIT:
             raise GaveUp
+        if isinstance(lowering, TolerantLearntLowering):
+            budget.spend(lowering.rows.units)
         hits += lowering.is_valid(next(mappings))
-    valid = prod(map(len, options)) * needed / max(Fraction(random.gammavariate(tries, 1)), Fraction(needed))
+    valid = names * prod(map(len, options)) * needed / max(Fraction(random.gammavariate(tries, 1)), Fraction(needed))
     if valid < (1 + 1 / settings.epsilon) / (1 - tuning.UNROUNDED_EPSILON):
         raise GaveUp
     return round(valid)
+
+
+def _fix_tables_that_lose_nothing(lowering: LearntLowering, options: list[list[Value]]) -> int:
+    """Spares the draws the tables that have no harmless merge, and returns the number of ways to rename those."""
+    layout, names = lowering.layout, 1
+    if layout.rewires or not Partitions.handles(lowering):
+        return names
+    for table in layout.tables.keys() - {merge.table for merge in lowering.merges.harmless}:
+        outputs = layout.entries[layout.tables[table][0]].values()
+        names *= factorial(sum(len(options[output]) > 1 for output in outputs))
+        for output in outputs:
+            options[output] = [lowering.intended[output]]
+    return names

@@ -35,11 +35,18 @@ from rs_sat.runtime.job import Job
 class QuickFrontier:
     """`frontier` is what has been found so far. Its tolerance is the fragile share, whatever that of the Task."""
 
-    def __init__(self, task: Task, job: Job) -> None:
-        """Raises GaveUp if the rows are too many to arrange, and InputError if they cannot be scored at all."""
+    def __init__(self, task: Task, job: Job, arranged: TolerantLearntLowering | None = None) -> None:
+        """Raises GaveUp if the rows are too many to arrange, and InputError if they cannot be scored at all.
+
+        `arranged` is a lowering of the Task that has them as arrays already.
+        """
         self._budget = Budget(tuning.NEAR_SHORTCUT_UNITS)
-        self._budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
-        self.valid = ValidMappings(replace(task, tolerance=fragile_share()), job)
+        if arranged is None:
+            self._budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
+        fragile = replace(task, tolerance=fragile_share())
+        self.valid = ValidMappings(fragile, job)
+        if arranged is not None:
+            self.valid.lowering = TolerantLearntLowering(fragile, same_rows=arranged)
         lowering = self.valid.scored
         self.lowering, self.frontier = lowering, Frontier()
         self.tolerance = lowering.rows.totals.tolerance
@@ -170,10 +177,10 @@ class QuickFrontier:
             check_point(self.lowering, point)
 
 
-def find_near_shortcut(task: Task, job: Job) -> QuickFrontier | None:
+def find_near_shortcut(task: Task, job: Job, arranged: TolerantLearntLowering | None = None) -> QuickFrontier | None:
     """The search after it has tried to decide, or None if the rows are too many for it to begin."""
     try:
-        quick = QuickFrontier(task, job)
+        quick = QuickFrontier(task, job, arranged)
     except GaveUp:
         return None
     quick.decide()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 import numpy as np
 
 from rs_sat import tuning
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.learnt.collisions import Kernel, numbered
-from rs_sat.lowering.tolerance.totals import best_labels, row_totals, satisfies, worlds_of
+from rs_sat.lowering.tolerance.totals import best_labels, row_totals, satisfies, tolerated_rows, worlds_of
 from rs_sat.model.columns import Column, evaluate_columns, places_of
 from rs_sat.model.task import Task, World
 
@@ -69,6 +70,12 @@ class BestTable:
             self._keys[-1] += digits.astype(np.int64) * unit
             self._position.append((len(self._keys) - 1, unit))
             unit *= size
+
+    def within(self, task: Task) -> BestTable:
+        """The same arrays, for a Task that has the same rows and may have another tolerance."""
+        other = copy(self)
+        other.totals = self.totals._replace(tolerance=tolerated_rows(task, self.totals.rows))
+        return other
 
     def without(self, slots: Iterable[int]) -> Kernel:
         """The kernel that loses these slots altogether."""

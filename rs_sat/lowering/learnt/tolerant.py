@@ -63,8 +63,8 @@ class TolerantLearntLowering(LearntLowering):
     features = LearntLowering.features | TOLERANCE
 
     def __init__(self, task: Task, same_rows: TolerantLearntLowering | None = None) -> None:
-        """`same_rows` is the lowering of a Task that differs only in its pins, annotations and constraints."""
-        self.rows: BestTable = same_rows.rows if same_rows else BestTable(task)
+        """`same_rows` is the lowering of a Task with the same rows and labels, whose arrays are then shared."""
+        self.rows: BestTable = same_rows.rows.within(task) if same_rows else BestTable(task)
         super().__init__(task)
 
     @cached_property

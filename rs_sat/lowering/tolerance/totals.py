@@ -51,8 +51,12 @@ def row_totals(task: Task, worlds: Sequence[World] | None = None) -> RowTotals:
     rows, noise = len(worlds) + sum(table.counts.values()) - len(table.counts), sum(table.wrong.values())
     if task.label_layer == "learnt":
         noise = sum(outvoted_rows(task).values())
+    return RowTotals(rows, noise, tolerated_rows(task, rows))
+
+
+def tolerated_rows(task: Task, rows: int) -> int:
     tolerance = task.tolerance or 0
-    return RowTotals(rows, noise, tolerance if isinstance(tolerance, int) else int(tolerance * rows))
+    return tolerance if isinstance(tolerance, int) else int(tolerance * rows)
 
 
 def outvoted_rows(task: Task) -> dict[tuple[World, Demand, Demand], int]:
