@@ -180,3 +180,19 @@ def test_a_report_does_not_clear_a_near_shortcut(load):
     report = rs_sat.report(load(RARE))
     assert report.status == "near-shortcut" and "No concept can be lost" not in report.html
     assert "at worst" in report.html.lower()
+
+
+def test_auxiliary_labels_share_the_tolerance(load):
+    """Losing b costs 2 rows under either extra label, and 4 under both."""
+    spec = {"slots": {"a": "bool", "b": "bool"}, "label": "a", "architecture": "per-slot", "label_layer": "learnt"}
+    spec["support"] = [{"world": [a, b], "count": 2 if b else 9} for a in (0, 1) for b in (0, 1)]
+    spec["candidates"] = [{"name": "with_a", "label": "a * b"}, {"name": "without_a", "label": "(1 - a) * b"}]
+    results = [in_process.repair(load(spec | {"tolerance": rows}), Job()) for rows in (1, 3, 4)]
+    assert [(each.status, each.cost) for each in results] == [("repaired", 1), ("repaired", 2), ("impossible", None)]
+
+
+def test_a_budget_is_enough_just_if_it_pays_for_the_repair(load):
+    task = load(RARE | {"tolerance": 1})
+    short, enough = (in_process.repair(task, Job(), budget=budget) for budget in (1, 2))
+    assert (short.status, len({"b(0)", "b(1)"}.intersection(short.open))) == ("impossible", 1)
+    assert (enough.status, {step.name for step in enough.plan}) == ("repaired", {"b(0)", "b(1)"})

@@ -18,10 +18,10 @@ from rs_sat.analyses.measures.result import Analysis, heads_of
 from rs_sat.analyses.memorising import memorised_share
 from rs_sat.engines.learnt.count import count_renamings
 from rs_sat.engines.learnt.fewest import can_be_lost, fewest_slots, needed_slots
+from rs_sat.engines.learnt.possible import possible_concepts
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.search import Search
 from rs_sat.model.classes import class_table_of, observed_classes_of
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -175,7 +175,7 @@ def _marginals(valid: ValidMappings, count: int) -> Iterator[Fields]:
 def _structure(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     lowering, names = valid.learnt, valid.learnt.names
     unpinned = not lowering.base.constraints  # a renaming then gives any output any concept, and can move them all
-    possible = [output.domain for output in lowering.outputs] if unpinned else _witnessed(lowering)
+    possible = [output.domain for output in lowering.outputs] if unpinned else possible_concepts(lowering)
     varying = [output for output, concepts in enumerate(possible) if len(concepts) > 1]
     yield {"possible": dict(zip(names, possible, strict=True)), "disagreement": tuple([names[i] for i in varying])}
     if unpinned:
@@ -188,13 +188,3 @@ def _structure(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     }
     if not unpinned:
         yield {"ambiguity": max(pairs.distances(complete, [varying]))}
-
-
-def _witnessed(lowering: Lowering) -> list[tuple[Any, ...]]:
-    """The concepts that each output takes in some valid mapping."""
-    search, seen = Search(lowering, near_intended=True), set(enumerate(lowering.intended))
-    for output in lowering.outputs:
-        for concept in output.domain:
-            if (output.index, concept) not in seen:
-                seen.update(enumerate(search.find([search.takes(output.index, concept)]) or ()))
-    return [tuple([c for c in output.domain if (output.index, c) in seen]) for output in lowering.outputs]

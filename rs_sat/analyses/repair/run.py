@@ -23,11 +23,12 @@ from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import Examples, Worlds
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.joint.count import count_joint
+from rs_sat.engines.learnt.possible import possible_concepts
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError
 from rs_sat.lowering.architectures.tables import Shared
 from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lower import grows_in_parts
+from rs_sat.lowering.lower import grows_in_parts, is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.lengths import unpadded
@@ -188,7 +189,9 @@ class RepairRun:
         result = replace(impossible(result, left.lowering, left.mapping), lower_bound=bound, repaired=None)
         result = replace(result, status="impossible" if too_small else "timeout", survivor_is_near=left.is_near)
         self._job.known(result)
-        unsettled = zip(plan.valid.lowering.names, plan.valid.possible(), strict=False)
+        lowering = plan.valid.lowering
+        possible = possible_concepts(lowering) if is_learnt(lowering.model) else plan.valid.possible()
+        unsettled = zip(lowering.names, possible, strict=False)
         return replace(result, open=tuple([name for name, concepts in unsettled if len(concepts) > 1]))
 
     def _planned_anew(self, candidates: Candidates[Any], settings: RepairSettings) -> Repair:

@@ -87,7 +87,9 @@ def _count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     task = valid.model
     if is_learnt(task):  # a layer that has to give back every slot keeps all worlds apart, and so all labels
         slots = [Label(slot.name, Formula(place_of(slot))) for slot in task.slots]
-        return count(ValidMappings(replace(task.strict(), labels=tuple(slots)), job), job)
+        tolerance = None if task.tolerance is None else 0  # a tolerance is for the labels alone
+        apart_task = replace(task, labels=tuple(slots), table=replace(task.table, wrong={}), tolerance=tolerance)
+        return count(ValidMappings(apart_task, job), job)
     bijections = ValidMappings(replace(task, mappings="bijective"), job)
     if is_joint(task) or not isinstance(lowering := valid.lowering, TaskLowering):
         return count(bijections, job)
