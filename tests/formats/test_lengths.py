@@ -147,7 +147,7 @@ def test_rows_with_several_arrays_say_where_each_ends():
         (FILE + "support: [{'x[0]': 1, 'x[2]': 1}]", None, r"needs the key 'x\[1\]'"),
         (FILE + "support: [{x: [1, <absent>, 1]}]", None, "is not a value"),
         (FILE, "x0,x1,x2\n1,,2\n", r"rows.csv:2:2: the slot 'x\[1\]' has no value"),
-        (FILE, "x0,x1,x2,label\n,,,1\n", r"not a value of the slot 'x\[0\]'"),
+        (FILE, "x0,x1,x2,label\n,,,1\n", "1 with a missing concept"),
         (FILE, "x0,x1,x2,label\n1,1,1,1\n1,1\n", "this row has 2 fields"),
         (FILE, "x0,x1,x2,x3\n1,1,1,1\n", "'x3' lies past the longest x"),
         (FILE, "x,label\n1 1 1 1,0\n", "x has the length 4 here"),

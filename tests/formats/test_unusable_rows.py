@@ -162,6 +162,7 @@ def test_minus_one_beside_zero_is_refused(load, text):
     [
         ("1 0 1\n0 1 1\n", None, ["1", "0", "1"]),
         ("black bear\t1 0\nfox\t0 1\n", None, ["black bear", "1", "0"]),
+        ("1\tzebra\t1 0\n2\tpolar bear\t0 1\n3\tfox\t1 1\n", None, ["1", "zebra", "1", "0"]),
         ("Animals\nname;p;q\nfox;0;1\nowl;1;1\n", ["name", "p", "q"], ["fox", "0", "1"]),
         ("2\np q\n1.jpg 1 -1\n2.jpg -1 1\n", ["", "p", "q"], ["1.jpg", "1", "-1"]),
         ("# p q\n1 0\n0 1\n", ["p", "q"], ["1", "0"]),

@@ -55,7 +55,8 @@ def is_comment(text: str) -> bool:
 
 def by_names(head: list[str], starts: list[int], wanted: Sequence[str]) -> Layout:
     """The header is the first line that names the most of `wanted`. Spaces come last, since they also split a title."""
-    best, most = Layout(starts[0], ","), (-1, 0)
+    best = Layout(starts[0], ",")
+    most: tuple[float, int] = (-1, 0)
     for delimiters in (";,\t|", SPACES):  # a lone column takes the first, so that its `3,0` is one cell
         for start in starts:
             for delimiter in delimiters:

@@ -142,9 +142,10 @@ def listed_rows(
 ) -> tuple[tuple[World, ...], RowCounts]:
     """The distinct worlds of a list, in order, and what else its rows say."""
     if not any(isinstance(node, Map) for node in nodes):  # the usual list spares loading the reader of tables
-        counts = Counter(worlds := list(map(reader.world, nodes)))
+        worlds = list(map(reader.world, nodes))
+        repeats = Counter(worlds)
         first = dict(zip(reversed(worlds), reversed(range(len(worlds))), strict=True))
-        return tuple(counts), RowCounts({world: rows for world, rows in counts.items() if rows > 1}, positions=first)
+        return tuple(repeats), RowCounts({world: rows for world, rows in repeats.items() if rows > 1}, positions=first)
     from rs_sat.formats.tables.labels import AS_KNOWN, LabelColumn
     from rs_sat.formats.tables.rows import RowCollector, uncounted
     from rs_sat.formats.tables.support import supervision
