@@ -23,7 +23,7 @@ Match = Literal["exact", "nearest"]
 EXACT_MATCH = Assumption(
     "a prediction is right only when it equals its class's row",
     "the step from concepts to classes is trained too, as in a concept bottleneck model",
-    "give --match exact, --match nearest or --label-layer learnt (in a Task file, the key `match` or `label_layer`)",
+    "give --match exact, --match nearest or --label-layer learnt, or the key `match` or `label_layer`",
     "learnt",
     ("match", "label_layer"),
 )

@@ -139,20 +139,20 @@ def _assumptions(slots: Sequence[Variable], meanings: list[Meanings], sparse: li
     if fixed:
         yield Assumption(
             f"a concept that shows one value has no other ({first_few(fixed)})",
-            "it has others, which a network could predict",
+            "such a concept has other values, which a network could predict",
             "leave it out with --ignore, or export the table to a Task file and list its values there",
         )
     wide = [slot.name for slot in slots if len(slot.domain) > _MOST_CATEGORIES]
     if wide:
         yield Assumption(
             f"a column with over {_MOST_CATEGORIES} values is a concept with as many categories ({first_few(wide)})",
-            "it is a measurement or a remark",
+            "such a column is a measurement or a remark",
             "give --threshold, leave it out with --ignore, or export the table to a Task file",
         )
     if sparse:
         yield Assumption(
             f"a column that is mostly empty is no concept ({first_few([column.name for column in sparse])})",
-            "it is one, and an empty cell stands for one of its values",
+            "an empty cell there stands for a value of a concept",
             "fill it in, or leave it out with --ignore",
         )
     merged = []

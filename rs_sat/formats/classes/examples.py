@@ -24,31 +24,36 @@ class Example(NamedTuple):
 
 def observed(slots: tuple[Variable, ...], examples: Iterable[Example]) -> tuple[ObservedClasses, RowCounts]:
     """The commonest class of each world, and the rows of each world and of its other classes."""
-    sizes: Counter[tuple[World, Value]] = Counter()
-    firsts: dict[tuple[World, Value], int] = {}
-    for world, name, position, rows in examples:
-        sizes[world, name] += rows
-        firsts.setdefault((world, name), position)
+    by_world: dict[World, list[Example]] = {}
+    for example in examples:
+        by_world.setdefault(example.world, []).append(example)
 
     class_of: dict[World, Value] = {}
+    counts: dict[World, int] = {}
     positions: dict[World, int] = {}
-    totals: Counter[World] = Counter()
-    for (world, name), rows in sizes.items():
-        totals[world] += rows
-        positions.setdefault(world, firsts[world, name])
-        rival = class_of.setdefault(world, name)
-        # The name breaks a tie, so that the order of the rows does not matter.
-        if rival != name and (rows, repr(name)) > (sizes[world, rival], repr(rival)):
-            class_of[world] = name
-
     wrong: dict[tuple[World, Observed], int] = {}
     wrong_positions: dict[tuple[World, Observed], int] = {}
-    for (world, name), rows in sizes.items():
-        if name != class_of[world]:
-            wrong[world, ((0, name),)] = rows
-            wrong_positions[world, ((0, name),)] = firsts[world, name]
-    counts = {world: rows for world, rows in totals.items() if rows > 1}
+    for world, alike in by_world.items():
+        commonest, *others = _by_class(alike) if len(alike) > 1 else alike
+        class_of[world], positions[world] = commonest.name, alike[0].position
+        if others or commonest.rows > 1:
+            counts[world] = sum(example.rows for example in alike)
+        for other in others:
+            wrong[world, ((0, other.name),)] = other.rows
+            wrong_positions[world, ((0, other.name),)] = other.position
     return ObservedClasses(slots, class_of), RowCounts(counts, wrong, positions, wrong_positions)
+
+
+def _by_class(alike: list[Example]) -> list[Example]:
+    """The examples of one world, added up for each class, with the commonest first."""
+    sizes: Counter[Value] = Counter()
+    firsts: dict[Value, Example] = {}
+    for example in alike:
+        sizes[example.name] += example.rows
+        firsts.setdefault(example.name, example)
+    added = [first._replace(rows=sizes[name]) for name, first in firsts.items()]
+    # The name breaks a tie, so that the order of the rows does not matter.
+    return sorted(added, key=lambda example: (-example.rows, repr(example.name)))
 
 
 def with_examples(task: Task, examples: Iterable[Example]) -> Task:

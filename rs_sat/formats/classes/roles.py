@@ -15,7 +15,8 @@ from rs_sat.formats.tables.titles import LABEL_TITLES, NAMING, matches, titled
 from rs_sat.model.names import first_few
 
 _FEWEST_NUMBERED = 6  # fewer rows could well count upwards in a concept
-_NUMBERING = re.compile(r"(?:.*[ _.-])?(?:id|index|idx|no\.?|num)|#|unnamed: 0")
+_NUMBERING = re.compile(r"id|index|idx|no\.?|#|unnamed: 0")
+_NUMBERING_ENDS = (" id", "_id", "_index", "_idx", "_no", "_num")
 _OF_EXAMPLES = re.compile(r"(?:image|img|photo|file|path|sample|example|case|patient)(?:[ _.-]?(?:name|path|id))?")
 _ALSO_CONCEPTS = ("category", "name")  # beside a column that names the classes, these titles may be those of concepts
 
@@ -114,15 +115,15 @@ def _numbers_rows(column: Column, columns: list[Column], has_header: bool) -> bo
         return False
     if has_header and column.position == 0 and not column.title:  # the index that pandas writes
         return True
-    if _NUMBERING.fullmatch(folded(column.title)) and len(column.spellings) == len(column.cells) > 2:
-        return True
-    if folded(column.title) in ("id", "index") and not column.repeats:
-        return True
+    title, is_long = folded(column.title), len(column.cells) >= _FEWEST_NUMBERED
+    if len(column.spellings) == len(column.cells):
+        if _NUMBERING.fullmatch(title) or _OF_EXAMPLES.fullmatch(title):
+            return True
+        if is_long and title.endswith(_NUMBERING_ENDS):
+            return True
     if column is not columns[0] or not column.counts_upwards:
         return False
-    return len(column.cells) >= _FEWEST_NUMBERED or (
-        not has_header and len(columns) > 1 and columns[1].has_different_names
-    )
+    return is_long or (not has_header and len(columns) > 1 and columns[1].has_different_names)
 
 
 def _classes(table: Table, free: list[Column]) -> Column | None:

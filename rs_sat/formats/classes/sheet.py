@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from rs_sat.formats.tables.cells import is_missing, is_number, number
 from rs_sat.formats.tables.table import Table
 
 _FEWEST_NAMED = 10  # fewer rows could well each have a value of their own in a concept
+_SAMPLE = 100  # this many spellings show what a column of names looks like
 _PATH = re.compile(r".*\.(?:jpe?g|png|gif|bmp|tiff?|webp|dcm|nii|gz|np[yz]|pt|wav|mp[34]|txt)|.*/.*[0-9].*", re.I)
 
 
@@ -30,14 +32,18 @@ class Column:
         return self.title or f"column {self.position + 1}"
 
     @cached_property
+    def _tally(self) -> Counter[Any]:
+        return Counter(self.cells)
+
+    @cached_property
     def spellings(self) -> list[Any]:
         """Its different cells that hold something, in order."""
-        return [cell for cell in dict.fromkeys(self.cells) if not is_missing(cell)]
+        return [cell for cell in self._tally if not is_missing(cell)]
 
     @cached_property
     def filled(self) -> int:
         """The number of its cells that hold something."""
-        return sum(map(set(self.spellings).__contains__, self.cells))
+        return sum(map(self._tally.__getitem__, self.spellings))
 
     @cached_property
     def has_words(self) -> bool:
@@ -47,10 +53,11 @@ class Column:
     def repeats(self) -> bool:
         return len(self.spellings) < self.filled
 
-    @property
+    @cached_property
     def has_different_names(self) -> bool:
         """Whether it holds words that all differ. Among many, a few may occur twice."""
-        if not self.has_words or 2 * sum(map(is_number, self.spellings)) > len(self.spellings):
+        sample = self.spellings[:_SAMPLE]
+        if not self.has_words or 2 * sum(map(is_number, sample)) > len(sample):
             return False
         different = len(self.spellings)
         if different >= _FEWEST_NAMED:
@@ -59,7 +66,7 @@ class Column:
 
     @property
     def has_paths(self) -> bool:
-        return self.has_different_names and all(_PATH.fullmatch(str(cell).strip()) for cell in self.spellings[:100])
+        return self.has_different_names and all(_PATH.fullmatch(str(cell).strip()) for cell in self.spellings[:_SAMPLE])
 
     @property
     def identifies_rows(self) -> bool:
