@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rs_sat import tuning
-from rs_sat.analyses.result import Summary, Verdict
+from rs_sat.analyses.result import Result, Summary, Verdict
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.lowering.tolerance.totals import row_totals
@@ -33,9 +33,9 @@ def memorising_in_words(share: float) -> str:
     return f"{which} unique, so a label table only memorises"
 
 
-def with_memorising(result: Verdict, headline: str, rows: list[TextRow]) -> Summary:
+def with_memorising(result: Result, headline: str, rows: list[TextRow]) -> Summary:
     """Adds the warning to an answer, if it is due."""
-    if result.scope.memorised is None or result.status == "intended-invalid":
+    if result.scope.memorised is None or (isinstance(result, Verdict) and result.violation):
         return headline, rows
     meaning = [
         ("memorises", "a table can give each unique row its label, whether or not the concepts bear on that label"),

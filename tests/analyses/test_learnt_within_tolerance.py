@@ -160,6 +160,8 @@ def test_the_studies_take_a_table_of_examples(tmp_path):
     found = {cell.mitigation: cell.count.shortcuts for cell in comparison.cells}
     assert (found["none"], found["reconstruction"]) == (4**3 - 2**3, 0)
     assert any("only memorises" in note for note in comparison.notes)
+    swept = rs_sat.sweep(task, tmp_path / "sweep.csv", tolerance="50%", workers=1)
+    assert swept.rows[0]["shortcuts"] == str(found["none"]) and "only memorises" in swept.summary()[0]
 
 
 RARE = {"slots": {"a": "bool", "b": "bool"}, "label": "a * b", "architecture": "per-slot", "label_layer": "learnt"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.result import Result, Summary
 from rs_sat.errors import Exit
 from rs_sat.render.words import amount
@@ -48,7 +49,7 @@ class Sweep(Result):
             return "The sweep stopped before its first row.", rows
         if len(self.rows) < self.planned:
             rows.append(("to go on", "run the same command again"))
-        return f"{len(self.rows):,} of {amount(self.planned, self.run)} done.", rows
+        return with_memorising(self, f"{len(self.rows):,} of {amount(self.planned, self.run)} done.", rows)
 
 
 def unsettled(row: CsvRow) -> bool:

@@ -17,6 +17,7 @@ from rs_sat.analyses.command import Call, Command, Input, Interrupted
 from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.inputs import read
+from rs_sat.analyses.memorising import memorised_share
 from rs_sat.analyses.options import RUNNING, WORKERS, Options
 from rs_sat.analyses.repair import repair
 from rs_sat.analyses.result import Result
@@ -84,7 +85,9 @@ def sweep(
         plan = Call(_plan, _Plan(), task, given, axes=grid, flags=flags).wait()
     except Interrupted as interrupt:
         raise Interrupted(Sweep(scope=interrupt.result.scope, run=run, stopped="interrupt")) from None
-    result = Sweep(scope=replace(loaded.scope, architecture=None), run=run, stopped=plan.stopped)
+    result = Sweep(
+        scope=replace(loaded.scope, architecture=None, memorised=plan.memorised), run=run, stopped=plan.stopped
+    )
     if plan.stopped:
         return result
     stamp = {"mappings": task.mappings, "fingerprint": plan.fingerprint}
@@ -178,6 +181,7 @@ def _expanded(name: str, text: str) -> list[str]:
 class _Plan(Result):
     cells: tuple[Cell, ...] = ()
     fingerprint: str = ""
+    memorised: float | None = None
 
     with_learnt_layer = True
     describes_support = False
@@ -196,7 +200,7 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
         if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:
             raise errors[-1]
     cells = [cell for cell in product(architectures, sizes, budgets, seeds) if not refusals.get((cell[1], cell[2]))]
-    return _Plan(cells=tuple(cells), fingerprint=_fingerprint(task, flags))
+    return _Plan(cells=tuple(cells), fingerprint=_fingerprint(task, flags), memorised=memorised_share(task))
 
 
 def _fingerprinted(valid: ValidMappings, job: Job, flags: object) -> _Plan:
