@@ -103,7 +103,8 @@ class ConceptColumn:
         column = self._columns[0]
         cells = batch.columns[column]
         first = next(filter(None, map(_parsed, cells)), [])
-        if len(first) > 1 and not np.isnan(first).all():
+        is_prose = isinstance(cells[0], str) and np.isnan(first).any()
+        if len(first) > 1 and not is_prose:
             return self._likeliest(self._scores_in(batch, column, len(self._values)), batch)
         if self._truth and any(score % 1 > 0 for cell in cells for score in _parsed(cell)):
             self._has_single_scores = True
