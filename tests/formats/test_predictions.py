@@ -122,6 +122,15 @@ def test_thousands_may_be_set_apart(read, given):
     assert read(given) == {("d(0)", 0): 2500, ("d(0)", 1): 7}
 
 
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_a_matrix_of_percentages_needs_no_titles(read, delimiter):
+    assert read("90%,10%\n25%,75%\n".replace(",", delimiter), BITS) == read([[90, 10], [25, 75]], BITS)
+
+
+def test_comments_around_a_matrix_are_skipped(read):
+    assert read("# rows: true, columns: predicted, run 7, May\n0 2 0\n# checked\n2\t0 0\n1 0 1\n") == CELLS
+
+
 def test_false_may_be_minus_one(read):
     true, predicted = np.array([[-1, 1], [1, 1]]), np.array([[1, -1], [1, 1]])
     for given in ((true, predicted), "true_a,true_b,pred_a,pred_b\n-1,1,1,-1\n1,1,1,1\n"):

@@ -91,12 +91,10 @@ class ConceptColumn:
     def _concepts(self, batch: Batch) -> Column:
         column = self._columns[0]
         cells: Any = batch.columns[column]
-        if not is_numeric(cells) or cells.size != len(cells):
-            return self._in_cells.read(cells, lambda row: self._table.at(batch.lines[row], column))
-        distinct = np.unique(cells)
-        which = np.searchsorted(distinct, cells.ravel())
-        places = self._in_arrays.read(distinct.tolist(), lambda i: self._table.at(batch.lines[(which == i).argmax()]))
-        return places[which]
+        reader = self._in_cells
+        if is_numeric(cells) and cells.size == len(cells):
+            reader, cells = self._in_arrays, cells.ravel()
+        return reader.read(cells, lambda row: self._table.at(batch.lines[row], column))
 
     def _by_scores(self, batch: Batch, error: InputError) -> Column:
         """For cells that are not all concepts, as the error says."""
@@ -141,11 +139,13 @@ class ConceptColumn:
 
     def _likeliest(self, scores: Column, batch: Batch) -> Column:
         """Probabilities, their logarithms and logits all have the same greatest element."""
-        best, gaps = scores.argmax(axis=1), np.isnan(scores)
-        empty = gaps.all(axis=1)
-        cause = f"a score of {self._owner} in this row is not a probability or a logit"
-        self._refuse(gaps.any(axis=1) & ~empty, batch, f"{cause}; give numbers, or drop the row")
-        tied = (scores == np.take_along_axis(scores, best[:, None], axis=1)).sum(axis=1) > 1
+        best = scores.argmax(axis=1)
+        highest = np.take_along_axis(scores, best[:, None], axis=1)
+        empty = np.isnan(highest[:, 0])  # NaN wins wherever there is one
+        if empty.any():
+            cause = f"a score of {self._owner} in this row is not a probability or a logit"
+            self._refuse(empty & ~np.isnan(scores).all(axis=1), batch, f"{cause}; give numbers, or drop the row")
+        tied = (scores == highest).sum(axis=1) > 1
         if self._predicted:
             self._scores.rows += int((~empty).sum())
             self._scores.ties += int(tied.sum())

@@ -20,6 +20,12 @@ _TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")  # a little over on
 _LARGEST = 1e100  # sums and products of counts stay far from overflow
 
 
+def amount_in(cell: Any) -> float | None:
+    """The count, share or percentage in a cell."""
+    whole = whole_count(cell)
+    return number(str(cell).strip().removesuffix("%")) if whole is None else whole
+
+
 def amount_column(table: Table, sample: Batch, used: Collection[int]) -> int | None:
     """The column of counts or shares, if there is one. `used` are the columns of true and predicted values."""
     usual = count_column(table, used)
@@ -55,7 +61,7 @@ def _in_grouped_table(table: Table, sample: Batch, used: Collection[int]) -> lis
 
 def _varies(cells: Sequence[Any]) -> bool:
     """Whether the cells hold different numbers. Equal counts would change no share."""
-    return len(set(map(number, cells)) - {None}) > 1
+    return len(set(map(amount_in, cells)) - {None}) > 1
 
 
 def _numbers_the_rows(cells: Sequence[Any]) -> bool:
@@ -80,8 +86,7 @@ class Amounts:
         text = str(cell).strip()
         if text in self._known:
             return self._known[text]
-        whole = whole_count(cell)
-        amount = number(text.removesuffix("%")) if whole is None else whole
+        amount = amount_in(cell)
         if amount is None or not 0 <= amount <= _LARGEST:
             cause = f"{text[:60]!r} is not a number of predictions"
             raise InputError(f"{cause}; write a count or a share, from 0 to {_LARGEST:g}", self._table.at(line, column))

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Any
 
 from rs_sat.errors import InputError, Location, suggestion
-from rs_sat.formats.predictions.counts import Amounts
-from rs_sat.formats.tables.cells import Values, folded, is_missing, is_number, number
+from rs_sat.formats.predictions.counts import Amounts, amount_in
+from rs_sat.formats.tables.cells import Values, folded, is_missing, number
 from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.layout import filled
 from rs_sat.formats.tables.places import Places
@@ -105,7 +105,7 @@ class Matrix:
             return
         domain, top = outputs[0].domain, self._table.at(self._top)
         numbers = isinstance(self._table, CsvTable) and all(
-            is_number(title) and not title.strip().isalpha() for title in header
+            amount_in(title) is not None and not title.strip().isalpha() for title in header
         )
         if numbers and len(rows) == len(outputs) - 1:
             header, rows = [], [(self._top, header), *rows]
@@ -156,7 +156,7 @@ class Matrix:
 def _concept(reader: Places, output: Variable, title: Any, place: Location) -> Value:
     if is_missing(title) and not reader.is_value(title):
         raise InputError("some counts have no concept as their title; give them one", place)
-    return output.domain[reader.read([title], lambda _: place)[0]]
+    return output.domain[int(reader.read([title], lambda _: place)[0])]
 
 
 def _predicted_go_down(corner: str, place: Location) -> bool:

@@ -12,12 +12,13 @@ import numpy as np
 from rs_sat.errors import InputError
 from rs_sat.formats.predictions.arrays import ArrayTable, side_by_side
 from rs_sat.formats.predictions.concepts import ConceptColumn, Scores
+from rs_sat.formats.predictions.counts import amount_in
 from rs_sat.formats.predictions.headers import score_columns, spellings, standardise, take_bare_names_as_true
 from rs_sat.formats.predictions.matrix import SIDE_TITLES, Matrix, Outputs
 from rs_sat.formats.predictions.rows import only, read_rows
 from rs_sat.formats.predictions.sources import Pair, Source
 from rs_sat.formats.python.values import native
-from rs_sat.formats.tables.cells import Values, is_missing, is_number
+from rs_sat.formats.tables.cells import Values, is_missing
 from rs_sat.formats.tables.memory import Snapshot
 from rs_sat.formats.tables.opening import open_table
 from rs_sat.formats.tables.places import MISSING
@@ -50,12 +51,13 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
             title for slot in slots[:1] for side in SIDE_TITLES for title in islice(spellings(side, slot.name), 3)
         ]
         table = open_table(source, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
+    header = list(table.header)  # as it was written, before its titles are made standard
     if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
         standardise(table, [slot.name for slot in slots])
     if _lists_worlds(table.header, names, slots) or _scores_slots(table, slots):
-        found = _worlds(table, names, lengths)
+        found = _worlds(table, header, names, lengths)
     elif sides := _single_concept_columns(table, model):
-        found = _single_concepts(table, model, *sides)
+        found = _single_concepts(table, header, model, *sides)
     else:
         # No title marks the top of a matrix, so its cells have to. A pipe cannot be read twice.
         found = _matrix(open_table(source) if isinstance(source, str) and os.path.isfile(source) else table, model)
@@ -97,7 +99,7 @@ def _world_columns(table: Table, names: Sequence[str], lengths: Lengths) -> dict
     return columns | {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
 
 
-def _worlds(table: Table, names: Sequence[str], lengths: Lengths) -> Predictions | None:
+def _worlds(table: Table, header: Sequence[str], names: Sequence[str], lengths: Lengths) -> Predictions | None:
     """A true and a predicted world in each row. The true one says where an example of mixed length ends."""
     slots, columns, scores = lengths.variables, _world_columns(table, names, lengths), Scores()
     sides = [(slot, False) for slot in slots] + [(when_present(slot), True) for slot in slots]
@@ -116,11 +118,11 @@ def _worlds(table: Table, names: Sequence[str], lengths: Lengths) -> Predictions
         present = [rows.tolist() for rows in has.values()]
         check_no_gaps(lengths, present, lambda row, slot: table.at(batch.lines[row], columns[names[slot]][0]))
         predicted = [places.copy() for places in true]  # whatever a model predicts for padding is no prediction
-        for slot, reader in enumerate(readers[len(slots) :]):
-            _read_some(reader, batch, has.get(slot, np.ones(len(batch.lines), bool)), predicted[slot])
+        for i, reader in enumerate(readers[len(slots) :]):
+            _read_some(reader, batch, has.get(i, np.ones(len(batch.lines), bool)), predicted[i])
         return np.stack([*true, *predicted])
 
-    rows = read_rows(table, list(chain(*columns.values())), read)
+    rows = read_rows(table, header, list(chain(*columns.values())), read)
     if rows is None:
         return None
     for reader, places in zip(readers, rows.places, strict=True):
@@ -155,7 +157,9 @@ def _single_concept_columns(table: Table, model: Problem | Task) -> tuple[int, l
     return (true[0], predicted) if true and predicted else None
 
 
-def _single_concepts(table: Table, model: Problem | Task, true: int, predicted: list[int]) -> Predictions | None:
+def _single_concepts(
+    table: Table, header: Sequence[str], model: Problem | Task, true: int, predicted: list[int]
+) -> Predictions | None:
     outputs, scores = Outputs(model, table.at(table.line)), Scores()
     domains = list(outputs.concepts)
     readers = [ConceptColumn(table, predicted, domain, "the concept", scores, True) for domain in domains]
@@ -174,7 +178,7 @@ def _single_concepts(table: Table, model: Problem | Task, true: int, predicted: 
             _read_some(reader, batch, reader_of[found[0]] == i, found[1])
         return found
 
-    rows = read_rows(table, [true, *predicted], read)
+    rows = read_rows(table, header, [true, *predicted], read)
     if rows is None:
         return None
     indices, places = rows.places
@@ -204,7 +208,9 @@ def _matrix(table: Table, model: Problem | Task) -> Predictions:
         titles = [title for title in table.header if title.strip()]
         variables = model.slots if isinstance(model, Task) else model.outputs
         concepts = Values({value for variable in variables for value in (variable.name, *variable.domain)})
-        if len(titles) < 2 or any(is_number(title) or concepts.get(title) is not None for title in titles[1:]):
+        if len(titles) < 2 or any(
+            amount_in(title) is not None or concepts.get(title) is not None for title in titles[1:]
+        ):
             raise
     origin = ", as for nameless columns," if any(map(_AUTOMATIC_TITLE.fullmatch, titles)) else ""
     shown = first_few([repr(title[:40]) for title in titles])

@@ -11,6 +11,7 @@ import numpy as np
 
 from rs_sat.formats.predictions.counts import Amounts, amount_column
 from rs_sat.formats.python.values import native
+from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.places import MISSING
 from rs_sat.formats.tables.table import Batch, Table
 from rs_sat.model.columns import Column
@@ -25,9 +26,13 @@ class Rows(NamedTuple):
     use: TableUse
 
 
-def read_rows(table: Table, used: Sequence[int], read: Callable[[Batch], Column]) -> Rows | None:
-    """`read` turns the columns `used` of a batch into rows of places. None if the table has no rows."""
-    batches = table.batches()
+def read_rows(table: Table, header: Sequence[str], used: Sequence[int], read: Callable[[Batch], Column]) -> Rows | None:
+    """`read` turns the columns `used` of a batch into rows of places. None if the table has no rows.
+
+    `header` has the titles as they were written.
+    """
+    batches = (_without_header(batch, header) if isinstance(table, CsvTable) else batch for batch in table.batches())
+    batches = (batch for batch in batches if batch.lines)
     first = list(islice(batches, 1))
     if not first:
         return None
@@ -50,6 +55,14 @@ def read_rows(table: Table, used: Sequence[int], read: Callable[[Batch], Column]
     use = table.use(sum(map(len, times)), used if counted is None else [*used, counted], left_out)
     use.check(table.at(table.line))
     return Rows(np.concatenate(places, axis=1), None if counted is None else np.concatenate(times), use)
+
+
+def _without_header(batch: Batch, header: Sequence[str]) -> Batch:
+    """Appending to a file repeats its header."""
+    if header[0] not in batch.columns[0]:
+        return batch
+    rows = zip(*batch.columns[: len(header)], strict=True)
+    return only(batch, np.array([row != tuple(header) for row in rows]))
 
 
 def only(batch: Batch, chosen: Column) -> Batch:
