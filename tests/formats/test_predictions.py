@@ -1,6 +1,7 @@
 """Every form in which predictions can be given."""
 
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -128,7 +129,15 @@ def test_a_matrix_of_percentages_needs_no_titles(read, delimiter):
 
 
 def test_comments_around_a_matrix_are_skipped(read):
-    assert read("# rows: true, columns: predicted, run 7, May\n0 2 0\n# checked\n2\t0 0\n1 0 1\n") == CELLS
+    assert read("# run 7, May, seed 1, final\n0 2 0\n# checked\n2\t0 0\n1 0 1\n") == CELLS
+
+
+def test_a_matrix_can_come_through_a_pipe(load):
+    reading, writing = os.pipe()
+    os.write(writing, b"0 2 0\n2 0 0\n1 0 1\n")
+    os.close(writing)
+    with open(reading):
+        assert read_predictions(f"/dev/fd/{reading}", load(SUM)).cells == CELLS
 
 
 def test_false_may_be_minus_one(read):

@@ -76,6 +76,9 @@ class ConceptColumn:
         if len(self._columns) > 1:
             scores = [self._scores_in(batch, column, 1) for column in self._columns]
             return self._likeliest(np.hstack(scores), batch).astype(self._type)
+        cells: Any = batch.columns[self._columns[0]]
+        if is_numeric(cells) and cells.size > len(cells):
+            return self._by_rows_of_scores(batch).astype(self._type)
         if self._has_single_scores:
             return self._by_single_score(batch).astype(self._type)
         try:
@@ -103,7 +106,7 @@ class ConceptColumn:
         first = next(filter(None, map(_parsed, cells)), [])
         is_prose = isinstance(cells[0], str) and np.isnan(first).any()
         if len(first) > 1 and not is_prose:
-            return self._likeliest(self._scores_in(batch, column, len(self._values)), batch)
+            return self._by_rows_of_scores(batch)
         if self._truth and any(score % 1 > 0 for cell in cells for score in _parsed(cell)):
             self._has_single_scores = True
             return self._by_single_score(batch)
@@ -113,6 +116,9 @@ class ConceptColumn:
                 cause = f"{cell!r:.60} is not a value of {self._owner}"
                 raise InputError(f"{cause}; {remedy}", self._table.at(line, column))
         raise error
+
+    def _by_rows_of_scores(self, batch: Batch) -> Column:
+        return self._likeliest(self._scores_in(batch, self._columns[0], len(self._values)), batch)
 
     def _by_single_score(self, batch: Batch) -> Column:
         scores, seen = self._scores_in(batch, self._columns[0], 1)[:, 0], self._scores

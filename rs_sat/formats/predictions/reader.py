@@ -10,6 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from rs_sat.errors import InputError
+from rs_sat.formats import files
 from rs_sat.formats.predictions.arrays import ArrayTable, side_by_side
 from rs_sat.formats.predictions.concepts import ConceptColumn, Scores
 from rs_sat.formats.predictions.counts import amount_in
@@ -42,6 +43,7 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
     slots = list(map(when_present, lengths.variables))
     names = [f"{side}_{slot.name}" for side in SIDE_TITLES for slot in slots]
     table: Table
+    file: str | files.File | None = None
     if isinstance(source, Pair):
         table = side_by_side(source, slots, lengths)
     elif isinstance(source, Snapshot):
@@ -50,7 +52,9 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
         others = [
             title for slot in slots[:1] for side in SIDE_TITLES for title in islice(spellings(side, slot.name), 3)
         ]
-        table = open_table(source, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
+        # A matrix is opened twice, and a pipe can be read only once.
+        file = source if os.path.isfile(source) else files.read(source, table=True)
+        table = open_table(file, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
     header = list(table.header)  # as it was written, before its titles are made standard
     if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
         standardise(table, [slot.name for slot in slots])
@@ -59,8 +63,7 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
     elif sides := _single_concept_columns(table, model):
         found = _single_concepts(table, header, model, *sides)
     else:
-        # No title marks the top of a matrix, so its cells have to. A pipe cannot be read twice.
-        found = _matrix(open_table(source) if isinstance(source, str) and os.path.isfile(source) else table, model)
+        found = _matrix(open_table(file) if file else table, model)  # no title marks its top, so its cells have to
     if found is None or not (found.pairs or found.cells):
         raise InputError("there are no predictions; add a row for each", table.at(table.line))
     return found
