@@ -121,10 +121,10 @@ def test_the_diagram_is_reduced():
         np.array([(1, 0), (2, 3)], dtype=[("b", int), ("a", int)]),
         Tensor(SEEN),
         [Tensor(row) for row in SEEN],
-        [{"b": 1, "a": 0, "label": -2}, {"a": np.int8(3), "b": 2}],
+        [{"b": 1, "a": 0, "label": -2}, {"a": np.int8(3), "b": 2, "label": -1}, {"a": 1, "b": 1}],
         pd.DataFrame(SEEN),
-        pd.DataFrame({"file": ["x", "y"], " B": [1, 2], "a": [0, 3], "Label": [None, -1]}, index=[7, 5]),
-        pd.DataFrame({"b": [1, 2], "a": [0, 3], "label": [-2, None]}).convert_dtypes(),
+        pd.DataFrame({"file": [*"xyz"], " B": [1, 1, 2], "a": [1, 0, 3], "Label": [None, -2, -1]}, index=[7, 5, 6]),
+        pd.DataFrame({"b": [1, 2, 1], "a": [0, 3, 1], "label": [-2, -1, None]}).convert_dtypes(),
         list(pd.DataFrame({"b": [1, 2], "a": [0, 3]}).itertuples()),
     ],
 )
