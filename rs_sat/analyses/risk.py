@@ -8,6 +8,7 @@ from math import ceil, floor
 from typing import Literal, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Mapping, Summary, naming_worlds
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
@@ -83,7 +84,7 @@ class Risk(RowVerdict):
         if self.scope.mappings == "bijective":
             last.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
         rows += self._frontier_rows() if self.optimal else self._found_rows()
-        return self.with_row_facts(headline, rows, why, last)
+        return with_memorising(self, *self.with_row_facts(headline, rows, why, last))
 
     def _frontier_rows(self) -> list[TextRow]:
         if len(self.frontier) < 2:

@@ -17,7 +17,7 @@ from rs_sat.formats.support import check_rows, rules_of, with_support
 from rs_sat.model.classes import observed_classes_of
 from rs_sat.model.features import check_architecture
 from rs_sat.model.problem import ArchitectureNote, GivenLayerNote, Problem, SupportNote
-from rs_sat.model.rows import RowCounts, parse_tolerance
+from rs_sat.model.rows import ImpliedTolerance, RowCounts, parse_tolerance
 from rs_sat.model.task import Task
 
 if TYPE_CHECKING:
@@ -114,7 +114,9 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if options.support is not None:
         model = _with_rows(model, options.support)
         check_annotated(model, [location] * len(model.annotated))
-    if (tolerance := options.tolerance or (options.default_tolerance if model.tolerance is None else None)) is not None:
+    is_open = model.tolerance is None or isinstance(model.tolerance, ImpliedTolerance)
+    tolerance = options.tolerance or (options.default_tolerance if is_open else None)
+    if tolerance is not None:
         model = replace(model, tolerance=parse_tolerance(tolerance))
     check_rows(model)
     if options.subsample is not None or options.annotate is not None:

@@ -29,6 +29,10 @@ NO_CONCEPT = "a missing concept"
 UNLABELLED = "no label in the knowledge"
 
 
+class ImpliedTolerance(int):
+    """A tolerance that the kind of input brings with it. Nobody chose it, so a command's own default comes first."""
+
+
 @dataclass(frozen=True)
 class TableUse:
     """What was made of a table. Its rows are counted as they stand there, whatever a column of counts says.

@@ -114,3 +114,12 @@ def test_a_search_that_runs_out_claims_nothing(load, monkeypatch, units):
     assert (risk.status, risk.optimal) == ("unknown", False) and risk.most_concept_errors in (None, 204)
     verdict = in_process.verify(load(RARELY_NEEDED), Job())
     assert verdict.status == "near-shortcut" or "were not ruled out" in verdict.summary()[0]
+
+
+def test_risk_on_single_examples_reaches_as_far_as_on_any_other_table(tmp_path):
+    lines = ["class,a,b", *["cat,0,0"] * 49, *["cat,0,1"] * 49, *["dog,1,0"] * 98, *["fox,1,1"] * 3, "dog,0,0"]
+    (path := tmp_path / "pets.csv").write_text("\n".join(lines))
+    risk = rs_sat.risk(rs_sat.load(path, format="classes"))
+    assert (risk.scope.tolerance, risk.noise) == (10, 1)
+    assert [(point.extra_errors, point.concept_errors) for point in risk.frontier] == [(0, 0), (3, 52)]
+    assert rs_sat.risk(rs_sat.load(path, format="classes", tolerance=0)).scope.tolerance == 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rs_sat.model.classes import ObservedClasses
 from rs_sat.model.expr import Value, Variable
-from rs_sat.model.rows import Observed, RowCounts, World
+from rs_sat.model.rows import ImpliedTolerance, Observed, RowCounts, World
 from rs_sat.model.task import Task
 
 
@@ -65,5 +65,5 @@ def with_examples(task: Task, examples: Iterable[Example]) -> Task:
         support=tuple(classes.class_of),
         table=table,
         label_layer="learnt",
-        tolerance=task.tolerance or 0,
+        tolerance=ImpliedTolerance(0) if task.tolerance is None else task.tolerance,
     )

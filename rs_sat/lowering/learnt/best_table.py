@@ -42,7 +42,9 @@ class BestTable:
     def _list_entries(self, task: Task) -> None:
         knowledge, labels = Knowledge(task), len(task.labels)
         found = evaluate_columns([*knowledge.labels, *knowledge.whens], list(self.places), len(self.worlds))
-        columns = [np.where(on, y.astype(object), None) for y, on in zip(found[:labels], found[labels:], strict=True)]
+        columns = [column.astype(object) for column in found[:labels]]
+        for column, when in zip(columns, found[labels:], strict=True):
+            column[when == 0] = None
         demands: list[Demand] = list(zip(*columns, strict=True)) if labels else [()] * len(self.worlds)
         world_of, weights = list(range(len(self.worlds))), self.counts.tolist()
         index = {world: i for i, world in enumerate(self.worlds)} if task.table.wrong else {}
