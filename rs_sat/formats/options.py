@@ -46,7 +46,8 @@ def _file(help: str) -> Option:
 
 def _threshold(help: str) -> Option:
     def accepts(value: Any) -> bool:
-        return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) <= sys.float_info.max)
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        return is_number and bool(abs(value) <= sys.float_info.max)
 
     return Option(help, "X", "a number", accepts, float)
 

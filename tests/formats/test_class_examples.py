@@ -118,6 +118,7 @@ def test_a_single_concept_is_stored_with_a_class_that_is_never_the_commonest():
         (LABELLED, {"label_layer": "given"}, "no rules for --label-layer given"),
         (LABELLED, {"support": "all"}, "no rules to label another --support"),
         ("label,a,b,count\np,0,1,0\np,1,1,0\n", {}, "no row of this table can be used"),
+        ("photo,label,a,b\n1.jpg,p,0,1\n2.jpg,p,1,1\nTotal,,1,2\n", {}, "the totals of the others"),
         ("label,a,b\np,0.5,1\np,1,1\n", {}, "continuous value 0.5.*--threshold"),
     ],
 )

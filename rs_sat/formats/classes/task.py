@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ _TELL_APART = "merge them, or add a concept in which they differ"
 
 
 def task_of(sheet: Sheet, match: Match | None, threshold: float | None) -> Task:
+    _check_no_totals(sheet)
     with no_collection():
         concepts = concepts_of(sheet, threshold)
         slots = concepts.slots
@@ -44,14 +46,19 @@ def task_of(sheet: Sheet, match: Match | None, threshold: float | None) -> Task:
         return with_labelled(_of_classes(task, sheet, concepts, match))
 
 
+def _check_no_totals(sheet: Sheet) -> None:
+    for column in filter(None, [sheet.classes, *sheet.row_names]):
+        last = column.cells[-1]
+        if str(last).strip().lower() in ("total", "totals", "sum") and column.cells.count(last) == 1:
+            raise InputError("this row looks like the totals of the others; remove it", sheet.at(-1))
+
+
 def _of_classes(task: Task, sheet: Sheet, concepts: Concepts, match: Match | None) -> Task:
     """A class with a count of 0 is outside the support, but can still be predicted."""
     names, rows, counts = _class_names(sheet), concepts.rows, _counts(sheet)
     if None in names:
         raise InputError("this class has no name; fill it in", sheet.at(names.index(None), sheet.classes))
     known = tuple([name for name in names if name is not None])
-    if str(known[-1]).lower() in ("total", "totals", "sum"):
-        raise InputError("this row looks like the totals of the others; remove it", sheet.at(-1))
     remedy = f"{_TELL_APART}; if the rows are single examples, say where their class is with --class-column NAME"
     check_distinct(known, rows, list(map(sheet.at, range(len(rows)))), remedy)
 
@@ -101,7 +108,7 @@ def _class_names(sheet: Sheet) -> list[Value | None]:
         return list(range(len(sheet.lines)))
     names: dict[object, Value] = {}
     for cell in dict.fromkeys(sheet.classes.cells):
-        name = " ".join(str(cell).split())
+        name = unicodedata.normalize("NFC", " ".join(str(cell).split()))
         if name == NO_LABEL:
             place = sheet.at(sheet.classes.cells.index(cell), sheet.classes)
             raise InputError(f"the name {name!r} stands for a world that has no class; rename this class", place)

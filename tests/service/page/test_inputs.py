@@ -114,6 +114,17 @@ def test_a_class_table_can_be_the_input(page):
     assert "It depends" in verdict(page, "Verify")  # Each value of each concept occurs in a row that must be kept.
 
 
+def test_a_matrix_takes_its_names_from_a_file(page):
+    upload(page, {"shares.csv": "80.5,10\n12.5,90\n"})
+    button(page, "Make it the input: shares.csv").click()
+    control(page, "Threshold").fill("50")
+    names = {"name": "attributes.txt", "mimeType": "text/plain", "buffer": b"1 red\n2 big\n"}
+    page.get_by_label("Upload a file for “Concept names”").set_input_files(names)
+    expect(page.locator("#in-force")).to_contain_text("Concept names: attributes.txt")
+    verdict(page, "Verify")
+    expect(page.locator("main")).to_contain_text("2 concepts (red to big)")
+
+
 def test_the_keyboard_is_enough(page):
     tab_to(page, page.get_by_label("Start from"))
     page.keyboard.press("ArrowDown")
