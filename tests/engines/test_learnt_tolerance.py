@@ -77,6 +77,11 @@ def test_a_renaming_may_give_a_merged_slot_the_place_of_another(load):
         assert list(lowering.score(tuple(map(mapping.get, lowering.names)))) == score
 
 
+def test_a_block_of_three_values_is_counted_once(load):
+    spec = {"types": {"t": "0..3"}, "slots": {"x": "t"}, "label": "x", "label_layer": "learnt", "tolerance": 2}
+    assert in_process.count(load(spec), Job()).valid == 4**4 - 4  # only the constant tables lose three rows
+
+
 def test_a_slot_that_few_rows_need_is_a_near_shortcut(load):
     verdict = rs_sat.verify(load(RARELY_NEEDED))
     assert (verdict.status, verdict.margin, verdict.near_shortcut.concept_errors) == ("near-shortcut", 3, 102)
