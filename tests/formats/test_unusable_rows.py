@@ -151,6 +151,11 @@ def test_files_as_they_are_distributed(load, text):
     assert load(AND, text).rows == ((1, 0), (0, 1))
 
 
+def test_a_comment_that_mentions_the_slots_is_no_header(load):
+    with pytest.raises(InputError, match=r"rows\.csv:2:1: no column for the slot 'a'"):
+        load(SUM, "# a and b are digits\n0 1\n2 3\n")
+
+
 @pytest.mark.parametrize("text", ["a,b\n1,1\n0,1\n-1,1\n", "a,b,label\n0,0,0\n0,1,-1\n"])
 def test_minus_one_beside_zero_is_refused(load, text):
     with pytest.raises(InputError, match="has -1 here and 0 in another row"):

@@ -64,15 +64,26 @@ def by_names(head: list[str], starts: list[int], wanted: Sequence[str]) -> Layou
                 if delimiter == SPACES and len(split(head[start + 1 : start + 2], SPACES)) == 1:
                     continue  # the spaces are within a title, since the next line has none
                 named = _named(cells, wanted)
+                if is_comment(head[start]) and not (named and _fits_the_rows(head, starts, start, delimiter)):
+                    continue
                 # Where no line names anything, the first of the widest is the likeliest header.
                 score = named, len(cells) if delimiter != SPACES and (not named or start == best.start) else 0
-                if named and is_comment(head[start]):
+                if is_comment(head[start]):
                     score = named - 0.5, 0  # NumPy's header is a comment, but a comment may also mention the columns
                 if score > most:
                     best, most = Layout(start, delimiter), (score[0], len(cells))
             if most[0] == len(set(wanted)):
                 return _with_spaces(best, head)
     return _with_spaces(best, head)
+
+
+def _fits_the_rows(head: list[str], starts: list[int], comment: int, delimiter: str) -> bool:
+    """Whether a comment is as wide as a header of the rows below it would be."""
+    below = next((head[i] for i in starts if i > comment and not is_comment(head[i])), None)
+    if below is None:
+        return True
+    width = len(split([below], delimiter))
+    return len(split([head[comment].removeprefix("# ")], delimiter)) in (width, width - 1)
 
 
 def _named(titles: list[str], wanted: Sequence[str]) -> float:
