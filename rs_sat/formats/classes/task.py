@@ -146,11 +146,11 @@ def _use(sheet: Sheet, concepts: Concepts, used: int, left_out: dict[str, int]) 
 def _size(names: Sequence[Value], task: Task) -> str:
     """Says how the table was understood, since a header and names are told from data only by their looks."""
     slots = [slot.name for slot in task.slots]
-    return f"{len(names):,} classes ({_ends(names)}) by {len(slots):,} concepts ({_ends(slots)})"
+    return f"{_span(names, 'class', 'classes')} by {_span(slots, 'concept', 'concepts')}"
 
 
-def _ends(names: Sequence[Value]) -> str:
-    return f"{names[0]} to {names[-1]}" if len(names) > 1 else str(names[0])
+def _span(names: Sequence[Value], one: str, several: str) -> str:
+    return f"{len(names):,} {several} ({names[0]} to {names[-1]})" if len(names) > 1 else f"1 {one} ({names[0]})"
 
 
 class _MatchNote(GivenLayerNote):
