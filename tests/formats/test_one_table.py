@@ -11,7 +11,7 @@ from rs_sat.errors import InputError
 from rs_sat.formats import registry
 from rs_sat.formats.predictions.reader import read_predictions
 from rs_sat.formats.predictions.sources import portable
-from rs_sat.model.rows import NO_CONCEPT, NO_COUNT
+from rs_sat.model.rows import EMPTY_COUNT, NO_CONCEPT, NO_COUNT
 
 CONCEPTS = ["a", "b", "pred_a", "pred_b"]  # as predictions, the first two are the true world
 
@@ -144,6 +144,13 @@ def test_a_row_with_a_count_of_0_is_left_out(read, seeds, spelling):
     for rows in map(drawn, seeds(3)):
         found, use = read(SPELLINGS[spelling](with_row(frame(rows), "never", *unseen(rows), 0)))
         assert (found, use.used, use.left_out) == (rows, len(rows), ((NO_COUNT, 1),))
+
+
+@pytest.mark.parametrize("reader", [as_support, as_predictions])
+def test_a_row_with_an_empty_count_is_left_out(reader):
+    rows = drawn(0)
+    found, use = reader(with_row(frame(rows), "uncounted", *unseen(rows), float("nan")))
+    assert (found, use.used, use.left_out) == (rows, len(rows), ((EMPTY_COUNT, 1),))
 
 
 @in_some_spellings

@@ -140,6 +140,10 @@ def test_a_matrix_can_come_through_a_pipe(load):
         assert read_predictions(f"/dev/fd/{reading}", load(SUM)).cells == CELLS
 
 
+def test_a_column_that_numbers_the_rows_holds_no_counts(read):
+    assert read({"n": range(30), "true": [0, 1] * 15, "pred": [1] * 30}) == {("d(0)", 1): 15, ("d(1)", 1): 15}
+
+
 def test_false_may_be_minus_one(read):
     true, predicted = np.array([[-1, 1], [1, 1]]), np.array([[1, -1], [1, 1]])
     for given in ((true, predicted), "true_a,true_b,pred_a,pred_b\n-1,1,1,-1\n1,1,1,1\n"):
@@ -195,8 +199,8 @@ def test_a_cross_table_can_lack_rows_and_columns(read):
         ("true_a,true_b,pred_a,pred_b\n0,0,0,0.9\n", r"csv:2:4.*'0.9' is not a value of the slot 'b'"),
         ("true_a,true_b,pred_a,pred_b\n0,0,0\n", "3 fields"),
         ("true,pred,count\n0,0,-1\n", "csv:2:3.*not a number of predictions"),
-        ("true,pred,count\n0,0,nan\n", "not a number of predictions"),
-        ("true,pred,count\n0,0,\n1,1,1\n", "not a number of predictions"),
+        ("true,pred,count\n0,0,nan\n", r"no row of this table can be used \(1 with an empty count"),
+        ("true,pred,count\n0,0,many\n1,1,1\n", "not a number of predictions"),
         ("true;pred;count\n0;0;1,200\n0;1;0,5\n", "could mean 1.2 or 1200"),
         ("true;pred;count\n0;0;1.200\n1;1;30\n", "could mean 1.2 or 1200"),
         ("true,pred,count\n0,0,1e308\n0,1,1e308\n", "csv:2:3.*from 0 to 1e"),

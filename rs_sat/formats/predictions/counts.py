@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
+from math import nan
 from typing import Any
 
 from rs_sat.errors import InputError
-from rs_sat.formats.tables.cells import folded, number
+from rs_sat.formats.tables.cells import folded, is_missing, number
 from rs_sat.formats.tables.counts import count_column, whole_count
 from rs_sat.formats.tables.table import Batch, Table
 from rs_sat.formats.tables.titles import titled
@@ -17,6 +18,7 @@ _SHARE_TITLES = ("proportion", "share", "percent", "percentage")
 _VAGUE_TITLES = ("size", "num", "number", "total", "weight", "value", "0")  # pandas calls a nameless column 0
 _ROW_NAME = re.compile(r"|unnamed.*|(.*[_ ])?(id|idx|index|row|sample|epoch|step|seed|fold|run)")
 _TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")  # a little over one, or over a thousand
+_FEWEST_NUMBERED = 6  # fewer counts may well go 1, 2, 3 by chance
 _LARGEST = 1e100  # sums and products of counts stay far from overflow
 
 
@@ -30,7 +32,11 @@ def amount_column(table: Table, sample: Batch, used: Collection[int]) -> int | N
     """The column of counts or shares, if there is one. `used` are the columns of true and predicted values."""
     usual = count_column(table, used)
     if usual is not None:
-        return usual
+        cells = sample.columns[usual]
+        is_row_number = (
+            folded(table.header[usual]) == "n" and len(cells) >= _FEWEST_NUMBERED and _numbers_the_rows(cells)
+        )
+        return None if is_row_number else usual
     found = titled(table.header, _SHARE_TITLES, used) or _in_grouped_table(table, sample, used)
     if len(found) > 1:
         titles = " and ".join(repr(table.header[i]) for i in found)
@@ -83,9 +89,12 @@ class Amounts:
         self._marks: set[str] = set()  # the decimal marks of the other numbers, with "" for a count that has none
 
     def read(self, cell: Any, line: int, column: int) -> float:
+        """NaN for an empty cell."""
         text = str(cell).strip()
         if text in self._known:
             return self._known[text]
+        if is_missing(cell):
+            return self._known.setdefault(text, nan)
         amount = amount_in(cell)
         if amount is None or not 0 <= amount <= _LARGEST:
             cause = f"{text[:60]!r} is not a number of predictions"

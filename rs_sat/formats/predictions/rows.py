@@ -15,7 +15,7 @@ from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.places import MISSING
 from rs_sat.formats.tables.table import Batch, Table
 from rs_sat.model.columns import Column
-from rs_sat.model.rows import NO_CONCEPT, NO_COUNT, TableUse
+from rs_sat.model.rows import EMPTY_COUNT, NO_CONCEPT, NO_COUNT, TableUse
 
 
 class Rows(NamedTuple):
@@ -44,7 +44,8 @@ def read_rows(table: Table, header: Sequence[str], used: Sequence[int], read: Ca
             cells = zip(native(batch.columns[counted]), batch.lines, strict=True)
             counts = np.array([amounts.read(cell, line, counted) for cell, line in cells])
         occurs = counts > 0
-        left_out[NO_COUNT] += int((~occurs).sum())
+        left_out[NO_COUNT] += int((counts == 0).sum())
+        left_out[EMPTY_COUNT] += int(np.isnan(counts).sum())
         if occurs.any():
             found = read(only(batch, occurs))
             complete = (found != MISSING).all(axis=0)
