@@ -89,8 +89,9 @@ def _label_links(lowering: TaskLowering, slots: list[int], when: Expr, every_edg
         ]
         if not sat.solve([cnf.or_(news)]):
             return
-        yield (joined := link(sat.values(range(len(task.slots)))))
-        for output in indices(joined) if not every_edge else ():
-            joined |= near[output]
+        joined = link(sat.values(range(len(task.slots))))
+        yield joined
+        if not every_edge:
+            joined = reduce(or_, [near[output] for output in indices(joined)], joined)
         for output in indices(joined):
             near[output] |= joined

@@ -25,7 +25,7 @@ def concept_sets(lowering: Lowering) -> list[list[int]]:
     return list(sets.values())
 
 
-class Pair:
+class PairSearch:
     """A search with a second copy of the outputs."""
 
     def __init__(self, lowering: Lowering) -> None:
@@ -44,7 +44,8 @@ class Pair:
         while True:
             self.search.encoder.require(substitute(lowering.learnt[self._given :], self._shift))
             self._given = len(lowering.learnt)
-            if (first := self.search.candidate(conditions)) is None:
+            first = self.search.candidate(conditions)
+            if first is None:
                 return None
             second = self.search.sat.values(range(size, 2 * size))
             if lowering.accepts(first) and lowering.accepts(second):
@@ -59,14 +60,17 @@ def distances(lowering: Lowering, parts: Sequence[Sequence[int]]) -> Iterator[in
 
     `parts` are independent sets of the outputs that can differ at all.
     """
-    pair = Pair(lowering)
+    pair = PairSearch(lowering)
     cnf, total = pair.search.cnf, 0
     for part in parts:
         differ = list(map(pair.differs, part))
         pair.search.prefer(differ)
         agreements = [unary.Unary(cnf, {0: lit, 1: -lit}) for lit in differ]
         best, conditions = 0, [cnf.or_(differ)]
-        while best < len(part) and (found := pair.find(conditions)):
+        while best < len(part):
+            found = pair.find(conditions)
+            if found is None:
+                break
             best = sum(found[0][output] != found[1][output] for output in part)
             yield total + best
             while len(agreements) > 1 and best < len(part):
@@ -87,7 +91,7 @@ def transposition(lowering: Lowering) -> tuple[Value, Value, Assignment, Assignm
         if tuple(swapped) != lowering.intended and lowering.is_valid(tuple(swapped)):
             return a, b, lowering.intended, tuple(swapped)
 
-    pair = Pair(lowering)
+    pair = PairSearch(lowering)
     cnf, first = pair.search.cnf, pair.search.encoder.one_hot
     for outputs in sets:
         domain = lowering.outputs[outputs[0]].domain
@@ -104,7 +108,8 @@ def transposition(lowering: Lowering) -> tuple[Value, Value, Assignment, Assignm
                     cnf.add(-guard, -lit, moves, -chosen[value])
         still = [-pair.differs(output) for output in {*range(len(lowering.outputs))} - {*outputs}]
         # By the definition, a mapping that uses neither concept is a witness too, but a less telling one.
-        if found := pair.find([guard, *still, cnf.or_(moving)]) or pair.find([guard, *still]):
+        found = pair.find([guard, *still, cnf.or_(moving)]) or pair.find([guard, *still])
+        if found:
             a, b = [value for value, lit in chosen.items() if pair.search.sat.holds(lit)]
             return a, b, *found
     return None

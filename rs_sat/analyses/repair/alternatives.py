@@ -59,7 +59,8 @@ class Alternatives(Generic[C]):
 
         A wider one has to rule out the nearest mapping of every repair so far, so each of those is one more need.
         """
-        if not isinstance(task := self._candidates.model, Task) or not task.rows or not repair:
+        task = self._candidates.model
+        if not isinstance(task, Task) or not task.rows or not repair:
             return repair
         from rs_sat.engines.risk.margins import Margins
 
@@ -68,7 +69,8 @@ class Alternatives(Generic[C]):
         trial: list[C] | None = repair
         with suppress(GaveUp):
             while trial is not None:
-                if (nearest := margins.nearest(self._candidates.task_with(Counter(trial)))) is None:
+                nearest = margins.nearest(self._candidates.task_with(Counter(trial)))
+                if nearest is None:
                     return trial
                 if nearest.extra_errors > widest:
                     best, widest = trial, nearest.extra_errors

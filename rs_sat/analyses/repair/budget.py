@@ -84,7 +84,8 @@ class Spending(Generic[C]):
         from rs_sat.engines.risk.margins import Margins
 
         candidates, margins = self._candidates, Margins(tuning.BUDGET_MARGIN_UNITS)
-        if not isinstance(task := candidates.model, Task):
+        task = candidates.model
+        if not isinstance(task, Task):
             return
         wide = cache(lambda: tuning.WIDE_MARGIN * row_totals(task).rows)
 
@@ -94,7 +95,8 @@ class Spending(Generic[C]):
 
         with suppress(GaveUp):
             for rounds_left in range(tuning.BUDGET_ROUNDS, 0, -1):
-                if not self.left or (nearest := margins.nearest(candidates.task_with(self.times))) is None:
+                nearest = margins.nearest(candidates.task_with(self.times)) if self.left else None
+                if nearest is None:
                     return
                 if not candidates.copies_add_up and nearest.extra_errors > wide():
                     return

@@ -127,7 +127,8 @@ class Candidates(ABC, Generic[C]):
             while len(against := set(self.excluders(shortcut))) > 1:
                 passed = [self.literal(candidate) for candidate in self.listed or () if candidate not in against]
                 one_more = search.cnf.or_(map(self.literal, against))
-                if (found := search.find([search.shortcut, *passed, one_more], tuning.SHRINK_CONFLICTS)) is None:
+                found = search.find([search.shortcut, *passed, one_more], tuning.SHRINK_CONFLICTS)
+                if found is None:
                     break
                 shortcut = found + search.hidden
         return shortcut

@@ -99,7 +99,8 @@ def _greedy_cover(costs: Sequence[int], sets: Sequence[int]) -> list[int]:
     cover, covered = [], 0
     while heap:
         price, i = heappop(heap)
-        if new := (sets[i] & ~covered).bit_count():
+        new = (sets[i] & ~covered).bit_count()
+        if new:
             if Fraction(costs[i], new) > price:
                 heappush(heap, (Fraction(costs[i], new), i))
             else:
@@ -115,7 +116,9 @@ def _packing_bound(costs: Sequence[int], needs: Sequence[Sequence[int]]) -> int:
     """A lower bound that often spares loading CP-SAT: each element charges its sets what the cheapest has left."""
     left, bound = list(costs), 0
     for need in sorted(needs, key=len):
-        bound += (share := min(left[i] for i in need))
-        for i in need if share else ():
-            left[i] -= share
+        share = min(left[i] for i in need)
+        if share:
+            bound += share
+            for i in need:
+                left[i] -= share
     return bound

@@ -8,7 +8,7 @@ from rs_sat import tuning
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.problem import Assignment
 
-Move = dict[int, int]
+Borrowing = dict[int, int]
 """For each output that changes, the output whose intended concept it takes."""
 
 
@@ -17,8 +17,8 @@ class DerivedShortcuts:
         self._lowering = lowering
         self._tables = [lowering.table_of(output.index) for output in lowering.outputs]
         self._owner = {pair: i for i, pair in enumerate(zip(self._tables, lowering.intended, strict=True))}
-        self._from_solver: dict[int, list[Move]] = {}  # for each output, the solver's shortcuts that change it
-        self._moves: dict[int, list[Move]] = {}  # the same, together with the shortcuts derived from them
+        self._from_solver: dict[int, list[Borrowing]] = {}  # for each output, the solver's shortcuts that change it
+        self._known: dict[int, list[Borrowing]] = {}  # the same, together with the shortcuts derived from them
         self._tried: set[frozenset[tuple[int, int]]] = set()
         self._credit = 0 if lowering.base.hidden else tuning.DERIVED_FAILURES
 
@@ -30,28 +30,29 @@ class DerivedShortcuts:
         if len(given) > tuning.DERIVED_CHANGES or -1 in given.values():
             return
         self._tried.add(frozenset(given.items()))
-        pairs = [(given, other) for i in given for other in self._moves.get(i, ())]
-        for index in (self._from_solver, self._moves):
+        pairs = [(given, other) for i in given for other in self._known.get(i, ())]
+        for index in (self._from_solver, self._known):
             for i in given:
                 index.setdefault(i, []).append(given)
         for first, second in pairs:
             product = _product(first, second)
-            for move in (product, _product(product, first)):
-                key = frozenset(move.items())
+            for derived in (product, _product(product, first)):
+                key = frozenset(derived.items())
                 if self._credit <= 0 or len(self._tried) > tuning.DERIVED_CHECKS:
                     return
-                if 0 < len(move) <= len(second) and key not in self._tried:
+                if 0 < len(derived) <= len(second) and key not in self._tried:
                     self._tried.add(key)
-                    mapping = tuple([intended[move.get(i, i)] for i in range(len(intended))])
+                    mapping = tuple([intended[derived.get(i, i)] for i in range(len(intended))])
                     valid = self._lowering.is_valid(mapping) and not self._lowering.is_harmless(mapping)
                     self._credit += 1 if valid else -1
                     if valid:
-                        pairs += [(other, move) for i in move for other in self._from_solver.get(i, ())]
-                        for i in move:
-                            self._moves.setdefault(i, []).append(move)
+                        pairs += [(other, derived) for i in derived for other in self._from_solver.get(i, ())]
+                        for i in derived:
+                            self._known.setdefault(i, []).append(derived)
                         yield mapping
 
 
-def _product(first: Move, second: Move) -> Move:
-    ends = {i: first.get(middle := second.get(i, i), middle) for i in first.keys() | second.keys()}
+def _product(first: Borrowing, second: Borrowing) -> Borrowing:
+    middles = {i: second.get(i, i) for i in first.keys() | second.keys()}
+    ends = {i: first.get(middle, middle) for i, middle in middles.items()}
     return {i: end for i, end in ends.items() if i != end}

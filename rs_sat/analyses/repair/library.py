@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -100,6 +100,18 @@ class Library(Candidates[int]):
             for i, holds in enumerate(self._holds(shortcut))
             if not holds or (i in self._auxiliary and self._auxiliary[i].objection(shortcut) is not None)
         ]
+
+    def _outside_largest(self, chosen: Sequence[int], survives: Callable[[Sequence[int]], bool]) -> list[int]:
+        """Extends a choice for as long as a mapping survives it. Every repair holds one of the candidates left out."""
+        passed, left_out = list(chosen), []
+        for candidate in range(len(self._entries)):
+            if candidate in chosen:
+                continue
+            if survives([*passed, candidate]):
+                passed.append(candidate)
+            else:
+                left_out.append(candidate)
+        return left_out
 
 
 def with_candidates(model: Problem | Task, chosen: Sequence[int]) -> Problem | Task:

@@ -102,6 +102,7 @@ def _make_up_for_rare_values(mask: NDArray[np.bool_], wishes: Sequence[_Wish]) -
     spare = [list(wish.places[wish.times :]) for wish in wishes] if owed > 0 else []
     while owed > 0 and any(spare):
         for places in filter(None, spare):
-            if owed > 0 and not mask.flat[place := places.pop()].any():
+            place = places.pop()
+            if owed > 0 and not mask.flat[place].any():
                 mask.flat[place] = True
                 owed -= len(place)

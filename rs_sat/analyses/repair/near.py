@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeGuard
 
 from rs_sat import tuning
@@ -120,14 +120,10 @@ class GuardedLibrary(Guarded[int], Library):
     def _near_shortcut(self, chosen: Sequence[int]) -> Assignment | None:
         near = super()._near_shortcut(chosen)
         if near is not None and any(entry.labels for entry in self._entries):
-            passed = list(chosen)  # It grows to a largest choice that leaves the mapping. Every repair has another one.
-            for candidate in range(len(self._entries)):
-                if candidate not in passed and self._leaves([*passed, candidate], near):
-                    passed.append(candidate)
-            self._needs[near] = [candidate for candidate in range(len(self._entries)) if candidate not in passed]
+            self._needs[near] = self._outside_largest(chosen, partial(self._leaves, near))
         return near
 
-    def _leaves(self, chosen: Sequence[int], mapping: Assignment) -> bool:
+    def _leaves(self, mapping: Assignment, chosen: Sequence[int]) -> bool:
         task = self.applied(chosen)
         assert isinstance(task, Task)
         return lower(replace(task, tolerance=fragile_share())).is_valid(mapping)

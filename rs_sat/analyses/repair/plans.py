@@ -39,7 +39,8 @@ def best_plan(
 ) -> Plan:
     """The first that leaves no shortcut. Only examples have several, and only if the budget is `enough`."""
     for times in _in_turn(candidates, repair, budget, enough, rows):
-        if (plan := _checked(candidates, times, job)).survivor is None:
+        plan = _checked(candidates, times, job)
+        if plan.survivor is None:
             break
     return plan
 

@@ -76,7 +76,8 @@ class RepairRun:
             random = Random(self._job.seed) if settings.strategy == "random" else None
             return self._result(one_by_one(candidates, random, settings.max_iterations, report))
         outcome = minimum(candidates, settings.max_iterations, report)
-        self._job.known(result := self._result(outcome))
+        result = self._result(outcome)
+        self._job.known(result)
         if outcome.repair is None or not result.optimal:
             return result
         others = Alternatives(candidates, outcome.needs, candidates.total(outcome.repair))
@@ -86,11 +87,13 @@ class RepairRun:
 
     def _with_alternatives(self, result: Repair, others: Alternatives[Any], most: int) -> Repair:
         self._job.progress("finding other repairs of the same cost")
-        self._job.known(result := replace(result, alternatives=(result.added,)))
+        result = replace(result, alternatives=(result.added,))
+        self._job.known(result)
         fresh = (repair for repair in others.repairs(Budget(inf)) if set(repair) != set(self.chosen))
         for repair in islice(fresh, most - 1):
             names = tuple(map(self.candidates.name, _in_order(repair)))
-            self._job.known(result := replace(result, alternatives=(*(result.alternatives or ()), names)))
+            result = replace(result, alternatives=(*(result.alternatives or ()), names))
+            self._job.known(result)
         return result
 
     def _result(self, outcome: Outcome[Any]) -> Repair:

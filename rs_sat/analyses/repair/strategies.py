@@ -52,12 +52,15 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
         """If a shortcut survives the choice, adds it to the cover and returns the candidates that rule it out."""
         if (shortcut := candidates.surviving(chosen)) is None:
             return None
-        if not (excluders := candidates.excluders(shortcut)):
-            outcome.survivor = shortcut
+        excluders = candidates.excluders(shortcut)
         cover.add(shortcut, excluders)
         outcome.needs.append(excluders)
-        for other in derived.of(shortcut) if excluders else ():
-            if against := candidates.excluders(other):
+        if not excluders:
+            outcome.survivor = shortcut
+            return excluders
+        for other in derived.of(shortcut):
+            against = candidates.excluders(other)
+            if against:
                 cover.add(other, against)
                 outcome.needs.append(against)
         candidates.job.progress(f"covering {cover.shortcuts:,} shortcuts; no repair costs under {float(cover.bound):g}")

@@ -37,9 +37,10 @@ def telling_entries(
     while (shortcut := search.find(conditions)) is not None:
         predicted = codes[:, layout.sources(shortcut)]
         known = (predicted >= 0) & (codes >= 0)
-        for slot in task.slots if layout.tables else ():
-            table = [slot.domain.index(shortcut[layout.entries[slot.index][value]]) for value in slot.domain]
-            predicted[:, slot.index] = np.array(table)[predicted[:, slot.index]]
+        if layout.tables:
+            for slot in task.slots:
+                table = [slot.domain.index(shortcut[layout.entries[slot.index][value]]) for value in slot.domain]
+                predicted[:, slot.index] = np.array(table)[predicted[:, slot.index]]
         wrong = np.where(known & (predicted != codes), merit, 0)
         if not wrong.any():  # these examples cannot show it, so the search goes on to the other pins
             conditions.append(search.agrees[next(each for each in search.changes(shortcut) if each in pinned)])

@@ -42,16 +42,10 @@ class TolerantLibrary(Library):
         return None if found is None else found.mapping
 
     def excluders(self, shortcut: Assignment) -> list[int]:
-        """The candidates outside a largest choice that the shortcut survives. Every repair holds one of them."""
-
         def survives(chosen: Sequence[int]) -> bool:
             return lower(self.applied(chosen)).is_valid(shortcut)
 
-        passed = list(self._last_choice) if survives(self._last_choice) else []
-        for candidate in range(len(self._entries)):
-            if candidate not in passed and survives([*passed, candidate]):
-                passed.append(candidate)
-        return [candidate for candidate in range(len(self._entries)) if candidate not in passed]
+        return self._outside_largest(self._last_choice if survives(self._last_choice) else [], survives)
 
 
 class CopiedExamples(Examples):
@@ -81,8 +75,9 @@ class CopiedExamples(Examples):
         def suffices_for(world: World, rows: int) -> bool:
             return suffices(copies | {world: rows})
 
-        for world in chosen if len(chosen) > 1 else ():
-            copies[world] = 1 + bisect_left(range(1, common), True, key=partial(suffices_for, world))
+        if len(chosen) > 1:
+            for world in chosen:
+                copies[world] = 1 + bisect_left(range(1, common), True, key=partial(suffices_for, world))
         return copies
 
 

@@ -80,7 +80,8 @@ class Worlds(Candidates[World]):
         # Random worlds tend to rule out more shortcuts than a solver's do, but only a solver is sure to find one.
         fits = Evaluator([self.region, excluding])
         drawn = (self.task.lengths.drawn(self._random) for _ in range(tuning.CANDIDATE_DRAWS))
-        if found := [world for world in drawn if all(fits(world))]:
+        found = [world for world in drawn if all(fits(world))]
+        if found:
             return found
         world = find_world(slots, [self.region, excluding])
         return [] if world is None else [world]
@@ -105,7 +106,8 @@ class Worlds(Candidates[World]):
         seen = Counter(value for world in taken for value in values(world))
         waiting, order = {world: values(world) for world in options[: tuning.SPREAD_WORLDS]}, []
         while waiting:
-            order.append(best := max(waiting, key=lambda world: sum(0.5 ** seen[value] for value in waiting[world])))
+            best = max(waiting, key=lambda world: sum(0.5 ** seen[value] for value in waiting[world]))
+            order.append(best)
             seen.update(waiting.pop(best))
         return [*order, *options[tuning.SPREAD_WORLDS :]]
 
@@ -131,8 +133,10 @@ class Annotations(Worlds):
 
     def fallback(self) -> list[World] | None:
         """Worlds that show every entry of every table fix them all."""
+        if self.lowering.layout.rewires:
+            return super().fallback()
         entries, chosen = self.lowering.layout.entries, dict[int, World]()
-        for world in () if self.lowering.layout.rewires else self.worth_spreading(tuning.LISTED_CANDIDATE_WORLDS):
+        for world in self.worth_spreading(tuning.LISTED_CANDIDATE_WORLDS):
             for slot, value in enumerate(world):
                 if value != ABSENT:
                     chosen.setdefault(entries[slot][value], world)
@@ -144,8 +148,10 @@ class Annotations(Worlds):
 
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
         """If any two of n slots may swap, the annotated worlds must give them n different columns of values."""
+        if not self.lowering.layout.rewires:
+            return 0
         slots, partners = self.task.slots, defaultdict[int, set[int]](set)
-        for shortcut in shortcuts if self.lowering.layout.rewires else ():
+        for shortcut in shortcuts:
             changed = self.search.changes(shortcut)
             if (
                 len(changed) == 2
