@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any, Literal, Unpack, cast
@@ -23,17 +23,17 @@ from rs_sat.analyses.repair import repair
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError, InputError, Location
-from rs_sat.formats import files
 from rs_sat.formats.options import OVERRIDES
 from rs_sat.lowering.lower import check_features, is_learnt
 from rs_sat.model.digits import in_full
-from rs_sat.model.problem import Source
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import checked, choice, values
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.pool import check_choice, each_result
 from rs_sat.runtime.supervise import Flag
+from rs_sat.studies.sweep.fingerprint import fingerprint
 from rs_sat.studies.sweep.journal import Journal
+from rs_sat.studies.sweep.migration import stamp_of_first_release
 from rs_sat.studies.sweep.result import ANSWERS, KEY, CsvRow, Sweep
 
 Cell = tuple[str, ...]
@@ -91,15 +91,7 @@ def sweep(
     if plan.stopped:
         return result
     stamp = {"mappings": task.mappings, "fingerprint": plan.fingerprint}
-
-    def former_stamp() -> dict[str, str]:
-        """Release 0.1.0 grounded every program, which spells a label differently and so gave another fingerprint."""
-        if isinstance(source, Task) or source == files.STDIN:
-            return stamp
-        call = Call(_fingerprinted, _Plan(), source, options, flags=flags)
-        call.reading["grounded"] = True
-        return stamp | {"fingerprint": call.wait().fingerprint or plan.fingerprint}
-
+    former_stamp = partial(stamp_of_first_release, stamp, source, options, flags)
     journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp, former_stamp)
     place = {cell: position for position, cell in enumerate(plan.cells)}
     done = {_key(row) for row in journal.rows}
@@ -200,12 +192,7 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
         if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:
             raise errors[-1]
     cells = [cell for cell in product(architectures, sizes, budgets, seeds) if not refusals.get((cell[1], cell[2]))]
-    return _Plan(cells=tuple(cells), fingerprint=_fingerprint(task, flags), memorised=memorised_share(task))
-
-
-def _fingerprinted(valid: ValidMappings, job: Job, flags: object) -> _Plan:
-    assert isinstance(valid.model, Task)
-    return _Plan(fingerprint=_fingerprint(valid.model, flags))
+    return _Plan(cells=tuple(cells), fingerprint=fingerprint(task, flags), memorised=memorised_share(task))
 
 
 def _refusals(task: Task, sizes: list[str], budgets: list[str]) -> dict[tuple[str, str], InputError]:
@@ -229,17 +216,6 @@ def _refusals(task: Task, sizes: list[str], budgets: list[str]) -> dict[tuple[st
 
 def _amounts(size: str, budget: str) -> dict[str, Any]:
     return {"subsample": None if size == "all" else size, "annotate": None if budget == "0" else budget}
-
-
-def _fingerprint(task: Task, flags: object) -> str:
-    """Hashes the Task and not its file, so that a sweep resumes after a comment is edited but not after a rule is."""
-    from rs_sat.formats.registry import dump
-
-    # `labelled` is left out, since the support shows its effect and stored sweeps were hashed without it.
-    task = task.strict() if task.tolerance is None else task  # without a tolerance, counts change no row
-    text = dump(replace(task, architecture="shared", labelled=None, source=Source(task.source.name)), "yaml")
-    digest = hashlib.sha256(repr((text, flags)).encode()).hexdigest()
-    return "h" + digest[:12]  # the letter keeps a spreadsheet from reading it as a number
 
 
 def _answer(shared: tuple[Task, str, dict[str, Any]], cell: Cell, cancel: Flag) -> CsvRow:
