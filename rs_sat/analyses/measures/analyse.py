@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import log10
 from random import Random
-from typing import Any, Unpack
+from typing import Unpack
 
 from rs_sat import limits, tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
@@ -15,6 +15,7 @@ from rs_sat.analyses.earned import earned
 from rs_sat.analyses.measures import pairs, renamings
 from rs_sat.analyses.measures.bounds import query_bounds
 from rs_sat.analyses.measures.graph import Graph, constraint_graph
+from rs_sat.analyses.measures.measuring import Fields, Measure, take_measures
 from rs_sat.analyses.measures.result import Analysis, Mechanism, Transposition, heads_of
 from rs_sat.analyses.options import Options
 from rs_sat.engines.group import marginals
@@ -27,10 +28,6 @@ from rs_sat.model.presolve import overlapping
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-from rs_sat.runtime.race import Entrant, Race
-
-Fields = dict[str, Any]
-"""Some fields of an Analysis. "bound" tells whether the first of them is only a lower bound."""
 
 
 def analyse(source: Input, **options: Unpack[Options]) -> Analysis:
@@ -56,42 +53,30 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
     result = replace(
         result, status="shortcuts" if disagreement else "shortcut-free", possible=possible, disagreement=disagreement
     )
-    job.known(result := earned(result, valid, job))
-
-    measures: list[Callable[[], Iterator[Fields]]] = [
-        partial(_counts, valid, job),
-        partial(_ambiguity, valid, graph, job.seed),
-        partial(_discrimination, valid),
-        partial(_automorphisms, valid, job),
-    ]
+    result = earned(result, valid, job)
+    job.known(result)
     orbit = None
-    awaited = {str(i): measure for i, measure in enumerate(measures)}
-    entrants = [Entrant(name, partial(_relay, measure)) for name, measure in awaited.items()]
-    # Marginals can take a count for every pair of an output and a concept, so they alone are not waited for for ever.
-    patience = tuning.MARGINAL_PATIENCE_SECONDS if job.remaining() is None else None
-    with Race(job, [*entrants, Entrant("marginals", partial(_marginals, valid))]) as race:
-        while event := race.next(None if awaited else patience):
-            if event.name == "marginals" and event.kind != "failed":
-                job.known(result := replace(result, **(event.value if event.kind == "result" else {})))
-            elif event.kind == "result":
-                del awaited[event.name]
-            elif event.kind in ("failed", "gave-up"):
-                raise event.value if event.kind == "failed" else MemoryError
-            else:
-                fields = dict(event.value)
-                orbit = fields.pop("orbit", orbit)
-                first, bounded = next(iter(fields)), fields.pop("bound", False)
-                bounds = tuple(name for name in result.bounds if name != first)
-                if bounded:
-                    bounds += (first,)
-                result = replace(result, bounds=bounds, **fields)
-                job.known(result := replace(result, **_mechanism(result, orbit)))
+
+    def found(fields: Fields) -> None:
+        """Besides fields, "orbit" may be given, and "bound" tells whether the first field is only a lower bound."""
+        nonlocal result, orbit
+        orbit = fields.pop("orbit", orbit)
+        first, bounded = next(iter(fields)), fields.pop("bound", False)
+        bounds = tuple(name for name in result.bounds if name != first)
+        result = replace(result, bounds=(*bounds, first) if bounded else bounds, **fields)
+        result = replace(result, **_mechanism(result, orbit))
+        job.known(result)
+
+    measures = {
+        "counts": Measure(partial(_counts, valid)),
+        "ambiguity": Measure(partial(_ambiguity, valid, graph)),
+        "discrimination": Measure(partial(_discrimination, valid)),
+        "automorphisms": Measure(partial(_automorphisms, valid)),
+        # Marginals can take a count for every pair of an output and a concept.
+        "marginals": Measure(partial(_marginals, valid), optional=True, patience=tuning.MARGINAL_PATIENCE_SECONDS),
+    }
+    take_measures(measures, job, found)
     return result
-
-
-def _relay(measure: Callable[[], Iterator[Fields]], job: Job) -> None:
-    for fields in measure():
-        job.known(fields)
 
 
 def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
@@ -113,38 +98,42 @@ def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
             yield {"from_rules": everywhere - 1, "from_data": count - everywhere}
 
 
-def _marginals(valid: ValidMappings, job: Job) -> Fields:
+def _marginals(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     possible = valid.possible()
     cells = sum(map(len, possible))
     most_digits = sum([log10(len(concepts)) for concepts in possible])
     if cells * most_digits > limits.MARGINAL_DIGITS and cells * log10(valid.size[0]) > limits.MARGINAL_DIGITS:
-        return {}
+        return
     rows = [
         tuple(map(counts.__getitem__, concepts)) for counts, concepts in zip(valid.marginals(), possible, strict=True)
     ]
-    return {"marginals": dict(zip(valid.lowering.names, rows, strict=True)), "marginals_kind": valid.marginals_kind}
+    yield {"marginals": dict(zip(valid.lowering.names, rows, strict=True)), "marginals_kind": valid.marginals_kind}
 
 
-def _ambiguity(valid: ValidMappings, graph: Graph, seed: int) -> Iterator[Fields]:
+def _ambiguity(valid: ValidMappings, graph: Graph, job: Job) -> Iterator[Fields]:
     varying = {output for output, concepts in enumerate(valid.possible()) if len(concepts) > 1}
     best = 0
-    for distance in marginals.distances(valid.group, Random(seed)) if valid.group else ():
-        if distance > best:
-            yield {"ambiguity": (best := distance), "bound": True}
-        if best == len(varying):
-            break
+    if valid.group:
+        for distance in marginals.distances(valid.group, Random(job.seed)):
+            if distance > best:
+                best = distance
+                yield {"ambiguity": best, "bound": True}
+            if best == len(varying):
+                break
     if best < len(varying):
         # What propagation has fixed ties nothing together, but the plain graph is a safe partition.
         masks = [sum(1 << output for output in part) for part in (*graph.components, *valid.lowering.base.one_to_one)]
         parts = [[o for o in varying if any(mask >> o & 1 for mask in linked)] for linked in overlapping(masks, int)]
         for distance in pairs.distances(valid.lowering, list(filter(None, parts))):
-            yield {"ambiguity": (best := max(best, distance)), "bound": True}
+            best = max(best, distance)
+            yield {"ambiguity": best, "bound": True}
     yield {"ambiguity": best}
 
 
-def _discrimination(valid: ValidMappings) -> Iterator[Fields]:
+def _discrimination(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     lowering = valid.lowering
-    if (found := pairs.transposition(lowering)) is None:
+    found = pairs.transposition(lowering)
+    if found is None:
         yield {"discriminative": True}
     else:
         yield {"discriminative": False, "transposition": Transposition(found[:2], *map(lowering.named, found[2:]))}
@@ -170,7 +159,8 @@ def _automorphisms(valid: ValidMappings, job: Job) -> Iterator[Fields]:
         everywhere = on_all_worlds(lowering.task)
         # What is valid on all worlds is valid here, so equal counts mean equal sets.
         if everywhere == lowering.task or ValidMappings(everywhere, job).size == (valid.size[0], "exact"):
-            yield fields(group := renamings.of_all_worlds(everywhere, job))
+            group = renamings.of_all_worlds(everywhere, job)
+            yield fields(group)
             if group.exact:
                 return
     valid.as_problem()

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
-from math import inf, log10
-from time import monotonic
-from typing import Any
+from math import log10
 
 from rs_sat import limits, tuning
 from rs_sat.analyses.earned import earned
 from rs_sat.analyses.measures import pairs
 from rs_sat.analyses.measures.graph import constraint_graph
+from rs_sat.analyses.measures.measuring import Fields, Measure, take_measures
 from rs_sat.analyses.measures.result import Analysis, heads_of
 from rs_sat.analyses.memorising import memorised_share
 from rs_sat.engines.learnt.count import count_renamings
@@ -25,11 +24,12 @@ from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.classes import class_table_of, observed_classes_of
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-from rs_sat.runtime.race import Entrant, Race
 
-Fields = dict[str, Any]
-Measure = Callable[[ValidMappings, Job], Iterator[Fields]]
-
+_PROMISED = {
+    "slots": ("fewest_slots", "needed_slots"),
+    "counts": ("renamings", "valid", "marginals", "from_rules", "from_data"),
+    "structure": ("possible", "disagreement", "components", "ambiguity"),
+}
 _MEANINGLESS = {
     "discriminative": "a learnt label layer undoes any exchange of two concepts",
     "automorphisms": "a learnt label layer undoes any renaming; `renamings` counts them",
@@ -40,19 +40,19 @@ _NO_RULES = dict.fromkeys(("from_rules", "from_data"), "the labels of these rows
 
 def slots_alone(valid: ValidMappings, job: Job) -> Analysis:
     """The verdict, the fewest slots and the needed ones."""
-    return _measured(valid, job, {})
+    return _measured(valid, job, {}, {})
 
 
 def every_measure(valid: ValidMappings, job: Job) -> Analysis:
-    others: dict[Measure, Sequence[str]] = {
-        _counts: ("renamings", "valid", "marginals", "from_rules", "from_data"),
-        _structure: ("possible", "disagreement", "components", "ambiguity"),
+    others = {
+        "counts": Measure(partial(_counts, valid), optional=True, seconds=tuning.LEARNT_MEASURE_SECONDS),
+        "structure": Measure(partial(_structure, valid), optional=True, seconds=tuning.LEARNT_MEASURE_SECONDS),
     }
-    return _measured(valid, job, others)
+    return _measured(valid, job, others, _MEANINGLESS | (_NO_RULES if _has_no_rules(valid.learnt.task) else {}))
 
 
-def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str]]) -> Analysis:
-    """Each measure has a process of its own, and `omitted` gives a reason for each of its fields that is None."""
+def _measured(valid: ValidMappings, job: Job, others: dict[str, Measure], meaningless: dict[str, str]) -> Analysis:
+    """`omitted` gives a reason for each promised field that is None, and for those that are `meaningless`."""
     job.progress("looking for a shortcut")
     result = Analysis(
         status="shortcut-free" if valid.find_shortcut() is None else "shortcuts",
@@ -60,42 +60,26 @@ def _measured(valid: ValidMappings, job: Job, others: dict[Measure, Sequence[str
         heads=heads_of(valid.lowering),
     )
     result = earned(result, valid, job)
-    measures = {_slots: ("fewest_slots", "needed_slots"), **others}
-    promised = {measure.__name__: fields for measure, fields in measures.items()}
-    reasons = {field: "it was not found in time" for fields in promised.values() for field in fields}
-    unruled = _NO_RULES if others and _has_no_rules(valid.learnt.task) else {}
-    start, unlimited = monotonic(), job.remaining() is None
-    ends = dict.fromkeys(promised, start + tuning.LEARNT_MEASURE_SECONDS if unlimited else inf)
-    ends[_slots.__name__] = start + tuning.FEWEST_SECONDS if unlimited else inf
+    measures = {"slots": Measure(partial(_slots, valid), optional=True, seconds=tuning.FEWEST_SECONDS), **others}
+    reasons = {field: "it was not found in time" for name in measures for field in _PROMISED[name]}
 
-    def explained() -> Analysis:
+    def found(fields: Fields) -> None:
+        nonlocal result
+        result = replace(result, **fields)
         missing = {field: reason for field, reason in reasons.items() if getattr(result, field) is None}
-        return replace(result, omitted=missing | (_MEANINGLESS if others else {}) | unruled)
+        result = replace(result, omitted=missing | meaningless)
+        job.known(result)
 
-    job.known(explained())
-    with Race(job, [Entrant(each.__name__, partial(_relay, each, valid)) for each in measures]) as race:
-        while ends:
-            first = min(ends, key=ends.__getitem__)
-            if (event := race.next(ends[first] - monotonic())) is None:
-                race.stop(first)
-                del ends[first]
-            elif event.kind == "failed":
-                raise event.value
-            elif event.kind == "known":
-                result = replace(result, **event.value)
-            else:
-                reasons |= dict.fromkeys(promised[event.name], str(event.value) or "it would take too long")
-                del ends[event.name]
-            job.known(explained())
+    def ended(name: str, cause: str | None) -> None:
+        if cause is None:
+            cause = "it needs an exact count, or would be too long to write out"
+        reasons.update(dict.fromkeys(_PROMISED[name], cause or "it would take too long"))
+        found({})
+
+    found({})
+    take_measures(measures, job, found, ended)
     settled = result.fewest_slots_optimal and result.needed_slots is not None
-    return replace(explained(), stopped=None if settled else "cap")
-
-
-def _relay(measure: Measure, valid: ValidMappings, job: Job) -> str:
-    """Returns the reason for whatever the measure leaves out without giving up."""
-    for fields in measure(valid, job):
-        job.known(fields)
-    return "it needs an exact count, or would be too long to write out"
+    return replace(result, stopped=None if settled else "cap")
 
 
 def _slots(valid: ValidMappings, job: Job) -> Iterator[Fields]:
@@ -126,7 +110,8 @@ def _needed(lowering: LearntLowering, job: Job) -> list[int]:
 
 def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
     lowering, task = valid.learnt, valid.learnt.task
-    yield {"renamings": (renamings := count_renamings(lowering, job.silent()))}
+    renamings = count_renamings(lowering, job.silent())
+    yield {"renamings": renamings}
     found = valid.count(known=lambda bound: job.known({"valid": bound.valid, "kind": bound.kind}))
     count, kind = found.valid or renamings, found.kind
     yield {"valid": count, "kind": kind}
