@@ -10,6 +10,7 @@ from rs_sat.analyses.command import Call, Command, Input
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Status, Summary
+from rs_sat.analyses.status import status_of_search
 from rs_sat.analyses.stream import Stream, StreamEnd, emit_in_batches
 from rs_sat.engines.engine import CountSettings
 from rs_sat.engines.valid import ValidMappings
@@ -58,10 +59,11 @@ def _enumerate(valid: ValidMappings, job: Job, cap: int) -> Listing:
     for names, shortcuts in valid.shortcuts():
         listed = emit_in_batches(job, names, islice(shortcuts, cap - listed) if cap else shortcuts, listed)
         if cap and listed == cap:
-            job.known(capped := Listing(status="shortcuts", listed=listed, stopped="cap"))
+            capped = Listing(stopped="cap").after(listed)
+            job.known(capped)
             if next(shortcuts, None) is not None:
                 return capped
-    return Listing(status="shortcuts" if listed else "shortcut-free", listed=listed)
+    return Listing(status=status_of_search(listed > 0), listed=listed)
 
 
 COMMAND = Command(enumerate_shortcuts, {"cap": whole("the most shortcuts to list; 0 for no cap")})

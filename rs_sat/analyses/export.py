@@ -12,7 +12,6 @@ from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.formats import registry
 from rs_sat.lowering.calls import without_calls
-from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
@@ -62,12 +61,14 @@ def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
 def _same_shortcuts(valid: ValidMappings) -> Problem:
     """In a Problem every valid mapping but one is a shortcut, so the other renamings of a learnt layer are left out."""
     problem = valid.as_problem()
-    if notes := _how_it_differs(valid.lowering):
+    notes = _how_it_differs(valid.lowering)
+    if notes:
         problem = replace(problem, source=problem.source._replace(notes=(*problem.source.notes, *notes)))
-    if (harm := valid.lowering.harm()) is None:
+    shortcut = valid.lowering.acceptable.excluding()
+    if shortcut is None:
         return problem
     intended = ops.and_(*map(takes, problem.outputs, problem.intended))
-    return replace(problem, constraints=(*problem.constraints, Formula(ops.or_(harm, intended))))
+    return replace(problem, constraints=(*problem.constraints, Formula(ops.or_(shortcut, intended))))
 
 
 def _how_it_differs(lowering: Lowering) -> list[str]:
@@ -80,7 +81,7 @@ def _how_it_differs(lowering: Lowering) -> list[str]:
             "of mappings, export again."
         )
     notes += [f"This assumes that {each.assumed}." for each in lowering.model.source.open]
-    if is_learnt(lowering.model):
+    if lowering.acceptable.excluding() is not None:
         notes.append("Mappings that only rename the concepts are no shortcuts here, and so are excluded.")
     return notes
 

@@ -12,6 +12,7 @@ from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words, query_bounds
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Mapping, Status, Summary, naming_worlds
+from rs_sat.analyses.status import status_of_search
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.language.unparse import spelt
@@ -97,7 +98,8 @@ class LabelPlan(Judgement):
             for i, q in enumerate(self.queries, 1)
         ]
         rows = [("start", hedged(self.valid or 0, self.kind, "valid mapping")), *under("queries", steps)]
-        if absent := [query.output for query in self.queries if query.output in self.scope.free_outputs]:
+        absent = [query.output for query in self.queries if query.output in self.scope.free_outputs]
+        if absent:
             remedy = "collect and label such examples, or remove those values from their types"
             rows.append(("never occurs", f"training has no example to label for {listed(absent)}; {remedy}"))
         if self.mapping is not None:
@@ -131,7 +133,7 @@ def plan_labels(
 
 def _plan(valid: ValidMappings, job: Job, strategy: str, interactive: bool = False) -> LabelPlan:
     lowering, (count, kind), bounds = valid.lowering, valid.size, query_bounds(valid)
-    status: Status = "shortcuts" if bounds[1] else "shortcut-free"
+    status = status_of_search(bounds[1] > 0)
     plan = LabelPlan(status=status, strategy=strategy, valid=count, kind=kind, query_bounds=bounds)
     unasked = Random(job.seed).sample(range(len(lowering.outputs)), len(lowering.outputs))
     history = [valid.possible()]
@@ -191,7 +193,8 @@ def _ask(
 def _cause(lowering: Lowering, output: int) -> str:
     """Everything that could be to blame. No single constraint need be."""
     written, causes = lowering.base.constraints, ["the constraints"]
-    if isinstance(task := lowering.model, Task):
+    task = lowering.model
+    if isinstance(task, Task):
         written = tuple([constraint for constraint in written if constraint.text])
         parts = {"the annotations": task.annotated, "the pins": task.pins, "the constraints": task.constraints}
         causes = ["the training labels", *[name for name, part in parts.items() if part]]

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar
 
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError
-from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.engines.risk.quick import QuickFrontier
-    from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 
 V = TypeVar("V", bound=RowVerdict)
 
@@ -33,6 +31,7 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
         return result
     if task.source.chance:
         return replace(result, why_no_margin="not sought, because the labels depend on chance")
+    from rs_sat.engines.kinds.learnt_tolerant import TolerantLearntMappings
     from rs_sat.engines.risk.quick import find_near_shortcut
 
     best = replace(result, margin_unknown=True, near_undecided=True)
@@ -40,13 +39,14 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     job.progress("looking for near-shortcuts")
     with suppress(MemoryError):
         try:
-            arranged = cast("TolerantLearntLowering", valid.lowering) if is_learnt(task) and is_tolerant(task) else None
+            arranged = valid.lowering if isinstance(valid, TolerantLearntMappings) else None
             quick = find_near_shortcut(task, job, arranged)
         except InputError as error:
             cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
             return replace(result, why_no_margin=f"not sought, because {cause}")
         if quick is not None:
-            job.known(best := _with_findings(result, quick))
+            best = _with_findings(result, quick)
+            job.known(best)
             job.progress("finding the margin")
             quick.find_margin()
             best = _with_findings(result, quick)

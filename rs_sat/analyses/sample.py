@@ -89,7 +89,8 @@ def _sample(valid: ValidMappings, job: Job, samples: int) -> Sampling:
     result = Sampling()
     try:
         method, outputs, rows = valid.samples()
-        job.known(result := Sampling(method=method, outputs=outputs))
+        result = Sampling(method=method, outputs=outputs)
+        job.known(result)
         return result.after(emit_in_batches(job, list(outputs), islice(rows, samples)))
     except GaveUp as cause:
         return replace(result, stopped="cap", obstacle=str(cause))

@@ -11,9 +11,9 @@ from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, naming_worlds
+from rs_sat.analyses.status import status_of_search
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
-from rs_sat.lowering.lower import is_learnt, is_tolerant
 from rs_sat.lowering.lowering import Changes, Lowering, Mislabelled
 from rs_sat.model.problem import Assignment
 from rs_sat.render.json import changes_as_json
@@ -48,7 +48,8 @@ class Verification(Judgement):
         rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
         if self.changes.keys() <= {*self.scope.free_outputs}:
             rows.append(("why", "training never shows these values, so nothing tells the model what they mean"))
-        if wrong := self.mislabelled:
+        wrong = self.mislabelled
+        if wrong:
             kind = "unseen world" if self.scope.tolerance is None else "world"
             rows.append(("mislabels", f"the {kind} {{{world(wrong.world)}}}, where {world(wrong.label)}"))
             rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, where {world(wrong.predicted_label)}"))
@@ -78,14 +79,15 @@ def _verify(valid: ValidMappings, job: Job) -> Verification:
 
 def _verdict(valid: ValidMappings, job: Job) -> Verification:
     job.progress("looking for a shortcut")
-    if (found := valid.find_shortcut()) is None:
-        return Verification(status="shortcut-free")
+    found = valid.find_shortcut()
+    if found is None:
+        return Verification(status=status_of_search(found_shortcut=False))
     lowering = found.lowering
-    job.known(_with_witness(lowering, found.mapping))
+    job.known(_with_witness(valid, lowering, found.mapping))
     job.progress("moving the shortcut closer to the intended mapping")
     witness = found.closest()
-    result = _with_witness(lowering, witness)
-    if not (is_tolerant(valid.model) or is_learnt(valid.model)) and lowering.mispredicts_a_row(witness):
+    result = _with_witness(valid, lowering, witness)
+    if valid.shows_no_margin(lowering, witness):
         result = replace(result, margin=0)
     job.known(result)
     if not lowering.predicts_unseen_worlds:
@@ -97,12 +99,12 @@ def _verdict(valid: ValidMappings, job: Job) -> Verification:
     return result
 
 
-def _with_witness(lowering: Lowering, mapping: Assignment) -> Verification:
+def _with_witness(valid: ValidMappings, lowering: Lowering, mapping: Assignment) -> Verification:
     return Verification(
-        status="shortcuts",
+        status=status_of_search(found_shortcut=True),
         witness=lowering.witness(mapping),
         changes=lowering.changes(mapping),
-        loses=lowering.losses(mapping),
+        loses=valid.losses(mapping),
     )
 
 

@@ -11,6 +11,7 @@ from rs_sat import tuning
 from rs_sat.engines import linear, order, quantify
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.bounds import from_all_worlds, from_independent_choices
+from rs_sat.engines.completion import complete, worlds_that_matter
 from rs_sat.engines.counters import APPROXMC, GANAK
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
 from rs_sat.engines.enumeration import ENUMERATE
@@ -21,10 +22,8 @@ from rs_sat.engines.order import ORDER
 from rs_sat.engines.quantify import QUANTIFY
 from rs_sat.engines.structure import STRUCTURE
 from rs_sat.errors import EngineError, GaveUp
-from rs_sat.lowering.lower import is_searched
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.saturate import complete
-from rs_sat.lowering.task import LearntWorlds, TaskLowering
+from rs_sat.lowering.task import KeptWorlds, TaskLowering
 from rs_sat.model.digits import readable
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
@@ -38,7 +37,6 @@ ENGINES = {
 _DELTA_SHARES = {APPROXMC.name: 0.95, MONTECARLO.name: 0.05}
 # The sweep of `order` either gives up soon or is sure to finish, so these engines leave it the cores for a while.
 _BEHIND_ORDER = (GANAK.name, MONTECARLO.name, APPROXMC.name)
-Completer = Callable[[Lowering, Job], None]
 
 
 class CountRace:
@@ -52,12 +50,12 @@ class CountRace:
         self._estimate: EngineCount | None = None
         self._order_lead = min(tuning.ORDER_LEAD_SECONDS, (job.remaining() or inf) / 3)
 
-    def forced(self, completer: Completer) -> EngineCount:
+    def forced(self) -> EngineCount:
         """The count of the engine that the settings name. A search runs beside it, so that a limit leaves a verdict."""
         engine = ENGINES[self._settings.method]
         if engine.name in (GANAK.name, APPROXMC.name):
             counters.library(engine.name)
-        entrants = [Entrant("engine", partial(_completed_first, completer, engine, self._lowering, self._settings))]
+        entrants = [Entrant("engine", partial(_completed_first, engine, self._lowering, self._settings))]
         if engine.name not in (ENUMERATE.name, APPROXMC.name):
             verdict = partial(ENUMERATE.count, self._lowering, CountSettings(cap=1))
             entrants.append(Entrant("verdict", verdict, tuning.VERDICT_DELAY_SECONDS))
@@ -74,12 +72,12 @@ class CountRace:
                     raise EngineError(f"{cause}; use --method auto")
         raise AssertionError("the engine left the race without a word")
 
-    def auto(self, group_first: bool) -> EngineCount:
+    def auto(self, group_first: bool = False) -> EngineCount:
         """The first exact count, or else an estimate, or else a lower bound."""
         self._known(self._best())
         lead = tuning.GROUP_LEAD_SECONDS if group_first else 0
         start, failure = monotonic(), None
-        with Race(self._job, self._entrants(lead)) as race:
+        with Race(self._job, [*self._engines(lead), *self._specialists(lead)]) as race:
             while event := race.next(self._patience(start)):
                 if isinstance(event.value, EngineCount):
                     if event.value.kind == "exact":
@@ -91,48 +89,31 @@ class CountRace:
                     race.hasten(lead)
                 elif event.kind == "gave-up" and event.name == ORDER.name:
                     race.hasten(self._order_lead, _BEHIND_ORDER)
-                elif event.kind == "result" and isinstance(self._lowering, TaskLowering):
-                    self._lowering.adopt(event.value)
-                    for entrant in self._of_complete_lowering(0):
-                        race.add(entrant)
+                elif event.kind == "result":
+                    self._adopt(event.value, race)
                 elif event.kind == "failed":
                     failure = event.value
         if self._estimate is None and failure:
             raise failure
         return self._best()
 
-    def _entrants(self, lead: float) -> list[Entrant]:
-        """With a `lead`, the group starts that many seconds before the others. Without one, it starts after them."""
-        return [*self._engines(lead), *self._specialists(lead)]
+    def _adopt(self, worlds: KeptWorlds, race: Race) -> None:
+        """Only a race with an entrant that looks for the worlds that matter has something to adopt."""
+        raise NotImplementedError
 
     def _specialists(self, lead: float) -> list[Entrant]:
         """The engines and bounds that suit only some inputs."""
-        lowering, entrants = self._lowering, []
-        if quantify.is_promising(lowering):
-            entrants.append(self._entrant(QUANTIFY, min(lead, tuning.QUANTIFY_DELAY_SECONDS)))
-        if linear.is_promising(lowering):
-            entrants.append(self._entrant(LINEAR, lead))
-        if isinstance(lowering, TaskLowering) and lowering.task != lowering.task.widened():
-            entrants.append(Entrant("all worlds", partial(from_all_worlds, lowering), self._bounds_delay()))
-        return entrants
+        return [self._entrant(LINEAR, lead)] if linear.is_promising(self._lowering) else []
 
     def _bounds_delay(self) -> float:
         """A bound matters only if no count comes, so it starts late, but early enough for any time limit."""
         return min(tuning.BOUNDS_DELAY_SECONDS, (self._job.remaining() or inf) / 4)
 
     def _engines(self, lead: float) -> list[Entrant]:
-        lowering = self._lowering
-        if isinstance(lowering, TaskLowering) and is_searched(lowering.task) and not lowering.complete:
-            later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
-            worlds = Entrant("worlds", partial(worlds_that_matter, lowering), later)
-            return [self._entrant(BOUNDED, 0), worlds, self._entrant(ENUMERATE, 2 * later)]
-        entrants = [self._entrant(ENUMERATE, 0 if self._job.hurried else lead)]
-        if isinstance(lowering, TaskLowering):
-            entrants.insert(0, self._entrant(GROUP, tuning.GROUP_LEAD_SECONDS - lead))
-            if not lowering.complete:
-                _ = lowering.checker  # built once, for all the entrants
-                return [*entrants, Entrant("worlds", partial(worlds_that_matter, lowering), lead)]
-        return [*entrants, *self._of_complete_lowering(lead)]
+        return [self._enumeration(lead), *self._of_complete_lowering(lead)]
+
+    def _enumeration(self, lead: float) -> Entrant:
+        return self._entrant(ENUMERATE, 0 if self._job.hurried else lead)
 
     def _of_complete_lowering(self, after: float) -> list[Entrant]:
         delays = tuning.ENGINE_DELAY_SECONDS
@@ -153,7 +134,8 @@ class CountRace:
         """How many more seconds to wait for an exact count. Without an estimate, there is no end to the wait."""
         if self._estimate is None:
             return None
-        if (remaining := self._job.remaining()) is None:
+        remaining = self._job.remaining()
+        if remaining is None:
             return max(0, start + tuning.PATIENCE_SECONDS - monotonic())
         return max(0, remaining - tuning.LAST_MOMENT_SECONDS)
 
@@ -178,11 +160,49 @@ class CountRace:
         return found._replace(valid=self._bound.valid)
 
 
-def _completed_first(
-    completer: Completer, engine: Engine, lowering: Lowering, settings: CountSettings, job: Job
-) -> EngineCount:
+class TaskRace(CountRace):
+    """The group and the diagram run too. The engines that read constraints wait for the worlds that matter."""
+
+    _lowering: TaskLowering
+
+    def _engines(self, lead: float) -> list[Entrant]:
+        """With a `lead`, the group starts that many seconds before the others. Without one, it starts after them."""
+        group = self._entrant(GROUP, tuning.GROUP_LEAD_SECONDS - lead)
+        if self._lowering.complete:
+            return [group, *super()._engines(lead)]
+        _ = self._lowering.checker  # built once, for all the entrants
+        return [group, self._enumeration(lead), self._worlds(lead)]
+
+    def _specialists(self, lead: float) -> list[Entrant]:
+        lowering, entrants = self._lowering, super()._specialists(lead)
+        if quantify.is_promising(lowering):
+            entrants.insert(0, self._entrant(QUANTIFY, min(lead, tuning.QUANTIFY_DELAY_SECONDS)))
+        if lowering.task != lowering.task.widened():
+            entrants.append(Entrant("all worlds", partial(from_all_worlds, lowering), self._bounds_delay()))
+        return entrants
+
+    def _worlds(self, delay: float) -> Entrant:
+        return Entrant("worlds", partial(worlds_that_matter, self._lowering), delay)
+
+    def _adopt(self, worlds: KeptWorlds, race: Race) -> None:
+        self._lowering.adopt(worlds)
+        for entrant in self._of_complete_lowering(0):
+            race.add(entrant)
+
+
+class RowsRace(TaskRace):
+    """The search through the rows has a head start."""
+
+    def _engines(self, lead: float) -> list[Entrant]:
+        if self._lowering.complete:
+            return super()._engines(lead)
+        later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
+        return [self._entrant(BOUNDED, 0), self._worlds(later), self._entrant(ENUMERATE, 2 * later)]
+
+
+def _completed_first(engine: Engine, lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
     if engine.needs_complete:
-        completer(lowering, job)
+        complete(lowering, job)
     return engine.count(lowering, settings, job)
 
 
@@ -191,8 +211,3 @@ def _if_installed(engine: Engine, lowering: Lowering, settings: CountSettings, j
     if engine.name in (GANAK.name, APPROXMC.name) and not counters.installed(engine.name):
         raise GaveUp(f"{engine.name} is not installed")
     return engine.count(lowering, settings, job)
-
-
-def worlds_that_matter(lowering: TaskLowering, job: Job) -> LearntWorlds:
-    complete(lowering, job)
-    return lowering.learnt_worlds()

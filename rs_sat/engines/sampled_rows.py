@@ -9,7 +9,6 @@ from random import Random
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
@@ -19,21 +18,23 @@ from rs_sat.model.task import Task, World
 FEATURES = frozenset({"bijective", "support", "labelled", "when", "annotated", "pins", "constraints"})
 
 
-def complete_by_evaluation(lowering: Lowering) -> None:
+def complete_by_evaluation(lowering: TaskLowering) -> None:
     """Searches the mappings that some worlds allow. That is the answer if they are all of them, or allow just one."""
-    if type(lowering) is not TaskLowering or lowering.complete or features_of(task := lowering.task) - FEATURES:
+    task = lowering.task
+    if lowering.complete or features_of(task) - FEATURES:
         return
     if len(lowering.outputs) > tuning.EVALUATED_OUTPUTS or lowering.step_cost < tuning.EVALUATED_LABEL_STEPS:
         return
     from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 
-    if lowering.violation() or not (rows := _some_worlds(task)):
+    rows = () if lowering.violation() else _some_worlds(task)
+    if not rows:
         return
     with suppress(GaveUp):
         budget = Budget(tuning.EVALUATED_UNIT_STEPS / lowering.step_cost)  # the search counts as if rules were small
         valid = TolerantLowering(replace(task.strict(), support=rows)).one_of_the_valid_mappings(budget)
         if rows == task.rows or valid is ops.and_(*map(takes, lowering.outputs, lowering.intended)):
-            lowering.learnt.append(valid)
+            lowering.derived.append(valid)
             lowering.complete = lowering.whole = True
 
 

@@ -7,25 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
+from itertools import filterfalse
 from operator import itemgetter
-from typing import TYPE_CHECKING, cast
+from random import Random
+from typing import TYPE_CHECKING
 
 from rs_sat import tuning
-from rs_sat.engines import portfolio, structure
+from rs_sat.engines import completion, portfolio, structure
 from rs_sat.engines.engine import CountSettings, EngineCount, Kind
-from rs_sat.engines.sampled_rows import complete_by_evaluation
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.language.phrases import identifier, literal
-from rs_sat.lowering.cubes import cubes_of
-from rs_sat.lowering.lower import (
-    check_features,
-    grows_in_parts,
-    independent_rows,
-    is_joint,
-    is_learnt,
-    lower,
-    lowerings,
-)
+from rs_sat.lowering.lower import check_features, is_joint, kind_of, lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
 from rs_sat.model.classes import with_classes_listed
@@ -38,111 +31,114 @@ from rs_sat.runtime.job import Job
 if TYPE_CHECKING:
     from rs_sat.engines.group.solve import Symmetry
     from rs_sat.engines.risk.frontier import Frontier, Scored
-    from rs_sat.engines.sampling import Sampler
+    from rs_sat.engines.sampling import Method, Sampler
     from rs_sat.engines.verdict import Shortcut
-    from rs_sat.lowering.learnt.lowering import LearntLowering
 
+Run = tuple[Sequence[str], Iterator[Assignment]]
+"""The names of some outputs, and mappings of them."""
 Marginals = list[Counter[Value]]
 """For each output, how many valid mappings give it each concept."""
 
 
 class ValidMappings:
-    """The valid mappings of a Problem or a Task. What one question finds out is kept for the next."""
+    """The valid mappings of a Problem or a Task. What one question finds out is kept for the next.
 
-    def __init__(self, model: Problem | Task, job: Job) -> None:
+    `ValidMappings(model, job)` gives an instance of the subclass in `kinds` that suits the input. The methods here read
+    only the constraints of the lowering, so they are right for any kind. A kind overrides those that it can do better.
+    """
+
+    model: Problem | Task
+    kind: str  # the name of its row in the table of kinds
+    marginals_kind: Kind = "exact"  # of what `marginals` has returned
+    _job: Job
+
+    def __new__(cls, model: Problem | Task, job: Job) -> ValidMappings:
         check_features(model)
         if isinstance(model, Task):
             model = with_classes_listed(model)
-        if isinstance(model, Task) and (model.rows is None or is_joint(model)):
-            model = model.written_out()  # every world is needed
-        self.model, self._job = model, job
-        self.marginals_kind: Kind = "exact"  # of what `marginals` has returned
+            if model.rows is None or is_joint(model):
+                model = model.written_out()  # every world is needed
+        kind = kind_of(model).name
+        self = super().__new__(import_module(f"rs_sat.engines.kinds.{kind}").KIND)
+        self.model, self.kind, self._job = model, kind, job
+        return self
+
+    def __getnewargs__(self) -> tuple[Problem | Task, Job]:
+        return self.model, self._job
 
     @cached_property
     def lowering(self) -> Lowering:
         """All the outputs, and what is known of their constraints. A large `joint` Task has none, and is refused."""
-        complete_by_evaluation(lowering := lower(self.model))
-        return lowering
+        return self._lowered()
 
-    @cached_property
-    def scored(self) -> Scored:
-        """What names and scores the mappings of `frontier`. Under `joint` it can exist where `lowering` does not."""
-        return cast("Scored", independent_rows(self.model) or self.lowering)
-
-    @property
-    def learnt(self) -> LearntLowering:
-        """The lowering of a Task that has a learnt label layer."""
-        return cast("LearntLowering", self.lowering)
+    def _lowered(self) -> Lowering:
+        return lower(self.model)
 
     def parts(self) -> Iterator[Lowering]:
         """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
-        return lowerings(self.model) if grows_in_parts(self.model) else iter([self.lowering])
+        yield self.lowering
 
     def violation(self) -> str | None:
         """Why the intended mapping is invalid, if it is."""
-        if is_joint(self.model) and not self.model.constraints:
-            cubes_of(self.model)  # checks the pins
-            return None  # the identity keeps every label, and no part need be built to see it
         return next(self.parts()).violation()
 
     def is_settled(self) -> bool:
         """Whether pins, annotations and constraints alone fix every output, as plain propagation shows."""
-        if grows_in_parts(self.model):
-            return False
         system = system_of(self.lowering.base)
         return not system.contradictory and all(mask.bit_count() == 1 for mask in system.allowed[: system.counted])
 
+    # Shortcuts
+
     def find_shortcut(self) -> Shortcut | None:
         """A checked shortcut, or None as a proof that there is none."""
-        from rs_sat.engines.verdict import first_shortcut
+        from rs_sat.engines.verdict import by_search
 
-        # Under `joint`, a shortcut that gives up no row can be found at any size, and is within any tolerance.
-        strict = self.model.strict() if is_joint(self.model) and self.model.tolerance is not None else None
-        if strict and (found := ValidMappings(strict, self._job).find_shortcut()):
-            return found
-        return next(filter(None, (first_shortcut(part, self._job) for part in self.parts())), None)
+        return next(filter(None, (by_search(part, self._job) for part in self.parts())), None)
 
-    def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:
-        """How many mappings are valid, given that the intended one is. `known` hears of bounds on the way."""
-        if is_learnt(self.model):
-            from rs_sat.engines.learnt.count import count_learnt
-
-            return count_learnt(self.learnt, lambda: self.find_shortcut() is not None, settings, self._job, known)
-        found = self._closed_form(known) if settings.method in ("auto", "structure") else None
-        found = found or portfolio.count(self.lowering, settings, self._job, known)
-        if found.valid == 0:
-            raise EngineError(f"{found.method} counts no valid mapping, though the intended one is; please report this")
-        return found
-
-    def _closed_form(self, known: portfolio.Known) -> EngineCount | None:
-        if is_joint(self.model):
-            from rs_sat.engines.joint.engine import count_by_closed_form
-
-            with suppress(Declined):
-                return count_by_closed_form(self.model, self._job, known)
-        return None
-
-    def shortcuts(self) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:
+    def shortcuts(self) -> Iterator[Run]:
         """Every shortcut once, in runs. Each run has the names of its outputs, which differ only under `joint`."""
-        if grows_in_parts(self.model):
-            from rs_sat.engines.joint.engine import shortcuts_by_part
+        yield self.lowering.names, filterfalse(self.lowering.acceptable.includes, self._mappings())
 
-            yield from shortcuts_by_part(self.model)
-        elif is_learnt(self.model):
-            from rs_sat.lowering.search import Search
+    def _mappings(self) -> Iterator[Assignment]:
+        from rs_sat.engines.enumeration import of_complete
 
-            if self.find_shortcut() is not None:  # the renamings may be far too many to go through and leave out
-                search = Search(self.lowering, near_intended=True)
-                yield self.lowering.names, search.mappings([search.shortcut])
-        else:
-            found = portfolio.mappings(self.lowering, self._job)
-            yield self.lowering.names, filter(self.lowering.intended.__ne__, found)
+        completion.complete(self.lowering, self._job)
+        return of_complete(self.lowering)
+
+    def losses(self, mapping: Assignment) -> tuple[str, ...]:
+        """With a learnt label layer: in words, what the mapping loses."""
+        return ()
+
+    def shows_no_margin(self, lowering: Lowering, shortcut: Assignment) -> bool:
+        """Whether the shortcut gets a concept of a listed row wrong and gives up no row, so that the margin is 0."""
+        return lowering.mispredicts_a_row(shortcut)
+
+    # Samples
 
     def samples(self) -> Sampler:
         """Endless valid mappings, drawn exactly uniformly and independently from the job's seed. May raise GaveUp."""
-        from rs_sat.engines.sampling import sampler
+        from rs_sat.engines.sampling import checked_sampler
 
-        return sampler(self, lambda problem: ValidMappings(problem, self._job.silent()), self._job)
+        self._job.progress("preparing to draw")
+        return checked_sampler(self.lowering, self.draws(Random(self._job.seed)))
+
+    def draws(self, random: Random) -> Method:
+        """The draws before they are checked. The intended mapping must be valid."""
+        from rs_sat.engines.sampling import from_constraints
+
+        completion.complete_repeatably(self.lowering, self._job, self.group)
+        return from_constraints(self.lowering, lambda problem: self._beside(problem).size, self._job, random)
+
+    def _beside(self, model: Problem | Task) -> ValidMappings:
+        """The valid mappings of another input, whose progress the user need not hear of."""
+        return ValidMappings(model, self._job.silent())
+
+    # Rows that may be given up
+
+    @property
+    def scored(self) -> Scored:
+        """What names and scores the mappings of `frontier`. Under `joint` it can exist where `lowering` does not."""
+        raise Declined("only a Task with a tolerance has rows that a mapping may give up")
 
     def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
         """For a Task with a tolerance: the most concept errors for each number of label errors, and the margin."""
@@ -150,39 +146,67 @@ class ValidMappings:
 
         return find_frontier(self.scored, self._job, known)
 
+    # Counts
+
+    def count(self, settings: CountSettings = CountSettings(), known: portfolio.Known = lambda _: None) -> EngineCount:
+        """How many mappings are valid, given that the intended one is. `known` hears of bounds on the way."""
+        found = self._count(settings, known)
+        if found.valid == 0:
+            raise EngineError(f"{found.method} counts no valid mapping, though the intended one is; please report this")
+        return found
+
+    def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
+        return portfolio.count(self.lowering, settings, self._job, known)
+
+    def is_worth_splitting(self, settings: CountSettings) -> bool:
+        """Whether workers should share the count. Raises Declined if they cannot."""
+        return True
+
     def as_problem(self) -> Problem:
         """A Problem with just the same valid mappings. A few worlds that matter stand for a large support."""
-        portfolio.saturate_or_encode(self.lowering, self._job)
+        completion.complete(self.lowering, self._job)
         return self.lowering.problem
+
+    @property
+    def _favours_group(self) -> bool:
+        return False
+
+    @property
+    def _counts_without_constraints(self) -> bool:
+        """Whether `count` has a way that is quicker than completing the lowering."""
+        return False
 
     @cached_property
     def group(self) -> Symmetry | None:
         """The valid mappings as cosets of a group, where that is the quickest way to them."""
-        if portfolio.favours_group(self.lowering):
-            return portfolio.find_group(self.lowering, self._job, attempts=2)
-        return None
+        return completion.find_group(self.lowering, self._job, attempts=2) if self._favours_group else None
 
     @cached_property
     def size(self) -> tuple[int, Kind]:
         """The count, for use beside further questions, which share its work. The intended mapping need not be valid."""
-        if (is_learnt(self.model) or self.lowering.moves) and not self.violation():
-            return (counted := self.count()).valid or 1, counted.kind
+        if self._counts_without_constraints and not self.violation():
+            counted = self.count()
+            return counted.valid or 1, counted.kind
         if self.group:
             with suppress(GaveUp):
                 return self.group.count(), "exact"
         problem = self.as_problem()
         if self.lowering.diagram:
             return self.lowering.diagram.count(), "exact"
-        if (plain := Lowering(problem)).violation():
+        plain = Lowering(problem)
+        if plain.violation():
             from rs_sat.lowering.search import Search
 
             with suppress(GaveUp):
                 return structure.count_within(plain, tuning.FOLLOW_UP_UNITS).valid or 0, "exact"
-            if (other := Search(plain).find()) is None:
+            other = Search(plain).find()
+            if other is None:
                 return 0, "exact"
             problem = replace(problem, intended=other)
-        found = ValidMappings(problem, self._job.silent()).count()
+        found = self._beside(problem).count()
         return found.valid or 1, found.kind
+
+    # The concepts of each output
 
     def possible(self) -> list[tuple[Value, ...]]:
         """The concepts that each output takes in some valid mapping."""
@@ -194,9 +218,9 @@ class ValidMappings:
 
     def given(self, output: int, concept: Value) -> ValidMappings:
         """Those of the valid mappings that give this output this concept."""
-        if (self._group_marginals or self.lowering.diagram) and isinstance(task := self.model, Task):
+        if (self._group_marginals or self.lowering.diagram) and isinstance(self.model, Task):
             pin = Text(f"{identifier(self.lowering.outputs[output].name)} == {literal(concept)}")
-            return ValidMappings(replace(task, constraints=(*task.constraints, pin)), self._job)
+            return ValidMappings(replace(self.model, constraints=(*self.model.constraints, pin)), self._job)
         return self._pinned(output, concept)
 
     def _pinned(self, output: int, concept: Value) -> ValidMappings:

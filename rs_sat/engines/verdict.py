@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, cast
+from itertools import filterfalse, islice
+from typing import NamedTuple
 
 from rs_sat import tuning
 from rs_sat.engines import linear, quantify
@@ -15,16 +15,12 @@ from rs_sat.engines.group.pins import has_large_symmetry
 from rs_sat.engines.group.solve import find_symmetry
 from rs_sat.engines.neighbours import shortcut_among_neighbours
 from rs_sat.errors import Declined, EngineError, GaveUp
-from rs_sat.lowering.lower import is_learnt
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
-
-if TYPE_CHECKING:
-    from rs_sat.lowering.learnt.lowering import LearntLowering
 
 
 class Shortcut(NamedTuple):
@@ -33,10 +29,11 @@ class Shortcut(NamedTuple):
     lowering: Lowering
     mapping: Assignment
     search: Search | None = None
+    is_closest: bool = False  # whether the way that it was found shows that none is closer
 
     def closest(self) -> Assignment:
         """A shortcut that changes few outputs: the fewest, if a small budget can prove it."""
-        if self.lowering.moves:
+        if self.is_closest:
             return self.mapping
         if len(self.lowering.changes(self.mapping)) == 1 or (self.search is None and _defeats_sat(self.lowering)):
             return self.mapping
@@ -51,24 +48,21 @@ def _defeats_sat(lowering: Lowering) -> bool:
     return pairs > tuning.WIDE_ENCODING_PAIRS or has_large_symmetry(lowering)
 
 
-def first_shortcut(lowering: Lowering, job: Job) -> Shortcut | None:
-    """None is a proof that there is none. Nothing is encoded until the cheaper ways have failed."""
-    if lowering.moves:
-        return next((Shortcut(lowering, mapping) for mapping in lowering.moves.single()), None)
-    if is_learnt(lowering.model):
-        learnt = cast("LearntLowering", lowering)
-        if (nearest := learnt.nearest_shortcut()) is not None or learnt.single_changes_decide:
-            return None if nearest is None else Shortcut(lowering, nearest)
-    elif isinstance(lowering, TaskLowering) and not lowering.complete:
-        if (neighbour := shortcut_among_neighbours(lowering)) is not None:
-            return Shortcut(lowering, neighbour)
-        if _defeats_sat(lowering):
-            with suppress(GaveUp):
-                found = _by_group(lowering, GroupBudget().raised(), job)
-                return None if found is None else Shortcut(lowering, found)
+def by_search(lowering: Lowering, job: Job) -> Shortcut | None:
+    """None is a proof that there is none."""
     search = Search(lowering, near_intended=True)
     found = find_shortcut(search, job)
     return None if found is None else Shortcut(lowering, found, search)
+
+
+def before_encoding(lowering: TaskLowering, job: Job) -> Shortcut | None:
+    """The ways that need no clauses. None is a proof that there is none, and GaveUp says that they cannot tell."""
+    found = shortcut_among_neighbours(lowering)
+    if found is None:
+        if not _defeats_sat(lowering):
+            raise GaveUp
+        found = _by_group(lowering, GroupBudget().raised(), job)
+    return None if found is None else Shortcut(lowering, found)
 
 
 def find_shortcut(
@@ -118,13 +112,13 @@ def _by_sat(search: Search, question: Sequence[int], budget: GroupBudget) -> Ass
 def _by_group(lowering: Lowering, budget: GroupBudget, job: Job) -> Assignment | None:
     if (group := find_symmetry(lowering, budget, job)) is None:
         raise GaveUp
-    shortcuts = islice(filter(lowering.intended.__ne__, group.mappings()), tuning.GROUP_SHORTCUTS_COMPARED)
+    shortcuts = islice(filterfalse(lowering.acceptable.includes, group.mappings()), tuning.GROUP_SHORTCUTS_COMPARED)
     return _checked(lowering, min(shortcuts, key=lambda mapping: len(lowering.changes(mapping)), default=None))
 
 
 def _by_quantifying(lowering: Lowering, job: Job) -> Assignment | None:
     mappings = quantify.valid_diagram(lowering, job).assignments()
-    return _checked(lowering, next(filter(lowering.intended.__ne__, mappings), None))
+    return _checked(lowering, next(filterfalse(lowering.acceptable.includes, mappings), None))
 
 
 def _checked(lowering: Lowering, found: Assignment | None) -> Assignment | None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from typing import Self
 
 from rs_sat import limits, tuning
-from rs_sat.errors import InputError
+from rs_sat.errors import InputError, Location
 from rs_sat.lowering.cubes import cube_condition, cubes_of
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.lowering import Lowering
@@ -26,7 +27,7 @@ class JointLowering(Lowering):
 
     features = frozenset({"joint", "bijective", "support", "labelled", "when", "annotated", "pins", "constraints"})
 
-    def __init__(self, task: Task, worlds: Sequence[World], exhaustive: bool) -> None:
+    def __init__(self, task: Task, worlds: Sequence[World], exhaustive: bool = True) -> None:
         self.task, self.exhaustive, self.knowledge = task, exhaustive, Knowledge(task)
         self.world_named = {world_name(world): world for world in worlds}
         names, cubes = tuple(self.world_named), cubes_of(task)
@@ -40,13 +41,34 @@ class JointLowering(Lowering):
             if demand not in fitting:
                 fitting[demand] = self._fitting(demand, worlds)
             allowed = fitting[demand]
-            if cube := cubes.get(world):
+            cube = cubes.get(world)
+            if cube:
                 pairs = zip(allowed or [1] * len(worlds), worlds, strict=True)
                 allowed = [int(a and all(w[s] == v for s, v in cube)) for a, w in pairs]
             if allowed is not None:
                 constraints.append(Formula(ops.table(output, allowed)))
         constraints += map(Outputs(outputs, intended).constraint, task.constraints)
         super().__init__(Problem(outputs, intended, tuple(constraints), (), task.mappings, source=task.source), task)
+
+    @classmethod
+    def if_small(cls, task: Task, most_pairs: int) -> Self | None:
+        """The window of all worlds, if there are at most this many pairs of a training world and a world."""
+        if listed_support(task, most_pairs // task.world_total) is None or task.world_total > most_pairs:
+            return None
+        return cls(task, list(product(*[slot.domain for slot in task.slots])))
+
+    @classmethod
+    def of(cls, model: Task) -> Self:
+        window = cls.if_small(model, limits.JOINT_PAIRS)
+        if window is None:
+            raise InputError(
+                f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
+                "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and "
+                "`repair` still work without a tolerance, and `count` and `risk` with one if the mappings are not "
+                "bijective",
+                Location(model.source.name),
+            )
+        return window
 
     def _fitting(self, demand: Demand, worlds: Sequence[World]) -> list[int] | None:
         """For each world, 1 if a training world with these labels may be predicted as it. None allows all."""
@@ -82,7 +104,8 @@ def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
 
 def windows(task: Task) -> Iterator[JointLowering]:
     """Ever larger windows, each holding the one before. If there is a last one, it is exhaustive."""
-    if window := whole_window(task, limits.JOINT_PAIRS if task.constraints else tuning.SMALL_JOINT_PAIRS):
+    window = JointLowering.if_small(task, limits.JOINT_PAIRS if task.constraints else tuning.SMALL_JOINT_PAIRS)
+    if window:
         yield window
         return
     if task.constraints:

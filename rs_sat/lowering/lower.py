@@ -1,18 +1,17 @@
-"""Choosing the lowering of an input, and saying what its support is."""
+"""The one table of the kinds of input. Also lowering an input, and saying what its support is."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import product
-from typing import TypeGuard
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeGuard
 
-from rs_sat import limits
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.lowering.architectures import layout_of
-from rs_sat.lowering.joint import JointLowering, whole_window, windows
+from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model.classes import class_table_of
 from rs_sat.model.digits import readable
@@ -36,94 +35,78 @@ def is_learnt(model: Problem | Task) -> TypeGuard[Task]:
     return isinstance(model, Task) and model.label_layer == "learnt"
 
 
-def is_searched(model: Problem | Task) -> TypeGuard[Task]:
-    """Whether its valid mappings are found by a search through its rows, which does without the rules as clauses."""
-    if not isinstance(model, Task) or is_joint(model) or is_learnt(model):
-        return False
-    return model.tolerance is not None or model.is_opaque
-
-
-def is_class_matrix(model: Problem | Task) -> TypeGuard[Task]:
-    """Whether it is a class table that is worked on as a matrix. Under `shared` it has few outputs, and is searched."""
-    return (
-        is_searched(model) and model.architecture != "shared" and model.rows is not None and bool(class_table_of(model))
-    )
-
-
 def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
     """Whether parts of the input can be lowered alone. Under a tolerance, all the worlds draw on one allowance."""
     return is_joint(model) and model.tolerance is None
+
+
+class InputKind(NamedTuple):
+    """A kind of input. The module of this `name` in `engines/kinds` answers the questions about it."""
+
+    name: str
+    fits: Callable[[Task], bool]
+    lowering: str  # its module in this package, and its class
+
+    def lowering_class(self) -> Any:
+        """Imported only now, since some lowerings need NumPy."""
+        return resolve_name(f"rs_sat.lowering.{self.lowering}")
+
+
+def _is_searched(task: Task) -> bool:
+    """Whether its valid mappings are found by a search through its rows, which does without the rules as clauses."""
+    return task.tolerance is not None or task.is_opaque
+
+
+def _is_class_matrix(task: Task) -> bool:
+    """Whether it is a class table that is worked on as a matrix. Under `shared` it has few outputs, and is searched."""
+    return _is_searched(task) and task.architecture != "shared" and task.rows is not None and bool(class_table_of(task))
+
+
+PROBLEM = InputKind("problem", lambda _: False, "lowering:Lowering")
+KINDS = (
+    InputKind(
+        "learnt_tolerant", lambda task: is_learnt(task) and is_tolerant(task), "learnt.tolerant:TolerantLearntLowering"
+    ),
+    InputKind("learnt", is_learnt, "learnt.lowering:LearntLowering"),
+    InputKind("joint", grows_in_parts, "joint:JointLowering"),
+    InputKind("joint_tolerant", is_joint, "tolerance.lowerings:TolerantJointLowering"),
+    InputKind("classes", _is_class_matrix, "classes.lowering:ClassLowering"),
+    InputKind("searched", _is_searched, "tolerance.lowerings:TolerantLowering"),
+    InputKind("plain", lambda _: True, "task:TaskLowering"),
+)
+"""A Task is of the first kind that fits it."""
+
+
+def kind_of(model: Problem | Task) -> InputKind:
+    return PROBLEM if isinstance(model, Problem) else next(kind for kind in KINDS if kind.fits(model))
+
+
+def is_class_matrix(model: Problem | Task) -> TypeGuard[Task]:
+    return kind_of(model).name == "classes"
 
 
 def check_features(model: Problem | Task) -> None:
     """Refuses, by name, a feature that the input's lowering would leave out."""
     if isinstance(model, Task):
         check_architecture(model)
-    kind = Lowering if isinstance(model, Problem) else JointLowering if is_joint(model) else TaskLowering
-    handled, this = kind.features, "this input"
-    if is_learnt(model):
-        from rs_sat.lowering.learnt.lowering import LearntLowering
-
-        handled, this = LearntLowering.features, "this input with a learnt label layer"
+    handled = kind_of(model).lowering_class().features
     try:
-        decline_unlisted(model, handled | TOLERANCE if is_tolerant(model) else handled)
+        decline_unlisted(model, handled if is_tolerant(model) else handled - TOLERANCE)
     except Declined as cause:
+        this = "this input with a learnt label layer" if is_learnt(model) else "this input"
         raise InputError(f"rs_sat cannot analyse {this}: {cause}", Location(model.source.name)) from None
-
-
-def lowerings(model: Problem | Task) -> Iterator[Lowering]:
-    """The lowering or, for a `joint` Task, ever larger parts of it."""
-    return windows(model) if grows_in_parts(model) else iter([lower(model)])
 
 
 def lower(model: Problem | Task) -> Lowering:
     """One lowering with all the outputs, which for a `joint` Task has to be small."""
-    if isinstance(model, Problem):
-        return Lowering(model)
-    if is_learnt(model) and is_tolerant(model):
-        from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
+    lowering: Lowering = kind_of(model).lowering_class().of(model)
+    return lowering
 
-        return TolerantLearntLowering(model)
-    if is_learnt(model):
-        from rs_sat.lowering.learnt.lowering import LearntLowering
 
-        return LearntLowering(model)
-    if is_class_matrix(model):
-        from rs_sat.lowering.classes.lowering import ClassLowering
-
-        return ClassLowering(model)
-    if is_searched(model):
-        from rs_sat.lowering.tolerance.lowerings import TolerantLowering
-
-        return TolerantLowering(model)
-    if not is_joint(model):
-        return TaskLowering(model)
-    if (window := whole_window(model, limits.JOINT_PAIRS)) is None:
-        raise InputError(
-            f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world, too many to "
-            "treat one by one; `count` (with --method auto and no `constraints`), `verify`, `enumerate` and `repair` "
-            "still work without a tolerance, and `count` and `risk` with one if the mappings are not bijective",
-            Location(model.source.name),
-        )
+def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
+    """The lowering of a `joint` Task, if it has at most this many pairs of a training world and a world."""
+    window: JointLowering | None = kind_of(task).lowering_class().if_small(task, most_pairs)
     return window
-
-
-def independent_rows(model: Problem | Task) -> Lowering | None:
-    """For a `joint` Task whose worlds share nothing but a tolerance: its rows, which may be too many to lower."""
-    if not is_joint(model) or model.tolerance is None or model.mappings == "bijective" or model.constraints:
-        return None
-    if (
-        model.world_total > limits.TOLERATED_WORLDS
-        or model.world_total * len(worlds_of(model)) > limits.JOINT_RISK_PAIRS
-    ):
-        raise InputError(
-            f"`risk` under `joint` takes at most {limits.TOLERATED_WORLDS:,} worlds, and {limits.JOINT_RISK_PAIRS:,} "
-            "pairs of a training world and a world; draw fewer with --subsample, or choose another architecture",
-            Location(model.source.name),
-        )
-    from rs_sat.lowering.tolerance.lowerings import JointRows
-
-    return JointRows(model, list(product(*[slot.domain for slot in model.slots])))
 
 
 def support_in_words(task: Task) -> str:

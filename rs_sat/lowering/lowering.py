@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import EngineError
+from rs_sat.lowering.acceptable import Acceptable
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.worlds import find_world
@@ -17,6 +18,7 @@ from rs_sat.model.features import decline_unlisted
 from rs_sat.model.lengths import by_name
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World
+from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.lowering.classes.moves import Moves
@@ -43,7 +45,7 @@ class Mislabelled:
 
 
 class Lowering:
-    """Every valid mapping of `model` satisfies `base` and what is `learnt`. If it is `complete`, only valid ones do.
+    """Every valid mapping of `model` satisfies `base` and what is `derived`. If it is `complete`, only valid ones do.
 
     Like an engine, a lowering declines an input that has a feature which it does not list.
     """
@@ -56,15 +58,36 @@ class Lowering:
         self.model = task or base
         decline_unlisted(self.model, self.features)
         self.base = base
-        self.learnt: list[Expr] = []
+        self.derived: list[Expr] = []  # the constraints that have been found so far
         self.complete = True
         self.diagram: Diagram | None = None  # of all the valid mappings, if the lowering was completed with one
         self.outputs, self.intended = base.outputs, base.intended
 
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        """The lowering with all the outputs, of an input of this class's kind."""
+        return cls(model)
+
+    @property
+    def learnt(self) -> list[Expr]:
+        return self.derived
+
+    @learnt.setter
+    def learnt(self, value: list[Expr]) -> None:
+        self.derived = value
+
+    @cached_property
+    def acceptable(self) -> Acceptable:
+        return Acceptable(self.intended)
+
+    def learn_everything(self, job: Job) -> bool:
+        """Completes a lowering that has a way of its own to do so, and says whether it had."""
+        return False
+
     @property
     def problem(self) -> Problem:
         """All that is known so far."""
-        return replace(self.base, constraints=(*self.base.constraints, *map(Formula, self.learnt)))
+        return replace(self.base, constraints=(*self.base.constraints, *map(Formula, self.derived)))
 
     # Checking mappings, with no solver
 
@@ -86,18 +109,18 @@ class Lowering:
         return fits and self.one_to_one(mapping) and not self.broken(mapping)
 
     def accepts(self, values: Assignment) -> bool:
-        """Whether a solver's solution of what is known is valid. If not, something is learnt that rules it out."""
+        """Whether a solver's solution of what is known is valid. If not, something is derived that rules it out."""
         if self.broken(values) or not self.one_to_one(values):
             raise EngineError("a solver gave a mapping that does not check; please report this input")
         return True
 
     def is_harmless(self, mapping: Assignment) -> bool:
         """Whether this valid mapping is no shortcut."""
-        return mapping == self.intended
+        return self.acceptable.includes(mapping)
 
     def harm(self) -> Expr | None:
         """The condition that a valid mapping is a shortcut, unless every one but the intended mapping is."""
-        return None
+        return self.acceptable.excluding()
 
     def violation(self) -> str | None:
         """Why the intended mapping is invalid, if it is. It keeps every label, so only `base` can be at fault."""
@@ -108,11 +131,13 @@ class Lowering:
             conditions = [*map(takes, base.outputs, base.intended), *[each.expr for each in base.constraints]]
             if find_world(base.variables, conditions) is None:
                 return "with it, no values of the hidden variables satisfy the constraints"
-        elif broken := self.broken(base.intended):
-            from rs_sat.language.unparse import spelt
+            return None
+        broken = self.broken(base.intended)
+        if broken is None:
+            return None
+        from rs_sat.language.unparse import spelt
 
-            return f"it breaks the constraint {spelt(broken)}" + (f" ({broken.location})" if broken.location else "")
-        return None
+        return f"it breaks the constraint {spelt(broken)}" + (f" ({broken.location})" if broken.location else "")
 
     # Mappings in the user's terms
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -10,10 +9,8 @@ from typing import TYPE_CHECKING
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.checker import Prover
-from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.worlds import listed_support
 from rs_sat.model import ops
 from rs_sat.model.expr import shifted
 from rs_sat.model.rewrite import substitute
@@ -21,23 +18,6 @@ from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
     from rs_sat.lowering.rows import Rows
-
-
-def complete(lowering: Lowering, job: Job) -> None:
-    """Saturates the lowering or, if that takes longer than it would to lower every world, lowers every world."""
-    if lowering.complete or not isinstance(lowering, TaskLowering):
-        return
-    if lowering.learn_everything(job):
-        return
-    worlds = listed_support(lowering.task, tuning.WHOLE_SUPPORT_STEPS // lowering.step_cost, 2e6)
-    if worlds is None:
-        saturate(lowering, job)
-        return
-    with suppress(GaveUp):
-        saturate(lowering, job, monotonic() + 2 * len(worlds) * lowering.step_cost * tuning.SECONDS_PER_STEP)
-        return
-    job.progress(f"encoding {len(worlds):,} worlds")
-    lowering.learn_all(worlds)
 
 
 def saturate(lowering: TaskLowering, job: Job, deadline: float = inf, questions: float = inf) -> None:
@@ -56,8 +36,9 @@ def saturate(lowering: TaskLowering, job: Job, deadline: float = inf, questions:
         question = [inside, search.literal(mistake)]
         while True:
             job.progress(f"finding the worlds that matter: {len(lowering.worlds):,} so far")
-            if monotonic() > deadline or (questions := questions - 1) < 0:
+            if monotonic() > deadline or questions <= 0:
                 raise GaveUp
+            questions -= 1
             try:
                 mapping = search.candidate(question, tuning.SATURATION_CONFLICTS)
             except GaveUp:

@@ -10,8 +10,8 @@ from typing import Any
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.supervision import takes
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.equations import Equations
 from rs_sat.model.expr import Expr, Value
@@ -33,12 +33,13 @@ class Search:
         for condition in () if lowering.complete else system.conditions:
             self._equations.add(condition)
         self.cnf, self.sat = self.encoder.cnf, Sat(self.encoder)
-        self._given = len(lowering.learnt)
+        self._given = len(lowering.derived)
         self._variables = range(len(lowering.base.variables))
         self.agrees = [self.takes(index, concept) for index, concept in enumerate(lowering.intended)]
-        self.shortcut = -self.cnf.and_(self.agrees) if (harm := lowering.harm()) is None else self.literal(harm)
-        self._most_learnt = self._most_clauses = inf
-        self._optional: dict[int, TaskLowering] = {}
+        unacceptable = lowering.acceptable.excluding()
+        self.shortcut = -self.cnf.and_(self.agrees) if unacceptable is None else self.literal(unacceptable)
+        self._most_derived = self._most_clauses = inf
+        self._optional: dict[int, SlotLowering] = {}
         self.hidden: Assignment = ()  # the values that the last mapping found needs
         if near_intended:
             self.prefer(self.agrees)
@@ -47,7 +48,7 @@ class Search:
         """A solver cannot be sent to another process. Its clauses can, and a new one is given them."""
         return _resumed, ({name: value for name, value in vars(self).items() if name != "sat"},)
 
-    def optional(self, other: TaskLowering, condition: int) -> int:
+    def optional(self, other: SlotLowering, condition: int) -> int:
         """A literal under which the condition holds and the other lowering's labels are kept too."""
         guard = self.cnf.fresh()
         self.cnf.add(-guard, condition)
@@ -64,17 +65,17 @@ class Search:
 
     def allow(self, worlds: float, clauses: float) -> None:
         """From now on, a call raises GaveUp once this many more worlds or clauses have been added."""
-        self._most_learnt, self._most_clauses = len(self.lowering.learnt) + worlds, len(self.cnf.clauses) + clauses
+        self._most_derived, self._most_clauses = len(self.lowering.derived) + worlds, len(self.cnf.clauses) + clauses
 
     @contextmanager
     def budget(self, worlds: float, clauses: float) -> Iterator[None]:
         """The same for the length of a `with` block."""
-        before = self._most_learnt, self._most_clauses
+        before = self._most_derived, self._most_clauses
         self.allow(worlds, clauses)
         try:
             yield
         finally:
-            self._most_learnt, self._most_clauses = before
+            self._most_derived, self._most_clauses = before
 
     def takes(self, output: int, concept: Value) -> int:
         return self.encoder.one_hot[output].equal.get(concept, FALSE)
@@ -87,12 +88,12 @@ class Search:
 
     def candidate(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:
         """Values of the outputs and the hidden variables that satisfy what is known so far. They are not checked."""
-        if len(self.lowering.learnt) > self._most_learnt or len(self.cnf.clauses) > self._most_clauses:
+        if len(self.lowering.derived) > self._most_derived or len(self.cnf.clauses) > self._most_clauses:
             raise GaveUp
-        if self._given < len(self.lowering.learnt):
-            for condition in conjuncts(self.lowering.learnt[self._given :]):
+        if self._given < len(self.lowering.derived):
+            for condition in conjuncts(self.lowering.derived[self._given :]):
                 self.encoder.require(self._equations.add(condition) or [condition])
-            self._given = len(self.lowering.learnt)
+            self._given = len(self.lowering.derived)
         return self.sat.values(self._variables) if self.sat.solve(conditions, conflicts) else None
 
     def find(self, conditions: Sequence[int] = (), conflicts: int | None = None) -> Assignment | None:

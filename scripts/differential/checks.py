@@ -22,7 +22,6 @@ from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
 from rs_sat.engines.joint.count import count_joint
 from rs_sat.engines.joint.tolerant import count_tolerant
-from rs_sat.engines.portfolio import saturate_or_encode
 from rs_sat.engines.racing import ENGINES
 from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
@@ -69,7 +68,7 @@ class Case:
         lowering = lower(self.model)
         expect("the intended mapping's violation", lowering.violation(), None)
         if complete:
-            saturate_or_encode(lowering, Job())
+            complete(lowering, Job())
         return lowering
 
 

@@ -120,5 +120,5 @@ def test_pins(check, monkeypatch, listed):
 
 
 def test_joint_worlds_that_compete(check, monkeypatch):
-    monkeypatch.setattr(sampling, "_suits_closed_form", lambda _: True)
+    monkeypatch.setattr(sampling, "suits_closed_form", lambda _: True)
     check(ANNOTATED, "closed form")

@@ -11,9 +11,9 @@ from in_process import count_by, repair, shortcuts_of
 
 import rs_sat
 from rs_sat.engines import bounds, quantify
+from rs_sat.engines.completion import complete
 from rs_sat.engines.linear import linear_shortcut
 from rs_sat.engines.neighbours import shortcut_among_neighbours
-from rs_sat.engines.portfolio import saturate_or_encode
 from rs_sat.engines.sampled_rows import complete_by_evaluation
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined
@@ -145,7 +145,7 @@ def test_a_neighbour_is_found_whenever_one_change_makes_a_shortcut(load, seeds):
 def test_no_bound_is_above_the_count(load, seeds):
     above_one = 0
     for spec, valid in tasks(seeds(60), [*TABLES, "permuted"], listed=True):
-        saturate_or_encode(lowering := lower(load(spec)), Job())
+        complete(lowering := lower(load(spec)), Job())
         found = [bounds.from_independent_choices(lowering, Job())]
         with suppress(Declined):  # the group does not suit every Task
             found.append(bounds.from_all_worlds(lowering, Job()))

@@ -18,8 +18,7 @@ from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Stop
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.errors import Declined, EngineError, InputError
-from rs_sat.lowering.lower import is_joint, is_learnt
+from rs_sat.errors import EngineError, InputError
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.supervision import takes
 from rs_sat.model.expr import indices
@@ -86,7 +85,8 @@ class _Over:
 def _count_part(shared: tuple[Split, CountSettings, dict[str, Any], float], witness: Assignment, cancel: Flag) -> Count:
     split, settings, running, deadline = shared
     problem = split.problem
-    if (seconds := deadline - time.time()) <= 0:
+    seconds = deadline - time.time()
+    if seconds <= 0:
         return replace(_UNKNOWN, stopped="time")
     pins = [Formula(takes(problem.outputs[index], witness[index])) for index in split.outputs]
     part = replace(problem, intended=witness, constraints=(*problem.constraints, *pins))
@@ -125,10 +125,8 @@ class Split(Count):
 
 def _split(valid: ValidMappings, job: Job, parts: int, settings: CountSettings) -> Count:
     """At least this many parts, if there are as many mappings, and no empty one. Or the count, if that is at hand."""
-    if is_joint(valid.model) and settings.method in ("auto", "structure") and not valid.model.constraints:
+    if not valid.is_worth_splitting(settings):
         return count(valid, job, settings)
-    if is_learnt(valid.model):
-        raise Declined("a count with a learnt label layer is not split into parts; leave out the workers")
     problem, lowering = valid.as_problem(), valid.lowering
     job.progress("splitting the count")
     search, system = Search(lowering), system_of(problem)

@@ -9,6 +9,7 @@ from itertools import combinations, filterfalse
 
 from rs_sat import limits
 from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.lowering.acceptable import Acceptable
 from rs_sat.lowering.checker import Checker
 from rs_sat.lowering.learnt.collisions import AmongRows, Collisions, Kernel, Pair, collisions_for
 from rs_sat.lowering.learnt.merges import Merge, Merges
@@ -25,6 +26,21 @@ from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
 
 _NO_RULES = "with a learnt label layer, no world has a label of its own to keep"
+
+
+class Renamings(Acceptable):
+    """A learnt layer can undo any mapping that merges nothing, so each of those is as good as the intended one."""
+
+    def __init__(self, lowering: LearntLowering) -> None:
+        super().__init__(lowering.intended)
+        self._lowering = lowering
+
+    def includes(self, mapping: Assignment) -> bool:
+        return not self._lowering.kernel(mapping)
+
+    def excluding(self) -> Expr:
+        output = self._lowering.layout.output
+        return ops.not_(ops.and_(*[ops.distinct(*map(output, group)) for group in self._lowering.groups]))
 
 
 class LearntLowering(TaskLowering):
@@ -87,11 +103,9 @@ class LearntLowering(TaskLowering):
         """Whether `fits` does without a solver."""
         return isinstance(self.collisions, AmongRows)
 
-    def is_harmless(self, mapping: Assignment) -> bool:
-        return not self.kernel(mapping)
-
-    def harm(self) -> Expr:
-        return ops.not_(ops.and_(*[ops.distinct(*map(self.layout.output, group)) for group in self.groups]))
+    @cached_property
+    def acceptable(self) -> Acceptable:
+        return Renamings(self)
 
     def is_valid(self, mapping: Assignment) -> bool:
         return Lowering.is_valid(self, mapping) and self.fits(self.kernel(mapping))
