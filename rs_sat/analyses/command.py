@@ -134,7 +134,8 @@ def _in_worker(
         model = registry.override(source, seed=job.seed, **reading)
     else:
         model = registry.load(source, seed=job.seed, **reading)
-    job.emit(scope := replace(_scope_as_given(model, {}, job.seed), fingerprint=fingerprint(model)))
+    scope = replace(_scope_as_given(model, {}, job.seed), fingerprint=fingerprint(model))
+    job.emit(scope)
     job.progress("analysing")
     if unknown.describes_support:
         job.emit(with_support(scope, model))
@@ -147,8 +148,10 @@ def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, 
         if is_learnt(model) and not unknown.with_learnt_layer:
             raise Declined("this analysis does not handle a learnt label layer; use `analyse`, `verify` or `repair`")
         valid = ValidMappings(model, job)
-        if isinstance(unknown, Verdict) and (cause := valid.violation()):
-            return unknown.with_violation(cause)
+        if isinstance(unknown, Verdict):
+            cause = valid.violation()
+            if cause:
+                return unknown.with_violation(cause)
         result = work(valid, job, **arguments)
         return earned(result, valid, job) if isinstance(result, Judgement) else result
     except Declined as declined:

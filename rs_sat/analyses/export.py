@@ -14,7 +14,6 @@ from rs_sat.formats import registry
 from rs_sat.lowering.calls import without_calls
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import takes
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.options import choice
@@ -74,9 +73,10 @@ def _same_shortcuts(valid: ValidMappings) -> Problem:
 def _how_it_differs(lowering: Lowering) -> list[str]:
     """What a reader of the file would miss in it, or be surprised to find."""
     notes = []
-    if isinstance(lowering, TaskLowering) and not lowering.whole:
+    if not lowering.whole:
+        worlds = amount(len(lowering.worlds_on_demand()), "world")
         notes.append(
-            f"These constraints come from only {amount(len(lowering.worlds), 'world')} of the support. That is proved "
+            f"These constraints come from only {worlds} of the support. That is proved "
             "to allow exactly the same mappings as the whole support, but if you change the constraints or the kind "
             "of mappings, export again."
         )

@@ -63,7 +63,8 @@ def _try_readings(task: Task, job: Job) -> tuple[Doubt, ...]:
     for size in range(1, len(assumptions) + 1):
         doubts: dict[Assumption, Doubt] = {}
         for failing in combinations(assumptions, size):
-            if outcome := _outcome(task, failing, job):
+            outcome = _outcome(task, failing, job)
+            if outcome:
                 doubts |= {each: _doubt(each, outcome if size == 1 else _NOT_RULED_OUT) for each in failing}
         if doubts:
             return tuple(doubts.values())

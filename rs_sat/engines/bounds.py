@@ -48,6 +48,7 @@ def from_independent_choices(lowering: Lowering, job: Job) -> EngineCount:
         while more < len(others) or not more:
             fixed = [takes(lowering.outputs[output], lowering.intended[output]) for output in others[more:]]
             valid = count_by_structure(system_of(lowering.problem, fixed), tuning.PARTIAL_COUNT_UNITS)
-            job.known(best := best._replace(valid=valid))
+            best = best._replace(valid=valid)
+            job.known(best)
             more += 1 + more // 3
     return best

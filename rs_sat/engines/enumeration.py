@@ -36,7 +36,8 @@ def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount
 
     def one_more() -> bool:
         nonlocal valid, next_news, capped
-        if capped := 0 < settings.cap < valid:
+        capped = 0 < settings.cap < valid
+        if capped:
             return False
         valid += 1
         if valid >= next_news:

@@ -22,7 +22,7 @@ def is_promising(lowering: Lowering) -> bool:
     if features_of(lowering.model) - FEATURES:
         return False
     if not isinstance(lowering, TaskLowering):
-        return _has_long_sum([constraint.expr for constraint in lowering.base.constraints])
+        return _has_long_sum(lowering.rules)
     rows = lowering.task.rows
     affordable = rows is not None and len(rows) * lowering.step_cost <= tuning.WHOLE_SUPPORT_STEPS
     return affordable and _has_long_sum(lowering.knowledge.labels)

@@ -10,7 +10,6 @@ from rs_sat.engines.engine import CountSettings, Engine, EngineCount, exact_coun
 from rs_sat.errors import Declined
 from rs_sat.lowering.lower import LOWERED_FEATURES
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import Op, postorder
 from rs_sat.model.presolve import System, system_of
 from rs_sat.runtime.job import Job
@@ -18,10 +17,7 @@ from rs_sat.runtime.job import Job
 
 def is_promising(lowering: Lowering) -> bool:
     """Whether some rule compares just two unknowns."""
-    roots = [constraint.expr for constraint in lowering.base.constraints]
-    if isinstance(lowering, TaskLowering):
-        roots += lowering.knowledge.labels
-    return any(node.op is Op.LE and node.scope.bit_count() == 2 for node in postorder(roots))
+    return any(node.op is Op.LE and node.scope.bit_count() == 2 for node in postorder(lowering.rules))
 
 
 def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 from math import log2
+from typing import TypeGuard
 
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
@@ -30,13 +31,13 @@ FEATURES = frozenset(
 )
 
 
+def _has_unlisted_worlds(lowering: Lowering) -> TypeGuard[TaskLowering]:
+    return isinstance(lowering, TaskLowering) and lowering.task.rows is None
+
+
 def is_promising(lowering: Lowering) -> bool:
     """A diagram has to carry a whole table past the slots that use it, so only small tables are worth a try."""
-    if (
-        not isinstance(lowering, TaskLowering)
-        or lowering.task.rows is not None
-        or features_of(lowering.task) - FEATURES
-    ):
+    if not _has_unlisted_worlds(lowering) or features_of(lowering.task) - FEATURES:
         return False
     sizes = [(len(lowering.task.slots[users[0]].domain), len(users)) for users in lowering.layout.tables.values()]
     shared_bits = sum(size * log2(size) for size, users in sizes if users > 1)
@@ -46,7 +47,7 @@ def is_promising(lowering: Lowering) -> bool:
 def valid_diagram(lowering: Lowering, job: Job) -> Diagram:
     """The valid mappings. Raises GaveUp if the diagrams grow too large."""
     decline_unlisted(lowering.model, FEATURES)
-    if not isinstance(lowering, TaskLowering) or lowering.task.rows is not None:
+    if not _has_unlisted_worlds(lowering):
         raise Declined("it takes a Task whose support is all worlds or a condition")
     from oxidd.util import DDMemoryError
 
@@ -92,7 +93,8 @@ def _quantified(lowering: TaskLowering) -> Diagram:
     demands = [mapping.holds(condition) for condition in _strict_conditions(lowering)]
     for label, when in zip(knowledge.labels, knowledge.whens, strict=True):
         for value, has_value in true.cases(label).items():
-            if (region := reduce(and_, [support, true.holds(when), has_value])).satisfiable():
+            region = reduce(and_, [support, true.holds(when), has_value])
+            if region.satisfiable():
                 # Each part of a conjunction reads few slots, and sees only what the region says of those.
                 for part in conjuncts([ops.eq(label, ops.const(value))]):
                     read = reduce(and_, [slots[slot].bits for slot in indices(part.scope)], manager.true())

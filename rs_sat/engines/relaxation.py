@@ -50,7 +50,8 @@ class Relaxation:
             [fits] = evaluate_columns([expr], places, len(alive))
             if solved is not None:
                 places[solved], fits = self._places_of(solved, fits)
-            if len(kept := np.flatnonzero(fits)) < len(alive):
+            kept = np.flatnonzero(fits)
+            if len(kept) < len(alive):
                 alive, places = alive[kept], {index: column.take(kept) for index, column in places.items()}
         return alive, places
 

@@ -110,7 +110,8 @@ def _by_sat(search: Search, question: Sequence[int], budget: GroupBudget) -> Ass
 
 
 def _by_group(lowering: Lowering, budget: GroupBudget, job: Job) -> Assignment | None:
-    if (group := find_symmetry(lowering, budget, job)) is None:
+    group = find_symmetry(lowering, budget, job)
+    if group is None:
         raise GaveUp
     shortcuts = islice(filterfalse(lowering.acceptable.includes, group.mappings()), tuning.GROUP_SHORTCUTS_COMPARED)
     return _checked(lowering, min(shortcuts, key=lambda mapping: len(lowering.changes(mapping)), default=None))

@@ -15,7 +15,7 @@ from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model.classes import class_table_of
 from rs_sat.model.digits import readable
-from rs_sat.model.features import TOLERANCE, check_architecture, decline_unlisted
+from rs_sat.model.features import TOLERANCE, check_architecture, decline_unlisted, features_of
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
@@ -52,27 +52,31 @@ class InputKind(NamedTuple):
         return resolve_name(f"rs_sat.lowering.{self.lowering}")
 
 
-def _is_searched(task: Task) -> bool:
-    """Whether its valid mappings are found by a search through its rows, which does without the rules as clauses."""
+def _having(*features: str) -> Callable[[Task], bool]:
+    return lambda task: features_of(task) >= set(features)
+
+
+def _needs_search(task: Task) -> bool:
+    """Rows that may be given up, or labels that can only be called, make poor clauses. A search does without them."""
     return task.tolerance is not None or task.is_opaque
 
 
-def _is_class_matrix(task: Task) -> bool:
-    """Whether it is a class table that is worked on as a matrix. Under `shared` it has few outputs, and is searched."""
-    return _is_searched(task) and task.architecture != "shared" and task.rows is not None and bool(class_table_of(task))
+def _suits_matrix(task: Task) -> bool:
+    """Under `shared` a class table has few outputs, and the search is quicker."""
+    return (
+        _needs_search(task) and task.architecture != "shared" and task.rows is not None and bool(class_table_of(task))
+    )
 
 
 PROBLEM = InputKind("problem", lambda _: False, "lowering:Lowering")
 KINDS = (
-    InputKind(
-        "learnt_tolerant", lambda task: is_learnt(task) and is_tolerant(task), "learnt.tolerant:TolerantLearntLowering"
-    ),
-    InputKind("learnt", is_learnt, "learnt.lowering:LearntLowering"),
-    InputKind("joint", grows_in_parts, "joint:JointLowering"),
-    InputKind("joint_tolerant", is_joint, "tolerance.lowerings:TolerantJointLowering"),
-    InputKind("classes", _is_class_matrix, "classes.lowering:ClassLowering"),
-    InputKind("searched", _is_searched, "tolerance.lowerings:TolerantLowering"),
-    InputKind("plain", lambda _: True, "task:TaskLowering"),
+    InputKind("learnt_tolerant", _having("learnt", "tolerance"), "learnt.tolerant:TolerantLearntLowering"),
+    InputKind("learnt", _having("learnt"), "learnt.lowering:LearntLowering"),
+    InputKind("joint_tolerant", _having("joint", "tolerance"), "tolerance.lowerings:TolerantJointLowering"),
+    InputKind("joint", _having("joint"), "joint:JointLowering"),
+    InputKind("classes", _suits_matrix, "classes.lowering:ClassLowering"),
+    InputKind("searched", _needs_search, "tolerance.lowerings:TolerantLowering"),
+    InputKind("plain", _having(), "task:TaskLowering"),
 )
 """A Task is of the first kind that fits it."""
 

@@ -60,6 +60,7 @@ class Lowering:
         self.base = base
         self.derived: list[Expr] = []  # the constraints that have been found so far
         self.complete = True
+        self.whole = True  # whether what is derived comes from every world of the support, and not from a few
         self.diagram: Diagram | None = None  # of all the valid mappings, if the lowering was completed with one
         self.outputs, self.intended = base.outputs, base.intended
 
@@ -88,6 +89,11 @@ class Lowering:
     def problem(self) -> Problem:
         """All that is known so far."""
         return replace(self.base, constraints=(*self.base.constraints, *map(Formula, self.derived)))
+
+    @property
+    def rules(self) -> list[Expr]:
+        """What the input states, from which an engine can tell whether it is worth a try."""
+        return [constraint.expr for constraint in self.base.constraints]
 
     # Checking mappings, with no solver
 

@@ -48,7 +48,9 @@ def saturate(lowering: TaskLowering, job: Job, deadline: float = inf, questions:
             world = search.sat.values(range(len(lowering.outputs), len(lowering.outputs) + len(unknown)))
             if isinstance(checker, Prover):
                 lowering.learn(checker.simplified(mapping, world))
-            elif (row := checker.mislabelled(mapping)) is not None:
+                continue
+            row = checker.mislabelled(mapping)
+            if row is not None:
                 lowering.learn(row)
             else:
                 search.cnf.add(*[-one_hots[s][world[s]] for s in checker.absent_part(world)])

@@ -30,8 +30,9 @@ class Search:
         self.lowering = lowering
         system = system_of(lowering.problem)
         self.encoder, self._equations = encode(system), Equations()
-        for condition in () if lowering.complete else system.conditions:
-            self._equations.add(condition)
+        if not lowering.complete:
+            for condition in system.conditions:
+                self._equations.add(condition)
         self.cnf, self.sat = self.encoder.cnf, Sat(self.encoder)
         self._given = len(lowering.derived)
         self._variables = range(len(lowering.base.variables))
@@ -58,7 +59,8 @@ class Search:
 
     def _keeps_optional(self, mapping: Assignment) -> bool:
         for guard, other in self._optional.items():
-            if self.sat.holds(guard) and (broken := other.objection(mapping)) is not None:
+            broken = other.objection(mapping) if self.sat.holds(guard) else None
+            if broken is not None:
                 self.encoder.require([broken], guard)
                 return False
         return True
@@ -125,7 +127,8 @@ class Search:
                     lit for lit, a, b in zip(self.agrees, mapping, self.lowering.intended, strict=True) if a == b
                 ]
                 fewer = self.cnf.or_([self.agrees[index] for index in changed])
-                if (smaller := self.find([*conditions, *unchanged, fewer], tuning.SHRINK_CONFLICTS)) is None:
+                smaller = self.find([*conditions, *unchanged, fewer], tuning.SHRINK_CONFLICTS)
+                if smaller is None:
                     break
                 mapping = smaller
         return mapping
@@ -138,7 +141,8 @@ class Search:
             mapping = self.shrunk(mapping, conditions)
             while (changed := len(self.changes(mapping))) > 1:
                 fewer = self.literal(ops.lt(changes, ops.const(changed)))
-                if (closer := self.find([*conditions, fewer], tuning.SHRINK_CONFLICTS)) is None:
+                closer = self.find([*conditions, fewer], tuning.SHRINK_CONFLICTS)
+                if closer is None:
                     break
                 mapping = self.shrunk(closer, conditions)
         return mapping

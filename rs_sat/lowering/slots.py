@@ -29,7 +29,11 @@ class SlotLowering(Lowering):
             outputs, intended, tuple(constraints), (), task.mappings, (), (), task.source, self.layout.groups
         )
         super().__init__(base, task)
-        self.complete = self.whole = False  # `whole`: what is derived comes from every world of the support
+        self.complete = self.whole = False
+
+    @property
+    def rules(self) -> list[Expr]:
+        return [*super().rules, *self.knowledge.labels]
 
     @property
     def step_cost(self) -> int:

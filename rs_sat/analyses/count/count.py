@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Literal, Unpack, get_args
 
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.count.whole import count as count
 from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import WORKERS, Options
 from rs_sat.engines.engine import CountSettings
@@ -48,7 +48,8 @@ def count_solutions(
     probability at least 1 - `delta`. With `workers`, `scheduler` or `parts`, the count is split into disjoint parts.
     """
     settings = CountSettings(**COMMAND.checked(method=method, cap=cap, epsilon=epsilon, delta=delta))
-    if any((spread := COMMAND.checked(workers=workers, scheduler=scheduler, parts=parts)).values()):
+    spread = COMMAND.checked(workers=workers, scheduler=scheduler, parts=parts)
+    if any(spread.values()):
         from rs_sat.analyses.count.split import count_in_parts
 
         return count_in_parts(source, settings, options, **spread)
@@ -57,11 +58,6 @@ def count_solutions(
 
 def _count_with_margin(valid: ValidMappings, job: Job, settings: CountSettings) -> Count:
     return with_quick_margin(count(valid, job, settings), valid, job)
-
-
-def count(valid: ValidMappings, job: Job, settings: CountSettings = _DEFAULT) -> Count:
-    found = Count.of(valid.count(settings, lambda partial: job.known(Count.of(partial, settings))), settings)
-    return replace(found, stopped="cap") if found.kind == "lower-bound" else found
 
 
 COMMAND = Command(

@@ -12,8 +12,8 @@ from typing import Any
 
 from rs_sat import tuning
 from rs_sat.analyses.command import Call, Input, Interrupted
-from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
+from rs_sat.analyses.count.whole import count
 from rs_sat.analyses.options import RUNNING
 from rs_sat.analyses.result import Stop
 from rs_sat.engines.engine import CountSettings, EngineCount

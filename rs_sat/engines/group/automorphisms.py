@@ -113,7 +113,8 @@ class _Finder:
         colours = self._with_fixed(level)
         if colours[source] != colours[self._order[level]] or (theirs := self._matching(sources)) is None:
             return None
-        if found := self._dive(sources, theirs):
+        found = self._dive(sources, theirs)
+        if found:
             return found
         return self._branch(sources, theirs) if self._colours.exact else self._solve(sources, theirs)
 
@@ -167,17 +168,20 @@ class _Finder:
             if len(sources) >= self._depth:
                 return None
             path = [guess[point] for point in self._order[: self._depth]]
-            if deeper := self._matching(path):
+            deeper = self._matching(path)
+            if deeper:
                 sources, theirs = path, deeper
                 continue
             good, bad = len(sources), len(path)
             while bad - good > 1:
                 middle = max((good + bad) // 2, 2 * bad - len(path) - 1)  # often only the last points are wrong
-                if deeper := self._matching(path[:middle]):
+                deeper = self._matching(path[:middle])
+                if deeper:
                     good, theirs = middle, deeper
                 else:
                     bad = middle
-            if (step := next(self._steps(path[:good], theirs), None)) is None:
+            step = next(self._steps(path[:good], theirs), None)
+            if step is None:
                 return None
             sources, theirs = step
         return None
@@ -189,7 +193,8 @@ class _Finder:
         wanted = self._with_fixed(level)[self._order[level]]
         allowed = [source for source, colour in enumerate(theirs) if colour == wanted]
         for source in allowed[: max(len(allowed) - len(self._chain.orbits[level]) + 1, 0)]:
-            if deeper := self._matching([*sources, source]):
+            deeper = self._matching([*sources, source])
+            if deeper:
                 yield [*sources, source], deeper
 
     def _branch(self, sources: list[int], theirs: Colouring) -> Permutation | None:

@@ -51,7 +51,8 @@ class Chain:
             point, refuted = self.order[level], set[int]()
             for source in candidates(level):
                 if self.orbit_of[source] is not self.orbit_of[point] and source not in refuted:
-                    if (found := find(level, source)) is None:
+                    found = find(level, source)
+                    if found is None:
                         refuted.update(self.orbit_of[source])
                     else:
                         self._add(level, found if isinstance(found, Move) else Move.of(found))
@@ -95,7 +96,8 @@ class Chain:
             reached = [self.order[level]]
             for point in reached:
                 for generator in movers.get(point, ()):
-                    if (source := generator[point]) not in tree and source != reached[0]:
+                    source = generator[point]
+                    if source not in tree and source != reached[0]:
                         tree[source] = point, generator
                         reached.append(source)
             self._trees[level] = tree
@@ -124,7 +126,8 @@ class Chain:
         # A stack stands in for recursion, since a chain may have thousands of levels.
         stack = [iter([start])] if all(allowed(start[point], point) for point in self.order[: ends[0]]) else []
         while stack:
-            if (element := next(stack[-1], None)) is None:
+            element = next(stack[-1], None)
+            if element is None:
                 stack.pop()
             elif len(stack) > len(levels):
                 yield element

@@ -87,7 +87,8 @@ def _refined(
             slot: ops.table(slots[slot], map(first.__getitem__, slots[slot].domain)) for slot, first in firsts.items()
         }
         found_worlds = (find_world(slots, [mistake]) for mistake in knowledge.mistakes({}, merged))
-        if (world := next((world for world in found_worlds if world is not None), None)) is None:
+        world = next((world for world in found_worlds if world is not None), None)
+        if world is None:
             return [
                 _in_order(found, slots[users[0]].domain) for users, found in zip(tables, classes, strict=True)
             ], witnesses

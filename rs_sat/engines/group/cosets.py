@@ -56,6 +56,7 @@ def coset_leaders(search: Search, points: Points, chain: Chain, budget: GroupBud
         if len(leaders) > budget.cosets:
             raise GaveUp("the valid mappings form too many cosets")
         search.cnf.add(-guard, *[-search.literal(points.sends(source, p)) for p, source in enumerate(leader)])
-        if (found := search.find([guard], budget.conflicts)) is None:
+        found = search.find([guard], budget.conflicts)
+        if found is None:
             return leaders
         mapping = found

@@ -7,7 +7,6 @@ from rs_sat.engines.group.budget import GroupBudget
 from rs_sat.engines.group.explain import explain
 from rs_sat.engines.group.solve import FEATURES, find_symmetry
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.runtime.job import Job
 
 
@@ -15,8 +14,8 @@ def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount
     budget = GroupBudget()
     while (symmetry := find_symmetry(lowering, budget, job)) is None:
         budget = budget.raised()
-    whole = isinstance(lowering, TaskLowering) and lowering.whole
-    return EngineCount(symmetry.count(), "exact", "group", explain(symmetry if whole else symmetry.with_worlds()))
+    shown = symmetry if lowering.whole else symmetry.with_worlds()
+    return EngineCount(symmetry.count(), "exact", "group", explain(shown))
 
 
 GROUP = Engine("group", FEATURES, needs_complete=False, run=_count)

@@ -38,7 +38,8 @@ def explain(symmetry: Symmetry) -> Explanation:
     else:
         merges = list(_alike(symmetry, "merge"))
     for slot in sorted(points.idle):
-        if (ways := symmetry.weights(slot, slot)) > 1:
+        ways = symmetry.weights(slot, slot)
+        if ways > 1:
             proviso = _PROVISO if ways < len(points.layout.peers[slot]) else ""
             merges.append(f"no label depends on {task.slots[slot].name}, so it may read any slot of its type{proviso}")
     return Explanation(tuple(swaps), tuple(merges), symmetry.worlds, symmetry.suffice)

@@ -150,7 +150,8 @@ class KnownSlots:
 
     def note(self, point: int, source: int, move: Move) -> None:
         """Keeps an automorphism that gives the point this source."""
-        if key := self._key(point, source):
+        key = self._key(point, source)
+        if key:
             self._seen[key] = self._points[point].slot, move
             slots = {self._points[moved].slot for moved in move}
             if len(slots) == 2 and all(self._set_of.get(slot) == key[0] for slot in slots):
@@ -158,7 +159,8 @@ class KnownSlots:
 
     def carried_over(self, point: int, source: int) -> Move | None:
         """An automorphism that does at this point's slot what a known one does at a twin."""
-        if (key := self._key(point, source)) is None or key not in self._seen:
+        key = self._key(point, source)
+        if key is None or key not in self._seen:
             return None
         twin, move = self._seen[key]
         ours, theirs = self._points.of_slot[self._points[point].slot], self._points.of_slot[twin]

@@ -37,7 +37,8 @@ def keep_apart(knowledge: Knowledge, points: Points, free: Collection[int]) -> b
         while pairs:
             pair = next(iter(pairs))
             tries = (_separating_world(knowledge, slot, pair) for slot in users[: tuning.SEPARATING_SLOTS])
-            if (world := next(filter(None, tries), None)) is None:
+            world = next(filter(None, tries), None)
+            if world is None:
                 return False
             for slots, others in zip(tables, open_pairs, strict=True):
                 for slot in slots:

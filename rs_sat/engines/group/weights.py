@@ -189,7 +189,8 @@ class Weights:
                     continue  # spares making an element that no state can use
                 move = chain.element(level, source)
                 for element, ways in states:
-                    if weight := prod([rows[point][element[move[point]]] for point in weighed]):
+                    weight = prod([rows[point][element[move[point]]] for point in weighed])
+                    if weight:
                         steps.append((compose(element, move), ways * weight))
             budget.spend(len(steps) * size / 4)
             states = _merged(steps, chain, level + 1, look, budget) if len(steps) > 1 else steps
@@ -221,7 +222,8 @@ def _merged(
     for element, ways in steps:
         for k, orbit in later if any(look) else ():
             seen = [look[element[point]] for point in orbit]
-            if best := seen.index(min(seen)):
+            best = seen.index(min(seen))
+            if best:
                 element = compose(element, chain.element(k, orbit[best]))
             budget.spend(1 + len(orbit) / 20)
         key = tuple([look[element[point]] for point in unsettled])

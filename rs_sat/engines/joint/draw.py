@@ -28,7 +28,8 @@ class JointDraws:
 
     def __init__(self, task: Task, draws: Callable[[Problem], Iterator[World]]) -> None:
         decline_unlisted(task, FEATURES)
-        if (support := listed_support(task, limits.JOINT_SAMPLE_WORLDS, tuning.FOLLOW_UP_UNITS)) is None:
+        support = listed_support(task, limits.JOINT_SAMPLE_WORLDS, tuning.FOLLOW_UP_UNITS)
+        if support is None:
             raise InputError(
                 "a sample of a `joint` Task names every world of its support, and this one has over "
                 f"{limits.JOINT_SAMPLE_WORLDS:,} worlds, or cannot be listed; take fewer with --subsample",
@@ -62,7 +63,8 @@ class JointDraws:
             mapping = list(self.support)
             for members in rivals.values():
                 attempts = (self._attempt(members) for _ in range(tuning.JOINT_RESTARTS))
-                if (taken := next(filter(None, attempts), None)) is None:
+                taken = next(filter(None, attempts), None)
+                if taken is None:
                     raise GaveUp("the partial labels of its worlds compete too much for one-to-one draws")
                 for world, i in taken.items():
                     mapping[i] = world
@@ -81,7 +83,8 @@ class JointDraws:
         for i in members:
             own = self._conditions[i]
             while (holder := taken.setdefault(next(self._sources[i]), i)) != i:
-                if (other := self._conditions[holder]) not in (None, own) and not self._within(other, own):
+                other = self._conditions[holder]
+                if other not in (None, own) and not self._within(other, own):
                     return None
         return taken
 

@@ -34,7 +34,8 @@ def fewest_pins(task: Task) -> tuple[int, list[World] | None]:
         spared = room[label] == (seen if task.mappings == "bijective" else 1)
         needed[label] = max(seen - taken[label] - spared, 0)
     total = needed.total()
-    if (support := listed_support(task, limits.JOINT_REPAIR_WORLDS)) is None:
+    support = listed_support(task, limits.JOINT_REPAIR_WORLDS)
+    if support is None:
         return total, None
     worlds = []
     for world in support:

@@ -31,11 +31,13 @@ def count_tolerant(task: Task) -> Product:
     rows, alike = WeightedRows(task), Counter[tuple[tuple[int, int], ...]]()
     spare = rows.most_errors  # what is left once every world has made the errors that it cannot avoid
     for ways in _polynomials(task, rows):
-        spare -= (fewest := min(ways))
+        fewest = min(ways)
+        spare -= fewest
         alike[tuple(sorted((errors - fewest, number) for errors, number in ways.items()))] += 1
     total, together = Product(), {0: 1}
     for terms, worlds in alike.items():
-        if len(affordable := {errors: number for errors, number in terms if errors <= spare}) == 1:
+        affordable = {errors: number for errors, number in terms if errors <= spare}
+        if len(affordable) == 1:
             total.times_power(affordable[0], worlds)
         else:
             together = _times(together, _power(affordable, worlds, spare), spare)
