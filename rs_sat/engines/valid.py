@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,12 +11,13 @@ from importlib import import_module
 from itertools import filterfalse
 from operator import itemgetter
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from rs_sat import tuning
 from rs_sat.engines import completion, portfolio, structure
 from rs_sat.engines.engine import CountSettings, EngineCount, Kind
-from rs_sat.errors import Declined, EngineError, GaveUp
+from rs_sat.engines.known_pins import KnownPins
+from rs_sat.errors import Declined, EngineError, GaveUp, InputError, Location
 from rs_sat.language.phrases import identifier, literal
 from rs_sat.lowering.lower import check_features, is_joint, kind_of, lower
 from rs_sat.lowering.lowering import Lowering
@@ -24,8 +25,8 @@ from rs_sat.lowering.supervision import takes
 from rs_sat.model.classes import with_classes_listed
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import system_of
-from rs_sat.model.problem import Assignment, Formula, Problem, Text
-from rs_sat.model.task import Task
+from rs_sat.model.problem import Assignment, Formula, Label, Problem, Text
+from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from rs_sat.engines.risk.frontier import Frontier, Scored
     from rs_sat.engines.sampling import Method, Sampler
     from rs_sat.engines.verdict import Shortcut
+    from rs_sat.lowering.slots import SlotLowering
+    from rs_sat.lowering.task import TaskLowering
 
 Run = tuple[Sequence[str], Iterator[Assignment]]
 """The names of some outputs, and mappings of them."""
@@ -50,6 +53,8 @@ class ValidMappings:
     model: Problem | Task
     kind: str  # the name of its row in the table of kinds
     marginals_kind: Kind = "exact"  # of what `marginals` has returned
+    worlds_are_outputs: ClassVar[bool] = False  # if so, an annotation is a pin, and a new world is a new output
+    accepts_renamings: ClassVar[bool] = False  # if so, measures that a renaming would change mean nothing
     _job: Job
 
     def __new__(cls, model: Problem | Task, job: Job) -> ValidMappings:
@@ -113,6 +118,44 @@ class ValidMappings:
         """Whether the shortcut gets a concept of a listed row wrong and gives up no row, so that the margin is 0."""
         return lowering.mispredicts_a_row(shortcut)
 
+    # Repairs and mitigations
+
+    def is_shortcut_free(self) -> bool:
+        """Whether the intended mapping is valid, and no shortcut is."""
+        return not self.violation() and (self.is_settled() or self.find_shortcut() is None)
+
+    def known_pins(self) -> KnownPins:
+        return KnownPins()
+
+    def small_shortcuts(self) -> Iterable[Assignment]:
+        """Shortcuts that are known with no search."""
+        return ()
+
+    def world_of(self, output: int) -> World | None:
+        """The training world that this output is, where `worlds_are_outputs`."""
+        return None
+
+    def slot_lowering(self, question: str) -> SlotLowering:
+        """For a question about the concepts of worlds. A kind that has no such lowering refuses the question."""
+        raise self._refusal(question)
+
+    def task_lowering(self, question: str) -> TaskLowering:
+        """For a question that also needs the rules to label any world."""
+        raise self._refusal(question)
+
+    def extra_labels(self, labels: tuple[Label, ...]) -> tuple[Sequence[Formula], SlotLowering | None]:
+        """What keeping these labels too asks of a mapping: constraints, and a lowering that finds more on demand."""
+        raise self._refusal("an auxiliary label")
+
+    def keeping_worlds_apart(self) -> Problem | Task | None:
+        """An input with just those valid mappings that keep all training worlds apart, if a plain one is known."""
+        return None
+
+    def _refusal(self, question: str) -> InputError:
+        return InputError(
+            f"{question} does not apply to an input of the kind `{self.kind}`", Location(self.model.source.name)
+        )
+
     # Samples
 
     def samples(self) -> Sampler:
@@ -157,6 +200,10 @@ class ValidMappings:
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
         return portfolio.count(self.lowering, settings, self._job, known)
+
+    def count_on_all_worlds(self, count: int) -> int | None:
+        """How many of the `count` valid mappings no further training world rules out, if that can be told exactly."""
+        return None
 
     def is_worth_splitting(self, settings: CountSettings) -> bool:
         """Whether workers should share the count. Raises Declined if they cannot."""

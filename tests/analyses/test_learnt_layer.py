@@ -115,7 +115,7 @@ def test_an_unproved_set_comes_with_its_bound(load, monkeypatch):
     def unproved(lowering, seed):
         yield (0, 1, 2), 2
 
-    monkeypatch.setattr(measuring, "fewest_slots", unproved)
+    monkeypatch.setattr("rs_sat.engines.learnt.fewest.fewest_slots", unproved)
     result = in_process.analyse(load(SPARE | {"label_layer": "learnt"}), Job())
     assert (result.fewest_slots_optimal, result.fewest_slots_lower_bound, result.exit_code()) == (False, 2, 3)
     assert "not proved smallest: at least 2" in result.to_text()

@@ -11,7 +11,7 @@ from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.analyses.repair.pins import Pins
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairRun, RepairSettings
-from rs_sat.lowering.lower import lower
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
@@ -36,6 +36,6 @@ def minimum_repair(model: Problem | Task, job: Job) -> list[int] | None:
 
 
 def _pins(model: Problem | Task, job: Job) -> list[int] | None:
-    run = RepairRun(Pins(model, lower(model), job.silent()), Repair(by="pins"), RepairSettings())
+    run = RepairRun(Pins(ValidMappings(model, job.silent()), job.silent()), Repair(by="pins"), RepairSettings())
     status = run.choose().status
     return run.chosen if status == "repaired" else None

@@ -18,15 +18,14 @@ from rs_sat.analyses.measures.graph import Graph, constraint_graph
 from rs_sat.analyses.measures.measuring import Fields, Measure, take_measures
 from rs_sat.analyses.measures.result import Analysis, Mechanism, Transposition, heads_of
 from rs_sat.analyses.options import Options
+from rs_sat.analyses.status import status_of_search
 from rs_sat.engines.group import marginals
 from rs_sat.engines.group.closure import on_all_worlds
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError
-from rs_sat.lowering.lower import is_joint, is_learnt
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.presolve import overlapping
 from rs_sat.model.problem import Problem
-from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 
@@ -36,7 +35,7 @@ def analyse(source: Input, **options: Unpack[Options]) -> Analysis:
 
 
 def _analyse(valid: ValidMappings, job: Job) -> Analysis:
-    if is_learnt(valid.model):
+    if valid.accepts_renamings:
         from rs_sat.analyses.measures.learnt import every_measure
 
         return every_measure(valid, job)
@@ -50,9 +49,7 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
     job.known(result)
     possible = dict(zip(names, valid.possible(), strict=True))
     disagreement = tuple([name for name, concepts in possible.items() if len(concepts) > 1])
-    result = replace(
-        result, status="shortcuts" if disagreement else "shortcut-free", possible=possible, disagreement=disagreement
-    )
+    result = replace(result, status=status_of_search(bool(disagreement)), possible=possible, disagreement=disagreement)
     result = earned(result, valid, job)
     job.known(result)
     orbit = None
@@ -80,22 +77,11 @@ def _analyse(valid: ValidMappings, job: Job) -> Analysis:
 
 
 def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
-    model, (count, kind) = valid.model, valid.size
+    count, kind = valid.size
     yield {"valid": count, "kind": kind, "query_bounds": query_bounds(valid)}
-    if is_joint(model):
-        # More worlds are more outputs, and remove nothing, unless a world with no supervision can take their place.
-        crowded = (
-            model.mappings == "bijective" and model.support != model.labelled and any(y.when for y in model.labels)
-        )
-        if kind == "exact" and (count == 1 or not (crowded or model.tolerance is not None)):
-            yield {"from_rules": count - 1, "from_data": 0}
-    elif isinstance(model, Task):
-        everywhere = count
-        if (model.support != model.labelled or model.tolerance is not None) and count > 1:
-            found = ValidMappings(model.widened(), job.silent()).count()
-            everywhere, kind = found.valid or 1, found.kind if kind == "exact" else kind
-        if kind == "exact":
-            yield {"from_rules": everywhere - 1, "from_data": count - everywhere}
+    everywhere = valid.count_on_all_worlds(count) if kind == "exact" else None
+    if everywhere is not None:
+        yield {"from_rules": everywhere - 1, "from_data": count - everywhere}
 
 
 def _marginals(valid: ValidMappings, job: Job) -> Iterator[Fields]:

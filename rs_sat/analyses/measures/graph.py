@@ -38,7 +38,7 @@ def constraint_graph(lowering: Lowering) -> Graph:
             for shape, rule in lowering.task.lengths.cases(label):
                 links.update(_label_links(lowering, indices(rule.scope), ops.and_(shape, when), small))
     # Under a tolerance all the rows draw on one allowance, which ties together every output that a row reads.
-    read = [*links, *[condition.scope for condition in lowering.learnt]]
+    read = [*links, *[condition.scope for condition in lowering.derived]]
     allowance = [reduce(or_, read, 0)] if is_tolerant(lowering.model) else []
     linked = overlapping([*[1 << i for i in range(outputs)], *links, *allowance], int)
     components = [

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from functools import cache, partial
 from math import log10
 
@@ -15,9 +14,8 @@ from rs_sat.analyses.measures.graph import constraint_graph
 from rs_sat.analyses.measures.measuring import Fields, Measure, take_measures
 from rs_sat.analyses.measures.result import Analysis, heads_of
 from rs_sat.analyses.memorising import memorised_share
-from rs_sat.engines.learnt.count import count_renamings
-from rs_sat.engines.learnt.fewest import can_be_lost, fewest_slots, needed_slots
-from rs_sat.engines.learnt.possible import possible_concepts
+from rs_sat.analyses.status import status_of_search
+from rs_sat.engines.kinds.learnt import LearntMappings
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.lowering import Lowering
@@ -40,23 +38,25 @@ _NO_RULES = dict.fromkeys(("from_rules", "from_data"), "the labels of these rows
 
 def slots_alone(valid: ValidMappings, job: Job) -> Analysis:
     """The verdict, the fewest slots and the needed ones."""
+    assert isinstance(valid, LearntMappings)
     return _measured(valid, job, {}, {})
 
 
 def every_measure(valid: ValidMappings, job: Job) -> Analysis:
+    assert isinstance(valid, LearntMappings)
     others = {
         "counts": Measure(partial(_counts, valid), optional=True, seconds=tuning.LEARNT_MEASURE_SECONDS),
         "structure": Measure(partial(_structure, valid), optional=True, seconds=tuning.LEARNT_MEASURE_SECONDS),
     }
-    return _measured(valid, job, others, _MEANINGLESS | (_NO_RULES if _has_no_rules(valid.learnt.task) else {}))
+    return _measured(valid, job, others, _MEANINGLESS | (_NO_RULES if _has_no_rules(valid.lowering.task) else {}))
 
 
-def _measured(valid: ValidMappings, job: Job, others: dict[str, Measure], meaningless: dict[str, str]) -> Analysis:
+def _measured(valid: LearntMappings, job: Job, others: dict[str, Measure], meaningless: dict[str, str]) -> Analysis:
     """`omitted` gives a reason for each promised field that is None, and for those that are `meaningless`."""
     job.progress("looking for a shortcut")
     result = Analysis(
-        status="shortcut-free" if valid.find_shortcut() is None else "shortcuts",
-        slots=tuple([slot.name for slot in valid.learnt.task.slots]),
+        status=status_of_search(valid.find_shortcut() is not None),
+        slots=tuple([slot.name for slot in valid.lowering.task.slots]),
         heads=heads_of(valid.lowering),
     )
     result = earned(result, valid, job)
@@ -82,11 +82,10 @@ def _measured(valid: ValidMappings, job: Job, others: dict[str, Measure], meanin
     return replace(result, stopped=None if settled else "cap")
 
 
-def _slots(valid: ValidMappings, job: Job) -> Iterator[Fields]:
-    lowering = valid.learnt
-    slots = lowering.task.slots
-    losable = cache(lambda kept: can_be_lost(lowering, set(range(len(slots))).difference(kept)))
-    for turn, (kept, bound) in enumerate(fewest_slots(lowering, job.seed)):
+def _slots(valid: LearntMappings, job: Job) -> Iterator[Fields]:
+    slots = valid.model.slots
+    losable = cache(lambda kept: valid.can_be_lost(set(range(len(slots))).difference(kept)))
+    for turn, (kept, bound) in enumerate(valid.fewest_slots()):
         job.progress(f"finding the fewest slots: {len(kept):,} suffice, and at least {bound:,} are needed")
         yield {
             "fewest_slots": tuple([slots[slot].name for slot in kept]),
@@ -95,22 +94,22 @@ def _slots(valid: ValidMappings, job: Job) -> Iterator[Fields]:
             "others_can_be_lost": losable(kept),
         }
         if not turn:
-            yield {"needed_slots": tuple([slots[slot].name for slot in _needed(lowering, job)])}
+            yield {"needed_slots": tuple([slots[slot].name for slot in _needed(valid)])}
 
 
-def _needed(lowering: LearntLowering, job: Job) -> list[int]:
+def _needed(valid: LearntMappings) -> list[int]:
     """Where a table only memorises, the labels are no ground for calling a slot needed, so any of them may be wrong."""
-    task = lowering.task
+    task = valid.model
     if memorised_share(task) is None:
-        return needed_slots(lowering)
-    if task.mappings == "all" and not lowering.base.constraints:
+        return valid.needed_slots()
+    if task.mappings == "all" and not valid.lowering.base.constraints:
         return []
-    return needed_slots(ValidMappings(replace(task, tolerance=Fraction(1)), job.silent()).learnt)
+    return valid.with_any_label_wrong().needed_slots()
 
 
-def _counts(valid: ValidMappings, job: Job) -> Iterator[Fields]:
-    lowering, task = valid.learnt, valid.learnt.task
-    renamings = count_renamings(lowering, job.silent())
+def _counts(valid: LearntMappings, job: Job) -> Iterator[Fields]:
+    lowering, task = valid.lowering, valid.lowering.task
+    renamings = valid.count_renamings(job.silent())
     yield {"renamings": renamings}
     found = valid.count(known=lambda bound: job.known({"valid": bound.valid, "kind": bound.kind}))
     count, kind = found.valid or renamings, found.kind
@@ -144,23 +143,23 @@ def _fault(task: Task, count: int, renamings: int, job: Job) -> Iterator[Fields]
         yield {"from_rules": everywhere - renamings, "from_data": count - everywhere}
 
 
-def _marginals(valid: ValidMappings, count: int) -> Iterator[Fields]:
-    outputs = valid.learnt.outputs
+def _marginals(valid: LearntMappings, count: int) -> Iterator[Fields]:
+    outputs = valid.lowering.outputs
     if sum(len(output.domain) for output in outputs) * log10(count) > limits.MARGINAL_DIGITS:
         return
-    if _is_symmetric(valid.learnt):
+    if _is_symmetric(valid.lowering):
         rows = [[count // len(output.domain)] * len(output.domain) for output in outputs]
     else:
         counted = zip(outputs, valid.marginals(), strict=True)
         rows = [[counts[concept] for concept in output.domain if counts[concept]] for output, counts in counted]
-    marginals = dict(zip(valid.learnt.names, map(tuple, rows), strict=True))
+    marginals = dict(zip(valid.lowering.names, map(tuple, rows), strict=True))
     yield {"marginals": marginals, "marginals_kind": valid.marginals_kind}
 
 
-def _structure(valid: ValidMappings, job: Job) -> Iterator[Fields]:
-    lowering, names = valid.learnt, valid.learnt.names
+def _structure(valid: LearntMappings, job: Job) -> Iterator[Fields]:
+    lowering, names = valid.lowering, valid.lowering.names
     unpinned = not lowering.base.constraints  # a renaming then gives any output any concept, and can move them all
-    possible = [output.domain for output in lowering.outputs] if unpinned else possible_concepts(lowering)
+    possible = [output.domain for output in lowering.outputs] if unpinned else valid.possible()
     varying = [output for output, concepts in enumerate(possible) if len(concepts) > 1]
     yield {"possible": dict(zip(names, possible, strict=True)), "disagreement": tuple([names[i] for i in varying])}
     if unpinned:

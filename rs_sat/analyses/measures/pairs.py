@@ -37,13 +37,13 @@ class PairSearch:
         for group in system.groups:
             unary.require_distinct(encoder.cnf, [self.second[member] for member in group])
         encoder.require(substitute(system.conditions, self._shift))
-        self._given = len(lowering.learnt)
+        self._given = len(lowering.derived)
 
     def find(self, conditions: Sequence[int]) -> tuple[Assignment, Assignment] | None:
         lowering, size = self._lowering, len(self._copies)
         while True:
-            self.search.encoder.require(substitute(lowering.learnt[self._given :], self._shift))
-            self._given = len(lowering.learnt)
+            self.search.encoder.require(substitute(lowering.derived[self._given :], self._shift))
+            self._given = len(lowering.derived)
             first = self.search.candidate(conditions)
             if first is None:
                 return None

@@ -17,7 +17,7 @@ from rs_sat.analyses.repair.candidates import C, Candidates
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.lengths import ABSENT
 from rs_sat.model.task import Task
@@ -126,9 +126,9 @@ class Spending(Generic[C]):
 def _times_shown(lowering: Lowering) -> Counter[int]:
     """How often the rows of a listed support show the value of each entry of a table."""
     shown: Counter[int] = Counter()
-    if isinstance(lowering, TaskLowering) and lowering.layout.tables and (rows := lowering.task.rows):
+    if isinstance(lowering, SlotLowering) and lowering.layout.tables and lowering.task.rows:
         for slot, entries in enumerate(lowering.layout.entries):
-            values = Counter(map(itemgetter(slot), rows))
+            values = Counter(map(itemgetter(slot), lowering.task.rows))
             for world, count in lowering.task.table.counts.items():
                 values[world[slot]] += count - 1
             shown.update({entries[value]: count for value, count in values.items() if value != ABSENT})

@@ -18,7 +18,7 @@ from rs_sat.lowering.lower import lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.model.problem import Assignment, Problem
-from rs_sat.model.task import Task
+from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
 
 C = TypeVar("C")
@@ -43,8 +43,10 @@ class Candidates(ABC, Generic[C]):
     listed: Sequence[C] | None = None  # None if there are too many to list
     copies_add_up = False  # whether taking a candidate twice rules out more than taking it once
 
-    def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
-        self.model, self.lowering, self.job = model, lowering, job
+    def __init__(self, valid: ValidMappings, job: Job) -> None:
+        self.valid, self.job = valid, job
+        self.model: Problem | Task = valid.model
+        self.lowering: Lowering = valid.lowering
 
     @cached_property
     def search(self) -> Search:
@@ -93,6 +95,14 @@ class Candidates(ABC, Generic[C]):
 
     def pinned_outputs(self, candidate: C) -> list[int]:
         return []
+
+    def world_of(self, candidate: C) -> World | None:
+        """The world that the candidate stands for, if it stands for one."""
+        return None
+
+    def for_spending(self) -> Candidates[C]:
+        """What a budget may be spent on."""
+        return self
 
     def never_occurs(self, candidate: C) -> bool:
         """Whether all that it pins are values of which training has no example to label."""

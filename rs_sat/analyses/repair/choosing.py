@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,16 +20,24 @@ from rs_sat.analyses.repair.near import (
 from rs_sat.analyses.repair.pins import Pins
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairRun, RepairSettings, verified
-from rs_sat.analyses.repair.tolerant import TolerantLibrary, copied_examples
+from rs_sat.analyses.repair.tolerant import CopiedExamples, TolerantLibrary
 from rs_sat.analyses.repair.worlds import Annotations, Examples, with_copies
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.lower import is_tolerant
-from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import row_totals
-from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
+
+Maker = Callable[[ValidMappings, Job], Candidates[Any]]
+
+_CANDIDATES: dict[str, tuple[Maker, Maker]] = {
+    "pins": (Pins, GuardedPins),
+    "library": (Library, GuardedLibrary),
+    "annotations": (Annotations, GuardedAnnotations),
+    "examples": (Examples, GuardedExamples),
+}
+"""For each value of `by`: the candidates against shortcuts alone, and those against near-shortcuts too."""
 
 
 def chosen_and_planned(candidates: Candidates[Any], blank: Repair, settings: RepairSettings) -> Repair:
@@ -37,11 +46,13 @@ def chosen_and_planned(candidates: Candidates[Any], blank: Repair, settings: Rep
     return run.with_plan(result, Counter(run.copies))
 
 
-def repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
+def repair_by_copies(
+    make: type[CopiedExamples], task: Task, blank: Repair, settings: RepairSettings, job: Job
+) -> Repair:
     """New rows raise a tolerance that is a share of the rows, so the repair is made again until it keeps up."""
     allowed, lower_bound = row_totals(task).tolerance, None
     for _ in range(tuning.GROWING_TOLERANCE_ROUNDS):
-        examples = copied_examples(replace(task, tolerance=allowed), job.silent())
+        examples = make(ValidMappings(replace(task, tolerance=allowed), job.silent()), job.silent())
         run = RepairRun(examples, blank, settings)
         result = run.choose()
         lower_bound = result.lower_bound if lower_bound is None else lower_bound
@@ -50,7 +61,8 @@ def repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: J
         job.known(replace(blank, lower_bound=lower_bound))
         copies = examples.fewest_copies(list(map(task.lengths.padded, result.worlds)))
         repaired = with_copies(task, copies)
-        if (grown := row_totals(repaired).tolerance) <= allowed:
+        grown = row_totals(repaired).tolerance
+        if grown <= allowed:
             result = replace(
                 result,
                 advice=tuple([examples.advice(world, rows) for world, rows in copies.items()]),
@@ -59,20 +71,16 @@ def repair_by_copies(task: Task, blank: Repair, settings: RepairSettings, job: J
                 optimal=result.cost == lower_bound,
                 repaired=verified(repaired, job),
             )
-            run.candidates = copied_examples(task, job)
+            run.candidates = make(ValidMappings(task, job), job)
             return run.with_plan(result, Counter(copies))
         allowed = grown
     cause = "the copies that would outweigh this share of the rows raise it about as fast as they are added"
     raise InputError(f"{cause}; give the tolerance as a number of rows, or a smaller share", Location(task.source.name))
 
 
-def candidates_of(model: Problem | Task, lowering: Lowering, by: str, job: Job) -> Candidates[Any]:
-    if can_have_near_shortcuts(model):
-        if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
-            return GuardedAnnotations(lowering, job) if by == "annotations" else GuardedExamples(lowering, job)
-        return GuardedLibrary(model, lowering, job) if by == "library" else GuardedPins(model, lowering, job)
-    if isinstance(lowering, TaskLowering) and by in ("annotations", "examples"):
-        return Annotations(lowering, job) if by == "annotations" else Examples(lowering, job)
+def candidates_of(valid: ValidMappings, by: str, job: Job) -> Candidates[Any]:
+    model = valid.model
     if by == "library" and is_tolerant(model) and any(candidate.labels for candidate in model.candidates):
-        return TolerantLibrary(model, lowering, job)
-    return Library(model, lowering, job) if by == "library" else Pins(model, lowering, job)
+        return TolerantLibrary(valid, job)
+    plain, guarded = _CANDIDATES[by]
+    return guarded(valid, job) if can_have_near_shortcuts(model) else plain(valid, job)

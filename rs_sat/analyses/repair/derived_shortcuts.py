@@ -43,7 +43,7 @@ class DerivedShortcuts:
                 if 0 < len(derived) <= len(second) and key not in self._tried:
                     self._tried.add(key)
                     mapping = tuple([intended[derived.get(i, i)] for i in range(len(intended))])
-                    valid = self._lowering.is_valid(mapping) and not self._lowering.is_harmless(mapping)
+                    valid = self._lowering.is_valid(mapping) and not self._lowering.acceptable.includes(mapping)
                     self._credit += 1 if valid else -1
                     if valid:
                         pairs += [(other, derived) for i in derived for other in self._from_solver.get(i, ())]

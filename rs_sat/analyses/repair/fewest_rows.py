@@ -65,7 +65,8 @@ class FewestRows:
             return bisect_right(range(budget + 1), tolerance, key=self._tolerance_with) - 1
 
         def is_repaired(tolerance: int) -> bool:
-            if (copies := self._within(tolerance, room(tolerance))) is not None:
+            copies = self._within(tolerance, room(tolerance))
+            if copies is not None:
                 repairs[tolerance] = copies
             return copies is not None
 
@@ -88,9 +89,7 @@ class FewestRows:
         return None
 
     def _smallest_against_known(self, tolerance: int) -> Copies:
-        from rs_sat.lowering.tolerance.lowerings import TolerantLowering  # it loads NumPy
-
-        if self._examples.listed is None or not isinstance(self._examples.lowering, TolerantLowering):
+        if self._examples.listed is None or self._examples.adds_outputs:
             raise GaveUp  # it takes every world that a shortcut gets wrong, and outputs that new rows leave as they are
         needs = [(worlds, tolerance + 1 - extra) for extra, worlds in self._shortcuts if extra <= tolerance]
         return smallest_multicover(needs, self._job.seed)
@@ -98,12 +97,10 @@ class FewestRows:
     def _suffices(self, copies: Copies, tolerance: int) -> bool:
         """If a shortcut is left, it is known from now on."""
         self._rounds_left -= 1
-        lowering, task = self._examples.lowering, with_copies(replace(self._task, tolerance=tolerance), copies)
-        if (found := ValidMappings(task, self._job.silent()).find_shortcut()) is None:
+        scored, task = self._examples.valid.scored, with_copies(replace(self._task, tolerance=tolerance), copies)
+        found = ValidMappings(task, self._job.silent()).find_shortcut()
+        if found is None:
             return True
-        from rs_sat.lowering.tolerance.lowerings import TolerantLowering  # it loads NumPy
-
-        assert isinstance(lowering, TolerantLowering)
-        shortcut = found.mapping[: len(lowering.outputs)]
-        self._shortcuts.append((lowering.score(shortcut).extra_errors, self._examples.excluders(shortcut)))
+        shortcut = found.mapping[: len(scored.outputs)]
+        self._shortcuts.append((scored.score(shortcut).extra_errors, self._examples.excluders(shortcut)))
         return False

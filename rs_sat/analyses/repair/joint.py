@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rs_sat import limits, tuning
@@ -13,18 +15,22 @@ from rs_sat.analyses.repair.near import (
 from rs_sat.analyses.repair.pins import pinned
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairSettings, impossible, verified
+from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import annotated
-from rs_sat.engines.joint import pins as joint_pins
+from rs_sat.engines.kinds.joint import AnyJointMappings
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.cubes import cubes_of
-from rs_sat.lowering.joint import whole_window
+from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.digits import readable
-from rs_sat.model.problem import Text
-from rs_sat.model.task import Task, world_name
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.expr import Expr
+from rs_sat.model.problem import Assignment, Text
+from rs_sat.model.task import Task, World, world_name
 from rs_sat.runtime.job import Job
 
 
@@ -34,24 +40,17 @@ def _may_go_unsupervised(task: Task) -> bool:
     return find_world(task.slots, [task.has_label, unsupervised]) is not None
 
 
-def repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
-    """In a `joint` Task an annotation is a pin, and an example rules out only what gives up rows."""
-    place = Location(task.source.name)
+def repair_joint(valid: ValidMappings, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
+    """An annotation is then a pin, and an example rules out only what gives up rows."""
+    assert isinstance(valid, AnyJointMappings)
+    task = valid.model
     if blank.by == "examples":
-        if task.mappings == "bijective" and (task.constraints or _may_go_unsupervised(task)):
-            raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
-        if found := ValidMappings(task.strict(), job).find_shortcut():
-            return impossible(blank, found.lowering, found.mapping)
-        if task.tolerance is not None and ValidMappings(task, job).find_shortcut():
-            if task.mappings == "bijective" and any(len(cube) < len(task.slots) for cube in cubes_of(task).values()):
-                cause = "a bijective `joint` Task with both a tolerance and partial annotations"
-                raise InputError(f"--by examples does not take {cause}; use --by pins", place)
-            return repair_by_copies(task, blank, settings, job)
-        return _without_near_shortcut(replace(blank, status="repaired", cost=0, optimal=True, repaired=task), job)
-    closed_form = blank.by != "library" and joint_pins.has_closed_form(task)
+        return _by_examples(task, blank, settings, job)
+    closed_form = blank.by != "library" and valid.has_formula_for_pins()
     closed_form &= settings.budget is None and settings.alternatives is None
-    if lowering := whole_window(task, tuning.SEARCHED_JOINT_PAIRS if closed_form else limits.JOINT_PAIRS):
-        result = chosen_and_planned(candidates_of(task, lowering, blank.by or "", job), blank, settings)
+    if valid.is_small(tuning.SEARCHED_JOINT_PAIRS if closed_form else limits.JOINT_PAIRS):
+        candidates = candidates_of(valid, "library" if blank.by == "library" else "pins", job)
+        result = chosen_and_planned(candidates, blank, settings)
         if blank.by == "annotations" and result.status == "repaired":
             return replace(result, repaired=annotated(task, list(result.targets.worlds.values())))
         return result
@@ -60,9 +59,29 @@ def repair_joint(task: Task, blank: Repair, settings: RepairSettings, job: Job) 
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world; at that "
             "size, repair takes only pins or annotations, and no partial annotations, `when`, `constraints`, "
             "tolerance, budget or alternatives",
-            place,
+            Location(task.source.name),
         )
-    cost, listed = joint_pins.fewest_pins(task)
+    return _by_closed_form(valid, blank, job)
+
+
+def _by_examples(task: Task, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
+    place = Location(task.source.name)
+    if task.mappings == "bijective" and (task.constraints or _may_go_unsupervised(task)):
+        raise InputError("--by examples does not take a bijective `joint` Task with `when` or `constraints`", place)
+    found = ValidMappings(task.strict(), job).find_shortcut()
+    if found:
+        return impossible(blank, found.lowering, found.mapping)
+    if task.tolerance is not None and ValidMappings(task, job).find_shortcut():
+        if task.mappings == "bijective" and any(len(cube) < len(task.slots) for cube in cubes_of(task).values()):
+            cause = "a bijective `joint` Task with both a tolerance and partial annotations"
+            raise InputError(f"--by examples does not take {cause}; use --by pins", place)
+        return repair_by_copies(JointExamples, task, blank, settings, job)
+    return _without_near_shortcut(replace(blank, status="repaired", cost=0, optimal=True, repaired=task), job)
+
+
+def _by_closed_form(valid: AnyJointMappings, blank: Repair, job: Job) -> Repair:
+    task = valid.model
+    cost, listed = valid.fewest_pins()
     result = replace(blank, status="repaired", cost=cost, optimal=True, lower_bound=cost)
     if listed is None:
         summary = (
@@ -84,3 +103,53 @@ def _without_near_shortcut(result: Repair, job: Job) -> Repair:
     if check.found:
         raise near_shortcut_stays(result.repaired, "under `joint` they are chosen against exact shortcuts only")
     return replace(result, margin_unknown=not check.decided)
+
+
+class JointExamples(CopiedExamples):
+    """Under `joint`, copies of a training world make it keep its labels.
+
+    A new world is a new output. It helps only among one-to-one mappings, by taking a place that others could go to,
+    and only if it has nowhere to go itself.
+    """
+
+    adds_outputs = True
+
+    def __init__(self, valid: ValidMappings, job: Job) -> None:
+        lowering = valid.lowering
+        assert isinstance(lowering, JointLowering)
+        self._window = lowering
+        super().__init__(valid, job)
+        task, knowledge, worlds = self.task, lowering.knowledge, lowering.world_named.values()
+        self._asked = {
+            world: ops.table(output, [int(knowledge.meets(knowledge.demand(world), other)) for other in worlds])
+            for world, output in zip(lowering.moving, lowering.outputs, strict=True)
+        }
+        if task.mappings == "bijective":
+            pinned, labelled = cubes_of(task), Evaluator([task.has_label])
+            room = Counter(knowledge.label(world) for world in worlds if world not in pinned)
+            for world in worlds:
+                if world not in self._asked and labelled(world)[0] and room[knowledge.label(world)] == 1:
+                    taken = [takes(output, world_name(world)) for output in lowering.outputs]
+                    self._asked[world] = ops.not_(ops.or_(*taken))
+        self.listed, self._passes = list(self._asked), Evaluator(list(self._asked.values()))
+
+    def _knowledge_of(self, valid: ValidMappings) -> Knowledge:
+        return self._window.knowledge
+
+    def for_spending(self) -> JointExamples:
+        return self
+
+    def spread_order(self, options: Sequence[World], taken: Mapping[World, int]) -> list[World]:
+        return list(options)  # no two worlds have an output in common
+
+    def _condition(self, world: World) -> Expr:
+        return self._asked[world]
+
+    def excluders(self, shortcut: Assignment) -> list[World]:
+        return [world for world, passes in zip(self._asked, self._passes(shortcut), strict=True) if not passes]
+
+    def surviving(self, chosen: Sequence[World]) -> Assignment | None:
+        """Only this search is asked, since a Task with new worlds has other outputs."""
+        conditions = list(map(self.literal, chosen))
+        found = self.search.find([self.search.shortcut, *conditions])
+        return None if found is None else self._shrunk(found, conditions)

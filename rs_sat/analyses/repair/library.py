@@ -8,45 +8,46 @@ from fractions import Fraction
 
 from rs_sat.analyses.repair.candidates import Candidates
 from rs_sat.analyses.repair.pins import pinned
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError
 from rs_sat.language.unparse import spelt
-from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lower import is_learnt
-from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.supervision import Outputs, takes
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
 from rs_sat.model.names import for_people, reworded
-from rs_sat.model.problem import Assignment, Candidate, Formula, Label, Problem, Text
+from rs_sat.model.problem import Assignment, Formula, Label, Problem, Text
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 
 class Library(Candidates[int]):
-    def __init__(self, model: Problem | Task, lowering: Lowering, job: Job) -> None:
-        super().__init__(model, lowering, job)
-        self._entries, self._outputs = model.candidates, Outputs(lowering.outputs, lowering.intended)
+    labels_are_strict = True  # whether an auxiliary label by itself rules out each mapping that changes it
+
+    def __init__(self, valid: ValidMappings, job: Job) -> None:
+        super().__init__(valid, job)
+        self._entries, self._outputs = self.model.candidates, Outputs(self.lowering.outputs, self.lowering.intended)
         self.listed = range(len(self._entries))
-        conditions = [self._condition(entry) for entry in self._entries]
+        self._auxiliary: dict[int, SlotLowering] = {}
+        conditions = list(map(self._condition, self.listed))
         self._check_intended(conditions)
         self._holds = Evaluator(conditions)
         self._literals = list(map(self.search.literal, conditions))
-        self._auxiliary: dict[int, TaskLowering] = {}
-        for i, entry in enumerate(self._entries):
-            if entry.labels and isinstance(lowering, TaskLowering):
-                self._auxiliary[i] = _lowered_on_demand(replace(lowering.task, labels=entry.labels))
-                self._literals[i] = self.search.optional(self._auxiliary[i], self._literals[i])
+        for i, lowering in self._auxiliary.items():
+            self._literals[i] = self.search.optional(lowering, self._literals[i])
 
-    def _condition(self, entry: Candidate) -> Expr:
+    def _condition(self, candidate: int) -> Expr:
         """What the entry asks of a mapping. Labels whose worlds are found on demand are left to `_auxiliary`."""
+        entry = self._entries[candidate]
         formulas = self._outputs.pins(entry.pins)
         formulas += [self._outputs.constraint(entry.constraint)] if entry.constraint else []
-        if entry.labels and isinstance(joint := self.lowering, JointLowering):
-            task, worlds = replace(joint.task, labels=entry.labels), list(joint.world_named.values())
-            formulas += JointLowering(task, worlds, joint.exhaustive).base.constraints
+        if entry.labels and self.labels_are_strict:
+            stated, on_demand = self.valid.extra_labels(entry.labels)
+            formulas += stated
+            if on_demand is not None:
+                self._auxiliary[candidate] = on_demand
         return ops.and_(*[formula.expr for formula in formulas])
 
     def _check_intended(self, conditions: Sequence[Expr]) -> None:
@@ -133,11 +134,3 @@ def _named_apart(labels: Sequence[Label]) -> tuple[Label, ...]:
             label = label._replace(name=label.name + "_")
         named[label.name] = label
     return tuple(named.values())
-
-
-def _lowered_on_demand(task: Task) -> TaskLowering:
-    if is_learnt(task):
-        from rs_sat.lowering.learnt.lowering import LearntLowering
-
-        return LearntLowering(task)
-    return TaskLowering(task, on_demand=True)

@@ -13,9 +13,9 @@ from rs_sat.analyses.repair.candidates import C, Candidates, Opening
 from rs_sat.analyses.repair.library import Library
 from rs_sat.analyses.repair.pins import Pins
 from rs_sat.analyses.repair.worlds import Annotations, Examples, with_copies
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.lower import lower
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import fragile_share, row_totals
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.task import Task, World
@@ -139,8 +139,8 @@ class GuardedLibrary(Guarded[int], Library):
 class GuardedExamples(Guarded[World], Examples):
     """Each example gets as many copies as put the near-shortcuts that mislabel it beyond their allowance."""
 
-    def __init__(self, lowering: TaskLowering, job: Job) -> None:
-        super().__init__(lowering, job, seen_too=True)
+    def __init__(self, valid: ValidMappings, job: Job) -> None:
+        super().__init__(valid, job, seen_too=True)
         self._rows = row_totals(self.task).rows
         self._copies: dict[frozenset[World], dict[World, int]] = {}
 

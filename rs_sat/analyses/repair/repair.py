@@ -13,11 +13,10 @@ from rs_sat.analyses.repair.choosing import candidates_of, chosen_and_planned, r
 from rs_sat.analyses.repair.joint import repair_joint
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairSettings, impossible
+from rs_sat.analyses.repair.tolerant import CopiedExamples
+from rs_sat.analyses.repair.worlds import BY_EXAMPLES
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
-from rs_sat.lowering.lower import is_joint, is_learnt, is_tolerant
-from rs_sat.model.problem import Problem
-from rs_sat.model.task import Task
 from rs_sat.options import choice, whole
 from rs_sat.runtime.job import Job
 
@@ -61,24 +60,20 @@ def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
 def _as_read(valid: ValidMappings, settings: RepairSettings, job: Job) -> Repair:
     model = valid.model
     by = settings.by or ("library" if model.candidates else "pins")
-    place = Location(model.source.name)
     if by == "library" and not model.candidates:
-        raise InputError("this input has no `candidates`; add some, or use --by pins", place)
-    if by in ("annotations", "examples") and isinstance(model, Problem):
-        raise InputError(f"--by {by} chooses worlds, which only a Task has; use --by pins or --by library", place)
-    if by == "examples" and is_learnt(model):
-        cause = (
-            "with a learnt label layer it takes two examples to rule a shortcut out, so --by examples does not apply"
-        )
-        raise InputError(f"{cause}; use --by pins or --by annotations", place)
-    job.known(blank := Repair(strategy=settings.strategy, by=by, lower_bound=0))
-    if is_joint(model):
-        return repair_joint(model, blank, settings, job)
-    if by == "examples" and isinstance(model, Task) and (found := ValidMappings(model.widened(), job).find_shortcut()):
-        return impossible(blank, found.lowering, found.mapping)
-    if by == "examples" and is_tolerant(model):
-        return repair_by_copies(model, blank, settings, job)
-    return chosen_and_planned(candidates_of(model, valid.lowering, by, job), blank, settings)
+        raise InputError("this input has no `candidates`; add some, or use --by pins", Location(model.source.name))
+    blank = Repair(strategy=settings.strategy, by=by, lower_bound=0)
+    job.known(blank)
+    if valid.worlds_are_outputs:
+        return repair_joint(valid, blank, settings, job)
+    if by == "examples":
+        task = valid.task_lowering(BY_EXAMPLES).task
+        found = ValidMappings(task.widened(), job).find_shortcut()
+        if found:
+            return impossible(blank, found.lowering, found.mapping)
+        if task.tolerance is not None:
+            return repair_by_copies(CopiedExamples, task, blank, settings, job)
+    return chosen_and_planned(candidates_of(valid, by, job), blank, settings)
 
 
 COMMAND = Command(

@@ -20,17 +20,13 @@ from rs_sat.analyses.repair.plans import best_plan, outlasts_any_rows
 from rs_sat.analyses.repair.result import Pin, PlanStep, Repair, RepairStep
 from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
 from rs_sat.analyses.repair.tolerant import CopiedExamples
-from rs_sat.analyses.repair.worlds import Examples, Worlds
+from rs_sat.analyses.repair.worlds import Examples
 from rs_sat.diagrams.budget import Budget
-from rs_sat.engines.joint.count import count_joint
-from rs_sat.engines.learnt.possible import possible_concepts
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError
 from rs_sat.lowering.architectures.tables import Shared
-from rs_sat.lowering.joint import JointLowering
-from rs_sat.lowering.lower import grows_in_parts, is_learnt
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.model.lengths import unpadded
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.task import Task, World
@@ -118,7 +114,7 @@ class RepairRun:
         chosen = list(outcome.repair) if trace else _in_order(outcome.repair)
         if self._verified is None or self.chosen != chosen:
             self.chosen, self._verified = chosen, verified(candidates.applied(chosen), self._job)
-        worlds = tuple(map(unpadded, chosen)) if isinstance(candidates, Worlds) else ()
+        worlds = () if result.by == "pins" else tuple(map(unpadded, self._worlds(chosen).values()))
         advice = tuple(map(candidates.advice, chosen))
         if isinstance(candidates, GuardedExamples) and max(self.copies.values(), default=1) > 1:
             advice = tuple([candidates.advice(world, rows) for world, rows in self.copies.items()])
@@ -129,27 +125,25 @@ class RepairRun:
             status="repaired",
             added=tuple(map(candidates.name, chosen)),
             advice=advice,
-            worlds=worlds or self._joint_worlds(chosen),
+            worlds=worlds,
             cost=_number(candidates.total(chosen)),
             optimal=candidates.total(chosen) <= bound,
             repaired=self._verified,
         )
 
-    def _joint_worlds(self, chosen: Sequence[Any]) -> tuple[World, ...]:
-        lowering = self.candidates.lowering
-        if isinstance(lowering, JointLowering) and self._blank.by == "annotations":
-            return tuple([lowering.moving[output] for output in chosen])
-        return ()
+    def _worlds(self, chosen: Sequence[Any]) -> dict[str, World]:
+        """The worlds that these candidates stand for, by the names of the candidates."""
+        worlds = {self.candidates.name(candidate): self.candidates.world_of(candidate) for candidate in chosen}
+        return {name: world for name, world in worlds.items() if world is not None}
 
     def _usable(self, result: Repair, chosen: Sequence[Any]) -> Repair:
-        """Adds the form of these candidates that code can use."""
-        candidates = self.candidates
+        """Adds the form of these candidates that code can use: a world or, failing that, pins."""
+        candidates, worlds = self.candidates, self._worlds(chosen)
         pins = {
-            candidates.name(c): [_pin(candidates.lowering, i) for i in candidates.pinned_outputs(c)] for c in chosen
+            candidates.name(candidate): [_pin(candidates.lowering, i) for i in candidates.pinned_outputs(candidate)]
+            for candidate in chosen
+            if candidates.name(candidate) not in worlds
         }
-        worlds = {candidates.name(world): world for world in chosen} if isinstance(candidates, Worlds) else {}
-        if isinstance(lowering := candidates.lowering, JointLowering) and isinstance(candidates, Pins):
-            pins, worlds = {}, {candidates.name(output): lowering.moving[output] for output in chosen}
         return result.with_targets(candidates.model, pins, worlds)
 
     def with_plan(self, result: Repair, needed: Counter[Any]) -> Repair:
@@ -177,8 +171,7 @@ class RepairRun:
             return self._planned_anew(candidates, self._settings._replace(strategy="minimum"))  # it may yet be enough
         self._job.known(result)
         self._job.progress("spending the budget")
-        if isinstance(candidates, Examples) and isinstance(candidates.lowering, TaskLowering):
-            candidates = Examples(candidates.lowering, self._job, seen_too=True)  # more rows widen the margin too
+        candidates = candidates.for_spending()
         plan = best_plan(candidates, needed, budget, enough, rows, self._job)
         chosen, left = _in_order(list(plan.times)), plan.survivor
         steps = tuple([PlanStep(candidates.name(candidate), plan.times[candidate]) for candidate in chosen])
@@ -192,9 +185,7 @@ class RepairRun:
         result = replace(impossible(result, left.lowering, left.mapping), lower_bound=bound, repaired=None)
         result = replace(result, status="impossible" if too_small else "timeout", survivor_is_near=left.is_near)
         self._job.known(result)
-        lowering = plan.valid.lowering
-        possible = possible_concepts(lowering) if is_learnt(lowering.model) else plan.valid.possible()
-        unsettled = zip(lowering.names, possible, strict=False)
+        unsettled = zip(plan.valid.lowering.names, plan.valid.possible(), strict=False)
         return replace(result, open=tuple([name for name, concepts in unsettled if len(concepts) > 1]))
 
     def _planned_anew(self, candidates: Candidates[Any], settings: RepairSettings) -> Repair:
@@ -224,9 +215,10 @@ def _in_order(chosen: Sequence[Any]) -> list[Any]:
 
 def _pin(lowering: Lowering, output: int) -> Pin:
     name, concept = lowering.outputs[output].name, lowering.intended[output]
-    if not isinstance(lowering, TaskLowering):
+    if not isinstance(lowering, SlotLowering):
         return Pin(name, None, None, concept)
-    if (type_name := lowering.type_of(output)) is None:  # the slot that a slot reads
+    type_name = lowering.type_of(output)
+    if type_name is None:  # the slot that a slot reads
         return Pin(name, lowering.task.slot_types[output], name, None, (output,))
     table = lowering.layout.table_name(output)
     return Pin(
@@ -243,12 +235,7 @@ def _number(cost: Fraction) -> int | float:
 
 
 def verified(model: Problem | Task, job: Job) -> Problem | Task:
-    if grows_in_parts(model) and not model.constraints:
-        sound = count_joint(model).log10 == 0
-    else:
-        valid = ValidMappings(model, job)
-        sound = not valid.violation() and (valid.is_settled() or valid.find_shortcut() is None)
-    if not sound:
+    if not ValidMappings(model, job).is_shortcut_free():
         raise EngineError("a repair failed its own verification; please report this input")
     return model
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rs_sat.lowering.lower import lower
 from rs_sat.lowering.search import Search
-from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.model.task import Annotation, Task
 
 
@@ -30,7 +30,7 @@ def telling_entries(
     Against each shortcut it takes the entry of the greatest `merit` that the shortcut gets wrong, and none of merit 0.
     """
     lowering = lower(task)
-    assert isinstance(lowering, TaskLowering)
+    assert isinstance(lowering, SlotLowering)
     search, layout = Search(lowering, near_intended=True), lowering.layout
     pinned = [output.index for output in lowering.outputs if output.name in pins]
     conditions = [-search.cnf.and_([search.agrees[output] for output in pinned])]

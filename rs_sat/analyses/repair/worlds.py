@@ -11,9 +11,10 @@ from random import Random
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import Candidates, Opening
-from rs_sat.lowering.joint import JointLowering
+from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.knowledge import Knowledge
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.supervision import takes
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.lowering.tolerance.totals import worlds_of
 from rs_sat.lowering.worlds import find_world, listed_support, some_worlds
 from rs_sat.model import ops
@@ -27,19 +28,19 @@ from rs_sat.model.task import Annotation, Task, World, world_name
 from rs_sat.render import words
 from rs_sat.runtime.job import Job
 
+BY_EXAMPLES = "--by examples"
+
 
 class Worlds(Candidates[World]):
     """Only worlds in `region` are candidates."""
 
-    lowering: TaskLowering | JointLowering
-
     def __init__(
-        self, lowering: TaskLowering | JointLowering, job: Job, listed: Sequence[World] | None, region: Expr
+        self, valid: ValidMappings, job: Job, task: Task, listed: Sequence[World] | None, region: Expr
     ) -> None:
         from rs_sat.model.columns import places_of
 
-        super().__init__(lowering.task, lowering, job)
-        self.task, self.listed, self.region = lowering.task, listed, region
+        super().__init__(valid, job)
+        self.task, self.listed, self.region = task, listed, region
         self._columns = places_of(self.task.slots, listed or ())
         self._literals: dict[World, int] = {}
         self._random = Random(job.seed)
@@ -58,6 +59,9 @@ class Worlds(Candidates[World]):
 
     def name(self, candidate: World) -> str:
         return world_name(candidate)
+
+    def world_of(self, candidate: World) -> World:
+        return candidate
 
     def _advice_about(self, world: World, before: str, after: str = "") -> str:
         values = by_name(self.task.slots, world)
@@ -96,9 +100,7 @@ class Worlds(Candidates[World]):
 
     def spread_order(self, options: Sequence[World], taken: Mapping[World, int]) -> list[World]:
         """Greedily, the world whose values have been labelled least often."""
-        if not isinstance(self.lowering, TaskLowering):  # under `joint`, worlds have no output in common
-            return list(options)
-        entries = self.lowering.layout.entries
+        entries = self.valid.slot_lowering("--budget").layout.entries
 
         def values(world: World) -> set[object]:
             return {entries[slot].get(value, (slot, value)) for slot, value in enumerate(world) if value != ABSENT}
@@ -118,12 +120,13 @@ class Worlds(Candidates[World]):
 
 
 class Annotations(Worlds):
-    lowering: TaskLowering
+    lowering: SlotLowering
 
-    def __init__(self, lowering: TaskLowering, job: Job) -> None:
+    def __init__(self, valid: ValidMappings, job: Job) -> None:
+        lowering = valid.slot_lowering("--by annotations")
         task = lowering.task
         listed = task.rows if task.rows is not None else listed_support(task, tuning.LISTED_CANDIDATE_WORLDS)
-        super().__init__(lowering, job, listed, lowering.knowledge.condition)
+        super().__init__(valid, job, task, listed, lowering.knowledge.condition)
         self._every_slot = tuple(range(len(self.task.slots)))
 
     def advice(self, candidate: World) -> str:
@@ -143,8 +146,7 @@ class Annotations(Worlds):
         return list(dict.fromkeys(chosen.values())) if len(chosen) == len(self.lowering.outputs) else super().fallback()
 
     def opening(self) -> Opening[World]:
-        moves = self.lowering.moves
-        return Opening(needs=filter(None, map(self.excluders, moves.single()))) if moves else Opening()
+        return Opening(needs=filter(None, map(self.excluders, self.valid.small_shortcuts())))
 
     def fewest(self, shortcuts: Sequence[Assignment]) -> int:
         """If any two of n slots may swap, the annotated worlds must give them n different columns of values."""
@@ -191,11 +193,19 @@ class Examples(Worlds):
 
     copies_add_up = True
 
-    def __init__(self, lowering: TaskLowering | JointLowering, job: Job, seen_too: bool = False) -> None:
-        listed = listed_support(lowering.task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
+    def __init__(self, valid: ValidMappings, job: Job, seen_too: bool = False) -> None:
+        self._knowledge = self._knowledge_of(valid)
+        task = self._knowledge.task
+        listed = listed_support(task.widened(), tuning.LISTED_CANDIDATE_WORLDS)
         if listed is not None and not seen_too:
-            listed = [world for world in listed if not lowering.knowledge.supports(world)]
-        super().__init__(lowering, job, listed, lowering.task.has_label)
+            listed = [world for world in listed if not self._knowledge.supports(world)]
+        super().__init__(valid, job, task, listed, task.has_label)
+
+    def _knowledge_of(self, valid: ValidMappings) -> Knowledge:
+        return valid.task_lowering(BY_EXAMPLES).knowledge
+
+    def for_spending(self) -> Examples:
+        return Examples(self.valid, self.job, seen_too=True)  # more rows of a known world widen the margin too
 
     def task_with(self, times: Mapping[World, int]) -> Task:
         if self.task.rows is None and self.task.tolerance is None:  # a condition has no counts to add to
@@ -203,7 +213,7 @@ class Examples(Worlds):
         return with_copies(self.task, times)
 
     def advice(self, candidate: World, copies: int = 1) -> str:
-        values = zip(self.task.labels, self.lowering.knowledge.demand(candidate), strict=True)
+        values = zip(self.task.labels, self._knowledge.demand(candidate), strict=True)
         label = ", ".join(f"{label.name} = {value}" for label, value in values if value not in (None, ABSENT))
         if copies > 1:
             return self._advice_about(candidate, f"collect {copies:,} training examples with", f"; each has {label}")
@@ -219,12 +229,11 @@ class Examples(Worlds):
         return replace(task, support=Formula(ops.or_(task.condition.expr, *added)))
 
     def excluding(self, shortcut: Assignment) -> Expr:
-        assert isinstance(self.lowering, TaskLowering)
-        return ops.or_(*self.lowering.knowledge.mistakes({}, self.lowering.layout.image(shortcut)))
+        image = self.valid.task_lowering(BY_EXAMPLES).layout.image(shortcut)
+        return ops.or_(*self._knowledge.mistakes({}, image))
 
     def _condition(self, world: World) -> Expr:
-        assert isinstance(self.lowering, TaskLowering)
-        return self.lowering.keeping(world)
+        return self.valid.task_lowering(BY_EXAMPLES).keeping(world)
 
 
 def with_copies(task: Task, copies: Mapping[World, int]) -> Task:

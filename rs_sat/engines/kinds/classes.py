@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse, repeat
 from random import Random
 from typing import TYPE_CHECKING
 
 from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.kinds.searched import SearchedMappings
+from rs_sat.engines.known_pins import KnownPins
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.search import Search
@@ -65,6 +66,20 @@ class ClassMappings(SearchedMappings):
         if settings.method != "auto":
             return super()._count(settings, known)
         return count_classes(self.lowering, settings, self._job, known, portfolio.count)
+
+    def small_shortcuts(self) -> Iterable[Assignment]:
+        moves = self.lowering.moves
+        return filterfalse(self.lowering.acceptable.includes, moves.single()) if moves else ()
+
+    def known_pins(self) -> KnownPins:
+        """Moves that share no output each need a pin of their own, and every shortcut contains a move."""
+        moves = self.lowering.moves
+        if not moves or self.lowering.acceptable.excluding() is not None:
+            return super().known_pins()
+        changed = sorted({tuple(moves.changes(move)) for move in moves.valid.tolist()})
+        apart = len(set().union(*changed)) == sum(map(len, changed))
+        chosen = [outputs[0] for outputs in changed] if apart else []
+        return KnownPins(chosen, apart, len(chosen), list(map(list, changed)))
 
 
 KIND = ClassMappings

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,9 @@ from rs_sat.engines.valid import Run, ValidMappings
 from rs_sat.errors import Declined
 from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.joint import JointLowering, windows
-from rs_sat.model.task import Task
+from rs_sat.lowering.lower import whole_window
+from rs_sat.model.problem import Formula, Label
+from rs_sat.model.task import Task, World
 
 if TYPE_CHECKING:
     from rs_sat.engines.sampling import Sampler
@@ -27,6 +30,7 @@ class AnyJointMappings(ValidMappings):
 
     model: Task
     lowering: JointLowering
+    worlds_are_outputs = True
 
     def violation(self) -> str | None:
         if self.model.constraints:
@@ -45,6 +49,43 @@ class AnyJointMappings(ValidMappings):
     def is_worth_splitting(self, settings: CountSettings) -> bool:
         return settings.method not in _ALLOWING_CLOSED_FORM or bool(self.model.constraints)
 
+    def count_on_all_worlds(self, count: int) -> int | None:
+        """More worlds are more outputs, and remove nothing, unless a world with no supervision can take their place."""
+        task = self.model
+        crowded = task.mappings == "bijective" and task.support != task.labelled and any(y.when for y in task.labels)
+        return count if count == 1 or not (crowded or task.tolerance is not None) else None
+
+    def is_small(self, most_pairs: int) -> bool:
+        """Whether it has at most this many pairs of a training world and a world. If so, `lowering` is ready."""
+        window = whole_window(self.model, most_pairs)
+        if window is not None:
+            self.lowering = window
+        return window is not None
+
+    def has_formula_for_pins(self) -> bool:
+        from rs_sat.engines.joint.pins import has_closed_form
+
+        return has_closed_form(self.model)
+
+    def fewest_pins(self) -> tuple[int, list[World] | None]:
+        """By that formula: how many worlds have to be pinned, and which, unless they are too many to list."""
+        from rs_sat.engines.joint.pins import fewest_pins
+
+        return fewest_pins(self.model)
+
+    def world_of(self, output: int) -> World:
+        return self.lowering.moving[output]
+
+    def extra_labels(self, labels: tuple[Label, ...]) -> tuple[Sequence[Formula], None]:
+        window = self.lowering
+        labelled = JointLowering(
+            replace(self.model, labels=labels), list(window.world_named.values()), window.exhaustive
+        )
+        return labelled.base.constraints, None
+
+    def keeping_worlds_apart(self) -> Task:
+        return replace(self.model, mappings="bijective")
+
 
 class JointMappings(AnyJointMappings):
     """With no allowance that all the worlds draw on, a few of them can be lowered alone."""
@@ -54,6 +95,11 @@ class JointMappings(AnyJointMappings):
 
     def is_settled(self) -> bool:
         return False
+
+    def is_shortcut_free(self) -> bool:
+        from rs_sat.engines.joint.count import count_joint
+
+        return super().is_shortcut_free() if self.model.constraints else count_joint(self.model).log10 == 0
 
     def shortcuts(self) -> Iterator[Run]:
         from rs_sat.engines.joint.engine import shortcuts_by_part

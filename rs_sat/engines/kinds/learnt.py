@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
+from rs_sat.engines.known_pins import KnownPins
 from rs_sat.engines.valid import Run, ValidMappings
-from rs_sat.errors import Declined, GaveUp
+from rs_sat.errors import Declined, GaveUp, InputError, Location
+from rs_sat.lowering.architectures.layout import place_of
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
-from rs_sat.model.problem import Assignment
+from rs_sat.model.expr import Value
+from rs_sat.model.problem import Assignment, Formula, Label
 from rs_sat.model.task import Task
+from rs_sat.runtime.job import Job
 
 if TYPE_CHECKING:
+    from rs_sat.engines.learnt.fewest_within import Fewest
     from rs_sat.engines.sampling import Method
     from rs_sat.engines.verdict import Shortcut
     from rs_sat.lowering.learnt.lowering import LearntLowering
@@ -27,6 +35,7 @@ class LearntMappings(ValidMappings):
 
     model: Task
     lowering: LearntLowering
+    accepts_renamings = True
 
     @property
     def learnt(self) -> LearntLowering:
@@ -70,6 +79,69 @@ class LearntMappings(ValidMappings):
 
     def is_worth_splitting(self, settings: CountSettings) -> bool:
         raise Declined("a count with a learnt label layer is not split into parts; leave out the workers")
+
+    def possible(self) -> list[tuple[Value, ...]]:
+        return super().possible() if self.violation() else self._possible_by_search
+
+    @cached_property
+    def _possible_by_search(self) -> list[tuple[Value, ...]]:
+        from rs_sat.engines.learnt.possible import possible_concepts
+
+        return possible_concepts(self.lowering)
+
+    def count_renamings(self, job: Job) -> int:
+        from rs_sat.engines.learnt.count import count_renamings
+
+        return count_renamings(self.lowering, job)
+
+    # Which slots the labels need
+
+    def fewest_slots(self) -> Iterator[Fewest]:
+        from rs_sat.engines.learnt.fewest import fewest_slots
+
+        return fewest_slots(self.lowering, self._job.seed)
+
+    def needed_slots(self) -> list[int]:
+        from rs_sat.engines.learnt.fewest import needed_slots
+
+        return needed_slots(self.lowering)
+
+    def can_be_lost(self, slots: Collection[int]) -> bool:
+        from rs_sat.engines.learnt.fewest import can_be_lost
+
+        return can_be_lost(self.lowering, slots)
+
+    def with_any_label_wrong(self) -> LearntMappings:
+        tolerant = self._beside(replace(self.model, tolerance=Fraction(1)))
+        assert isinstance(tolerant, LearntMappings)
+        return tolerant
+
+    # Repairs and mitigations
+
+    def known_pins(self) -> KnownPins:
+        needed = sorted(self.lowering.changeable_outputs())  # nothing but its own pin stops such an output
+        # Under `permuted`, a slot can get round its pins by being read through another slot's table.
+        suffice = self.lowering.single_changes_decide and self.model.architecture != "permuted"
+        return KnownPins(needed, suffice, len(needed), [[each] for each in needed])
+
+    def slot_lowering(self, question: str) -> LearntLowering:
+        return self.lowering
+
+    def task_lowering(self, question: str) -> NoReturn:
+        cause = f"with a learnt label layer it takes two examples to rule a shortcut out, so {question} does not apply"
+        raise InputError(f"{cause}; use --by pins or --by annotations", Location(self.model.source.name))
+
+    def extra_labels(self, labels: tuple[Label, ...]) -> tuple[Sequence[Formula], LearntLowering]:
+        from rs_sat.lowering.learnt.lowering import LearntLowering
+
+        return (), LearntLowering(replace(self.model, labels=labels))
+
+    def keeping_worlds_apart(self) -> Task:
+        """A layer that has to give back every slot keeps all worlds apart, and so all labels."""
+        task = self.model
+        slots = [Label(slot.name, Formula(place_of(slot))) for slot in task.slots]
+        tolerance = None if task.tolerance is None else 0  # a tolerance is for the labels alone
+        return replace(task, labels=tuple(slots), table=replace(task.table, wrong={}), tolerance=tolerance)
 
 
 KIND = LearntMappings

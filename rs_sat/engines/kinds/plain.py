@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
+from rs_sat import tuning
 from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.interchangeable import without_wiring
+from rs_sat.engines.known_pins import KnownPins
 from rs_sat.engines.sampled_rows import complete_by_evaluation
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.model.problem import Assignment
+from rs_sat.model.problem import Assignment, Formula, Label
 from rs_sat.model.task import Task
 
 if TYPE_CHECKING:
@@ -76,6 +80,44 @@ class PlainMappings(ValidMappings):
         from rs_sat.engines.racing import TaskRace
 
         return TaskRace
+
+    def count_on_all_worlds(self, count: int) -> int | None:
+        task = self.model
+        if count == 1 or (task.support == task.labelled and task.tolerance is None):
+            return count
+        found = self._beside(task.widened()).count()
+        return (found.valid or 1) if found.kind == "exact" else None
+
+    def known_pins(self) -> KnownPins:
+        from rs_sat.engines.group.pins import group_pins
+
+        # The group's argument takes every valid mapping but the intended one for a shortcut.
+        known = group_pins(self.lowering, self._job) if self.lowering.acceptable.excluding() is None else None
+        if known is None:
+            return KnownPins()
+        needs = (first + second for clique in known.cliques for first, second in combinations(clique, 2))
+        bound = sum(len(clique) - 1 for clique in known.cliques)
+        return KnownPins(known.outputs, known.suffice, bound, islice(needs, tuning.CLIQUE_NEEDS))
+
+    def slot_lowering(self, question: str) -> TaskLowering:
+        return self.lowering
+
+    def task_lowering(self, question: str) -> TaskLowering:
+        return self.lowering
+
+    def extra_labels(self, labels: tuple[Label, ...]) -> tuple[Sequence[Formula], TaskLowering]:
+        return (), TaskLowering(replace(self.model, labels=labels), on_demand=True)
+
+    def keeping_worlds_apart(self) -> Task | None:
+        """Where training shows every world, only a bijection does."""
+        from rs_sat.engines.group.closure import sees_everything
+
+        task = self.model
+        # Nothing is lost when a slot with a single value goes unread, so that needs no bijection.
+        lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in self.lowering.layout.slots)
+        if lossless or not sees_everything(self.lowering.knowledge):
+            return None
+        return replace(task, mappings="bijective")
 
 
 KIND = PlainMappings

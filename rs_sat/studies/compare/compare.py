@@ -14,7 +14,8 @@ from rs_sat.analyses.memorising import memorised_share, memorising_in_words
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop
 from rs_sat.errors import InputError
-from rs_sat.lowering.lower import is_learnt, is_tolerant
+from rs_sat.lowering.lower import check_features, is_learnt, is_tolerant
+from rs_sat.model.problem import Problem
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
 from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
@@ -50,11 +51,12 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
         for assumption in model.source.open:
             result = _noted(result, f"{assumption.assumed}; to settle it, {assumption.settle}")
         cells = list(product(architectures, mitigations_of(model)))
-        if len(architectures) > 1 or not is_learnt(model):  # else a count under `joint` says why it is refused
-            cells = [(a, m) for a, m in cells if a != "joint" or not (m.learns_labels or is_learnt(model))]
+        # If no cell is left, the first count says why it is refused.
+        cells = [(a, mitigation) for a, mitigation in cells if _suits(a, mitigated(model, mitigation))] or cells
         if any(mitigation.learns_labels for _, mitigation in cells) or is_learnt(model):
             result = _noted(result, "with a learnt label layer, a mapping that only renames is no shortcut")
-        if (share := memorised_share(model)) is not None:
+        share = memorised_share(model)
+        if share is not None:
             result = _noted(result, memorising_in_words(share))
         for position, (architecture, mitigation) in enumerate(cells):
             subject = model
@@ -73,7 +75,8 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
                 if not (tolerant_joint or mitigation.learns_labels):
                     raise
                 which = "under `joint`" if tolerant_joint else "with a learnt label layer"
-                if (note := f"counts {which} are left out: {error.message}") not in result.notes:
+                note = f"counts {which} are left out: {error.message}"
+                if note not in result.notes:
                     result = _noted(result, note)
                 continue
             cell = Cell(architecture, mitigation.name, replace(found, explanation=None))
@@ -89,6 +92,21 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
 
 def _noted(result: Comparison, note: str) -> Comparison:
     return replace(result, notes=(*result.notes, note))
+
+
+def _suits(architecture: Architecture | None, model: Problem | Task) -> bool:
+    """False if the architecture alone is why this input is refused."""
+    if architecture is None or not isinstance(model, Task):
+        return True
+    return _is_taken(replace(model, architecture=architecture)) or not _is_taken(replace(model, architecture="shared"))
+
+
+def _is_taken(task: Task) -> bool:
+    try:
+        check_features(task)
+    except InputError:
+        return False
+    return True
 
 
 def _with_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, str, Stop | None]:

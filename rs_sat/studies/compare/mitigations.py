@@ -15,15 +15,12 @@ from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.repair.library import with_candidates
 from rs_sat.analyses.result import Status
-from rs_sat.engines.group.closure import sees_everything
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.lowering.architectures.layout import place_of
-from rs_sat.lowering.lower import is_joint, is_learnt
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, shifted
-from rs_sat.model.problem import Formula, Label, Problem
+from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -84,20 +81,12 @@ def count_reconstructing(valid: ValidMappings, job: Job) -> Count:
 
 def _count_reconstructing(valid: ValidMappings, job: Job) -> Count:
     """The mappings that keep the worlds of the support apart: all bijective ones, and perhaps some others."""
-    task = valid.model
-    if is_learnt(task):  # a layer that has to give back every slot keeps all worlds apart, and so all labels
-        slots = [Label(slot.name, Formula(place_of(slot))) for slot in task.slots]
-        tolerance = None if task.tolerance is None else 0  # a tolerance is for the labels alone
-        apart_task = replace(task, labels=tuple(slots), table=replace(task.table, wrong={}), tolerance=tolerance)
-        return count(ValidMappings(apart_task, job), job)
-    bijections = ValidMappings(replace(task, mappings="bijective"), job)
-    if is_joint(task) or not isinstance(lowering := valid.lowering, TaskLowering):
-        return count(bijections, job)
+    known = valid.keeping_worlds_apart()
+    if known is not None:
+        return count(ValidMappings(known, job), job)
+    lowering = valid.task_lowering("reconstruction")
     task = lowering.task
-    # Nothing is lost when a slot with a single value goes unread, so that needs no bijection.
-    lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in lowering.layout.slots)
-    if sees_everything(lowering.knowledge) and not lossless:
-        return count(bijections, job)
+    bijections = ValidMappings(replace(task, mappings="bijective"), job)
     least = count(bijections, job.silent())
     status: Status = "shortcuts" if least.certain > 1 else "unknown"
     bound = Count(status=status, valid=least.certain, method="bijections")
@@ -109,11 +98,10 @@ def _count_reconstructing(valid: ValidMappings, job: Job) -> Count:
         problem = valid.as_problem()
         apart = list(_apart_on_demand(lowering, job))
     else:
+        labels_keep_apart = not lowering.knowledge.conditional and task.tolerance is None
         alike = defaultdict(list)
-        for row in task.rows:  # worlds with different labels are apart already
-            alike[
-                None if lowering.knowledge.conditional or task.tolerance is not None else lowering.knowledge.label(row)
-            ].append(row)
+        for row in task.rows:
+            alike[lowering.knowledge.label(row) if labels_keep_apart else None].append(row)
         if sum(comb(len(rows), 2) for rows in alike.values()) * len(task.slots) > tuning.RECONSTRUCTION_STEPS:
             return replace(bound, stopped="cap")
         apart = [_apart(lowering, *pair) for rows in alike.values() for pair in combinations(rows, 2)]
