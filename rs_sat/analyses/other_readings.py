@@ -49,12 +49,11 @@ def doubts_about(model: Problem | Task, job: Job) -> tuple[Doubt, ...]:
     doubts = unexamined(model.source.open)
     if isinstance(model, Problem) or all(each.reading == "unknown" for each in model.source.open):
         return doubts
-    from rs_sat.runtime.race import Entrant, Race
+    from rs_sat.runtime.race import Entrant, result_within
 
     job.progress("trying the other readings of the input")
-    with Race(job, [Entrant("readings", partial(_try_readings, model))]) as race:
-        event = race.next(tuning.OTHER_READINGS_SECONDS)
-    return event.value if event and event.kind == "result" else doubts
+    found = result_within(job, Entrant("readings", partial(_try_readings, model)), tuning.OTHER_READINGS_SECONDS)
+    return doubts if found is None else found
 
 
 def _try_readings(task: Task, job: Job) -> tuple[Doubt, ...]:

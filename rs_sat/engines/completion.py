@@ -70,17 +70,20 @@ def _by_group(lowering: TaskLowering, group: Symmetry | None) -> None:
 def _by_diagram(lowering: TaskLowering, job: Job, repeatable: bool) -> None:
     """Unless the outcome has to be repeatable, the rungs that follow race against this one."""
     from rs_sat.engines import quantify
-    from rs_sat.runtime.race import Entrant, Race
+    from rs_sat.runtime.race import Entrant, first_result
 
     if not quantify.is_promising(lowering):
         return
     entrants = [Entrant("quantify", partial(quantify.valid_diagram, lowering))]
     if not repeatable:
         entrants.append(Entrant("worlds", partial(worlds_that_matter, lowering), tuning.QUANTIFY_DELAY_SECONDS))
-    with Race(job, entrants) as race:
-        while not lowering.complete and (event := race.next()):
-            if event.kind == "result":
-                (lowering.learn_diagram if event.name == "quantify" else lowering.adopt)(event.value)
+    event = first_result(job, entrants)
+    if event is None or event.kind != "result":
+        return
+    if event.name == "quantify":
+        lowering.learn_diagram(event.value)
+    else:
+        lowering.adopt(event.value)
 
 
 def _by_worlds(lowering: TaskLowering, job: Job, repeatable: bool) -> None:

@@ -46,14 +46,13 @@ def quick_count(lowering: Lowering, brief: bool) -> EngineCount | None:
 def _quick_diagram(lowering: Lowering, job: Job) -> Diagram | None:
     """The diagram of the valid mappings, if it comes soon enough not to hold up a listing."""
     from rs_sat.engines import quantify
-    from rs_sat.runtime.race import Entrant, Race
+    from rs_sat.runtime.race import Entrant, result_within
 
-    entrants = (
-        [Entrant("quantify", partial(quantify.valid_diagram, lowering))] if quantify.is_promising(lowering) else []
-    )
-    with Race(job, entrants) as race:
-        event = race.next(tuning.QUICK_DIAGRAM_SECONDS)
-    return event.value if event and event.kind == "result" else None
+    if not quantify.is_promising(lowering):
+        return None
+    entrant = Entrant("quantify", partial(quantify.valid_diagram, lowering))
+    diagram: Diagram | None = result_within(job, entrant, tuning.QUICK_DIAGRAM_SECONDS)
+    return diagram
 
 
 def mappings(lowering: TaskLowering, job: Job) -> Iterator[Assignment]:

@@ -20,7 +20,7 @@ from rs_sat.lowering.search import Search
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
-from rs_sat.runtime.race import Entrant, Race
+from rs_sat.runtime.race import Entrant, first_result
 
 
 class Shortcut(NamedTuple):
@@ -81,13 +81,13 @@ def find_shortcut(
         rivals.append(Entrant("quantify", partial(_by_quantifying, lowering)))
     if not rivals or lowering.base.hidden:
         return _by_turns(search, question, lowering, job)
-    failure: BaseException = MemoryError()
-    with Race(job, [*rivals, Entrant("turns", partial(_by_turns, search, question, lowering))]) as race:
-        while event := race.next():
-            if event.kind == "result":
-                return event.value  # type: ignore[no-any-return]
-            failure = event.value if event.kind == "failed" else failure
-    raise failure
+    event = first_result(job, [*rivals, Entrant("turns", partial(_by_turns, search, question, lowering))])
+    if event is None:
+        raise MemoryError  # nothing else makes the turns give up
+    if event.kind == "failed":
+        raise event.value
+    found: Assignment | None = event.value
+    return found
 
 
 def _by_turns(search: Search, question: Sequence[int], lowering: Lowering, job: Job) -> Assignment | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable
 from functools import partial
+from math import inf
 from time import monotonic
 from typing import Any, Literal, NamedTuple, Self
 
@@ -71,7 +72,7 @@ class Race:
 
     def next(self, timeout: float | None = None) -> Event | None:
         """The next event, or None at the timeout or when the race is over. Raises an entrant's InputError."""
-        deadline = float("inf") if timeout is None else monotonic() + timeout
+        deadline = inf if timeout is None else monotonic() + timeout
         while not self.over:
             self._start_due()
             wake = min([deadline, *(due for due, _ in self._waiting.values())])
@@ -105,6 +106,26 @@ class Race:
         else:
             return _last_event(name, kind, value, self._running.pop(name).close())
         return None
+
+
+def first_result(job: Job, entrants: Iterable[Entrant], seconds: float = inf) -> Event | None:
+    """The first result within these seconds. Without one: the last failure, or None if no entrant failed."""
+    deadline, failure = monotonic() + seconds, None
+    with Race(job, entrants) as race:
+        while event := race.next(max(deadline - monotonic(), 0)):
+            if event.kind == "result":
+                return event
+            if event.kind == "failed":
+                failure = event
+            if monotonic() >= deadline:
+                break
+    return failure
+
+
+def result_within(job: Job, entrant: Entrant, seconds: float) -> Any:
+    """What one entrant returns, or None if it gives up, fails or takes longer."""
+    event = first_result(job, [entrant], seconds)
+    return event.value if event and event.kind == "result" else None
 
 
 def _last_event(name: str, kind: str, value: Any, code: int | None) -> Event:
