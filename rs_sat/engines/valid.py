@@ -64,7 +64,7 @@ class ValidMappings:
             if model.rows is None or is_joint(model):
                 model = model.written_out()  # every world is needed
         kind = kind_of(model).name
-        self = super().__new__(import_module(f"rs_sat.engines.kinds.{kind}").KIND)
+        self: ValidMappings = super().__new__(import_module(f"rs_sat.engines.kinds.{kind}").KIND)
         self.model, self.kind, self._job = model, kind, job
         return self
 

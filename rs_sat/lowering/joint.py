@@ -90,18 +90,6 @@ class JointLowering(Lowering):
         return f"label the concepts of the world {self.outputs[output].name}"
 
 
-def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
-    """The window of all worlds, if that is small."""
-    if listed_support(task, most_pairs // task.world_total) is None or task.world_total > most_pairs:
-        return None
-    worlds = list(product(*[slot.domain for slot in task.slots]))
-    if task.tolerance is None:
-        return JointLowering(task, worlds, exhaustive=True)
-    from rs_sat.lowering.tolerance.lowerings import TolerantJointLowering
-
-    return TolerantJointLowering(task, worlds)
-
-
 def windows(task: Task) -> Iterator[JointLowering]:
     """Ever larger windows, each holding the one before. If there is a last one, it is exhaustive."""
     window = JointLowering.if_small(task, limits.JOINT_PAIRS if task.constraints else tuning.SMALL_JOINT_PAIRS)

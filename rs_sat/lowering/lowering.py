@@ -120,14 +120,6 @@ class Lowering:
             raise EngineError("a solver gave a mapping that does not check; please report this input")
         return True
 
-    def is_harmless(self, mapping: Assignment) -> bool:
-        """Whether this valid mapping is no shortcut."""
-        return self.acceptable.includes(mapping)
-
-    def harm(self) -> Expr | None:
-        """The condition that a valid mapping is a shortcut, unless every one but the intended mapping is."""
-        return self.acceptable.excluding()
-
     def violation(self) -> str | None:
         """Why the intended mapping is invalid, if it is. It keeps every label, so only `base` can be at fault."""
         base = self.base
@@ -161,10 +153,6 @@ class Lowering:
     def changes(self, mapping: Assignment) -> Changes:
         triples = zip(self.outputs, self.intended, mapping, strict=False)
         return {output.name: (was, now) for output, was, now in triples if was != now}
-
-    def losses(self, mapping: Assignment) -> tuple[str, ...]:
-        """With a learnt label layer: in words, what the mapping loses."""
-        return ()
 
     def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
         """A world, seen or not, whose label the mapping changes. It takes a lowering that `predicts_unseen_worlds`."""

@@ -89,7 +89,7 @@ def test_every_answer_on_the_way_brackets_the_fewest_slots(load, seeds, monkeypa
         spec, rows = table(Random(seed), 14, 11)
         subsets = (subset for size in range(12) for subset in combinations(range(11), size))
         apart = [s for s in subsets if len({tuple(row[i] for i in s) for row in rows}) == len(rows)]
-        answers = list(fewest_slots(ValidMappings(load(spec), Job()).learnt, seed))
+        answers = list(fewest_slots(ValidMappings(load(spec), Job()).lowering, seed))
         assert all(kept in apart and bound <= len(apart[0]) for kept, bound in answers)
         assert len(answers[-1].slots) == answers[-1].lower_bound
 

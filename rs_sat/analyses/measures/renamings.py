@@ -12,7 +12,7 @@ from rs_sat import tuning
 from rs_sat.analyses.measures.pairs import concept_sets
 from rs_sat.engines.group.automorphisms import automorphisms
 from rs_sat.engines.group.budget import GroupBudget
-from rs_sat.engines.group.chain import Chain, Move
+from rs_sat.engines.group.chain import Chain, Shuffle
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.architectures import layout_of
@@ -40,7 +40,7 @@ class Renamings(NamedTuple):
     exact: bool = True
 
 
-def _cycles(move: Move, names: Sequence[str]) -> Cycles:
+def _cycles(move: Shuffle, names: Sequence[str]) -> Cycles:
     image, cycles = dict(sorted(move.items())), []
     while image:
         cycle = [next(iter(image))]

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.group.budget import GroupBudget
-from rs_sat.engines.group.chain import Chain, Move, compose
+from rs_sat.engines.group.chain import Chain, Shuffle, compose
 from rs_sat.engines.group.colours import Colouring, Colours
 from rs_sat.engines.group.known import KnownSlots, KnownValues
 from rs_sat.engines.group.points import Permutation, Points
@@ -39,13 +39,13 @@ def automorphisms(task: Task, points: Points, order: Sequence[int], budget: Grou
         known = values.sources(chain.order[level])
         return finder.candidates(level) if known is None else known
 
-    def find(level: int, source: int) -> Move | None:
+    def find(level: int, source: int) -> Shuffle | None:
         point = chain.order[level]
         move = values.swap(point, source) or slots.carried_over(point, source)
         if move is None or not finder.belongs(move, level):
             if values.refutes(level, source) or (found := finder.find(level, source)) is None:
                 return None
-            move = Move.of(found)
+            move = Shuffle.of(found)
         slots.note(point, source, move)
         return move
 
@@ -93,7 +93,7 @@ class _Finder:
             ):
                 yield rival
 
-    def belongs(self, move: Move, level: int) -> bool:
+    def belongs(self, move: Shuffle, level: int) -> bool:
         """Whether the move fixes all the points before this level."""
         return all(self._position[point] >= level for point in move)
 

@@ -11,18 +11,18 @@ Clique = list[Sequence[int]]
 """Disjoint sets of points. For any two of them, some element of the group moves their points and no others."""
 
 
-class Move(dict[int, int]):
+class Shuffle(dict[int, int]):
     """A permutation that lists only the points that it moves, so that a large group has small generators."""
 
     def __missing__(self, point: int) -> int:
         return point
 
     @classmethod
-    def of(cls, permutation: Permutation) -> Move:
+    def of(cls, permutation: Permutation) -> Shuffle:
         return cls({point: source for point, source in enumerate(permutation) if point != source})
 
 
-def compose(first: Permutation | Move, second: Permutation) -> Permutation:
+def compose(first: Permutation | Shuffle, second: Permutation) -> Permutation:
     return [first[point] for point in second]
 
 
@@ -31,17 +31,17 @@ class Chain:
 
     def __init__(self, order: Sequence[int]) -> None:
         self.order = order
-        self.generators: list[Move] = []  # the deepest first
+        self.generators: list[Shuffle] = []  # the deepest first
         self.cliques: list[Clique] = []  # those that are known
         self.orbits: list[list[int]] = [[point] for point in order]
         self.orbit_of = [[point] for point in range(len(order))]  # under all the generators so far; lists are shared
         self.settling: dict[int, list[int]] = {}  # the points that each level moves and no deeper one does
         self._usable = [0] * len(order)  # how many of the generators belong to each level
-        self._trees: dict[int, dict[int, tuple[int, Move]]] = {}
+        self._trees: dict[int, dict[int, tuple[int, Shuffle]]] = {}
         self._elements: dict[tuple[int, int], Permutation] = {}
 
     def build(
-        self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | Move | None]
+        self, candidates: Callable[[int], Iterable[int]], find: Callable[[int, int], Permutation | Shuffle | None]
     ) -> None:
         """`find(level, source)` gives an element of the level with that source, or proves that there is none.
 
@@ -55,11 +55,11 @@ class Chain:
                     if found is None:
                         refuted.update(self.orbit_of[source])
                     else:
-                        self._add(level, found if isinstance(found, Move) else Move.of(found))
+                        self._add(level, found if isinstance(found, Shuffle) else Shuffle.of(found))
             self.orbits[level] = [point, *sorted(set(self.orbit_of[point]) - {point})]
             self._usable[level] = len(self.generators)
 
-    def _add(self, level: int, generator: Move) -> None:
+    def _add(self, level: int, generator: Shuffle) -> None:
         self.generators.append(generator)
         first_moved = sorted(point for point in generator if len(self.orbit_of[point]) == 1)
         self.settling.setdefault(level, []).extend(first_moved)
@@ -70,7 +70,7 @@ class Chain:
                 for member in small:
                     self.orbit_of[member] = large
 
-    def generators_from(self, level: int) -> list[Move]:
+    def generators_from(self, level: int) -> list[Shuffle]:
         return self.generators[: self._usable[level]] if level < len(self.order) else []
 
     def size(self, level: int = 0) -> int:
@@ -86,10 +86,10 @@ class Chain:
             self._elements[level, source] = compose(generator, self.element(level, parent))
         return self._elements[level, source]
 
-    def _tree(self, level: int) -> dict[int, tuple[int, Move]]:
+    def _tree(self, level: int) -> dict[int, tuple[int, Shuffle]]:
         if level not in self._trees:
-            tree: dict[int, tuple[int, Move]] = {}
-            movers: dict[int, list[Move]] = {}
+            tree: dict[int, tuple[int, Shuffle]] = {}
+            movers: dict[int, list[Shuffle]] = {}
             for generator in self.generators_from(level):
                 for point in generator:
                     movers.setdefault(point, []).append(generator)

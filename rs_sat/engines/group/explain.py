@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from rs_sat.engines.engine import Explanation
-from rs_sat.engines.group.chain import Move
+from rs_sat.engines.group.chain import Shuffle
 from rs_sat.engines.group.points import Points
 from rs_sat.engines.group.solve import Symmetry
 from rs_sat.model.presolve import overlapping
@@ -21,7 +21,7 @@ def explain(symmetry: Symmetry) -> Explanation:
     weights, group = symmetry.weights, symmetry.chain.generators[::-1]
     cannot_stay = {point for point in range(len(points)) if not weights(point, point)}
 
-    def is_valid(move: Move) -> bool:
+    def is_valid(move: Shuffle) -> bool:
         return cannot_stay <= move.keys() and all(map(weights, move.values(), move))
 
     valid = list(filter(is_valid, group))
@@ -31,7 +31,7 @@ def explain(symmetry: Symmetry) -> Explanation:
         for linked in overlapping(pairs, lambda pair: sum(1 << point for point in pair))
     ]
     swaps += [_together(points, move) for move in valid if not _is_swap(_cycles(points, move))]
-    for move in filter(is_valid, map(Move.of, symmetry.leaders[1:_MOST_LEADERS])):
+    for move in filter(is_valid, map(Shuffle.of, symmetry.leaders[1:_MOST_LEADERS])):
         swaps.append(f"on this support only, {_together(points, move)}")
     if task.mappings == "bijective":
         swaps, merges = [*_alike(symmetry, "swap"), *swaps], []
@@ -57,7 +57,7 @@ def _is_swap(cycles: Sequence[Sequence[int]]) -> bool:
     return list(map(len, cycles)) == [2]
 
 
-def _cycles(points: Points, move: Move) -> list[list[int]]:
+def _cycles(points: Points, move: Shuffle) -> list[list[int]]:
     """The cycles, each in the direction of prediction. Values that just follow their slot are left out."""
     target_of = {source: target for target, source in move.items()}
     if points.layout.rewires:
@@ -98,7 +98,7 @@ def _any_two(symmetry: Symmetry, members: Sequence[int]) -> str:
     return f"any two of these {len(names)} {noun} may swap{_PROVISO if doubtful else ''}: {', '.join(names)}"
 
 
-def _together(points: Points, move: Move) -> str:
+def _together(points: Points, move: Shuffle) -> str:
     def steps() -> Iterator[str]:
         for cycle in _cycles(points, move):
             names = [_name(points, point) for point in cycle]

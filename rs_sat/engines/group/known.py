@@ -8,7 +8,7 @@ from math import prod
 from random import Random
 
 from rs_sat import tuning
-from rs_sat.engines.group.chain import Clique, Move
+from rs_sat.engines.group.chain import Clique, Shuffle
 from rs_sat.engines.group.interchangeable import Interchangeable
 from rs_sat.engines.group.points import Points
 from rs_sat.errors import GaveUp
@@ -62,12 +62,12 @@ class KnownValues:
             self._follows[first] = self._impossible({*self._others, *self._leading}, first, None)
         return [] if self._follows[first] else None
 
-    def swap(self, point: int, source: int) -> Move | None:
+    def swap(self, point: int, source: int) -> Shuffle | None:
         """The automorphism that exchanges two values of a block, if the points are of its first table."""
         if point not in self._place or source not in self._place or self._place[point][1][0] != point:
             return None
         ours, theirs = self._place[point][1], self._place[source][1]
-        return Move(zip(ours + theirs, theirs + ours, strict=True))
+        return Shuffle(zip(ours + theirs, theirs + ours, strict=True))
 
     def refutes(self, level: int, source: int) -> bool:
         """Whether a few worlds show that a point outside the blocks cannot have this source at its level."""
@@ -140,7 +140,7 @@ class KnownSlots:
             if len({tuple([points[point].values for point in points.of_slot[slot]]) for slot in slots}) == 1
         ]
         self._set_of = {slot: number for number, slots in enumerate(self._twins) for slot in slots}
-        self._seen: dict[tuple[int, int, int], tuple[int, Move]] = {}
+        self._seen: dict[tuple[int, int, int], tuple[int, Shuffle]] = {}
         self._paired = set[int]()  # the sets of twins in which some automorphism moves just two slots
 
     def _key(self, point: int, source: int) -> tuple[int, int, int] | None:
@@ -148,7 +148,7 @@ class KnownSlots:
         start = self._points.of_slot[slot].start
         return (self._set_of[slot], point - start, source - start) if slot in self._set_of else None
 
-    def note(self, point: int, source: int, move: Move) -> None:
+    def note(self, point: int, source: int, move: Shuffle) -> None:
         """Keeps an automorphism that gives the point this source."""
         key = self._key(point, source)
         if key:
@@ -157,15 +157,15 @@ class KnownSlots:
             if len(slots) == 2 and all(self._set_of.get(slot) == key[0] for slot in slots):
                 self._paired.add(key[0])
 
-    def carried_over(self, point: int, source: int) -> Move | None:
+    def carried_over(self, point: int, source: int) -> Shuffle | None:
         """An automorphism that does at this point's slot what a known one does at a twin."""
         key = self._key(point, source)
         if key is None or key not in self._seen:
             return None
         twin, move = self._seen[key]
         ours, theirs = self._points.of_slot[self._points[point].slot], self._points.of_slot[twin]
-        exchange = Move(zip([*ours, *theirs], [*theirs, *ours], strict=True))
-        return Move({exchange[moved]: exchange[origin] for moved, origin in move.items()})
+        exchange = Shuffle(zip([*ours, *theirs], [*theirs, *ours], strict=True))
+        return Shuffle({exchange[moved]: exchange[origin] for moved, origin in move.items()})
 
     def cliques(self) -> list[Clique]:
         return [[self._points.of_slot[slot] for slot in self._twins[number]] for number in sorted(self._paired)]

@@ -10,6 +10,7 @@ from rs_sat import limits, tuning
 from rs_sat.engines.engine import EngineCount
 from rs_sat.engines.joint.count import FEATURES, count_joint
 from rs_sat.engines.joint.product import Product
+from rs_sat.engines.portfolio import Known
 from rs_sat.lowering.joint import JointLowering, windows
 from rs_sat.lowering.search import Search
 from rs_sat.model.features import decline_unlisted
@@ -19,16 +20,26 @@ from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 
 
-def count_by_closed_form(task: Task, job: Job, known: Callable[[EngineCount], object]) -> EngineCount:
-    """A search for a shortcut runs beside it, in case the worlds of each label take too long to count."""
-    if task.tolerance is None:
-        decline_unlisted(task, FEATURES)
-        form = count_joint
-    else:
-        from rs_sat.engines.joint import tolerant
+def count_strictly(task: Task, job: Job, known: Known) -> EngineCount:
+    decline_unlisted(task, FEATURES)
+    return _by_closed_form(count_joint, task, job, known, EngineCount(1, "exact", "enumerate"))
 
-        decline_unlisted(task, tolerant.FEATURES)
-        form = tolerant.count_tolerant
+
+def count_within_tolerance(task: Task, job: Job, known: Known) -> EngineCount:
+    from rs_sat.engines.joint import tolerant
+
+    decline_unlisted(task, tolerant.FEATURES)
+    found = _by_closed_form(tolerant.count_tolerant, task, job, known, None)
+    return found if found.valid is None else found._replace(formula=None)  # it would only repeat the count
+
+
+def _by_closed_form(
+    form: Callable[[Task], Product], task: Task, job: Job, known: Known, without_shortcut: EngineCount | None
+) -> EngineCount:
+    """In case the worlds of each label take too long to count, a search for a strict shortcut runs beside the form.
+
+    If that finds none, the count is `without_shortcut`, where one is given.
+    """
     verdict = Entrant("verdict", partial(_has_shortcut, task.strict()), tuning.VERDICT_DELAY_SECONDS)
     with Race(job, [Entrant("form", partial(_closed_form, form, task)), verdict]) as race:
         while event := race.next():
@@ -36,10 +47,10 @@ def count_by_closed_form(task: Task, job: Job, known: Callable[[EngineCount], ob
                 return event.value
             if event.name == "form":
                 raise event.value if event.kind == "failed" else MemoryError
-            if event.kind == "result" and not event.value and task.tolerance is None:
-                return EngineCount(1, "exact", "enumerate")
             if event.kind == "result" and event.value:
                 known(EngineCount(2, "lower-bound", "enumerate"))
+            elif event.kind == "result" and without_shortcut:
+                return without_shortcut
     raise AssertionError("the closed form left the race without a word")
 
 
@@ -52,8 +63,7 @@ def _closed_form(form: Callable[[Task], Product], task: Task, job: Job) -> Engin
     product = form(task)
     size = product.log10
     valid = product.expanded() if size < limits.EXPANDED_DIGITS else None
-    formula = str(product) if task.tolerance is None or valid is None else None  # or it would only repeat the count
-    return EngineCount(valid, "exact", "closed form", formula=formula, log10=size if isfinite(size) else None)
+    return EngineCount(valid, "exact", "closed form", formula=str(product), log10=size if isfinite(size) else None)
 
 
 def shortcuts_by_part(task: Task) -> Iterator[tuple[Sequence[str], Iterator[Assignment]]]:

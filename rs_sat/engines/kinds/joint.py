@@ -39,12 +39,13 @@ class AnyJointMappings(ValidMappings):
         return None  # the identity keeps every label, and no part need be built to see it
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
-        from rs_sat.engines.joint.engine import count_by_closed_form
-
         if settings.method in _ALLOWING_CLOSED_FORM:
             with suppress(Declined):
-                return count_by_closed_form(self.model, self._job, known)
+                return self._closed_form(known)
         return super()._count(settings, known)
+
+    def _closed_form(self, known: portfolio.Known) -> EngineCount:
+        raise NotImplementedError
 
     def is_worth_splitting(self, settings: CountSettings) -> bool:
         return settings.method not in _ALLOWING_CLOSED_FORM or bool(self.model.constraints)
@@ -92,6 +93,11 @@ class JointMappings(AnyJointMappings):
 
     def parts(self) -> Iterator[JointLowering]:
         return windows(self.model)
+
+    def _closed_form(self, known: portfolio.Known) -> EngineCount:
+        from rs_sat.engines.joint.engine import count_strictly
+
+        return count_strictly(self.model, self._job, known)
 
     def is_settled(self) -> bool:
         return False

@@ -7,7 +7,9 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from rs_sat import limits
+from rs_sat.engines.engine import EngineCount
 from rs_sat.engines.kinds.joint import AnyJointMappings
+from rs_sat.engines.portfolio import Known
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.lowering import Lowering
@@ -28,6 +30,11 @@ class TolerantJointMappings(AnyJointMappings):
     def find_shortcut(self) -> Shortcut | None:
         """A shortcut that gives up no row can be found at any size, and is within any tolerance."""
         return ValidMappings(self.model.strict(), self._job).find_shortcut() or super().find_shortcut()
+
+    def _closed_form(self, known: Known) -> EngineCount:
+        from rs_sat.engines.joint.engine import count_within_tolerance
+
+        return count_within_tolerance(self.model, self._job, known)
 
     def shows_no_margin(self, lowering: Lowering, shortcut: Assignment) -> bool:
         return False

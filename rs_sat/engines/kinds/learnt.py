@@ -37,10 +37,6 @@ class LearntMappings(ValidMappings):
     lowering: LearntLowering
     accepts_renamings = True
 
-    @property
-    def learnt(self) -> LearntLowering:
-        return self.lowering
-
     def find_shortcut(self) -> Shortcut | None:
         from rs_sat.engines.verdict import Shortcut
 
