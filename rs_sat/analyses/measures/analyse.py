@@ -23,7 +23,6 @@ from rs_sat.engines.group import marginals
 from rs_sat.engines.group.closure import on_all_worlds
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.presolve import overlapping
 from rs_sat.model.problem import Problem
 from rs_sat.runtime.job import Job
@@ -141,10 +140,11 @@ def _automorphisms(valid: ValidMappings, job: Job) -> Iterator[Fields]:
         return count
 
     job, lowering = job.silent(), valid.lowering
-    if isinstance(lowering, TaskLowering) and valid.group and not lowering.base.constraints:
-        everywhere = on_all_worlds(lowering.task)
+    if valid.group and not lowering.base.constraints:
+        task = valid.task_lowering("a group of renamings").task
+        everywhere = on_all_worlds(task)
         # What is valid on all worlds is valid here, so equal counts mean equal sets.
-        if everywhere == lowering.task or ValidMappings(everywhere, job).size == (valid.size[0], "exact"):
+        if everywhere == task or ValidMappings(everywhere, job).size == (valid.size[0], "exact"):
             group = renamings.of_all_worlds(everywhere, job)
             yield fields(group)
             if group.exact:

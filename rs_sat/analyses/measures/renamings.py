@@ -55,12 +55,13 @@ def of_all_worlds(task: Task, job: Job) -> Renamings:
 
     Under `permuted`, a renaming of slots and one of values might be valid only together, unless one kind is all valid.
     """
-    kinds: list[Architecture] = ["rewired"] if task.architecture in ("rewired", "permuted") else []
-    if task.architecture != "rewired":
+    whole = layout_of(task)
+    kinds: list[Architecture] = ["rewired"] if whole.rewires else []
+    if whole.tables:
         kinds.append("shared")
     order, generators, full = 1, [], len(kinds) == 1
-    for architecture in kinds:
-        plain = replace(task, architecture=architecture, mappings="bijective")
+    for kind in kinds:
+        plain = replace(task, architecture=kind, mappings="bijective")
         layout = layout_of(plain)
         points, budget = Points.single(layout), GroupBudget()
         while True:
@@ -117,7 +118,8 @@ class _Finder:
             self._looks += [(outputs[0], *[concept in possible[output] for output in outputs]) for concept in domain]
             for output in outputs:
                 self.point_of[output] = points
-        self._sat = Sat(encoder := Encoder())
+        encoder = Encoder()
+        self._sat = Sat(encoder)
         for outputs in sets:
             points = self.point_of[outputs[0]]
             allowed = [
@@ -163,7 +165,8 @@ class _Finder:
             output.index: ops.table(output, [self._concepts[renaming[point]] for point in points.values()])
             for output, points in zip(problem.outputs, self.point_of, strict=True)
         }
-        if not (new := set(conjuncts(substitute(self._conditions, change))).difference(self._conditions)):
+        new = set(conjuncts(substitute(self._conditions, change))).difference(self._conditions)
+        if not new:
             return None
         if not problem.hidden:
             with suppress(GaveUp):

@@ -34,7 +34,8 @@ class Alternatives(Generic[C]):
         unmet = [[c for c in need if c not in barred] for need in (*also, *self._needs) if taken.isdisjoint(need)]
         if not unmet:
             budget.spend(tuning.SURVIVOR_UNITS)
-            if (shortcut := candidates.surviving(chosen)) is None:
+            shortcut = candidates.surviving(chosen)
+            if shortcut is None:
                 yield chosen
                 return
             self._needs.append(candidates.excluders(shortcut))

@@ -62,7 +62,8 @@ def _in_turn(
 def _checked(candidates: Candidates[Any], times: Counter[Any], job: Job) -> Plan:
     model = candidates.task_with(times) if isinstance(candidates.model, Task) else candidates.applied(list(times))
     valid = ValidMappings(model, job)
-    if (found := valid.find_shortcut()) is not None:
+    found = valid.find_shortcut()
+    if found is not None:
         return Plan(times, valid, Survivor(found.lowering, found.mapping, is_near=False))
     near = NearCheck(model, job)
     if near.search is not None and near.search.near_shortcut is not None:

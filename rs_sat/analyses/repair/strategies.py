@@ -50,7 +50,8 @@ def minimum(candidates: Candidates[C], most_rounds: int | None, report: Report[C
 
     def add_survivor(chosen: Sequence[C]) -> list[C] | None:
         """If a shortcut survives the choice, adds it to the cover and returns the candidates that rule it out."""
-        if (shortcut := candidates.surviving(chosen)) is None:
+        shortcut = candidates.surviving(chosen)
+        if shortcut is None:
             return None
         excluders = candidates.excluders(shortcut)
         cover.add(shortcut, excluders)
@@ -100,7 +101,8 @@ def one_by_one(
     chosen: list[C] = []
     charged: set[C] = set()
     while (shortcut := candidates.surviving(chosen)) is not None:
-        if not (excluders := candidates.excluders(shortcut)):
+        excluders = candidates.excluders(shortcut)
+        if not excluders:
             outcome.survivor = shortcut
             return outcome
         # Shortcuts that share no candidate each need their own.

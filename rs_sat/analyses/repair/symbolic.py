@@ -52,7 +52,8 @@ class SymbolicCover(Cover[World]):
         while self.bound < cost:
             for size in dict.fromkeys([int(self.bound), int(cost) - 1]):
                 with suppress(GaveUp):
-                    if (worlds := self._cover(size)) is not None:
+                    worlds = self._cover(size)
+                    if worlds is not None:
                         return worlds
                     self.bound = Fraction(size + 1)
                     on_bound()

@@ -130,7 +130,8 @@ class Annotations(Worlds):
         self._every_slot = tuple(range(len(self.task.slots)))
 
     def advice(self, candidate: World) -> str:
-        if (name := class_named(self.task, candidate)) is not None:
+        name = class_named(self.task, candidate)
+        if name is not None:
             return f"label the concepts of a training example of the class {name}"
         return self._advice_about(candidate, "label the concepts of a training example with")
 

@@ -18,7 +18,7 @@ from rs_sat.lowering.lower import check_features, is_learnt, is_tolerant
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
-from rs_sat.studies.compare.mitigations import count_reconstructing, mitigated, mitigations_of
+from rs_sat.studies.compare.mitigations import Mitigation, count_reconstructing, mitigated, mitigations_of
 from rs_sat.studies.compare.result import Cell, Comparison
 from rs_sat.studies.stages import Stages, time_share
 
@@ -30,7 +30,8 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
     result = Comparison(
         scope=replace(stages.scope, mappings="", architecture=None, assumptions=()), stopped=stages.stopped
     )
-    if (model := stages.model) is None:
+    model = stages.model
+    if model is None:
         return result
     if model.mappings == "bijective":
         result = _noted(result, "the input asks for one-to-one mappings; only the row bijective assumes them")
@@ -50,7 +51,7 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             result = _noted(result, note)
         for assumption in model.source.open:
             result = _noted(result, f"{assumption.assumed}; to settle it, {assumption.settle}")
-        cells = list(product(architectures, mitigations_of(model)))
+        cells = [(a, m) for a, m in product(architectures, mitigations_of(model)) if _names_fit(a, model, m)]
         # If no cell is left, the first count says why it is refused.
         cells = [(a, mitigation) for a, mitigation in cells if _suits(a, mitigated(model, mitigation))] or cells
         if any(mitigation.learns_labels for _, mitigation in cells) or is_learnt(model):
@@ -59,11 +60,7 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
         if share is not None:
             result = _noted(result, memorising_in_words(share))
         for position, (architecture, mitigation) in enumerate(cells):
-            subject = model
-            if isinstance(model, Task) and architecture != model.architecture:
-                if _names_outputs(model, mitigation.candidates):
-                    continue
-                subject = replace(model, architecture=architecture)
+            subject = _under(architecture, model)
             seconds = min(limit, stages.remaining() * time_share(len(cells) - position))
             settings = stages.options(f"count {position + 1} of {len(cells)}", seconds)
             work = count_reconstructing if mitigation.reconstruction else count
@@ -94,16 +91,14 @@ def _noted(result: Comparison, note: str) -> Comparison:
     return replace(result, notes=(*result.notes, note))
 
 
-def _suits(architecture: Architecture | None, model: Problem | Task) -> bool:
+def _suits(architecture: Architecture, model: Problem | Task) -> bool:
     """False if the architecture alone is why this input is refused."""
-    if architecture is None or not isinstance(model, Task):
-        return True
-    return _is_taken(replace(model, architecture=architecture)) or not _is_taken(replace(model, architecture="shared"))
+    return _is_taken(_under(architecture, model)) or not _is_taken(_under("shared", model))
 
 
-def _is_taken(task: Task) -> bool:
+def _is_taken(model: Problem | Task) -> bool:
     try:
-        check_features(task)
+        check_features(model)
     except InputError:
         return False
     return True
@@ -123,9 +118,16 @@ def _with_annotation(task: Task, stages: Stages, seconds: float) -> tuple[Task, 
     return drawn.model, note, None
 
 
-def _names_outputs(task: Task, candidates: tuple[int, ...]) -> bool:
-    """Whether a constraint or a pin names outputs, which exist only under the Task's own architecture."""
-    return bool(task.constraints) or any(task.candidates[i].pins or task.candidates[i].constraint for i in candidates)
+def _names_fit(architecture: Architecture, model: Problem | Task, mitigation: Mitigation) -> bool:
+    """Constraints and pins name outputs, which exist only under a Task's own architecture."""
+    if not isinstance(model, Task) or architecture == model.architecture:
+        return True
+    added = [model.candidates[i] for i in mitigation.candidates]
+    return not model.constraints and not any(candidate.pins or candidate.constraint for candidate in added)
+
+
+def _under(architecture: Architecture, model: Problem | Task) -> Problem | Task:
+    return replace(model, architecture=architecture) if isinstance(model, Task) else model
 
 
 COMMAND = Command(compare, {"cell_limit": number("the most time for each count", "SECONDS")})

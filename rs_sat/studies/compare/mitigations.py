@@ -140,5 +140,6 @@ def _apart_on_demand(lowering: TaskLowering, job: Job) -> Iterator[Expr]:
                 and layout.apply(mapping, closer) == layout.apply(mapping, one)
             ):
                 other = closer
-        search.encoder.require([condition := _apart(lowering, one, other)])
+        condition = _apart(lowering, one, other)
+        search.encoder.require([condition])
         yield condition

@@ -74,7 +74,8 @@ def sweep(
         raise InputError("strategy and by apply to repairs; add --run repair")
     try:
         loaded = read(source, options)
-        if (task := loaded.model) is None:
+        task = loaded.model
+        if task is None:
             return Sweep(scope=loaded.scope, run=run, stopped=loaded.stopped)
         if not isinstance(task, Task):
             cause = "a sweep varies the support and the architecture, which a Problem does not have"
@@ -106,7 +107,8 @@ def sweep(
         return replace(result, rows=rows, stopped=None if len(rows) == len(place) else "interrupt")
 
     def show(number: int) -> None:
-        if progress := given.get("progress"):
+        progress = given.get("progress")
+        if progress:
             bar = "#" * (_BAR_CHARACTERS * number // len(place))
             progress(f"[{bar:{_BAR_CHARACTERS}}] {number:,} of {len(place):,} rows")
 
@@ -147,8 +149,8 @@ def _named(cell: Cell) -> str:
 def _axes(own: dict[str, Any], task: Task, seed: int) -> list[list[str]]:
     defaults = {"architectures": task.architecture, "sizes": "all", "annotations": "0", "seeds": str(seed)}
     axes = [_expanded(name, own.get(name, default)) for name, default in defaults.items()]
-    for architecture in axes[0]:
-        checked({"architecture": architecture}, OVERRIDES)
+    for name in axes[0]:
+        checked({"architecture": name}, OVERRIDES)
     if not all(_WHOLE.fullmatch(each) and int(each) < 2**31 for each in axes[3]):
         raise InputError(f"seeds must be whole numbers from 0 to {2**31 - 1:,}, such as 0..9")
     if prod(map(len, axes)) > limits.SWEEP_ROWS:
@@ -189,8 +191,8 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
         check_features(replace(task, architecture=cast("Architecture", architecture)))
     refusals = _refusals(task, sizes, budgets)
     for budget in budgets:
-        if all(errors := [refusals.get((size, budget)) for size in sizes]) and errors[-1]:
-            raise errors[-1]
+        if all((size, budget) in refusals for size in sizes):
+            raise refusals[sizes[-1], budget]
     cells = [cell for cell in product(architectures, sizes, budgets, seeds) if not refusals.get((cell[1], cell[2]))]
     return _Plan(cells=tuple(cells), fingerprint=fingerprint(task, flags), memorised=memorised_share(task))
 
