@@ -237,3 +237,10 @@ def test_a_terminal_shows_the_bar(task, out):
         process.kill()
     os.close(near)
     assert b"of 10,000 rows" in shown
+
+
+def test_an_architecture_that_does_not_suit_is_refused_before_any_row(load, out):
+    task = load({"types": {"digit": "0..2"}, "slots": {"x": "digit[1..2]"}, "label": "sum(x)"})
+    with pytest.raises(InputError, match="needs the architecture `shared`"):
+        rs_sat.sweep(task, out, architectures="shared,per-slot")
+    assert not out.exists()

@@ -14,7 +14,7 @@ from rs_sat.analyses.memorising import memorised_share, memorising_in_words
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop
 from rs_sat.errors import InputError
-from rs_sat.lowering.lower import check_features, is_learnt, is_tolerant
+from rs_sat.lowering.lower import check_features, is_learnt, kind_of
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import number
@@ -68,10 +68,11 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
             try:
                 found = replace(call.result, stopped=undrawn) if undrawn and mitigation.supervision else call.wait()
             except InputError as error:
-                tolerant_joint = is_tolerant(model) and architecture == "joint" and len(architectures) > 1
-                if not (tolerant_joint or mitigation.learns_labels):
+                # What only another kind of input refuses is no fault of the user's input.
+                another_kind = kind_of(subject) != kind_of(_under(architectures[0], model))
+                if not (mitigation.learns_labels or (another_kind and result.cells)):
                     raise
-                which = "under `joint`" if tolerant_joint else "with a learnt label layer"
+                which = "with a learnt label layer" if mitigation.learns_labels else f"under `{architecture}`"
                 note = f"counts {which} are left out: {error.message}"
                 if note not in result.notes:
                     result = _noted(result, note)

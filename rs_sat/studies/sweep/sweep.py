@@ -24,7 +24,7 @@ from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import EngineError, InputError, Location
 from rs_sat.formats.options import OVERRIDES
-from rs_sat.lowering.lower import check_features, is_learnt
+from rs_sat.lowering.lower import check_features
 from rs_sat.model.digits import in_full
 from rs_sat.model.task import Architecture, Task
 from rs_sat.options import checked, choice, values
@@ -187,8 +187,8 @@ def _plan(valid: ValidMappings, job: Job, axes: list[list[str]], flags: object) 
     task = valid.model
     assert isinstance(task, Task)
     architectures, sizes, budgets, seeds = axes
-    for architecture in architectures if is_learnt(task) else ():
-        check_features(replace(task, architecture=cast("Architecture", architecture)))
+    for name in architectures:
+        check_features(replace(task, architecture=cast("Architecture", name)))
     refusals = _refusals(task, sizes, budgets)
     for budget in budgets:
         if all((size, budget) in refusals for size in sizes):
