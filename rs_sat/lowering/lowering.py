@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -170,6 +171,10 @@ class Lowering:
     def never_shown(self) -> frozenset[int]:
         """The table entries of values that the support never shows. No training example can be labelled for them."""
         return frozenset()
+
+    def times_shown(self) -> Counter[int]:
+        """How often the rows of a listed support show the value of each entry of a table."""
+        return Counter()
 
     def worlds_on_demand(self) -> tuple[World, ...]:
         """The few worlds that were found to stand for a support that was not lowered whole."""

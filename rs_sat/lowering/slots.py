@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
+from operator import itemgetter
 
 from rs_sat.lowering.architectures import layout_of
 from rs_sat.lowering.knowledge import Knowledge
@@ -11,6 +13,7 @@ from rs_sat.lowering.supervision import Outputs
 from rs_sat.lowering.worlds import free_outputs
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
+from rs_sat.model.lengths import ABSENT
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Annotation, Task
 
@@ -62,6 +65,16 @@ class SlotLowering(Lowering):
     @cached_property
     def never_shown(self) -> frozenset[int]:
         return frozenset(free_outputs(self.task, self.layout))
+
+    def times_shown(self) -> Counter[int]:
+        shown: Counter[int] = Counter()
+        if self.layout.tables and self.task.rows:
+            for slot, entries in enumerate(self.layout.entries):
+                values = Counter(map(itemgetter(slot), self.task.rows))
+                for world, count in self.task.table.counts.items():
+                    values[world[slot]] += count - 1
+                shown.update({entries[value]: count for value, count in values.items() if value != ABSENT})
+        return shown
 
     @cached_property
     def _user_of(self) -> dict[int, int]:

@@ -9,17 +9,13 @@ from fractions import Fraction
 from functools import cache
 from heapq import heapify, heappop, heappush
 from math import ceil, inf
-from operator import itemgetter
 from typing import Generic
 
 from rs_sat import tuning
 from rs_sat.analyses.repair.candidates import C, Candidates
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.tolerance.totals import row_totals
-from rs_sat.model.lengths import ABSENT
 from rs_sat.model.task import Task
 
 
@@ -42,7 +38,7 @@ class Spending(Generic[C]):
     def __init__(self, candidates: Candidates[C], budget: int) -> None:
         self._candidates, self.left = candidates, Fraction(budget)
         self.times: Counter[C] = Counter()
-        self._shown = _times_shown(candidates.lowering)
+        self._shown = candidates.lowering.times_shown()
 
     def take(self, candidate: C, times: int = 1) -> None:
         self.times[candidate] += times
@@ -121,15 +117,3 @@ class Spending(Generic[C]):
             if self._can_pay_for(candidate) and (not times or candidates.can_repeat(candidate)):
                 self.take(candidate)
                 heappush(queue, (times + 1, place))
-
-
-def _times_shown(lowering: Lowering) -> Counter[int]:
-    """How often the rows of a listed support show the value of each entry of a table."""
-    shown: Counter[int] = Counter()
-    if isinstance(lowering, SlotLowering) and lowering.layout.tables and lowering.task.rows:
-        for slot, entries in enumerate(lowering.layout.entries):
-            values = Counter(map(itemgetter(slot), lowering.task.rows))
-            for world, count in lowering.task.table.counts.items():
-                values[world[slot]] += count - 1
-            shown.update({entries[value]: count for value, count in values.items() if value != ABSENT})
-    return shown
