@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, NamedTuple, TypeGuard
 
 from rs_sat.errors import Declined, InputError, Location
@@ -49,7 +49,8 @@ class InputKind(NamedTuple):
 
     def lowering_class(self) -> Any:
         """Imported only now, since some lowerings need NumPy."""
-        return resolve_name(f"rs_sat.lowering.{self.lowering}")
+        module, name = self.lowering.split(":")
+        return getattr(import_module(f"rs_sat.lowering.{module}"), name)
 
 
 def _having(*features: str) -> Callable[[Task], bool]:
