@@ -25,7 +25,7 @@ Known = Callable[[EngineCount], object]
 
 
 def count(lowering: Lowering, settings: CountSettings, job: Job, known: Known) -> EngineCount:
-    """The engine that the settings name. Under `auto`, a quick count by structure, or else a race."""
+    """The engine that the settings name. `auto` takes a complete lowering, and tries a quick count before a race."""
     found = quick_count(lowering, brief=job.hurried) if settings.method == "auto" else None
     if found:
         return found

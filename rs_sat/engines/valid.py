@@ -199,7 +199,8 @@ class ValidMappings:
         return found
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
-        return portfolio.count(self.lowering, settings, self._job, known)
+        lowering = self.lowering if self.lowering.complete else Lowering(self.as_problem())
+        return portfolio.count(lowering, settings, self._job, known)
 
     def count_on_all_worlds(self, count: int) -> int | None:
         """How many of the `count` valid mappings no further training world rules out, if that can be told exactly."""

@@ -55,7 +55,7 @@ class PlainMappings(ValidMappings):
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
         if settings.method != "auto":
-            return super()._count(settings, known)
+            return portfolio.count(self.lowering, settings, self._job, known)
         found = portfolio.quick_count(self.lowering, brief=self._favours_group or self._job.hurried)
         if self._favours_group:
             found = found if found and found.valid == 1 else None  # the group would explain any other count
