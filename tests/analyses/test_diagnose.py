@@ -227,7 +227,7 @@ def test_a_limit_before_the_search_for_a_mixture_clears_only_a_steady_model(load
     model, job, known = load(SUM | {"types": {"d": "0..1"}, "label": "a == b"}), Job(), []
     predictions = read_predictions(portable([[90, swapped], [swapped, 90]]), model)
     monkeypatch.setattr(job, "known", known.append)
-    assert examine.learnt_mapping(ValidMappings(model, job), job, predictions).status == final
+    assert examine.examine(ValidMappings(model, job), job, predictions).status == final
     assert {result.status for result in known if result.mixture is None} == {so_far}
 
 

@@ -6,7 +6,7 @@ from rs_sat.analyses import command, enumerate as enumerating, labels, risk as r
 from rs_sat.analyses.count import count as counting
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.diagnose import diagnose as diagnosing
-from rs_sat.analyses.diagnose.examine import learnt_mapping
+from rs_sat.analyses.diagnose.examine import examine
 from rs_sat.analyses.measures import analyse as analysing
 from rs_sat.analyses.repair import repair as repairing
 from rs_sat.analyses.result import Scope
@@ -39,7 +39,7 @@ def count(model, job, **settings):
 
 
 def diagnose(model, job, predictions):
-    return run(learnt_mapping, diagnosing.Diagnosis(), model, job, predictions=predictions)
+    return run(examine, diagnosing.Diagnosis(), model, job, predictions=predictions)
 
 
 def count_by(engine, lowering, job, **settings):

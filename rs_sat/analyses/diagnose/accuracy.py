@@ -16,7 +16,8 @@ _CELLS_AT_ONCE = 2_000_000  # values of subexpressions that are held in memory t
 
 def concept_accuracy(predictions: Predictions, lowering: Lowering) -> float:
     """The share of the slots, or of the single concepts, that are predicted rightly."""
-    if pairs := predictions.pairs:
+    pairs = predictions.pairs
+    if pairs:
         present = present_in(pairs.slots, pairs.true)
         return sum(map(pairs.share, present & (pairs.true == pairs.predicted))) / sum(map(pairs.share, present))
     intended, cells = lowering.named(lowering.intended), predictions.cells

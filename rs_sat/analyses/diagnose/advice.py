@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from math import inf
+from typing import Any
 
 from rs_sat import tuning
 from rs_sat.analyses.diagnose.result import Diagnosis
@@ -16,7 +18,7 @@ from rs_sat.lowering.lowering import Lowering
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-from rs_sat.runtime.race import Entrant, Race
+from rs_sat.runtime.race import Entrant, first_result
 
 
 def advised(result: Diagnosis, lowering: Lowering, outputs: Iterable[int]) -> Diagnosis:
@@ -27,12 +29,16 @@ def advised(result: Diagnosis, lowering: Lowering, outputs: Iterable[int]) -> Di
 
 def minimum_repair(model: Problem | Task, job: Job) -> list[int] | None:
     """The outputs that `repair --by pins` chooses. None if that takes long, since a diagnosis is whole without them."""
-    patience = tuning.DIAGNOSIS_REPAIR_SECONDS if job.remaining() is None else None
-    with Race(job, [Entrant("repair", partial(_pins, model))]) as race:
-        event = race.next(patience)
+    pins: list[int] | None = if_quick(job, Entrant("repair", partial(_pins, model)))
+    return pins
+
+
+def if_quick(job: Job, step: Entrant) -> Any:
+    """The result of an optional step, or None if it takes long. Under a time limit it may use all the time left."""
+    event = first_result(job, [step], tuning.DIAGNOSIS_REPAIR_SECONDS if job.remaining() is None else inf)
     if event and event.kind == "failed":
         raise event.value
-    return event.value if event and event.kind == "result" else None
+    return event.value if event else None
 
 
 def _pins(model: Problem | Task, job: Job) -> list[int] | None:

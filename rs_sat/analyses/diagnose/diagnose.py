@@ -24,11 +24,11 @@ def diagnose(source: Input, predictions: Any, **options: Unpack[Options]) -> Dia
 
 
 def _diagnose(valid: ValidMappings, job: Job, predictions: Any) -> Diagnosis:
-    from rs_sat.analyses.diagnose.examine import learnt_mapping
+    from rs_sat.analyses.diagnose.examine import examine
     from rs_sat.formats.predictions.reader import read_predictions
 
     job.progress("reading the predictions")
-    return learnt_mapping(valid, job, read_predictions(predictions, valid.model))
+    return examine(valid, job, read_predictions(predictions, valid.model))
 
 
 _PREDICTIONS = Option(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from rs_sat.analyses.diagnose.evidence import Evidence, leading
 from rs_sat.engines.classes.relaxation import heaviest_by_moves
+from rs_sat.lowering.classes.lowering import ClassLowering
 from rs_sat.lowering.search import Search
 from rs_sat.model.expr import Value
 from rs_sat.model.problem import Assignment
@@ -39,9 +40,11 @@ def majority(search: Search, evidence: Evidence) -> tuple[Assignment, bool]:
                 fits.append(cnf.or_([-reads, among(i, leading(votes, lowering.outputs[i].domain))]))
                 moves.append(cnf.and_([reads, -search.agrees[i]]))
     conditions = [*fits, cnf.or_(moves)]
-    if (found := search.find(conditions)) is None:
+    found = search.find(conditions)
+    if found is None:
         return tuple(plain), tuple(plain) == lowering.intended
-    evidence.wire(found := search.shrunk(found, conditions))
+    found = search.shrunk(found, conditions)
+    evidence.wire(found)
     return found, True
 
 
@@ -60,8 +63,8 @@ def nearest_valid(search: Search, evidence: Evidence, seed: int) -> Assignment:
 
 def most_voted(search: Search, votes: Sequence[Mapping[Value, float]], seed: int) -> Assignment:
     """The valid mapping whose concepts have the most votes. On a large class table, it may raise GaveUp."""
-    if moves := search.lowering.moves:
-        return heaviest_by_moves(moves, votes, seed)
+    if isinstance(search.lowering, ClassLowering) and search.lowering.moves:
+        return heaviest_by_moves(search.lowering.moves, votes, seed)
     gains = [(search.takes(i, concept), gain) for i, each in enumerate(votes) for concept, gain in each.items()]
     return heaviest_valid(search, gains, seed)
 
@@ -73,7 +76,8 @@ def heaviest_valid(search: Search, gains: Gains, seed: int) -> Assignment:
         search.candidate()  # passes on what was learnt
         true = heaviest(search.cnf, gains, seed, search.agrees)
         chosen = [lit for lit in choices if lit in true]
-        if (found := search.find(chosen)) is not None:
+        found = search.find(chosen)
+        if found is not None:
             return found
         search.prefer(chosen)
         search.find()  # the mappings near that one teach more worlds than it did alone

@@ -9,21 +9,21 @@ from functools import partial
 
 import numpy as np
 
-from rs_sat import tuning
 from rs_sat.analyses.diagnose.accuracy import holds
-from rs_sat.analyses.diagnose.advice import advised, minimum_repair
+from rs_sat.analyses.diagnose.advice import advised, if_quick, minimum_repair
 from rs_sat.analyses.diagnose.evidence import Evidence
-from rs_sat.analyses.diagnose.fitting import nearest_valid
+from rs_sat.analyses.diagnose.findings import first_findings
+from rs_sat.analyses.diagnose.fitting import majority, nearest_valid
 from rs_sat.analyses.diagnose.result import Collision, Diagnosis
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.search import Search
 from rs_sat.model.classes import observed_classes_of
 from rs_sat.model.columns import evaluate_columns
-from rs_sat.model.predictions import Pairs
+from rs_sat.model.predictions import Pairs, Predictions
 from rs_sat.model.problem import Assignment
 from rs_sat.runtime.job import Job
-from rs_sat.runtime.race import Entrant, Race
+from rs_sat.runtime.race import Entrant
 
 
 def without_unseen_merges(
@@ -47,7 +47,8 @@ def best_label_accuracy(pairs: Pairs, lowering: LearntLowering) -> float | None:
         return None
     if observed_classes_of(lowering.task) and lowering.task.table.wrong:
         return None  # a true world does not say which class its example has
-    if not len(pairs := pairs.only(holds(lowering.task.has_label, pairs.true))):
+    pairs = pairs.only(holds(lowering.task.has_label, pairs.true))
+    if not len(pairs):
         return None
     labels = [column.tolist() for column in evaluate_columns(lowering.knowledge.labels, list(pairs.true), len(pairs))]
     votes: dict[bytes, Counter[object]] = {}
@@ -56,12 +57,15 @@ def best_label_accuracy(pairs: Pairs, lowering: LearntLowering) -> float | None:
     return float(sum(max(each.values()) for each in votes.values()) / pairs.times.sum())
 
 
-def with_losses(
-    result: Diagnosis, search: Search, evidence: Evidence, mapping: Assignment, unsure: list[int], job: Job
+def under_learnt_layer(
+    lowering: LearntLowering, search: Search, evidence: Evidence, predictions: Predictions, job: Job
 ) -> Diagnosis:
-    """Completes a diagnosis whose status is that of a given layer, where every other valid mapping is a shortcut."""
-    lowering = search.lowering
-    assert isinstance(lowering, LearntLowering)
+    mapping, valid = majority(search, evidence)
+    seen = {output for output, votes in enumerate(evidence.votes) if votes}
+    mapping = without_unseen_merges(lowering, mapping, valid, seen)
+    accuracy = best_label_accuracy(predictions.pairs, lowering) if predictions.pairs else None
+    result = first_findings(evidence, predictions, mapping, valid, accuracy)
+    unsure = [output for output in range(len(mapping)) if len(evidence.leaders(output)) != 1]
     kernel = lowering.kernel(mapping)
     if result.status == "shortcut" and not kernel:
         result = replace(result, status="renaming", renaming={n: now for n, (_, now) in (result.changes or {}).items()})
@@ -70,29 +74,31 @@ def with_losses(
     if isinstance(lowering, TolerantLearntLowering):
         totals, extra = lowering.rows.totals, lowering.rows.extra_errors(kernel)
         result = replace(result, extra_errors=extra, mislabelled_rows=totals.noise + extra, training_rows=totals.rows)
-    elif pair := lowering.collisions.find(kernel):
-        result = replace(result, collision=Collision.of(lowering.knowledge, *pair))
+    else:
+        pair = lowering.collisions.find(kernel)
+        result = replace(result, collision=Collision.of(lowering.knowledge, *pair) if pair else None)
     merging = _merging(lowering, mapping)
     wrong = search.changes(mapping) if result.status == "invalid" and lowering.fits(kernel) else []
-    job.known(result := advised(result, lowering, merging + wrong + unsure))
+    result = advised(result, lowering, merging + wrong + unsure)
+    job.known(result)
     job.progress("finding the nearest valid mapping")
-    if (nearest := _nearest(search, evidence, job) if result.status == "invalid" else mapping) is None:
+    nearest = _nearest(search, evidence, job) if result.status == "invalid" else mapping
+    if nearest is None:
         return result
     result = replace(result, nearest=lowering.named(nearest), nearest_changes=lowering.changes(nearest))
-    job.known(result := replace(result, nearest_unexplained=evidence.unexplained(nearest)))
+    result = replace(result, nearest_unexplained=evidence.unexplained(nearest))
+    job.known(result)
     job.progress("finding the fewest concepts to label")
-    if result.status == "shortcut" and (pins := minimum_repair(lowering.task, job)) is not None:
+    pins = minimum_repair(lowering.task, job) if result.status == "shortcut" else None
+    if pins is not None:
         result = replace(result, repair=tuple([lowering.outputs[i].name for i in pins]))
     return result
 
 
 def _nearest(search: Search, evidence: Evidence, job: Job) -> Assignment | None:
     """None if it takes long, as it can: choosing the fewest lost slots to restore is a set cover."""
-    with Race(job, [Entrant("nearest", partial(_fitted, search, evidence))]) as race:
-        event = race.next(tuning.DIAGNOSIS_REPAIR_SECONDS if job.remaining() is None else None)
-    if event and event.kind == "failed":
-        raise event.value
-    return event.value if event and event.kind == "result" else None
+    nearest: Assignment | None = if_quick(job, Entrant("nearest", partial(_fitted, search, evidence)))
+    return nearest
 
 
 def _fitted(search: Search, evidence: Evidence, job: Job) -> Assignment:

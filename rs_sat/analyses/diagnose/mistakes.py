@@ -10,24 +10,37 @@ import numpy as np
 
 from rs_sat import tuning
 from rs_sat.analyses.diagnose.accuracy import keeps_labels
-from rs_sat.analyses.diagnose.evidence import applied
 from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.lowering import Mislabelled
-from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.slots import SlotLowering
+from rs_sat.lowering.tolerance.costs import predicted_places
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.lowering.worlds import find_world, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.classes import ClassTable, class_table_of
-from rs_sat.model.columns import places_of
+from rs_sat.model.columns import Column, places_of
 from rs_sat.model.expr import Expr
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task
 
 _EXAMPLES = 5
+_WORLDS_AT_ONCE = 20_000
+
+
+def applied(lowering: SlotLowering, mapping: Assignment, worlds: Column) -> Column:
+    """What a mapping makes of worlds. Both have a row of places for each slot."""
+    places = [output.domain.index(concept) for output, concept in zip(lowering.outputs, mapping, strict=True)]
+    mappings, predicted = np.array([places], np.int32), np.empty_like(worlds)
+    for start in range(0, worlds.shape[1], _WORLDS_AT_ONCE):
+        part = slice(start, start + _WORLDS_AT_ONCE)
+        wide = worlds[:, part].astype(np.int32)  # the number of an output may not fit the type of a place
+        for slot in range(len(worlds)):
+            predicted[slot, part] = predicted_places(lowering.layout, mappings, wide, slot)[0]
+    return predicted
 
 
 def with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Assignment) -> Diagnosis:
@@ -45,12 +58,13 @@ def with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Ass
     return replace(result, mislabelled=tuple(examples), mislabelled_worlds=len(wrong))
 
 
-def with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment, valid: bool) -> Diagnosis:
+def with_mistakes(result: Diagnosis, lowering: SlotLowering, mapping: Assignment, fits: bool) -> Diagnosis:
+    """`fits` says that the mapping is known to keep every label of the support."""
     task, knowledge = lowering.task, lowering.knowledge
-    if table := class_table_of(task):
+    table = class_table_of(task)
+    if table:
         return _with_lost_classes(result, lowering, table, mapping)
     mistake = ops.and_(task.has_label, ops.or_(*knowledge.mistakes({}, lowering.layout.image(mapping))))
-    fits = valid and task.tolerance is None
     result = replace(result, training_rows=_training_rows(task))
     if (fits and task.support is None) or find_world(task.slots, [mistake]) is None:
         return replace(result, mislabelled=(), mislabelled_worlds=0, mislabelled_rows=0, mislabelled_unseen=0)
@@ -74,7 +88,7 @@ def with_mistakes(result: Diagnosis, lowering: TaskLowering, mapping: Assignment
     )
 
 
-def _with_lost_classes(result: Diagnosis, lowering: TaskLowering, table: ClassTable, mapping: Assignment) -> Diagnosis:
+def _with_lost_classes(result: Diagnosis, lowering: SlotLowering, table: ClassTable, mapping: Assignment) -> Diagnosis:
     """The worlds of a class table are its rows and those of the support. Under `nearest`, others have labels too."""
     task, seen = lowering.task, set(lowering.task.rows or ())
     predicted = {world: lowering.layout.apply(mapping, world) for world in (*table.rows, *(task.rows or ()))}

@@ -7,18 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from rs_sat.analyses.diagnose.accuracy import holds, keeps_labels
-from rs_sat.analyses.diagnose.evidence import Evidence, Votes
+from rs_sat.analyses.diagnose.evidence import Evidence, TaskEvidence, Votes
 from rs_sat.analyses.diagnose.fitting import most_voted
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.search import Search
-from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.totals import row_totals
-from rs_sat.model import ops
 from rs_sat.model.predictions import Pair, Pairs
 from rs_sat.model.problem import Assignment
-from rs_sat.model.task import world_name
 from rs_sat.sat.optimise import best_blend
 
 TOLERANCE = 0.05  # the share of predictions that may be put down to noise
@@ -30,19 +24,22 @@ _NEGLIGIBLE = 1e-4
 Mixture = list[tuple[float, Assignment]]
 
 
-def may_be_mixture(evidence: Evidence, learnt: Assignment) -> bool:
+def may_be_mixture(evidence: Evidence, found: Assignment) -> bool:
     """A quick test that needs no search. Predictions that fail it are no mixture."""
-    return not _is_steady(evidence, learnt) and _keeps_labels(evidence)
+    # Slots that are drawn independently can have a mixture's confusion matrix, and yet get the labels wrong.
+    return not _is_steady(evidence, found) and evidence.keeps_labels(TOLERANCE)
 
 
-def mixture(search: Search, evidence: Evidence, learnt: Assignment, nearest: Assignment, seed: int) -> Mixture:
+def mixture(search: Search, evidence: Evidence, found: Assignment, nearest: Assignment, seed: int) -> Mixture:
     """Heaviest first; empty if there is none. Raises GaveUp if that takes too many mappings to tell."""
-    if not may_be_mixture(evidence, learnt):
+    if not may_be_mixture(evidence, found):
         return []
-    if evidence.exclusive or not evidence.pairs:
+    if not isinstance(evidence, TaskEvidence) or not evidence.pairs:
+        parts = _blend(search, evidence, [nearest], seed)
+    elif evidence.exclusive:
         seeds: list[Assignment] = []
         with suppress(GaveUp):  # many mixtures can have one confusion matrix, so those that give whole rows go first
-            seeds = _cover(search, evidence, evidence.pairs, nearest, _MOST_SEEDS) if evidence.pairs else []
+            seeds = _cover(search, evidence, evidence.pairs, nearest, _MOST_SEEDS)
         parts = _blend(search, evidence, seeds or [nearest], seed)
     else:
         parts = _likeliest(
@@ -53,28 +50,14 @@ def mixture(search: Search, evidence: Evidence, learnt: Assignment, nearest: Ass
     return [(weight / total, mapping) for weight, mapping in parts] if parts and parts[0][0] < 1 - TOLERANCE else []
 
 
-def _is_steady(evidence: Evidence, learnt: Assignment) -> bool:
+def _is_steady(evidence: Evidence, found: Assignment) -> bool:
     """Whether one mapping gives nearly everything, at each output: a split in one of many is not noise."""
     if not evidence.exclusive:
-        return evidence.unexplained(learnt) <= TOLERANCE
+        return evidence.unexplained(found) <= TOLERANCE
     return all(max(votes.values(), default=0) >= (1 - TOLERANCE) * sum(votes.values()) for votes in evidence.votes)
 
 
-def _keeps_labels(evidence: Evidence) -> bool:
-    """Slots that are drawn independently can have a mixture's confusion matrix, and yet get the labels wrong."""
-    if not isinstance(evidence.lowering, TaskLowering | JointLowering) or not (pairs := evidence.pairs):
-        return True
-    knowledge, task = evidence.lowering.knowledge, evidence.lowering.task
-    condition = task.condition.expr if task.condition else ops.TRUE
-    inside = holds(condition, pairs.true) if task.rows is None else pairs.among(task.rows)
-    lost, allowed = inside & ~keeps_labels(knowledge, pairs.true, pairs.predicted), TOLERANCE
-    if task.tolerance is not None:
-        totals = row_totals(task)
-        allowed += totals.tolerance / max(totals.rows, 1)
-    return pairs.share(lost) <= allowed * pairs.share(inside)
-
-
-def _cover(search: Search, evidence: Evidence, pairs: Pairs, nearest: Assignment, most: int) -> list[Assignment]:
+def _cover(search: Search, evidence: TaskEvidence, pairs: Pairs, nearest: Assignment, most: int) -> list[Assignment]:
     """Valid mappings that give nearly every row between them; none if too many rows come from no valid mapping."""
     left = np.argsort(-pairs.times, kind="stable")
     spare, mappings = TOLERANCE * pairs.times.sum(), []
@@ -89,7 +72,8 @@ def _cover(search: Search, evidence: Evidence, pairs: Pairs, nearest: Assignment
         # On a world with no row left, the next mapping has to agree with an earlier one.
         settled = np.flatnonzero(~np.isin(pairs.world_numbers, pairs.world_numbers[left]))
         wanted = pairs.listed(np.concatenate([left[:_MOST_ROWS], settled[:_MOST_ROWS]]))
-        if (mapping := _giving_many(search, evidence, wanted)) is None:
+        mapping = _giving_many(search, evidence, wanted)
+        if mapping is None:
             spare, left = spare - pairs.times[left[0]], left[1:]
         elif pairs.times[left].sum() <= spare / 5:
             break
@@ -98,37 +82,30 @@ def _cover(search: Search, evidence: Evidence, pairs: Pairs, nearest: Assignment
     return mappings if spare >= 0 else []
 
 
-def _giving_many(search: Search, evidence: Evidence, pairs: Sequence[Pair]) -> Assignment | None:
+def _giving_many(search: Search, evidence: TaskEvidence, pairs: Sequence[Pair]) -> Assignment | None:
     """A valid mapping that gives the first row and, greedily, others. One row alone leaves most outputs open."""
-    conditions, tries = _giving(search, pairs[0]), _MOST_REFUSALS
-    if (mapping := search.find(conditions)) is None:
+    conditions, tries = evidence.giving(search, pairs[0]), _MOST_REFUSALS
+    mapping = search.find(conditions)
+    if mapping is None:
         return None
     kept = [pairs[0]]
     for pair in pairs[1:]:
         if evidence.predicted(mapping, pair[0]) == pair[1]:
             kept.append(pair)
             continue
-        conditions += [lit for each in kept for lit in _giving(search, each)]
+        conditions += [lit for each in kept for lit in evidence.giving(search, each)]
         kept = []
-        if (better := search.find([*conditions, *_giving(search, pair)])) is not None:
+        better = search.find([*conditions, *evidence.giving(search, pair)])
+        if better is not None:
             mapping, kept = better, [pair]
-        elif not (tries := tries - 1):
+            continue
+        tries -= 1
+        if not tries:
             break
     return mapping
 
 
-def _giving(search: Search, pair: Pair) -> list[int]:
-    lowering, (true, predicted) = search.lowering, pair
-    if isinstance(lowering, JointLowering):
-        return [search.takes(lowering.moving.index(true), world_name(predicted))]
-    assert isinstance(lowering, TaskLowering)
-    return [
-        search.literal(ops.eq(lowering.layout.predict(true, slot), ops.const(value)))
-        for slot, value in enumerate(predicted)
-    ]
-
-
-def _likeliest(evidence: Evidence, pairs: Pairs, mappings: Sequence[Assignment]) -> Mixture:
+def _likeliest(evidence: TaskEvidence, pairs: Pairs, mappings: Sequence[Assignment]) -> Mixture:
     """The weights under which the rows are likeliest, by expectation maximisation: mappings can share a row."""
     if not mappings:
         return []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from rs_sat import limits
-from rs_sat.analyses.diagnose.evidence import Evidence
+from rs_sat.analyses.diagnose.by_worlds import WorldEvidence
 from rs_sat.analyses.diagnose.fitting import majority
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.cubes import Cube, cube_condition, cubes_of
@@ -39,13 +39,14 @@ def lowering_for(model: Problem | Task, predictions: Predictions) -> Lowering:
     for worlds in _widened(model, named, set(seen)):
         if len(worlds) ** 2 > limits.JOINT_PAIRS:
             raise GaveUp
-        if _fits(window := JointLowering(model, worlds, exhaustive=False), predictions):
+        window = JointLowering(model, worlds, exhaustive=False)
+        if _fits(window, predictions):
             break
     return window
 
 
 def _fits(window: JointLowering, predictions: Predictions) -> bool:
-    _, valid = majority(Search(window, near_intended=True), Evidence(window, predictions))
+    _, valid = majority(Search(window, near_intended=True), WorldEvidence(window, predictions))
     return valid
 
 
