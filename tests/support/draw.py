@@ -335,6 +335,13 @@ def with_rows(seed, spec):
             some = {name: y for name, y in zip(names, labels, strict=True) if rng.random() < 0.7}
             given = labels[0] if len(labels) == 1 else rng.choice([labels, some or labels])
             rows.append({"world": list(world), "label": given, "count": rng.choice(counts)})
+        # A row with a count of 0 is dropped. Something has to be left, as do the worlds that the Task names elsewhere.
+        named = {world for world, _ in oracle.annotations(spec)}.union(support[:1])
+        if oracle.architecture(spec) == "joint" and (spec.get("pins") or spec.get("constraints")):
+            named = set(support)
+        for row in rows[: len(support)]:
+            if tuple(row["world"]) in named:
+                row["count"] = max(row["count"], 1)
         spec = spec | {"support": rng.sample(rows, len(rows))}
     heavy = rng.choice([count for _, _, count in oracle.rows(spec)] or [0])
     return spec | {"tolerance": rng.choice([0, 0, 1, 1, 2, 4, heavy, max(heavy - 1, 0), "1%", "10%", 0.25, "50%"])}

@@ -149,7 +149,7 @@ def keeps(demanded, found):
 def support(spec):
     written = spec.get("support", "all")
     if isinstance(written, list):
-        return list(dict.fromkeys(tuple(row["world"] if isinstance(row, dict) else row) for row in written))
+        return list(dict.fromkeys(world for world, _, count in rows(spec) if count))
     return [world for world in worlds(spec) if written == "all" or evaluate(written["where"], names_in(spec, world))]
 
 
