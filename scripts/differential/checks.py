@@ -9,9 +9,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from random import Random
 from typing import Any
 from unittest.mock import patch
 
+import class_oracle
 import clingo
 import draw
 import learnt_oracle
@@ -20,6 +22,7 @@ from in_process import count, count_by, enumerate_shortcuts, lowered, risk, veri
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
+from rs_sat.engines.completion import complete
 from rs_sat.engines.joint.count import count_joint
 from rs_sat.engines.joint.tolerant import count_tolerant
 from rs_sat.engines.racing import ENGINES
@@ -51,7 +54,7 @@ class Case:
     """An input and what brute force says of it."""
 
     def __init__(self, spec: Spec, folder: Path) -> None:
-        self.spec, self._path = spec, folder / "input.json"
+        self.spec, self.folder, self._path = spec, folder, folder / "input.json"
         self.valid, self.intended = oracle.valid_mappings(spec), oracle.intended(spec)
         self.shortcuts = [mapping for mapping in self.valid if mapping != self.intended]
         self.status = oracle.status(spec, self.valid)
@@ -61,13 +64,13 @@ class Case:
         self._path.write_text(json.dumps(self.spec))
         return registry.load(str(self._path))
 
-    def lowering(self, complete: bool) -> Lowering:
+    def lowering(self, whole: bool) -> Lowering:
         """A new one each time, so that no engine profits from the worlds that another has found."""
         if self.status == "intended-invalid":
             raise NotApplicable("nothing is counted when the intended mapping is invalid")
         lowering = lower(self.model)
         expect("the intended mapping's violation", lowering.violation(), None)
-        if complete:
+        if whole:
             complete(lowering, Job())
         return lowering
 
@@ -162,6 +165,37 @@ def _learnt_layer(case: Case) -> None:
     expect("the frontier", [(p.extra_errors, p.concept_errors) for p in found.frontier], oracle.frontier(pairs, most))
 
 
+def _strict_learnt_layer(case: Case) -> None:
+    """The same Task with a trained step from concepts to labels, which has to fit every row."""
+    task = case.model
+    if not isinstance(task, Task) or "tolerance" in case.spec or case.status == "intended-invalid":
+        raise NotApplicable("it takes a Task without a tolerance, whose intended mapping is valid")
+    if is_joint(task) or task.lengths:
+        raise NotApplicable("a learnt label layer takes neither `joint` nor varying lengths")
+    valid = list(filter(learnt_oracle.validator(case.spec), oracle.all_mappings(case.spec)))
+    shortcuts = [mapping for mapping in valid if not learnt_oracle.renames(case.spec, mapping)]
+    _expect_answers(replace(task, label_layer="learnt"), valid, shortcuts)
+
+
+def _class_table(case: Case) -> None:
+    """A table of its own, for which the input serves as the seed."""
+    rng, path = Random(json.dumps(case.spec)), case.folder / "classes.csv"
+    table = class_oracle.Table(rng, rng.choice(class_oracle.READINGS))
+    path.write_text(table.text)
+    try:
+        _expect_answers(registry.load(str(path), **table.options), table.valid, table.shortcuts)
+    except Disagreement as error:
+        raise Disagreement(f"{error}, for {table.text!r} with {table.options}") from None
+
+
+def _expect_answers(model: Problem | Task, valid: list[Mapping], shortcuts: list[Mapping]) -> None:
+    found, verdict = count(model, Job()), verify(model, Job())
+    expect("the count", (found.valid, found.kind), (len(valid), "exact"))
+    expect("having shortcuts", (found.status == "shortcuts", verdict.status == "shortcuts"), (bool(shortcuts),) * 2)
+    if shortcuts:
+        expect(f"{verdict.witness} being a shortcut", verdict.witness in shortcuts, True)
+
+
 def _listing(case: Case) -> None:
     listing = enumerate_shortcuts(case.model, job := Job(), cap=0)
     expect("the status", listing.status, case.status)
@@ -243,5 +277,7 @@ CHECKS |= {
     "closed form": _closed_form,
     "risk by knapsack": partial(_risk, by_knapsack),
     "learnt layer": _learnt_layer,
+    "strict learnt layer": _strict_learnt_layer,
+    "class table": _class_table,
     **ON_DEMAND,
 }
