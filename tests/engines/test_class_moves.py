@@ -38,7 +38,7 @@ class Case:
 
     def _scores(self):
         bijective = self.options["mappings"] == "bijective"
-        weights = [1] * len(self.rows) if self.options["tolerance"] is None else self.counts
+        weights = [min(n, 1) for n in self.counts] if self.options["tolerance"] is None else self.counts
         tables = [itertools.permutations(d) if bijective else itertools.product(d, repeat=len(d)) for d in self.domains]
         for choice in itertools.product(*tables):
             errors = concepts = 0
@@ -95,7 +95,8 @@ def test_a_repair_by_pins_is_a_smallest_one(seed):
 def test_a_repair_by_annotations_is_a_smallest_one(seed):
     case = Case(seed, sizes=[2] * 5, match="nearest", mappings="all")
     needs = [case.changed(mapping) for mapping in case.valid - {case.intended}]
-    subsets = (rows for size in range(len(case.rows) + 1) for rows in itertools.combinations(case.rows, size))
+    trained = [row for row, count in zip(case.rows, case.counts, strict=True) if count]
+    subsets = (rows for size in range(len(trained) + 1) for rows in itertools.combinations(trained, size))
     shown = {rows: {2 * slot + value for row in rows for slot, value in enumerate(row)} for rows in subsets}
     fewest = next((len(rows) for rows in shown if all(need & shown[rows] for need in needs)), None)
     found = _repair(case.engine(), Job(), by="annotations")
