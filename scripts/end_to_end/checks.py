@@ -35,8 +35,23 @@ def expect(what: str, found: object, right: object) -> None:
         raise Disagreement(f"{what} is {found!r:.300}, and should be {right!r:.300}")
 
 
+def _strict_status(answer: dict, meaning: Problem | Task) -> str:
+    """`depends` and `near-shortcut` stand in for `shortcut-free`, and each needs its ground."""
+    if answer["status"] == "depends":
+        expect("whether `depends` names what is open", bool(answer["open"]), True)
+    elif answer["status"] == "near-shortcut":
+        expect("whether 1% of the rows can hide a near-shortcut", meaning.may_have_near_shortcut, True)
+    else:
+        return answer["status"]
+    return "shortcut-free"
+
+
+def _status(found: rs_sat.Count | rs_sat.Verification, meaning: Problem | Task) -> str:
+    return _strict_status(found.to_json(), meaning)
+
+
 def _expect_count(what: str, found: rs_sat.Count, meaning: Problem | Task) -> None:
-    expect(f"the status of {what}", found.status, meaning.status)
+    expect(f"the status of {what}", _status(found, meaning), meaning.status)
     if meaning.status != "intended-invalid":
         expect(what, (found.valid, found.kind), (len(meaning.valid), "exact"))
 
@@ -45,7 +60,7 @@ def count(case: Case, random: Random) -> str:
     """Returns the engine that answered. `group`, `enumerate` and `ganak` answer only from within the race."""
     found = case.call(rs_sat.count_solutions, time_limit=_HURRIED if random.random() < 0.5 else None)
     if found.stopped == "time":  # a busy machine is no fault, but what is claimed must still hold
-        expect("the status at the time limit", found.status in ("unknown", case.meaning.status), True)
+        expect("the status at the time limit", _status(found, case.meaning) in ("unknown", case.meaning.status), True)
         if found.kind == "lower-bound":
             expect(f"whether the lower bound {found.valid} holds", (found.valid or 0) <= len(case.meaning.valid), True)
         found = case.call(rs_sat.count_solutions)
@@ -60,7 +75,7 @@ def forced_count(case: Case, random: Random) -> None:
 
 def verify(case: Case, random: Random) -> None:
     found = case.call(rs_sat.verify)
-    expect("the status", found.status, case.meaning.status)
+    expect("the status", _status(found, case.meaning), case.meaning.status)
     if found.status == "shortcuts":
         witness = case.meaning.intended | found.witness
         expect(f"whether {witness} is a shortcut", witness in case.meaning.shortcuts, True)
@@ -91,7 +106,7 @@ def repair(by: str, case: Case, random: Random) -> None:
         expect("the cost and whether it is optimal", (found.cost, found.optimal), (least, True))
     written = case.path.with_name("repaired.yaml")
     written.write_text(rs_sat.export(found.repaired), encoding="utf-8")
-    expect("the status of the repaired file", rs_sat.verify(written).status, "shortcut-free")
+    expect("the status of the repaired file", _status(rs_sat.verify(written), meaning), "shortcut-free")
 
 
 def _padded(world: tuple, task: Task) -> tuple:
@@ -257,10 +272,10 @@ def command_line(case: Case, random: Random) -> None:
         else:
             words.append(f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}")
     ran = subprocess.run([sys.executable, "-m", "rs_sat", *words], capture_output=True, text=True, check=False)
-    code = 1 if command == "verify" and case.meaning.shortcuts else 0
+    answer = json.loads(ran.stdout or "{}")
+    code = 1 if command == "verify" and answer.get("status") in ("shortcuts", "near-shortcut", "depends") else 0
     expect(f"the exit code of {words} ({ran.stderr.strip()})", ran.returncode, code)
-    answer = json.loads(ran.stdout)
-    expect("the status", answer["status"], case.meaning.status)
+    expect("the status", _strict_status(answer, case.meaning), case.meaning.status)
     if command == "count":
         expect("the count", answer["valid"], str(len(case.meaning.valid)))
 

@@ -52,6 +52,13 @@ class Meaning:
         return "shortcuts" if self.shortcuts else "shortcut-free"
 
     @property
+    def may_have_near_shortcut(self) -> bool:
+        """A near-shortcut gives up at least one row, and at most 1% of them."""
+        if isinstance(self, TolerantTask):
+            return sum(count for *_, count in self.rows) >= 100
+        return isinstance(self, Task) and len(self.support) >= 100
+
+    @property
     def has_enough_concepts(self) -> bool:
         """With fewer concepts than outputs, a Problem refuses `bijective`."""
         return not isinstance(self, Problem) or len(self.choices) <= len(set().union(*self.choices.values()))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from scripts.end_to_end import checks
+from scripts.end_to_end import checks, class_tables
 from scripts.end_to_end.case import Case, draw_case
 from scripts.end_to_end.formats import GENERATORS
 
@@ -37,6 +37,8 @@ class Run:
             command = others.pop()
             if self._try(command, checks.CHECKS[command], case, name):
                 tried += 1
+        if self._format == "task" and self._commands:  # a class table is a Task too, and brings a file of its own
+            self._try("class table", lambda _, random: class_tables.check(folder, random), case, name)
         self.seeds += 1
         if self.disagreements == before:
             shutil.rmtree(folder)
