@@ -9,7 +9,8 @@ from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.classes.risk import by_single_moves
 from rs_sat.engines.risk.frontier import Point
 from rs_sat.errors import GaveUp
-from rs_sat.lowering.lower import is_class_matrix, lower
+from rs_sat.lowering.classes.lowering import ClassLowering
+from rs_sat.lowering.lower import is_class_matrix
 from rs_sat.lowering.tolerance.bounded import Goal
 from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.model.columns import Column
@@ -37,7 +38,8 @@ class Margins:
         task, last = replace(task, tolerance=0), self._last
         if is_class_matrix(task):
             self._budget.spend(len(task.rows or ()) * (len(task.slots) + _SETUP_UNITS_PER_ROW))
-            if moves := lower(task).moves:
+            moves = ClassLowering(task).moves
+            if moves:
                 return next(iter(by_single_moves(moves).points), None)
             raise GaveUp  # the search could rule nothing out before it had assigned every output
         if last and (last.task.support, last.task.labels, last.task.table) == (task.support, task.labels, task.table):

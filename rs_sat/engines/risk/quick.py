@@ -21,6 +21,7 @@ from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Point, check_point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
+from rs_sat.lowering.classes.lowering import ClassLowering
 from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.lowering.tolerance.totals import fragile_share, harmful_share
@@ -49,6 +50,7 @@ class QuickFrontier:
             self.valid.lowering = TolerantLearntLowering(fragile, same_rows=arranged)
         lowering = self.valid.scored
         self.lowering, self.frontier = lowering, Frontier()
+        self._moves = lowering.moves if isinstance(lowering, ClassLowering) else None
         self.tolerance = lowering.rows.totals.tolerance
         self.harmful = max(ceil(harmful_share() * lowering.rows.concepts), 1)  # in concept errors
 
@@ -95,13 +97,13 @@ class QuickFrontier:
             return self._decide_by_merges(lowering)
         if isinstance(lowering, JointRows):
             self._add(self._of_joint_task(lowering))
-        elif lowering.moves:
-            self._add(by_moves.until_harmful(lowering.moves, self.harmful, self._budget))
+        elif self._moves:
+            self._add(by_moves.until_harmful(self._moves, self.harmful, self._budget))
         else:
             with suppress(GaveUp):
                 self._search.until_harmful(self.harmful, self._budget)
             self._add(self._search.frontier)
-        if not self.decided and not lowering.moves:
+        if not self.decided and not self._moves:
             rows = lowering.rows
             units = (
                 50 + len(lowering.outputs) + self._label_steps * (3 + len(rows.weights) / 400) + rows.places.size / 100
@@ -129,11 +131,7 @@ class QuickFrontier:
 
     def find_margin(self) -> None:
         """Goes on to the margin, and to the near-shortcut with the fewest errors. The decision stands."""
-        if (
-            isinstance(self.lowering, JointRows | TolerantLearntLowering)
-            or self.lowering.moves
-            or self._budget.left <= 0
-        ):
+        if isinstance(self.lowering, JointRows | TolerantLearntLowering) or self._moves or self._budget.left <= 0:
             return  # these find the margin on the way
         search = self._search
         self._budget.left = min(self._budget.left, tuning.MARGIN_UNITS)

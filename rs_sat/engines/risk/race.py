@@ -13,6 +13,7 @@ from rs_sat.engines.risk.by_knapsack import by_knapsack
 from rs_sat.engines.risk.by_search import by_search
 from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier, Scored, check_point
+from rs_sat.lowering.classes.lowering import ClassLowering
 from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
 from rs_sat.model.features import features_of
 from rs_sat.runtime.job import Job
@@ -38,7 +39,8 @@ def find_frontier(lowering: Scored, job: Job, known: Callable[[Frontier], object
     if isinstance(lowering, JointRows) and features_of(lowering.model) <= tolerant.FEATURES:
         entrants = [Entrant("knapsack", partial(by_knapsack, lowering))]
     frontier, failure, deadline = Frontier(), None, None
-    if moves := lowering.moves:
+    moves = lowering.moves if isinstance(lowering, ClassLowering) else None
+    if moves:
         if (frontier := classes.by_single_moves(moves)).complete:
             return frontier
         known(frontier)

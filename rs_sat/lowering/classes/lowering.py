@@ -61,7 +61,7 @@ class ClassLowering(TolerantLowering):
         for move in moves.valid.tolist():
             for output, place in moves.changes(move).items():
                 possible[output].add(self.outputs[output].domain[place])
-        self.learnt += [ops.member(self.layout.output(output), concepts) for output, concepts in enumerate(possible)]
+        self.derived += [ops.member(self.layout.output(output), concepts) for output, concepts in enumerate(possible)]
         self._fixed = {output for output, concepts in enumerate(possible) if len(concepts) == 1}
 
     # Checking mappings
@@ -92,7 +92,7 @@ class ClassLowering(TolerantLowering):
         terms: Terms = Counter()
         for entry in lost[: enough + tuning.CLASS_EXTRA_ROWS].tolist():
             terms[self._losing(entry, [int(winners[entry])], self._fixed)] += int(weights[entry])
-        self.learnt.append(ops.and_(*self.within_tolerance(terms)))
+        self.derived.append(ops.and_(*self.within_tolerance(terms)))
         return False
 
     def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
@@ -123,7 +123,7 @@ class ClassLowering(TolerantLowering):
         return self.terms <= (limits.CLASS_TERMS if self.matrix.exact else tuning.CLASS_RACED_TERMS)
 
     def learn_everything(self, job: Job) -> bool:
-        self.learnt += self.within_tolerance(self._error_terms(self._fixed))
+        self.derived += self.within_tolerance(self._error_terms(self._fixed))
         self.complete = self.whole = True
         return True
 

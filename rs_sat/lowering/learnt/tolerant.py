@@ -98,7 +98,7 @@ class TolerantLearntLowering(LearntLowering):
     def accepts(self, values: Assignment) -> bool:
         Lowering.accepts(self, values)
         if (broken := self.objection(values)) is not None:
-            self.learnt.append(broken)
+            self.derived.append(broken)
         return broken is None
 
     def objection(self, mapping: Assignment) -> Expr | None:
@@ -120,6 +120,6 @@ class TolerantLearntLowering(LearntLowering):
                     learnt += [ops.or_(*map(self.avoiding, (*made, merge))) for merge in refused]
             except GaveUp:
                 raise Declined("too many ways to merge values are within the tolerance to list them") from None
-            self.learnt += learnt
+            self.derived += learnt
             self.complete = self.whole = True
         return True

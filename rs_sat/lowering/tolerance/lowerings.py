@@ -98,9 +98,9 @@ class TolerantLowering(Tolerant, TaskLowering):
         job.progress("finding the mappings within the tolerance")
         units = tuning.QUICK_UNITS + tuning.SEARCH_UNITS_PER_STEP * len(self.rows.weights) * self.step_cost
         try:
-            self.learnt.append(self.one_of_the_valid_mappings(Budget(inf if self.task.is_opaque else units)))
+            self.derived.append(self.one_of_the_valid_mappings(Budget(inf if self.task.is_opaque else units)))
         except GaveUp:
-            self.learnt += self.within_tolerance(self.error_terms())
+            self.derived += self.within_tolerance(self.error_terms())
         self.complete = self.whole = True
         return True
 
@@ -231,4 +231,4 @@ class TolerantJointLowering(JointRows):
 
     def __init__(self, task: Task, worlds: Sequence[World]) -> None:
         super().__init__(task, worlds)
-        self.learnt, self.complete = self.within_tolerance(self.error_terms()), True
+        self.derived, self.complete = self.within_tolerance(self.error_terms()), True
