@@ -8,9 +8,13 @@ from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
 from rs_sat.errors import Declined
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
-from rs_sat.model.features import TOLERANCE
 from rs_sat.runtime.job import Job
+
+FEATURES = frozenset(
+    {"per-slot", "rewired", "permuted", "bijective", "tolerance", "wrong labels"}
+    | {"support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
+)
+"""Written out, since the search reads the rows and would miss what a lowering only adds to its constraints."""
 
 
 def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
@@ -29,4 +33,4 @@ def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount
     return EngineCount(valid, "exact", "bounded")
 
 
-BOUNDED = Engine("bounded", TaskLowering.features | TOLERANCE, needs_complete=False, run=_count)
+BOUNDED = Engine("bounded", FEATURES, needs_complete=False, run=_count)

@@ -1,4 +1,8 @@
-"""The features of an input that an engine has to understand in order to answer rightly."""
+"""The features of an input that an engine has to understand in order to answer rightly.
+
+An engine that reads only constraints handles whatever the lowerings turn into constraints. An engine or a lowering that
+reads the rows writes out its own list, so that it declines a new feature until somebody has taught it that feature.
+"""
 
 from __future__ import annotations
 
@@ -44,5 +48,6 @@ def check_architecture(task: Task) -> None:
 
 def decline_unlisted(model: Problem | Task, handled: frozenset[str]) -> None:
     """Raises Declined, naming the features of the input that are not among those handled."""
-    if unlisted := sorted(features_of(model) - handled):
+    unlisted = sorted(features_of(model) - handled)
+    if unlisted:
         raise Declined("it does not handle " + " or ".join(f"`{feature}`" for feature in unlisted))

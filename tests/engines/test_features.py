@@ -1,6 +1,9 @@
 """No engine or lowering answers for an input that has a feature which it does not list."""
 
+import subprocess
+import sys
 from dataclasses import dataclass, fields
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +14,12 @@ from rs_sat.engines.group.solve import find_symmetry
 from rs_sat.engines.joint.count import count_joint
 from rs_sat.engines.joint.pins import fewest_pins, has_closed_form
 from rs_sat.engines.racing import ENGINES
+from rs_sat.engines.risk.by_knapsack import by_knapsack
+from rs_sat.engines.risk.by_search import by_search
+from rs_sat.engines.risk.by_solver import by_solver
+from rs_sat.engines.risk.margins import Margins
 from rs_sat.errors import Declined
-from rs_sat.lowering.lower import lower
+from rs_sat.lowering.lower import KINDS, lower
 from rs_sat.model.features import features_of
 from rs_sat.runtime.job import Job
 
@@ -71,3 +78,37 @@ def test_every_lowering_declines_it_and_every_analysis_refuses_it_by_name(spec, 
     for analysis in (rs_sat.verify, rs_sat.count_solutions, rs_sat.find_repair, rs_sat.analyse, rs_sat.export):
         with pytest.raises(rs_sat.InputError, match="does not handle `dropout`"):
             analysis(model)
+
+
+def check_that_readers_of_rows_decline(path):
+    """Runs in a process in which `TaskLowering`, and nothing else, has been taught the new field."""
+    task = rs_sat.load(path)
+    strict = lower(with_new_field(task.strict()))
+    assert ENGINES["enumerate"].count(strict, CountSettings(), Job()).valid == 4
+
+    for kind in KINDS:
+        assert ("dropout" in kind.lowering_class().features) == (kind.name == "plain"), kind.name
+    lowering = lower(task)
+    lowering.model = with_new_field(task)
+    for name in ("bounded", "group", "quantify"):
+        with pytest.raises(Declined, match="dropout"):
+            ENGINES[name].count(lowering, CountSettings(), Job())
+    for engine in (by_search, by_solver, by_knapsack):
+        with pytest.raises(Declined, match="dropout"):
+            engine(lowering, Job())
+    with pytest.raises(Declined, match="dropout"):
+        Margins(1e6).nearest(lowering.model)
+    for analysis in (rs_sat.verify, rs_sat.count_solutions):
+        with pytest.raises(rs_sat.InputError, match="does not handle `dropout`"):
+            analysis(lowering.model)
+
+
+def test_a_field_that_only_the_plain_lowering_lists_is_declined_by_all_that_read_rows(tmp_path):
+    """A list that is made from another is made on import, so the field is added before anything else is imported."""
+    path = tmp_path / "task.yaml"
+    path.write_text("slots: {x: 'bool[3]'}\nlabel: xor(x)\narchitecture: per-slot\ntolerance: 0\n")
+    program = (
+        "import runpy, sys; from rs_sat.lowering.task import TaskLowering; TaskLowering.features |= {'dropout'}; "
+        "runpy.run_path(sys.argv[1])['check_that_readers_of_rows_decline'](sys.argv[2])"
+    )
+    subprocess.run([sys.executable, "-c", program, __file__, path], check=True, cwd=Path(__file__).parents[2])

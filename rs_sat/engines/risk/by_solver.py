@@ -5,7 +5,6 @@ from __future__ import annotations
 from math import inf
 
 from rs_sat.engines.risk.frontier import Frontier, Point
-from rs_sat.lowering.lower import LOWERED_FEATURES
 from rs_sat.lowering.tolerance.lowerings import Terms, Tolerant
 from rs_sat.model.features import decline_unlisted
 from rs_sat.model.presolve import system_of
@@ -14,10 +13,15 @@ from rs_sat.runtime.job import Job
 from rs_sat.sat.linear import LinearModel
 from rs_sat.sat.system import encode
 
+FEATURES = frozenset(
+    {"per-slot", "rewired", "permuted", "joint", "bijective", "tolerance", "wrong labels"}
+    | {"support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
+)
+
 
 def by_solver(lowering: Tolerant, job: Job, seconds: float = inf) -> Frontier:
     """Raises GaveUp after this many of the solver's deterministic `seconds`, which are the same on every machine."""
-    decline_unlisted(lowering.model, LOWERED_FEATURES)
+    decline_unlisted(lowering.model, FEATURES)
     encoder, rows = encode(system_of(lowering.base)), lowering.rows
 
     def weighted(terms: Terms) -> list[tuple[int, int]]:

@@ -32,6 +32,11 @@ class ClassLowering(TolerantLowering):
     It has `moves` if the rows are the classes' own, each slot has its own table, and no constraint ties them together.
     """
 
+    features = frozenset(
+        {"per-slot", "rewired", "permuted", "bijective", "tolerance", "wrong labels"}
+        | {"support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
+    )
+
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         table = class_table_of(task)

@@ -18,7 +18,6 @@ from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.tolerance.weighted import Score
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
-from rs_sat.model.features import TOLERANCE
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -60,7 +59,10 @@ class ToleratedMerges(Merges):
 
 
 class TolerantLearntLowering(LearntLowering):
-    features = LearntLowering.features | TOLERANCE
+    features = frozenset(
+        {"learnt", "per-slot", "rewired", "permuted", "bijective", "tolerance", "wrong labels"}
+        | {"support", "labelled", "when", "annotated", "pins", "constraints"}
+    )
 
     def __init__(self, task: Task, same_rows: TolerantLearntLowering | None = None) -> None:
         """`same_rows` is the lowering of a Task with the same rows and labels, whose arrays are then shared."""

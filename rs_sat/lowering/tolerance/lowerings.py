@@ -25,7 +25,6 @@ from rs_sat.lowering.tolerance.weighted import Score, WeightedRows
 from rs_sat.model import ops
 from rs_sat.model.columns import Column, evaluate_columns, places_of
 from rs_sat.model.expr import Expr
-from rs_sat.model.features import TOLERANCE
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import substitute
@@ -74,7 +73,10 @@ class TolerantLowering(Tolerant, TaskLowering):
     It also serves a Task whose labels are opaque, with a tolerance of 0, since the search only ever evaluates them.
     """
 
-    features = TaskLowering.features | TOLERANCE
+    features = frozenset(
+        {"per-slot", "rewired", "permuted", "bijective", "tolerance", "wrong labels"}
+        | {"support", "labelled", "when", "annotated", "pins", "constraints", "varying lengths"}
+    )
 
     def __init__(self, task: Task, same_rows: TolerantLowering | None = None) -> None:
         """`same_rows` is the lowering of a Task that differs only in its pins, annotations and constraints."""
@@ -163,7 +165,10 @@ def _with_tolerance(task: Task) -> Task:
 class JointRows(Tolerant, JointLowering):
     """The rows of a `joint` Task, each world of which is an output. It scores mappings, and no solver may search it."""
 
-    features = JointLowering.features | TOLERANCE
+    features = frozenset(
+        {"joint", "bijective", "tolerance", "wrong labels"}
+        | {"support", "labelled", "when", "annotated", "pins", "constraints"}
+    )
 
     def __init__(self, task: Task, worlds: Sequence[World]) -> None:
         self.rows = WeightedRows(task)
