@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import EngineError
@@ -20,9 +20,6 @@ from rs_sat.model.lengths import by_name
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
-
-if TYPE_CHECKING:
-    from rs_sat.lowering.classes.moves import Moves
 
 Changes = dict[str, tuple[Value, Value]]
 """For each output where a mapping is not the intended one: the intended concept, and the mapping's."""
@@ -53,7 +50,6 @@ class Lowering:
 
     features: ClassVar[frozenset[str]] = frozenset({"constraints", "hidden", "bijective", "groups"})
     predicts_unseen_worlds: ClassVar[bool] = False
-    moves: Moves | None = None  # those of a class table, where they decide which mappings are valid
 
     def __init__(self, base: Problem, task: Task | None = None) -> None:
         self.model = task or base
@@ -69,14 +65,6 @@ class Lowering:
     def of(cls, model: Any) -> Self:
         """The lowering with all the outputs, of an input of this class's kind."""
         return cls(model)
-
-    @property
-    def learnt(self) -> list[Expr]:
-        return self.derived
-
-    @learnt.setter
-    def learnt(self, value: list[Expr]) -> None:
-        self.derived = value
 
     @cached_property
     def acceptable(self) -> Acceptable:

@@ -18,22 +18,18 @@ from itertools import combinations
 from rs_sat import limits
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.lowering.acceptable import Acceptable
-from rs_sat.lowering.checker import Checker
 from rs_sat.lowering.learnt.collisions import AmongRows, Collisions, Kernel, Pair, collisions_for
 from rs_sat.lowering.learnt.merges import Merge, Merges
-from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
+from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.supervision import takes
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr, Value, shifted
 from rs_sat.model.names import first_few
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import substitute
-from rs_sat.model.task import Task, World
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
-
-_NO_RULES = "with a learnt label layer, no world has a label of its own to keep"
 
 
 class Renamings(Acceptable):
@@ -51,31 +47,20 @@ class Renamings(Acceptable):
         return ops.not_(ops.and_(*[ops.distinct(*map(output, group)) for group in self._lowering.groups]))
 
 
-class LearntLowering(TaskLowering):
+class LearntLowering(SlotLowering):
     """No world has a label of its own to keep. What is derived is that some `pairs` of worlds stay apart."""
 
     features = frozenset(
         {"learnt", "per-slot", "rewired", "permuted", "bijective"}
         | {"support", "labelled", "when", "annotated", "pins", "constraints"}
     )
-    predicts_unseen_worlds = False
 
     def __init__(self, task: Task) -> None:
-        super().__init__(task, on_demand=True)
+        super().__init__(task)
         self.pairs: dict[Pair, None] = {}  # those that `derived` keeps apart
         self._unequal: dict[tuple[int, Value, Value], Expr] = {}
         self.groups = self._groups()
         self.complete = self.whole = task.mappings == "bijective"  # nothing can be merged
-
-    def _learn_equations(self, rows: Sequence[World]) -> None:
-        """No single row has to keep its label."""
-
-    @cached_property
-    def checker(self) -> Checker:
-        raise Declined(_NO_RULES)
-
-    def keeping(self, world: World) -> Expr:
-        raise Declined(_NO_RULES)
 
     def _groups(self) -> list[list[int]]:
         """The sets of outputs to which a renaming gives different concepts."""
@@ -122,10 +107,10 @@ class LearntLowering(TaskLowering):
         return Renamings(self)
 
     def is_valid(self, mapping: Assignment) -> bool:
-        return Lowering.is_valid(self, mapping) and self.fits(self.kernel(mapping))
+        return super().is_valid(mapping) and self.fits(self.kernel(mapping))
 
     def accepts(self, values: Assignment) -> bool:
-        Lowering.accepts(self, values)
+        super().accepts(values)
         pair = self._collision(values)
         if pair is not None:
             self.learn_pair(pair)
