@@ -50,7 +50,7 @@ def test_a_pin_is_explained_and_its_advice_suits_any_name_of_a_type(saved):
     repair = rs_sat.find_repair(saved("types: {d: 0..2}\nslots: {a: d}\nlabel: a // 2\npins: [d(0)]\n"))
     assert blocks(repair)["advice"] == ["label some inputs whose true d is 1"]
     assert blocks(repair)["meaning"][0].startswith("a pin fixes one output")
-    assert json.loads(json.dumps(repair.to_json()))["advice"] == ["label images of the d 1"]
+    assert json.loads(json.dumps(repair.to_json()))["advice"] == ["label some inputs whose true d is 1"]
 
 
 def test_a_shortcut_of_unseen_values_says_so(saved):

@@ -11,7 +11,6 @@ from rs_sat.errors import Exit
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes, Mislabelled
 from rs_sat.model.expr import Value
-from rs_sat.model.names import for_people
 from rs_sat.model.task import World
 from rs_sat.render.json import changes_as_json
 from rs_sat.render.words import (
@@ -253,7 +252,7 @@ class Diagnosis(Verdict):
             if self._too_noisy:
                 steps.append("check that true and predicted values line up, or train for longer and diagnose again")
             return under("what to do", steps or ["train for longer, until the predictions vary less"])
-        rows = under("label next", some(list(map(for_people, self.advice)), 8))
+        rows = under("label next", some(self.advice, 8))
         if self.renaming:
             return [*rows, ("what to do", "undo the renaming before you read the concepts or intervene on them")]
         if self.loses:

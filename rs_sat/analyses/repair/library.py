@@ -17,7 +17,6 @@ from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
-from rs_sat.model.names import for_people, reworded
 from rs_sat.model.problem import Assignment, Formula, Label, Problem, Text
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
@@ -81,7 +80,7 @@ class Library(Candidates[int]):
             parts.append(f"add the constraint {spelt(self._outputs.constraint(entry.constraint))}")
         parts += [f"also train on the label {spelt(label.value)}" for label in entry.labels]
         title = f"{entry.name} (cost {entry.cost}): "
-        return reworded(title + "; ".join(parts), title + "; ".join(map(for_people, parts)))
+        return title + "; ".join(parts)
 
     def applied(self, chosen: Sequence[int]) -> Problem | Task:
         return with_candidates(self.model, chosen)

@@ -13,7 +13,6 @@ from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value, Variable
-from rs_sat.model.names import for_people
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 from rs_sat.options import whole
@@ -257,7 +256,7 @@ class Repair(Verdict):
         if not self.added and not self.cost:
             state = "has no shortcut as it was read" if self.depends_on else "is already shortcut-free"
             return f"Nothing to repair: the input {state}{among}.", []
-        rows = under("advice", some(list(map(for_people, self.advice)), _MOST_ADVICE))
+        rows = under("advice", some(self.advice, _MOST_ADVICE))
         rows += [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
         as_read = ", as the input was read" if self.depends_on else ""
         rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}{as_read}"))

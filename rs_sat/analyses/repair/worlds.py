@@ -22,7 +22,6 @@ from rs_sat.model.classes import class_named
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
 from rs_sat.model.lengths import ABSENT, by_name
-from rs_sat.model.names import reworded
 from rs_sat.model.problem import Assignment, Formula
 from rs_sat.model.task import Annotation, Task, World, world_name
 from rs_sat.render import words
@@ -64,9 +63,7 @@ class Worlds(Candidates[World]):
         return candidate
 
     def _advice_about(self, world: World, before: str, after: str = "") -> str:
-        values = by_name(self.task.slots, world)
-        in_full = ", ".join(f"{slot} = {value}" for slot, value in values.items())
-        return reworded(f"{before} {in_full}{after}", f"{before} {words.world(values)}{after}")
+        return f"{before} {words.world(by_name(self.task.slots, world))}{after}"
 
     def literal(self, candidate: World) -> int:
         if candidate not in self._literals:

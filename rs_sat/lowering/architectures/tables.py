@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rs_sat.lowering.architectures.layout import Layout
-from rs_sat.model.names import first_few, reworded
+from rs_sat.model.names import first_few
 
 
 class Shared(Layout):
@@ -18,7 +18,7 @@ class Shared(Layout):
 
     def label_advice(self, output: int) -> str:
         kind, value = self.table_name(output), self.intended[output]
-        return reworded(f"label images of the {kind} {value}", f"label some inputs whose true {kind} is {value}")
+        return f"label some inputs whose true {kind} is {value}"
 
 
 class PerSlot(Layout):
