@@ -69,7 +69,7 @@ def test_a_world_without_a_label_is_neither_trained_on_nor_predicted(architectur
     assert count(narrowed) == expected(spec | {"support": [[1, 1], [1, 2]]})
     assert count(task, support=[(0, 1), (1, 0)]) == count(task, support=[(0, 1)])
     (tmp_path / "seen.csv").write_text("a,b\n1,0\n")
-    with pytest.raises(rs_sat.InputError, match="no world of this support has a label"):
+    with pytest.raises(rs_sat.InputError, match="1 with no label in the knowledge"):
         count(task, support=tmp_path / "seen.csv")
 
 
@@ -175,7 +175,7 @@ def test_pysmt_formulas():
         ({"support": np.array([[0, 1.5]])}, "row 0: 1.5 is not"),
         ({"support": [(0, 1, 2)]}, "row 0: .*3 values for 2 slots"),
         ({"support": 3}, "expected worlds"),
-        ({"support": pd.DataFrame({"a": [0, None], "b": 1})}, "row 1: the slot 'a' has no value"),
+        ({"support": pd.DataFrame({"a": [None, None], "b": 1})}, "2 with a missing concept"),
         ({"support": pd.DataFrame({"a": [0], "c": 1})}, "no column for the slot 'b'"),
         ({"support": pd.DataFrame([[0, 1, 2]], columns=list("aba"))}, "two columns"),
         ({"support": pd.DataFrame({"a": 0, "b": 1, "label": [-2, 5]})}, "row 1 has the label 5, but .* -2"),

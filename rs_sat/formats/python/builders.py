@@ -87,7 +87,7 @@ def task(keys: Mapping[str, object], decimals: int | None = None) -> Task:
     check_architecture(built)
     built = with_support(with_labelled(built), built.support, Location("support"))
     if built.has_label is not built.lengths.gapless:
-        built = replace(built, source=built.source._replace(notes=(_NO_LABEL,)))
+        built = replace(built, source=built.source._replace(notes=(*built.source.notes, _NO_LABEL)))
     if given is not None:
         built = replace(registry.override(replace(built, annotated=()), support=given), annotated=built.annotated)
     check_annotated(built, [Location(f"annotated[{i}]") for i in range(len(built.annotated))])

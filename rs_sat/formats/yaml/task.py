@@ -55,8 +55,20 @@ _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 def read_task(doc: Document, options: Options) -> Task:
     task, annotations = as_written(doc, options)
     task = with_support(with_labelled(task), task.support, Location(doc.file.name))
+    task = _with_annotated_worlds(task)
     check_annotated(task, annotations)
     return task
+
+
+def _with_annotated_worlds(task: Task) -> Task:
+    """A world whose rows were left out still supervises if all its concepts are labelled, so it stays, with no rows."""
+    if not task.annotated or task.rows is None or task.table.use is None or not task.table.use.left_out:
+        return task
+    listed = set(task.rows)
+    worlds = [world for world, slots in task.annotated if len(slots) == len(task.slots) and world not in listed]
+    uncounted = dict.fromkeys(worlds, 0)
+    table = replace(task.table, counts={**task.table.counts, **uncounted})
+    return replace(task, support=(*task.rows, *uncounted), table=table)
 
 
 def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
