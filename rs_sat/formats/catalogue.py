@@ -67,17 +67,12 @@ _ANY_KEY = re.compile(r"""(?m)^[^\S\n]*(?:[{\[]|["']?[\w ]+["']?:(?!\S))""")
 _ENDS_IN_TWO_NUMBERS = re.compile(r"(?:^|[\s,;|])[-+.]*[0-9][-+.e0-9]*[\s,;|]+[-+.]*[0-9][-+.e0-9]*[\s,;|]*$")
 
 
-def is_table(name: str, format: str | None = None) -> bool:
-    """Whether the file is known to be a class table before it is read."""
-    return format == "classes" if format else name.lower().endswith(_TABLE_SUFFIXES)
-
-
 def is_notebook(file: File) -> bool:
     return file.name.lower().endswith(".ipynb") or bool(_NOTEBOOK.match(file.text))
 
 
 def detect(file: File) -> str:
-    if is_table(file.name):
+    if file.name.lower().endswith(_TABLE_SUFFIXES):
         return "classes"
     suffix = os.path.splitext(file.name)[1].lower()
     if suffix in _BY_SUFFIX:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import io
 import os
@@ -13,14 +12,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
+from charset_normalizer import from_bytes
+
 from rs_sat import limits
 from rs_sat.errors import InputError, Location
 
 STDIN = "-"
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f]")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
-_DECODED = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
-_BLOCK = 1 << 20
+_LINE = re.compile(r".*\n|.+")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _RESERVED = "RS_SAT_OUTPUT"  # in the environment, since a worker process does the reading
 
 
@@ -68,24 +68,20 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STDIN else path
 
 
-def read(path: str, name: str | None = None, table: bool = False) -> File:
-    """The whole text. Its lines end in a line feed, however they were saved. A `table` is decoded as in `lines`."""
+def read(path: str, name: str | None = None) -> File:
+    """The whole text. Its lines end in a line feed, however they were saved."""
     name = name or display_name(path)
-    digest = hashlib.sha256()
-    text = "".join(_blocks(path, name, digest, table))
+    data = _content(path, name)
+    text = _decoded(data, name)
     if not text.strip():
         raise InputError("the file is empty; write the input into it", Location(name, 1, 1))
-    return File(name, text, digest.hexdigest(), path)
+    return File(name, text, hashlib.sha256(data).hexdigest(), path)
 
 
 def lines(path: str) -> Iterator[str]:
-    """A table's lines, streamed, each with its line feed. It may also be Windows-1252, or UTF-16 with no mark."""
-    rest = ""
-    for block in _blocks(path, display_name(path), hashlib.sha256(), table=True):
-        whole, newline, rest = (rest + block).rpartition("\n")
-        yield from io.StringIO(whole + newline)
-    if rest:
-        yield rest
+    """The lines one at a time, each with its line feed, since a list of them takes many times the memory."""
+    name = display_name(path)
+    return map(re.Match.group, _LINE.finditer(_decoded(_content(path, name), name)))
 
 
 def write(path: str, text: str | bytes) -> None:
@@ -214,54 +210,22 @@ def _check_size(size: int, name: str) -> None:
         raise InputError(f"the file is over {limits.FILE_BYTES:,} bytes; give a smaller one", Location(name))
 
 
-def _blocks(path: str, name: str, digest: hashlib._Hash, table: bool = False) -> Iterator[str]:
-    """The text, a block at a time.
-
-    Libraries that guess an encoding take a mixture of UTF-8 and Windows-1252 for the latter, which silently turns one
-    name into two. The encoding is therefore chosen by a fixed rule, and a mixture is refused.
-    """
+def _content(path: str, name: str) -> bytes:
     with _opened(path, name) as stream:
-        data = stream.read(_BLOCK)
-        encoding = _encoding(data, table)
-        may_be_windows = table and encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8)
-        is_windows = False
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), True)
-        size, line = 0, 1
-        while True:
-            size += len(data)
-            _check_size(size, name)  # the size of a pipe shows only as it is read
-            digest.update(data)
-            text = decoder.decode(data, final=not data)
-            if may_be_windows and not text.isascii():
-                # One character of real UTF-8 shows that the odd bytes are damage, not another encoding.
-                may_be_windows = is_windows = is_windows or not _DECODED.search(text)
-                if is_windows:
-                    text = text.encode(errors="surrogateescape").decode("cp1252", "surrogateescape")
-            _check_text(text, name, line)
-            yield text
-            if not data:
-                return
-            line += text.count("\n")
-            data = stream.read(_BLOCK)
+        data = stream.read(limits.FILE_BYTES + 1)
+    _check_size(len(data), name)  # the size of a pipe shows only as it is read
+    return data
 
 
-def _encoding(start: bytes, table: bool) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if table:
-        # No other text has zero bytes, and in UTF-16 every digit and delimiter has one, always on the same side.
-        even, odd = start[::2].count(0), start[1::2].count(0)
-        if abs(even - odd) > len(start) / 8:
-            return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _check_text(text: str, name: str, first_line: int) -> None:
-    if found := _CONTROL.search(text):
-        message = "this is binary data, not text; save the file as UTF-8 text"
-    elif not text.isascii() and (found := _UNDECODED.search(text)):
-        message = "this character is not UTF-8; save the file as UTF-8 text"
-    else:
-        return
-    at = found.start()
-    raise InputError(message, Location(name, first_line + text.count("\n", 0, at), at - text.rfind("\n", 0, at)))
+def _decoded(data: bytes, name: str) -> str:
+    # With no sample to judge, the first encoding that fits is taken. Judging a sample misread small files of UTF-8.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError("this is not text in a known encoding; save the file as UTF-8 text", Location(name, 1, 1))
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    control = _CONTROL.search(text)
+    if control:
+        at = control.start()
+        place = Location(name, 1 + text.count("\n", 0, at), at - text.rfind("\n", 0, at))
+        raise InputError("this is binary data, or UTF-16 with no byte-order mark; save the file as UTF-8 text", place)
+    return text

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats import files, shipped
-from rs_sat.formats.catalogue import FORMATS, WRITERS, detect, is_table
+from rs_sat.formats.catalogue import FORMATS, WRITERS, detect
 from rs_sat.formats.checks import check_annotated, check_bijective
 from rs_sat.formats.options import ARCHITECTURES, LABEL_LAYERS, MAPPINGS, MATCHES, OVERRIDES, Options
 from rs_sat.formats.support import check_rows, rules_of, with_support
@@ -31,7 +31,7 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, **flags: 
     """Read a file, `-` for standard input, or a shipped instance. The flags are the fields of Options."""
     options = _options(flags)
     format = _one_of(format, list(FORMATS), "format")
-    file = _find(os.fspath(source), format)
+    file = _find(os.fspath(source))
     known = FORMATS[format or detect(file)]
     for flag in flags:
         users = [other.title for other in FORMATS.values() if flag in other.flags]
@@ -74,14 +74,14 @@ def _options(flags: Mapping[str, Any]) -> Options:
     return Options(**{name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in given.items()})
 
 
-def _find(source: str, format: str | None) -> files.File:
+def _find(source: str) -> files.File:
     if not files.exists(source):
         paths = shipped.paths()
         if source in paths:
             return files.read(paths[source], source)
         if os.path.basename(source) == source and "." not in source and not files.is_folder(source):
             raise InputError(f"no file or shipped instance is called {source!r}; {suggestion(source, paths)}")
-    return files.read(source, table=is_table(source, format))
+    return files.read(source)
 
 
 def _apply(model: Problem | Task, options: Options) -> Problem | Task:

@@ -9,7 +9,7 @@ from typing import Any
 
 from rs_sat.errors import InputError, RsSatError
 from rs_sat.formats import files, registry
-from rs_sat.formats.catalogue import FORMATS, detect, is_table
+from rs_sat.formats.catalogue import FORMATS, detect
 from rs_sat.formats.options import OVERRIDES, READING
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.supervise import Limits, Run
@@ -40,7 +40,7 @@ def detected(name: str, data: bytes, format: str | None, megabytes: float) -> di
 
 def _examine(job: Job, name: str, data: bytes, format: str | None) -> None:
     path = files.Sent.among({name: data}, name)
-    file = files.read(path, table=is_table(name, format))
+    file = files.read(path)
     job.emit({"text": file.text})
     format = format or detect(file)
     own = FORMATS[format].flags

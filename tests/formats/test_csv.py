@@ -3,7 +3,6 @@ import itertools
 import pytest
 
 from rs_sat.errors import InputError
-from rs_sat.formats import files
 from rs_sat.formats.registry import load
 from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.titles import matches
@@ -43,8 +42,8 @@ def rows(tmp_path):
         "# a b\n1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n",
         "a|b|label\ntensor(1)|2|3.0\n3|np.int64(4)|7\n",
         "Größe;a;b\n€;1;2\n;3;4\n".encode("cp1252"),
-        "a,b\r\n1,2\r\n3,4".encode("utf-16-le"),
-        "名,a,b\n一,1,2\n,3,4".encode("utf-16-be"),
+        "a,b\r\n1,2\r\n3,4".encode("utf-16"),
+        "名,a,b\n一,1,2\n,3,4".encode("utf-16"),
     ],
 )
 def test_the_ways_in_which_a_table_is_saved(rows, content):
@@ -66,8 +65,8 @@ def test_the_ways_in_which_a_table_is_saved(rows, content):
         ('a,b\n1,"2\n', "2:1", "quotes"),
         ("a,b,label\n1,2,3\n1,2,4\n", "3:3", "row 3 has the label 4, but the knowledge gives 3"),
         ("A,B,Label\n1,2,4\n", "2:3", "the knowledge gives 3"),
-        (b"a,b,\xc3\xa9\n1,2,\xe9\n", "2:5", "UTF-8"),
-        (b"a,b\n1,\x81\n", "2:3", "UTF-8"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "1:2", "byte-order mark"),
+        (b"a,b\n1,\x81\n", "1:1", "UTF-8"),
         ("a;b\n1;2,000\n", "2:2", "could mean 2 or 2000"),
         ("a;b\n1;2,5\n", "2:2", "not a value"),
         ("a,b\n1,2\n3,0,4\n", "3:3", "3 fields"),
@@ -111,8 +110,7 @@ def test_a_title_matches_only_one_name():
     assert matches(["-a", "a'", "", "Left Digit"], ["a", "left_digit"]) == {"left_digit": [3]}
 
 
-def test_names_in_another_case_or_encoding(rows, monkeypatch):
-    monkeypatch.setattr(files, "_BLOCK", 4)
+def test_names_in_another_case_or_encoding(rows):
     task = "types: {t: [caf\u00e9, up, UP]}\nslots: {c: t}\nlabel: c\n"
     for encoding in ("utf-8", "cp1252"):
         assert rows("c\nup\nUP\nCAFÉ\ncafé".encode(encoding), task) == (("up",), ("UP",), ("café",))

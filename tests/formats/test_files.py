@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from ruamel.yaml import YAML
+
+from rs_sat.formats import filesfrom ruamel.yaml import YAML
 
 from rs_sat.errors import InputError
 from rs_sat.formats.files import File
@@ -101,7 +102,7 @@ FAULTS = [
     ("", "1:1", "empty"),
     ("# nothing\n", "1:1", "expected a Problem"),
     (b"\x89PNG\x00", "1:5", "binary"),
-    (b"outputs: [caf\xe9]", "1:14", "UTF-8"),
+    (b"outputs: [caf\x81]", "1:1", "UTF-8"),
     ("outputs: [a, b\n", "1:10", "close the ["),
     ("slots:\n\ta: bool\n", "2:1", "indent with spaces"),
     (PROBLEM + "---\n" + PROBLEM, "3:1", "second document"),
@@ -198,3 +199,10 @@ def test_an_everyday_file_needs_no_solver():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "rs_sat.formats.yaml.task" in modules
     assert not {"numpy", "pysat"} & set(modules)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["a,b\n1,°C\n2,µ\n", "€\n", "% é\np.\n", "y_2\n", "Größe;año\n1;café\n"])
+def test_short_texts_are_decoded_as_they_were_written(tmp_path, text, encoding):
+    (tmp_path / "short.txt").write_bytes(text.encode(encoding))
+    assert files.read(str(tmp_path / "short.txt")).text == text

@@ -54,7 +54,7 @@ def _in_order(path: str, size: int, what: str) -> list[str]:
 
 def _listed(path: str) -> tuple[list[str], int | None]:
     """The names and, if the lines are numbered as in AwA and CUB, the number of the first."""
-    file = files.read(path, table=True)
+    file = files.read(path)
     lines = {i: " ".join(line.split()) for i, line in enumerate(file.text.splitlines(), 1)}
     lines = {i: line for i, line in lines.items() if line and not is_comment(line)}
     names, first = list(lines.values()), None

@@ -53,7 +53,7 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
             title for slot in slots[:1] for side in SIDE_TITLES for title in islice(spellings(side, slot.name), 3)
         ]
         # A matrix is opened twice, and a pipe can be read only once.
-        file = source if os.path.isfile(source) else files.read(source, table=True)
+        file = source if os.path.isfile(source) else files.read(source)
         table = open_table(file, list(dict.fromkeys([*names, *others, *_HEADER_WORDS])))
     header = list(table.header)  # as it was written, before its titles are made standard
     if _lists_worlds(table.header, names, slots) or not _side_columns(table, "pred"):
