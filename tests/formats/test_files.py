@@ -5,10 +5,10 @@ import subprocess
 import sys
 
 import pytest
-
-from rs_sat.formats import filesfrom ruamel.yaml import YAML
+from ruamel.yaml import YAML
 
 from rs_sat.errors import InputError
+from rs_sat.formats import files
 from rs_sat.formats.files import File
 from rs_sat.formats.registry import load
 from rs_sat.formats.yaml.nodes import Map, Places, Scalar
