@@ -6,9 +6,10 @@ import numpy as np
 
 from rs_sat import tuning
 from rs_sat.lowering.architectures.layout import Layout
+from rs_sat.lowering.arrays import place_matrix
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.model import ops
-from rs_sat.model.columns import evaluate_columns, places_of
+from rs_sat.model.columns import evaluate_columns
 from rs_sat.model.problem import Assignment
 from rs_sat.model.task import World
 
@@ -17,10 +18,10 @@ class Rows:
     def __init__(self, knowledge: Knowledge, layout: Layout) -> None:
         self._knowledge, self._layout = knowledge, layout
         self._rows = knowledge.task.rows or ()
-        columns = places_of(layout.slots, self._rows)
+        places = place_matrix(layout.slots, self._rows)
         # Simple rows first, since they make small constraints.
-        self._order = np.argsort(sum((column != 0).astype(np.int32) for column in columns), kind="stable")
-        self._columns = [column[self._order] for column in columns]
+        self._order = np.argsort((places != 0).sum(axis=0, dtype=np.int32), kind="stable")
+        self._columns = [column[self._order] for column in places]
 
     def mislabelled(self, mapping: Assignment) -> World | None:
         mistake = ops.or_(*self._knowledge.mistakes({}, self._layout.image(mapping)))

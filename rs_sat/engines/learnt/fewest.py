@@ -121,9 +121,9 @@ class _Rows:
     """Quick guesses on a listed support. A row is known by a hash of its kept slots, so a guess is checked later."""
 
     def __init__(self, rows: AmongRows, seed: int) -> None:
-        self._places, self._random = rows.places, np.random.default_rng(seed)
+        self._places, self._random = rows.by_world, np.random.default_rng(seed)
         self._labels = [(np.flatnonzero(code >= 0), code) for code in rows.codes]
-        shape = rows.places.shape[1], int(rows.places.max(initial=0)) + 1
+        shape = rows.by_world.shape[1], int(rows.by_world.max(initial=0)) + 1
         self._hashes = self._random.integers(2**64, size=shape, dtype=np.uint64)
 
     def _keys(self, slots: Collection[int]) -> Column:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from rs_sat import tuning
+from rs_sat.lowering.arrays import place_matrix
 from rs_sat.model.classes import ClassTable
-from rs_sat.model.columns import Column, places_of
+from rs_sat.model.columns import Column
 
 
 class ClassMatrix:
@@ -14,7 +15,7 @@ class ClassMatrix:
 
     def __init__(self, table: ClassTable) -> None:
         self.exact = table.match == "exact"
-        self.places = np.array(places_of(table.parameters, table.rows), np.int32)
+        self.places = place_matrix(table.parameters, table.rows, np.int32)
         self.classes = len(table.rows)
         sizes = [len(slot.domain) for slot in table.parameters]
         self.first = np.cumsum([0, *sizes])

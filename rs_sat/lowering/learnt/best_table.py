@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 
 import numpy as np
 
 from rs_sat import tuning
+from rs_sat.lowering.arrays import RowArrays
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.learnt.collisions import Kernel, numbered
 from rs_sat.lowering.tolerance.totals import best_labels, row_totals, satisfies, tolerated_rows, worlds_of
-from rs_sat.model.columns import Column, evaluate_columns, places_of
+from rs_sat.model.columns import Column
 from rs_sat.model.task import Task, World
 
 _KEY_LIMIT = 1 << 62
 
 
-class BestTable:
+class BestTable(RowArrays):
     """Equal rows are one *entry*. Entries with no supervised label are left out, since no table gets them wrong.
 
     `places` has a row for each slot and a column for each distinct world, and `counts` has the rows of each world.
@@ -26,10 +27,8 @@ class BestTable:
     """
 
     def __init__(self, task: Task) -> None:
-        self.worlds: Sequence[World] = worlds_of(task)
-        self.totals, size = row_totals(task, self.worlds), len(self.worlds)
-        self.places = np.array(places_of(task.slots, self.worlds)).reshape(len(task.slots), size)
-        self.counts = np.array([task.table.counts.get(world, 1) for world in self.worlds], np.int64)
+        super().__init__(task, worlds_of(task))
+        self.totals = row_totals(task, self.worlds)
         self.concepts = self.totals.rows * len(task.slots)
         self._sizes = [len(slot.domain) for slot in task.slots]
         self._list_entries(task)
@@ -41,10 +40,10 @@ class BestTable:
 
     def _list_entries(self, task: Task) -> None:
         knowledge, labels = Knowledge(task), len(task.labels)
-        found = evaluate_columns([*knowledge.labels, *knowledge.whens], list(self.places), len(self.worlds))
-        columns = [column.astype(object) for column in found[:labels]]
-        for column, when in zip(columns, found[labels:], strict=True):
-            column[when == 0] = None
+        values, whens = self.labelled(knowledge.labels, knowledge.whens)
+        columns = [column.astype(object) for column in values]
+        for column, when in zip(columns, whens, strict=True):
+            column[~when] = None
         demands: list[Demand] = list(zip(*columns, strict=True)) if labels else [()] * len(self.worlds)
         world_of, weights = list(range(len(self.worlds))), self.counts.tolist()
         index = {world: i for i, world in enumerate(self.worlds)} if task.table.wrong else {}

@@ -10,10 +10,11 @@ import numpy as np
 
 from rs_sat import tuning
 from rs_sat.errors import EngineError, GaveUp
+from rs_sat.lowering.arrays import RowArrays
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.worlds import find_world, listed_support
 from rs_sat.model import ops
-from rs_sat.model.columns import Column, evaluate_columns, places_of
+from rs_sat.model.columns import Column
 from rs_sat.model.expr import Variable, shifted
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import World
@@ -40,15 +41,13 @@ def conflicting(knowledge: Knowledge, first: World, second: World) -> bool:
     return any(a is not None and b is not None and a != b for a, b in pairs)
 
 
-class AmongRows:
-    """`places` has a row for each world. `codes` numbers the values of each label, with -1 where it is unsupervised."""
+class AmongRows(RowArrays):
+    """`codes` numbers the values of each label, with -1 where it is unsupervised. `by_world` is `places` transposed."""
 
     def __init__(self, knowledge: Knowledge, worlds: Sequence[World]) -> None:
-        self.worlds, self._slots = worlds, knowledge.task.slots
-        columns = places_of(self._slots, worlds)
-        self.places = np.stack(columns, axis=1) if columns else np.zeros((len(worlds), 0), np.uint8)
-        found = evaluate_columns([*knowledge.labels, *knowledge.whens], columns, len(worlds)) if worlds else []
-        labels, whens = found[: len(found) // 2], found[len(found) // 2 :]
+        super().__init__(knowledge.task, worlds)
+        self.by_world = np.ascontiguousarray(self.places.T)
+        labels, whens = self.labelled(knowledge.labels, knowledge.whens) if worlds else ([], [])
         self.codes = [np.where(when, numbered(label.tolist()), -1) for label, when in zip(labels, whens, strict=True)]
 
     def find(self, kernel: Kernel) -> Pair | None:
@@ -62,7 +61,7 @@ class AmongRows:
                 clash = (groups[first] == groups[second]) & (code[first] != code[second])
                 if clash.any():
                     first, second = first[clash], second[clash]
-                    nearest = (self.places[first] != self.places[second]).sum(axis=1).argmin()
+                    nearest = (self.by_world[first] != self.by_world[second]).sum(axis=1).argmin()
                     return self.worlds[first[nearest]], self.worlds[second[nearest]]
         return None
 
@@ -82,7 +81,7 @@ class AmongRows:
 
     def _groups(self, kernel: Kernel, rows: int) -> Column:
         """A number for each of the first rows, which is the same for those that look alike."""
-        seen = self.places[:rows].copy()
+        seen = self.by_world[:rows].copy()
         for slot, blocks in kernel.items():
             seen[:, slot] = np.asarray(blocks)[seen[:, slot]]
         if not seen.size:

@@ -105,8 +105,8 @@ class Merges:
                 if not collisions.worlds:
                     break
                 others = np.arange(len(slots)) != slot
-                near = (collisions.places[:, others] == random.choice(collisions.places)[others]).all(axis=1)
-                values, labels = collisions.places[near, slot], [code[near] for code in collisions.codes]
+                near = (collisions.by_world[:, others] == random.choice(collisions.by_world)[others]).all(axis=1)
+                values, labels = collisions.by_world[near, slot], [code[near] for code in collisions.codes]
                 whens = [label >= 0 for label in labels]
             else:
                 values = np.arange(size)

@@ -14,6 +14,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import EngineError, GaveUp
 from rs_sat.lowering.architectures.layout import place_of
+from rs_sat.lowering.arrays import place_matrix
 from rs_sat.lowering.cubes import cubes_of
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Demand
@@ -23,7 +24,7 @@ from rs_sat.lowering.tolerance.bounded import BoundedSearch, Goal
 from rs_sat.lowering.tolerance.costs import Costs, predicted_places
 from rs_sat.lowering.tolerance.weighted import Score, WeightedRows
 from rs_sat.model import ops
-from rs_sat.model.columns import Column, evaluate_columns, places_of
+from rs_sat.model.columns import Column, evaluate_columns
 from rs_sat.model.expr import Expr
 from rs_sat.model.presolve import system_of
 from rs_sat.model.problem import Assignment
@@ -174,7 +175,7 @@ class JointRows(Tolerant, JointLowering):
         self.rows = WeightedRows(task)
         JointLowering.__init__(self, task, worlds, exhaustive=True)
         self.complete = False
-        self._places = np.array(places_of(task.slots, worlds), np.int32).reshape(len(task.slots), len(worlds))
+        self._places = place_matrix(task.slots, worlds, np.int32)
         self._labels = evaluate_columns(self.rows.labels, list(self._places), len(worlds))
         self._place_of = {name: place for place, name in enumerate(self.world_named)}
         output_of = dict(zip(self.moving, self.outputs, strict=True))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rs_sat.lowering.arrays import RowArrays
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
-from rs_sat.model.columns import Column, evaluate_columns, places_of, present_in
+from rs_sat.model.columns import Column, evaluate_columns
 from rs_sat.model.expr import Expr, Value
 from rs_sat.model.task import Task, World
 
@@ -21,7 +22,7 @@ class Score(NamedTuple):
     concept_errors: int
 
 
-class WeightedRows:
+class WeightedRows(RowArrays):
     """Equal rows are one *entry*: a world, the labels that the table gives it, and a weight.
 
     `places` and `present` have a row for each slot and a column for each distinct world. `world_of`, `weights`, and the
@@ -31,17 +32,13 @@ class WeightedRows:
 
     def __init__(self, task: Task) -> None:
         knowledge, table = Knowledge(task), task.table
-        self.worlds: Sequence[World] = worlds_of(task)
+        super().__init__(task, worlds_of(task), np.int32)
         self.totals = row_totals(task, self.worlds)
-        size = len(self.worlds)
-        self.places = np.array(places_of(task.slots, self.worlds), np.int32).reshape(len(task.slots), size)
-        self.present = present_in(task.slots, self.places)
-        self.counts = np.array([table.counts.get(world, 1) for world in self.worlds], np.int64)
         self.labels, whens = list(knowledge.labels), list(knowledge.whens)
         if table.wrong and task.labelled:  # a wrong label could be the very value that stands for "no label"
             self.labels.append(task.has_label)
             whens.append(task.has_label)
-        columns = evaluate_columns([*self.labels, *whens], list(self.places), size)
+        values, supervised = self.labelled(self.labels, whens)
 
         index = {world: i for i, world in enumerate(self.worlds)} if table.wrong else {}
         right, wrong = self.counts.copy(), []
@@ -52,8 +49,8 @@ class WeightedRows:
         seen = np.flatnonzero(right)
         self.world_of = np.concatenate([seen, np.array([world for world, _, _ in wrong], np.intp)])
         self.weights = np.concatenate([right[seen], np.array([rows for _, _, rows in wrong], np.int64)])
-        self.targets = [column[self.world_of] for column in columns[: len(self.labels)]]
-        self.supervised = [column[self.world_of].astype(bool) for column in columns[len(self.labels) :]]
+        self.targets = [column[self.world_of] for column in values]
+        self.supervised = [column[self.world_of] for column in supervised]
         for entry, (_, observed, _) in enumerate(wrong, len(seen)):
             if task.labelled:  # the row has a label, even where the knowledge gives its world none
                 observed = (*observed, (len(self.labels) - 1, 1))
