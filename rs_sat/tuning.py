@@ -199,8 +199,6 @@ ARRANGED_CELL_UNITS = 0.2  # What it costs to put one slot of one row into an ar
 PLAIN_LABEL_STEPS = 15  # The size of a label for which the units of the search are about microseconds.
 MOST_GROWTH_BY_COPIES = 100  # A repair by examples gives up once its copies are this many times the rows.
 CALL_STEPS = 1_000  # Asking an oracle about some worlds costs as much as this many operations on arrays of them.
-FRAGILE_SHARE = 0.01  # They warn of a harmful mapping whose extra errors are at most this share of the rows.
-HARMFUL_SHARE = 0.05  # A mapping is harmful if it gets at least this share of the concepts wrong.
 OTHER_READINGS_SECONDS = 20.0  # After this long, a shortcut under another reading counts as not ruled out.
 GROWING_TOLERANCE_ROUNDS = 40  # How often a repair by examples is made again as its copies raise the tolerance.
 

@@ -8,7 +8,7 @@ from heapq import nlargest, nsmallest
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from rs_sat import tuning
+from rs_sat import definitions
 from rs_sat.analyses.result import Summary, Verdict
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.knowledge import Knowledge
@@ -64,7 +64,7 @@ class NearShortcut:
 
     @property
     def harmful(self) -> bool:
-        return self.concept_accuracy <= 1 - tuning.HARMFUL_SHARE
+        return self.concept_accuracy <= 1 - definitions.HARMFUL_SHARE
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -113,7 +113,7 @@ class RowVerdict(Verdict):
         near = self.near_shortcut
         if not self.only_intended or near is None:
             return False
-        return near.harmful and near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
+        return near.harmful and near.extra_errors <= definitions.FRAGILE_SHARE * (self.rows or 0)
 
     def with_row_facts(
         self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
@@ -127,7 +127,7 @@ class RowVerdict(Verdict):
             first += under("", some(moves(near.changes)))
             last = without("what to do", last)  # No repair mends wrong rules.
         elif near and self.only_intended:
-            close = near.extra_errors <= tuning.FRAGILE_SHARE * (self.rows or 0)
+            close = near.extra_errors <= definitions.FRAGILE_SHARE * (self.rows or 0)
             if self.fragile:
                 remedy = "`repair`" if self.scope.tolerance is None else "`repair --tolerance 1%`"
                 if self.status != "near-shortcut":

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rs_sat import tuning
+from rs_sat import definitions
 from rs_sat.analyses.repair.budget import planned
 from rs_sat.analyses.repair.candidates import Candidates
 from rs_sat.analyses.repair.fewest_rows import FewestRows
@@ -77,5 +77,5 @@ def outlasts_any_rows(task: Task, mapping: Assignment, budget: int, job: Job) ->
 
     extra_errors, concept_errors = QuickFrontier(task, job.silent()).lowering.score(mapping)
     rows = row_totals(task).rows + budget
-    is_harmful = concept_errors >= tuning.HARMFUL_SHARE * rows * len(task.slots)
+    is_harmful = concept_errors >= definitions.HARMFUL_SHARE * rows * len(task.slots)
     return is_harmful and extra_errors + budget <= fragile_share() * rows

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
 
-from rs_sat import limits, tuning
+from rs_sat import definitions, limits, tuning
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.worlds import listed_support
@@ -25,12 +25,12 @@ class RowTotals(NamedTuple):
 
 def fragile_share() -> Fraction:
     """The most rows that a near-shortcut gets wrong, as an exact share."""
-    return Fraction(str(tuning.FRAGILE_SHARE))
+    return Fraction(str(definitions.FRAGILE_SHARE))
 
 
 def harmful_share() -> Fraction:
     """The fewest concepts that a near-shortcut gets wrong, as an exact share."""
-    return Fraction(str(tuning.HARMFUL_SHARE))
+    return Fraction(str(definitions.HARMFUL_SHARE))
 
 
 def worlds_of(task: Task) -> Sequence[World]:

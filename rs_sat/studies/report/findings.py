@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from math import floor
 from typing import Any
 
-from rs_sat import tuning
+from rs_sat import definitions
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.result import Result
@@ -44,7 +44,7 @@ class Findings:
         """If the verdict warns of a near-shortcut, a tolerance that takes in every mapping worth such a warning."""
         if not (best := self.verdict).fragile:
             return None
-        return max(floor(tuning.FRAGILE_SHARE * (best.rows or 0)), best.scope.tolerance or 0)
+        return max(floor(definitions.FRAGILE_SHARE * (best.rows or 0)), best.scope.tolerance or 0)
 
     @property
     def stopped(self) -> dict[str, Result]:
