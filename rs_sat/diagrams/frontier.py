@@ -17,7 +17,7 @@ from rs_sat.diagrams.classes import classes_of, edge_masks
 from rs_sat.diagrams.diagram import Diagram
 from rs_sat.errors import GaveUp
 
-Move = tuple[int, int, int, int]
+Transition = tuple[int, int, int, int]
 """A counter's shift and mask within a state, the size of its class (0 for "any"), and a sign."""
 
 
@@ -36,7 +36,7 @@ class _Counters:
             fields[members] = (self.end, (1 << size.bit_length()) - 1, size)
             self.end += size.bit_length()
             self.concepts += size
-        self.moves: dict[int, list[Move]] = {}
+        self.moves: dict[int, list[Transition]] = {}
         for mask in masks:
             inside = [(*field, 1) for members, field in fields.items() if members & mask]
             outside = [(*field, -1) for members, field in fields.items() if not members & mask]

@@ -45,7 +45,7 @@ def pinned_world(knowledge: Knowledge, pin: Text) -> World:
 
 
 def _named_exactly(slots: Sequence[Variable], name: str) -> World | None:
-    """The world that `world_name` calls this. Its values may hold commas, lowerings and quotes."""
+    """The world that `world_name` calls this. Its values may hold commas, spaces and quotes."""
     rest, values = name[1:-1] + ", ", []
     for slot in slots:
         value = next((value for value in slot.domain if rest.startswith(value_name(value) + ", ")), None)

@@ -20,7 +20,7 @@ def takes(output: Variable, concept: Value) -> Expr:
 
 
 def loosely(name: str) -> str:
-    """A name without the lowerings and quotes that people may or may not type."""
+    """A name without the spaces and quotes that people may or may not type."""
     return name.translate(_DECORATION)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import Declined
-from rs_sat.lowering.learnt.collisions import Pair
+from rs_sat.lowering.learnt.collisions import Collision
 from rs_sat.lowering.learnt.lowering import LearntLowering
 from rs_sat.lowering.learnt.merges import Merge
 from rs_sat.model.presolve import system_of
@@ -61,7 +61,7 @@ class Partitions:
                 ways *= _making(exactly[table], pinned) if table in exactly else factorial(pinned.count(False))
         return ways * (self._wirings if layout.tables else 1)
 
-    def need(self, pair: Pair) -> Need:
+    def need(self, pair: Collision) -> Need:
         found = set()
         for table, users in self._merges.users.items():
             for slot in users:
@@ -70,7 +70,7 @@ class Partitions:
                     found.add(Merge(table, *places))
         return frozenset(found)
 
-    def by_subsets(self, merges: Sequence[Merge], pairs: Iterable[Pair]) -> int:
+    def by_subsets(self, merges: Sequence[Merge], pairs: Iterable[Collision]) -> int:
         """For harmless merges that each have a table to themselves, as in a narrow table of Boolean concepts.
 
         Any set of them has as many names as the empty one. A set is marked if it holds all that some pair needs.

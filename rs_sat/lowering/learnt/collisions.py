@@ -21,11 +21,12 @@ from rs_sat.model.task import World
 
 Kernel = Mapping[int, Sequence[int]]
 """For each slot that loses something: a number for each of its values, which is the same for values that merge."""
-Pair = tuple[World, World]
+Collision = tuple[World, World]
+"""Two worlds of different labels that look alike."""
 
 
 class Collisions(Protocol):
-    def find(self, kernel: Kernel) -> Pair | None:
+    def find(self, kernel: Kernel) -> Collision | None:
         """Two worlds of the support that differ in a label and look alike. None is a proof that there are none."""
 
 
@@ -50,7 +51,7 @@ class AmongRows(RowArrays):
         labels, whens = self.labelled(knowledge.labels, knowledge.whens) if worlds else ([], [])
         self.codes = [np.where(when, numbered(label.tolist()), -1) for label, when in zip(labels, whens, strict=True)]
 
-    def find(self, kernel: Kernel) -> Pair | None:
+    def find(self, kernel: Kernel) -> Collision | None:
         """Most kernels that fail do so on the first rows already."""
         for rows in sorted({min(tuning.FIRST_COLLISION_ROWS, len(self.worlds)), len(self.worlds)}) if kernel else ():
             groups = self._groups(kernel, rows)
@@ -65,7 +66,7 @@ class AmongRows(RowArrays):
                     return self.worlds[first[nearest]], self.worlds[second[nearest]]
         return None
 
-    def pairs(self, kernel: Kernel, most: float) -> Iterator[Pair]:
+    def pairs(self, kernel: Kernel, most: float) -> Iterator[Collision]:
         """Every pair that collides. Raises GaveUp if more than `most` pairs look alike."""
         groups = self._groups(kernel, len(self.worlds))
         sizes = np.bincount(groups)
@@ -104,7 +105,7 @@ class AmongAll:
     def _twins(self) -> list[Variable]:
         return shifted(self._slots, len(self._slots))
 
-    def find(self, kernel: Kernel) -> Pair | None:
+    def find(self, kernel: Kernel) -> Collision | None:
         knowledge, slots, twins = self._knowledge, self._slots, self._twins
         second = {slot: ops.var(twins[slot]) for slot in kernel}  # the other slots are the first world's own
         alike = [ops.eq(ops.table(slots[s], blocks), ops.table(twins[s], blocks)) for s, blocks in kernel.items()]
@@ -116,7 +117,7 @@ class AmongAll:
                 return self._closer(both[: len(slots)], other)
         return None
 
-    def _closer(self, first: World, second: World) -> Pair:
+    def _closer(self, first: World, second: World) -> Collision:
         """A pair that differs in fewer slots rules out more mappings."""
 
         def collides(other: World) -> bool:

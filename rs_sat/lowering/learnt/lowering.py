@@ -18,7 +18,7 @@ from itertools import combinations
 from rs_sat import limits
 from rs_sat.errors import Declined, EngineError, GaveUp
 from rs_sat.lowering.acceptable import Acceptable
-from rs_sat.lowering.learnt.collisions import AmongRows, Collisions, Kernel, Pair, collisions_for
+from rs_sat.lowering.learnt.collisions import AmongRows, Collision, Collisions, Kernel, collisions_for
 from rs_sat.lowering.learnt.merges import Merge, Merges
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.slots import SlotLowering
@@ -57,7 +57,7 @@ class LearntLowering(SlotLowering):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.pairs: dict[Pair, None] = {}  # those that `derived` keeps apart
+        self.pairs: dict[Collision, None] = {}  # those that `derived` keeps apart
         self._unequal: dict[tuple[int, Value, Value], Expr] = {}
         self.groups = self._groups()
         self.complete = self.whole = task.mappings == "bijective"  # nothing can be merged
@@ -120,13 +120,13 @@ class LearntLowering(SlotLowering):
         pair = self._collision(mapping)
         return None if pair is None else self.apart(pair)
 
-    def _collision(self, mapping: Assignment) -> Pair | None:
+    def _collision(self, mapping: Assignment) -> Collision | None:
         """Two worlds of different labels to which the mapping gives one prediction."""
         return self.collisions.find(self.kernel(mapping))
 
     # What a mapping loses
 
-    def collision_without(self, slots: Iterable[int]) -> Pair | None:
+    def collision_without(self, slots: Iterable[int]) -> Collision | None:
         """Two worlds of different labels that differ in these slots alone."""
         return self.collisions.find({slot: [0] * len(self.layout.slots[slot].domain) for slot in slots})
 
@@ -199,7 +199,7 @@ class LearntLowering(SlotLowering):
 
     # Deriving the constraints
 
-    def apart(self, pair: Pair) -> Expr:
+    def apart(self, pair: Collision) -> Expr:
         """The condition that these two worlds get different predictions."""
         (first, second), predict = pair, self.layout.predict
         if self.layout.rewires:
@@ -212,7 +212,7 @@ class LearntLowering(SlotLowering):
                 kept.append(self._unequal[slot, one, other])
         return ops.or_(*kept)
 
-    def learn_pair(self, pair: Pair) -> None:
+    def learn_pair(self, pair: Collision) -> None:
         if pair in self.pairs:
             raise EngineError("a solver gave a mapping that merges worlds it was given; please report this input")
         self.pairs[pair] = None
@@ -255,7 +255,7 @@ class LearntLowering(SlotLowering):
             return ops.or_(*[self._reads(peer, slot) for peer in layout.peers[slot]])
         return ops.and_(*[ops.implies(self._reads(peer, slot), kept_by(peer)) for peer in layout.peers[slot]])
 
-    def joint_collisions(self, job: Job) -> Sequence[Pair]:
+    def joint_collisions(self, job: Job) -> Sequence[Collision]:
         """Enough pairs to rule out every combination of harmless merges that is not harmless."""
         merges = self.merges
         everything = merges.kernel(merges.joined(merges.harmless))
@@ -268,7 +268,7 @@ class LearntLowering(SlotLowering):
                 raise Declined(f"{cause}, over {limits.COLLIDING_PAIRS:,}") from None
         return self._saturated(job)
 
-    def _saturated(self, job: Job) -> list[Pair]:
+    def _saturated(self, job: Job) -> list[Collision]:
         """Asks for a mapping that keeps the known pairs apart and yet merges another, until there is none."""
         twin = LearntLowering(replace(self.task, pins=(), constraints=(), annotated=()))
         twin.derived += map(twin.avoiding, self.harmful())
