@@ -299,7 +299,6 @@ SUBSET_MERGES = 27  # Up to this many merges, every set of them gets a byte of m
 PROBED_HITS = 5  # So many trial draws have to be valid for it to pay to draw and drop the invalid ones.
 CHECKED_HITS = 20_000  # The valid draws that an estimate may need, when each is checked on all the rows.
 CHECKED_DRAWS_PER_HIT = 100  # Past this many draws for each valid one, that estimate is given up.
-UNROUNDED_EPSILON = 0.95  # The share of epsilon for the draws. The rest is for rounding to a whole number.
 RACED_MERGES = 60  # With more harmless merges than this, an estimate is not followed by a race for the exact count.
 BEST_TABLE_UNITS = 150  # What it costs to find the label errors of the best table, however few the rows.
 BEST_TABLE_ENTRY_UNITS = 0.08  # What each distinct row adds to that.

@@ -21,6 +21,7 @@ from rs_sat.model.presolve import System, system_of
 from rs_sat.runtime.job import Job
 
 _ROUNDING_SHARE = 0.05  # of epsilon is kept for rounding the estimate to a whole number
+_TOO_FEW = "there are too few valid mappings for an estimate"
 
 
 def hits_needed(epsilon: float, delta: float) -> int:
@@ -29,6 +30,24 @@ def hits_needed(epsilon: float, delta: float) -> int:
     By Chernoff's bound each tail is at most exp(-k (t - 1 - ln t)), and t = 1 / (1 + epsilon) gives the larger.
     """
     return ceil(log(2 / delta) / (log1p(epsilon) - epsilon / (1 + epsilon)))
+
+
+class GammaBernoulli:
+    """Draw until `hits` draws are valid, and then ask for the `estimate`."""
+
+    def __init__(self, settings: CountSettings) -> None:
+        self._epsilon = settings.epsilon
+        self.hits = hits_needed(settings.epsilon * (1 - _ROUNDING_SHARE), settings.delta)
+
+    def estimate(self, size: int, time: float) -> int:
+        """How many of `size` mappings are valid. After n draws, `time` is a random number from Gamma(n).
+
+        Raises GaveUp if they are so few that rounding could break the guarantee.
+        """
+        valid = size * min(self.hits / Fraction(time), 1)
+        if valid < (1 + 1 / self._epsilon) / (2 * _ROUNDING_SHARE):
+            raise GaveUp(_TOO_FEW)
+        return round(valid)
 
 
 def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
@@ -61,7 +80,8 @@ def estimate(system: System, part: Part, settings: CountSettings, seed: int) -> 
     if len(conditions) > tuning.DRAWN_CONDITIONS or settings.epsilon < tuning.LEAST_DRAWN_EPSILON:
         raise GaveUp("the constraints are too many, or the guarantee too tight, for random draws")
     relaxation, random = Relaxation(system, part.scope, conditions), np.random.default_rng(abs(seed))
-    needed = hits_needed(settings.epsilon * (1 - _ROUNDING_SHARE), settings.delta)
+    scheme = GammaBernoulli(settings)
+    needed = scheme.hits
     batch = max(1, tuning.DRAWN_CELLS // len(part.scope))
     draws, hits, seen = 0, 0, set[tuple[int, ...]]()
     while hits < needed:
@@ -73,10 +93,9 @@ def estimate(system: System, part: Part, settings: CountSettings, seed: int) -> 
         draws += int(found[-1]) + 1 if hits == needed else batch
         if len(seen) < 2:
             seen.update(zip(*[column[: len(found)].tolist() for column in places.values()], strict=True))
-    valid = relaxation.size * needed / Fraction(random.gamma(draws))
-    if len(seen) < 2 or valid < (1 + 1 / settings.epsilon) / (2 * _ROUNDING_SHARE):
-        raise GaveUp("there are too few valid mappings for an estimate")
-    return round(valid)
+    if len(seen) < 2:
+        raise GaveUp(_TOO_FEW)
+    return scheme.estimate(relaxation.size, random.gamma(draws))
 
 
 MONTECARLO = Engine("montecarlo", LOWERED_FEATURES, needs_complete=True, run=_count)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from math import factorial, prod
 from random import Random
 
@@ -15,7 +14,7 @@ from rs_sat.engines import portfolio
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.learnt.draw import draws, options_of
 from rs_sat.engines.learnt.partitions import Partitions
-from rs_sat.engines.montecarlo import hits_needed
+from rs_sat.engines.montecarlo import GammaBernoulli
 from rs_sat.errors import Declined, GaveUp
 from rs_sat.lowering.learnt.collisions import AmongRows
 from rs_sat.lowering.learnt.lowering import LearntLowering
@@ -147,7 +146,8 @@ def _by_branches(
 
 def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> int:
     """The scheme of the engine `montecarlo`, with each draw checked on the rows. In a wide table, most are valid."""
-    needed = hits_needed(settings.epsilon * tuning.UNROUNDED_EPSILON, settings.delta)
+    scheme = GammaBernoulli(settings)
+    needed = scheme.hits
     if needed > tuning.CHECKED_HITS:
         raise GaveUp
     job.progress("drawing random mappings")
@@ -160,10 +160,7 @@ def _by_drawing(lowering: LearntLowering, settings: CountSettings, job: Job) -> 
         if isinstance(lowering, TolerantLearntLowering):
             budget.spend(lowering.rows.units)
         hits += lowering.is_valid(next(mappings))
-    valid = names * prod(map(len, options)) * needed / max(Fraction(random.gammavariate(tries, 1)), Fraction(needed))
-    if valid < (1 + 1 / settings.epsilon) / (1 - tuning.UNROUNDED_EPSILON):
-        raise GaveUp
-    return round(valid)
+    return scheme.estimate(names * prod(map(len, options)), random.gammavariate(tries, 1))
 
 
 def _fix_tables_that_lose_nothing(lowering: LearntLowering, options: list[list[Value]]) -> int:
