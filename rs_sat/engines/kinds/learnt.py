@@ -69,9 +69,9 @@ class LearntMappings(ValidMappings):
         return True
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
-        from rs_sat.engines.learnt.count import count_learnt
+        from rs_sat.engines.learnt.count import LearntCount
 
-        return count_learnt(self.lowering, lambda: self.find_shortcut() is not None, settings, self._job, known)
+        return LearntCount(self.lowering, settings, self._job, known).run(lambda: self.find_shortcut() is not None)
 
     def is_worth_splitting(self, settings: CountSettings) -> bool:
         raise Declined("a count with a learnt label layer is not split into parts; leave out the workers")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.kinds.learnt import LearntMappings
+from rs_sat.engines.portfolio import Known
 
 if TYPE_CHECKING:
     from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
@@ -18,6 +20,12 @@ class TolerantLearntMappings(LearntMappings):
     @property
     def scored(self) -> TolerantLearntLowering:
         return self.lowering
+
+    def _count(self, settings: CountSettings, known: Known) -> EngineCount:
+        from rs_sat.engines.learnt.count import TolerantLearntCount
+
+        count = TolerantLearntCount(self.lowering, settings, self._job, known)
+        return count.run(lambda: self.find_shortcut() is not None)
 
 
 KIND = TolerantLearntMappings
