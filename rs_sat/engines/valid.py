@@ -185,9 +185,7 @@ class ValidMappings:
 
     def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
         """For a Task with a tolerance: the most concept errors for each number of label errors, and the margin."""
-        from rs_sat.engines.risk.race import find_frontier
-
-        return find_frontier(self.scored, self._job, known)
+        raise Declined("only a Task with a tolerance has a frontier")
 
     # Counts
 

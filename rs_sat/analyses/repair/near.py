@@ -170,9 +170,9 @@ class GuardedExamples(Guarded[World], Examples):
 
     @cached_property
     def _before(self) -> QuickFrontier:
-        from rs_sat.engines.risk.quick import QuickFrontier
+        from rs_sat.engines.risk.quick import quick_frontier
 
-        return QuickFrontier(self.task, self.job.silent())
+        return quick_frontier(self.task, self.job.silent())
 
     def _outweighing(self, chosen: Sequence[World], mappings: Sequence[tuple[int, list[World]]]) -> dict[World, int]:
         """Copies for mappings that each have some errors already, and mislabel some of the examples."""

@@ -73,9 +73,9 @@ def _checked(candidates: Candidates[Any], times: Counter[Any], job: Job) -> Plan
 
 def outlasts_any_rows(task: Task, mapping: Assignment, budget: int, job: Job) -> bool:
     """Whether the mapping is a near-shortcut even if it gets this many new rows wrong, and no concept in them."""
-    from rs_sat.engines.risk.quick import QuickFrontier
+    from rs_sat.engines.risk.quick import quick_frontier
 
-    extra_errors, concept_errors = QuickFrontier(task, job.silent()).lowering.score(mapping)
+    extra_errors, concept_errors = quick_frontier(task, job.silent()).lowering.score(mapping)
     rows = row_totals(task).rows + budget
     is_harmful = concept_errors >= definitions.HARMFUL_SHARE * rows * len(task.slots)
     return is_harmful and extra_errors + budget <= fragile_share() * rows

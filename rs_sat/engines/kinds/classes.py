@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse, repeat
 from random import Random
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from rs_sat.model.digits import readable
 from rs_sat.model.problem import Assignment
 
 if TYPE_CHECKING:
+    from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.engines.sampling import Method
     from rs_sat.engines.verdict import Shortcut
     from rs_sat.lowering.classes.lowering import ClassLowering
@@ -80,6 +81,12 @@ class ClassMappings(SearchedMappings):
         apart = len(set().union(*changed)) == sum(map(len, changed))
         chosen = [outputs[0] for outputs in changed] if apart else []
         return KnownPins(chosen, apart, len(chosen), list(map(list, changed)))
+
+    def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
+        from rs_sat.engines.risk.race import frontier_of_moves
+
+        moves = self.lowering.moves
+        return frontier_of_moves(self.lowering, moves, self._job, known) if moves else super().frontier(known)
 
 
 KIND = ClassMappings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from rs_sat.lowering.tolerance.totals import worlds_of
 from rs_sat.model.problem import Assignment
 
 if TYPE_CHECKING:
+    from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.engines.verdict import Shortcut
     from rs_sat.lowering.tolerance.lowerings import TolerantJointLowering
 
@@ -54,6 +56,11 @@ class TolerantJointMappings(AnyJointMappings):
                 Location(task.source.name),
             )
         return JointRows(task, list(product(*[slot.domain for slot in task.slots])))
+
+    def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
+        from rs_sat.engines.risk.race import frontier_of_joint_rows
+
+        return frontier_of_joint_rows(self.scored, self._job, known)
 
 
 KIND = TolerantJointMappings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from rs_sat.engines.engine import CountSettings, EngineCount
@@ -9,6 +10,8 @@ from rs_sat.engines.kinds.learnt import LearntMappings
 from rs_sat.engines.portfolio import Known
 
 if TYPE_CHECKING:
+    from rs_sat.engines.learnt.fewest_within import Fewest
+    from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
 
 
@@ -26,6 +29,16 @@ class TolerantLearntMappings(LearntMappings):
 
         count = TolerantLearntCount(self.lowering, settings, self._job, known)
         return count.run(lambda: self.find_shortcut() is not None)
+
+    def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
+        from rs_sat.engines.risk.race import frontier_of_merges
+
+        return frontier_of_merges(self.scored, self._job, known)
+
+    def fewest_slots(self) -> Iterator[Fewest]:
+        from rs_sat.engines.learnt.fewest import fewest_slots_within_tolerance
+
+        return fewest_slots_within_tolerance(self.lowering, self._job.seed)
 
 
 KIND = TolerantLearntMappings

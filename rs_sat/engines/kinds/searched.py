@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from random import Random
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from rs_sat.model.problem import Assignment
 
 if TYPE_CHECKING:
     from rs_sat.engines.racing import TaskRace
+    from rs_sat.engines.risk.frontier import Frontier
     from rs_sat.engines.sampling import Method
     from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 
@@ -54,6 +55,11 @@ class SearchedMappings(PlainMappings):
         from rs_sat.engines.racing import RowsRace
 
         return RowsRace
+
+    def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
+        from rs_sat.engines.risk.race import frontier_of_rows
+
+        return frontier_of_rows(self.scored, self._job, known)
 
 
 KIND = SearchedMappings

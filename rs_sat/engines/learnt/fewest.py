@@ -26,14 +26,7 @@ _WEIGHTS = 1_000_003  # The cells for the weights of pairs, of which there may b
 _ROUNDING = 1e-9  # An entropy is given this much slack, so that rounding never raises a lower bound.
 
 
-def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
-    """Ever better answers. The last is proved minimum, which may take for ever."""
-    if isinstance(lowering, TolerantLearntLowering):
-        return _within_tolerance(lowering, seed)
-    return _keeping_apart(lowering, seed)
-
-
-def _within_tolerance(lowering: TolerantLearntLowering, seed: int) -> Iterator[Fewest]:
+def fewest_slots_within_tolerance(lowering: TolerantLearntLowering, seed: int) -> Iterator[Fewest]:
     rows, sizes = lowering.rows, [len(slot.domain) for slot in lowering.task.slots]
 
     def excess(kept: frozenset[int]) -> int:
@@ -47,7 +40,8 @@ def _within_tolerance(lowering: TolerantLearntLowering, seed: int) -> Iterator[F
     return fewest_within(len(sizes), excess, bound, seed)
 
 
-def _keeping_apart(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
+def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
+    """Ever better answers. The last is proved minimum, which may take for ever."""
     cover = _Cover(lowering)
     rows = _Rows(lowering.collisions, seed) if isinstance(lowering.collisions, AmongRows) else None
     kept = cover.pruned(rows.greedy() if rows else range(len(lowering.task.slots)))

@@ -10,9 +10,8 @@ import numpy as np
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.risk.frontier import Frontier, Point
-from rs_sat.errors import Declined
 from rs_sat.lowering.tolerance.bounded import Goal
-from rs_sat.lowering.tolerance.lowerings import Tolerant, TolerantLowering
+from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.model.columns import Column
 from rs_sat.model.features import decline_unlisted
 from rs_sat.runtime.job import Job
@@ -38,10 +37,8 @@ class _Unbeaten(Goal):
 class FrontierSearch:
     """`frontier` has the best points of all its searches so far, and `known` hears of each change to them."""
 
-    def __init__(self, lowering: Tolerant, known: Callable[[Frontier], object] = lambda _: None) -> None:
+    def __init__(self, lowering: TolerantLowering, known: Callable[[Frontier], object] = lambda _: None) -> None:
         decline_unlisted(lowering.model, BOUNDED.features)
-        if not isinstance(lowering, TolerantLowering):
-            raise Declined("it searches among the mappings of tables and wirings")
         self._rows, self._search, self._known = lowering.rows, lowering.search(leave_free=False), known
         self.frontier, self.evaluates_rules = Frontier(), any(lowering.costs.blocks)
 
@@ -78,7 +75,7 @@ class FrontierSearch:
                 yield
 
 
-def by_search(lowering: Tolerant, job: Job) -> Frontier:
+def by_search(lowering: TolerantLowering, job: Job) -> Frontier:
     search, totals = FrontierSearch(lowering, job.known), lowering.rows.totals
     search.explore(totals.tolerance, inf, Budget(inf))
     search.frontier = search.frontier.completed(totals.tolerance)

@@ -22,8 +22,9 @@ from rs_sat.engines.risk.frontier import Frontier, Point, check_point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.classes.lowering import ClassLowering
+from rs_sat.lowering.classes.moves import Moves
 from rs_sat.lowering.learnt.tolerant import TolerantLearntLowering
-from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant
+from rs_sat.lowering.tolerance.lowerings import JointRows, Tolerant, TolerantLowering
 from rs_sat.lowering.tolerance.totals import fragile_share, harmful_share
 from rs_sat.model.expr import postorder
 from rs_sat.model.features import features_of
@@ -36,21 +37,10 @@ from rs_sat.runtime.job import Job
 class QuickFrontier:
     """`frontier` is what has been found so far. Its tolerance is the fragile share, whatever that of the Task."""
 
-    def __init__(self, task: Task, job: Job, arranged: TolerantLearntLowering | None = None) -> None:
-        """Raises GaveUp if the rows are too many to arrange, and InputError if they cannot be scored at all.
-
-        `arranged` is a lowering of the Task that has them as arrays already.
-        """
-        self._budget = Budget(tuning.NEAR_SHORTCUT_UNITS)
-        if arranged is None:
-            self._budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
-        fragile = replace(task, tolerance=fragile_share())
-        self.valid = ValidMappings(fragile, job)
-        if arranged is not None:
-            self.valid.lowering = TolerantLearntLowering(fragile, same_rows=arranged)
-        lowering = self.valid.scored
+    def __init__(self, valid: ValidMappings, budget: Budget) -> None:
+        self.valid, self._budget = valid, budget
+        lowering = valid.scored
         self.lowering, self.frontier = lowering, Frontier()
-        self._moves = lowering.moves if isinstance(lowering, ClassLowering) else None
         self.tolerance = lowering.rows.totals.tolerance
         self.harmful = max(ceil(harmful_share() * lowering.rows.concepts), 1)  # in concept errors
 
@@ -92,29 +82,113 @@ class QuickFrontier:
 
     def decide(self) -> None:
         """Looks for a near-shortcut."""
-        lowering = self.lowering
-        if isinstance(lowering, TolerantLearntLowering):
-            return self._decide_by_merges(lowering)
-        if isinstance(lowering, JointRows):
-            self._add(self._of_joint_task(lowering))
-        elif self._moves:
+        raise NotImplementedError
+
+    def find_margin(self) -> None:
+        """Goes on to the margin, unless `decide` finds that on the way. The decision stands."""
+
+    def _add(self, found: Frontier) -> None:
+        self.frontier = self.frontier.merged(found)
+        for point in filter(None, [*self.frontier.points[:1], self.near_shortcut]):  # those that an answer shows
+            check_point(self.lowering, point)
+
+
+class _UnderRules(QuickFrontier):
+    """The rules label the rows, so the mappings next to the intended one can be tried where all else fails."""
+
+    lowering: Tolerant
+
+    def _try_neighbours(self) -> None:
+        if self.decided:
+            return
+        lowering, rows = self.lowering, self.lowering.rows
+        units = 50 + len(lowering.outputs) + self._label_steps * (3 + len(rows.weights) / 400) + rows.places.size / 100
+        self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
+
+    @cached_property
+    def _label_steps(self) -> int:
+        """About how many operations on arrays it takes to label the rows."""
+        labels = self.lowering.rows.labels
+        return sum(1 + len(node.args) for node in postorder(labels)) + tuning.CALL_STEPS * len(calls_in(labels))
+
+
+class _BySearch(_UnderRules):
+    lowering: TolerantLowering
+
+    def decide(self) -> None:
+        with suppress(GaveUp):
+            self._search.until_harmful(self.harmful, self._budget)
+        self._add(self._search.frontier)
+        self._try_neighbours()
+
+    def find_margin(self) -> None:
+        """Also finds the near-shortcut with the fewest errors."""
+        if self._budget.left <= 0:
+            return
+        search = self._search
+        self._budget.left = min(self._budget.left, tuning.MARGIN_UNITS)
+        with suppress(GaveUp):
+            search.explore(self.tolerance, self.harmful if self.near_shortcut else 1, self._budget)
+            if not search.frontier.points:
+                search.frontier = search.frontier.completed(self.tolerance)
+                search.explore(self.lowering.rows.totals.rows, 1, self._budget)
+            search.frontier = search.frontier._replace(margin_proved=True)
+        self._add(search.frontier)
+
+    @cached_property
+    def _search(self) -> FrontierSearch:
+        """The search counts the rows that it evaluates, whatever their rules, so costly rules get fewer steps."""
+        search = FrontierSearch(self.lowering)
+        if search.evaluates_rules:
+            steps = self._label_steps / len(self.lowering.rows.labels)
+            self._budget.left /= max(1, steps / tuning.PLAIN_LABEL_STEPS)
+        return search
+
+
+class _ByMoves(_BySearch):
+    """A class table that has no moves is searched like any other Task."""
+
+    lowering: ClassLowering
+
+    @property
+    def _moves(self) -> Moves | None:
+        return self.lowering.moves
+
+    def decide(self) -> None:
+        if self._moves:
             self._add(by_moves.until_harmful(self._moves, self.harmful, self._budget))
         else:
-            with suppress(GaveUp):
-                self._search.until_harmful(self.harmful, self._budget)
-            self._add(self._search.frontier)
-        if not self.decided and not self._moves:
-            rows = lowering.rows
-            units = (
-                50 + len(lowering.outputs) + self._label_steps * (3 + len(rows.weights) / 400) + rows.places.size / 100
-            )
-            self._add(by_neighbours.until_harmful(lowering, self.harmful, Budget(tuning.NEIGHBOUR_UNITS / units)))
+            super().decide()
 
-    def _decide_by_merges(self, lowering: TolerantLearntLowering) -> None:
-        """Under a learnt label layer. The margin comes on the way."""
+    def find_margin(self) -> None:
+        if not self._moves:
+            super().find_margin()
+
+
+class _ByWorlds(_UnderRules):
+    lowering: JointRows
+
+    def decide(self) -> None:
+        self._add(self._found())
+        self._try_neighbours()
+
+    def _found(self) -> Frontier:
+        lowering, job = self.lowering, Job()
+        with suppress(GaveUp):
+            if features_of(lowering.model) <= tolerant.FEATURES:
+                return by_knapsack(lowering, job, self._budget)
+            self._budget.spend(tuning.SOLVER_PAIR_UNITS * sum(len(output.domain) for output in lowering.outputs))
+            return by_solver(lowering, job, tuning.NEAR_SHORTCUT_SOLVER_SECONDS)
+        return job.best or Frontier()
+
+
+class _ByMerges(QuickFrontier):
+    lowering: TolerantLearntLowering
+
+    def decide(self) -> None:
         from rs_sat.engines.learnt.frontier import MergeSearch
 
-        search = MergeSearch(lowering, Budget(tuning.LEARNT_NEAR_SHORTCUT_UNITS))
+        search = MergeSearch(self.lowering, Budget(tuning.LEARNT_NEAR_SHORTCUT_UNITS))
         with suppress(GaveUp):
             search.try_single_merges()
             search.merge_greedily(self.harmful)
@@ -129,56 +203,29 @@ class QuickFrontier:
                 search.frontier = search.frontier._replace(margin_proved=True)
         self._add(search.frontier)
 
-    def find_margin(self) -> None:
-        """Goes on to the margin, and to the near-shortcut with the fewest errors. The decision stands."""
-        if isinstance(self.lowering, JointRows | TolerantLearntLowering) or self._moves or self._budget.left <= 0:
-            return  # these find the margin on the way
-        search = self._search
-        self._budget.left = min(self._budget.left, tuning.MARGIN_UNITS)
-        with suppress(GaveUp):
-            search.explore(self.tolerance, self.harmful if self.near_shortcut else 1, self._budget)
-            if not search.frontier.points:
-                search.frontier = search.frontier.completed(self.tolerance)
-                search.explore(self.lowering.rows.totals.rows, 1, self._budget)
-            search.frontier = search.frontier._replace(margin_proved=True)
-        self._add(search.frontier)
 
-    @cached_property
-    def _search(self) -> FrontierSearch:
-        """The search counts the rows that it evaluates, whatever their rules, so costly rules get fewer steps."""
-        assert isinstance(self.lowering, Tolerant)
-        search = FrontierSearch(self.lowering)
-        if search.evaluates_rules:
-            steps = self._label_steps / len(self.lowering.rows.labels)
-            self._budget.left /= max(1, steps / tuning.PLAIN_LABEL_STEPS)
-        return search
+_BY_KIND = {"searched": _BySearch, "classes": _ByMoves, "joint_tolerant": _ByWorlds, "learnt_tolerant": _ByMerges}
 
-    @cached_property
-    def _label_steps(self) -> int:
-        """About how many operations on arrays it takes to label the rows."""
-        assert isinstance(self.lowering, Tolerant)
-        labels = self.lowering.rows.labels
-        return sum(1 + len(node.args) for node in postorder(labels)) + tuning.CALL_STEPS * len(calls_in(labels))
 
-    def _of_joint_task(self, lowering: JointRows) -> Frontier:
-        job = Job()
-        with suppress(GaveUp):
-            if features_of(lowering.model) <= tolerant.FEATURES:
-                return by_knapsack(lowering, job, self._budget)
-            self._budget.spend(tuning.SOLVER_PAIR_UNITS * sum(len(output.domain) for output in lowering.outputs))
-            return by_solver(lowering, job, tuning.NEAR_SHORTCUT_SOLVER_SECONDS)
-        return job.best or Frontier()
+def quick_frontier(task: Task, job: Job, arranged: TolerantLearntLowering | None = None) -> QuickFrontier:
+    """Raises GaveUp if the rows are too many to arrange, and InputError if they cannot be scored at all.
 
-    def _add(self, found: Frontier) -> None:
-        self.frontier = self.frontier.merged(found)
-        for point in filter(None, [*self.frontier.points[:1], self.near_shortcut]):  # those that an answer shows
-            check_point(self.lowering, point)
+    `arranged` is a lowering of the Task that has them as arrays already.
+    """
+    budget = Budget(tuning.NEAR_SHORTCUT_UNITS)
+    if arranged is None:
+        budget.spend(len(task.rows or ()) * len(task.slots) * tuning.ARRANGED_CELL_UNITS)
+    fragile = replace(task, tolerance=fragile_share())
+    valid = ValidMappings(fragile, job)
+    if arranged is not None:
+        valid.lowering = TolerantLearntLowering(fragile, same_rows=arranged)
+    return _BY_KIND[valid.kind](valid, budget)
 
 
 def find_near_shortcut(task: Task, job: Job, arranged: TolerantLearntLowering | None = None) -> QuickFrontier | None:
     """The search after it has tried to decide, or None if the rows are too many for it to begin."""
     try:
-        quick = QuickFrontier(task, job, arranged)
+        quick = quick_frontier(task, job, arranged)
     except GaveUp:
         return None
     quick.decide()
