@@ -69,13 +69,16 @@ class Prover:
 
     def any_mislabelled(self, mapping: Assignment) -> World | None:
         """Quicker, where the world need not be simple."""
-        if (world := self._probes.mislabelled(mapping, tuning.FIRST_PROBES)) is not None:
+        world = self._probes.mislabelled(mapping, tuning.FIRST_PROBES)
+        if world is not None:
             return world
         mistakes = [m for m in self._knowledge.mistakes({}, self._layout.image(mapping)) if m is not ops.FALSE]
-        if mistakes and (world := self._probes.mislabelled(mapping)) is not None:
+        world = self._probes.mislabelled(mapping) if mistakes else None
+        if world is not None:
             return world
         for mistake in mistakes:
-            if (world := find_world(self._layout.slots, [self._condition, mistake])) is not None:
+            world = find_world(self._layout.slots, [self._condition, mistake])
+            if world is not None:
                 self._probes.add(world)
                 return world
         return None
@@ -90,7 +93,8 @@ class Prover:
         if not shows(world):
             raise EngineError("a solver gave a world that does not check; please report this input")
         for slot in reversed(self._layout.task.lengths.optional):
-            if shows(shorter := (*world[: slot.index], ABSENT, *world[slot.index + 1 :])):
+            shorter = (*world[: slot.index], ABSENT, *world[slot.index + 1 :])
+            if shows(shorter):
                 world = shorter
         pairs = zip(self._layout.slots, world, strict=True)
         plain = tuple([ABSENT if value == ABSENT else slot.domain[0] for slot, value in pairs])

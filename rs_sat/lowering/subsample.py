@@ -43,7 +43,8 @@ def sampled(task: Task, subsample: str | None, annotate: str | None, seed: int) 
     if kept < total:
         inside = set(drawn)
         annotated = tuple(annotation for annotation in annotated if annotation.world in inside)
-        if dropped := len(task.annotated) - len(annotated):
+        dropped = len(task.annotated) - len(annotated)
+        if dropped:
             notes.append(f"Annotations outside the sample were dropped: {dropped:,} of {len(task.annotated):,}.")
         task = task.on_rows(drawn)
     if annotate is not None:

@@ -27,7 +27,9 @@ def mappings_by_moves(moves: Moves) -> Iterator[Assignment]:
             return
         found = False
         for made, further in _extensions(position, moves.valid, depth):
-            for move in further.tolist() if len(made) == depth else ():
+            if len(made) != depth:
+                continue
+            for move in further.tolist():
                 found = True
                 yield moves.mapping([*made, move])
 
@@ -38,12 +40,14 @@ def _extensions(position: Position, valid: Column, depth: float = inf) -> Iterat
     yield position.made, valid
     while stack:
         options, places = stack[-1]
-        if len(stack) > depth or (place := next(places, None)) is None:
+        place = next(places, None)
+        if len(stack) > depth or place is None:
             stack.pop()
             if stack:
                 position.undo()
             continue
-        position.make(move := int(options[place]))
+        move = int(options[place])
+        position.make(move)
         later = options[place + 1 :]
         later = later[moves.groups[later] != moves.groups[move]]
         later = later[position.errors_with(later) <= moves.tolerance]
@@ -63,7 +67,8 @@ def count_by_moves(moves: Moves, units: float, known: Callable[[EngineCount], ob
     if bound <= steps * max(len(active), 1):
         for _, further in _extensions(position, active):
             found += len(further)
-            if (steps := steps - 1) < 0:
+            steps -= 1
+            if steps < 0:
                 break
         else:
             return EngineCount(factor * found, "exact", METHOD)
@@ -89,7 +94,9 @@ def _within_reach(moves: Moves, active: Column) -> int:
 def _many_at_once(moves: Moves, active: Column) -> list[int]:
     """A large valid set of moves, found greedily. Each of its subsets is another valid mapping."""
     position = Position(moves)
-    while len(active := active[position.errors_with(active) <= moves.tolerance]):
+    while True:
+        active = active[position.errors_with(active) <= moves.tolerance]
+        if not len(active):
+            return position.made
         position.make(int(active[position.strains(active).argmin()]))
         active = position.open_among(active)
-    return position.made

@@ -33,7 +33,8 @@ def heaviest_by_moves(moves: Moves, votes: Sequence[Mapping[Value, float]], seed
     relaxation = Relaxation(moves, np.rint(gains / gains.max() * _GAIN_UNITS).astype(np.int64), seed)
     while relaxation.spent < tuning.CLASS_HEAVIEST_SECONDS:
         made, bound = relaxation.best(moves.tolerance, tuning.CLASS_HEAVIEST_SECONDS - relaxation.spent)
-        if (position := Position(moves, made)).errors > moves.tolerance:
+        position = Position(moves, made)
+        if position.errors > moves.tolerance:
             relaxation.learn_from(position)
         elif relaxation.gains[made].sum() == bound:
             return moves.mapping(made)

@@ -70,7 +70,8 @@ def _fillings(position: Position, random: np.random.Generator, noisy: bool) -> I
 def by_solver(moves: Moves, job: Job) -> Frontier:
     """From the worst point down. The solver knows only some of the rivals, so its bounds hold for all the more."""
     relaxation, most = Relaxation(moves, moves.gains, job.seed), moves.tolerance
-    job.known(frontier := Frontier(bound=_most_by_distance(moves)))
+    frontier = Frontier(bound=_most_by_distance(moves))
+    job.known(frontier)
     while most >= 0:
         for attempt in count():
             job.progress(f"finding the frontier: {len(frontier.points):,} points so far")
@@ -79,7 +80,8 @@ def by_solver(moves: Moves, job: Job) -> Frontier:
             if most == moves.tolerance:
                 frontier = frontier.merged(Frontier(bound=bound))
             point = _point(position)
-            job.known(frontier := frontier.with_points([point] if point.extra_errors <= most else []))
+            frontier = frontier.with_points([point] if point.extra_errors <= most else [])
+            job.known(frontier)
             if point.extra_errors > most:
                 relaxation.learn_from(position)
             elif point.concept_errors == bound:

@@ -45,11 +45,13 @@ def fewest_slots(lowering: LearntLowering, seed: int) -> Iterator[Fewest]:
     cover = _Cover(lowering)
     rows = _Rows(lowering.collisions, seed) if isinstance(lowering.collisions, AmongRows) else None
     kept = cover.pruned(rows.greedy() if rows else range(len(lowering.task.slots)))
-    yield (best := Fewest(kept, max(cover.forced(), rows.entropy_bound() if rows else 0)))
+    best = Fewest(kept, max(cover.forced(), rows.entropy_bound() if rows else 0))
+    yield best
     seconds, swaps = tuning.FEWEST_SOLVER_SECONDS, tuning.FEWEST_SWAPS
     while best.lower_bound < len(best.slots):
         while rows and best.lower_bound < len(best.slots) and (smaller := rows.one_fewer(best.slots, swaps)):
-            yield (best := best._replace(slots=min(best.slots, cover.pruned(smaller), key=len)))
+            best = best._replace(slots=min(best.slots, cover.pruned(smaller), key=len))
+            yield best
         while best.lower_bound < len(best.slots):
             chosen, bound = cheapest_cover([1] * len(lowering.task.slots), list(cover.needs), seconds, seed)
             best = best._replace(lower_bound=max(best.lower_bound, bound))
@@ -175,7 +177,8 @@ class _Rows:
             if np.isfinite(scores[leaves, enters]):
                 back_at[kept.pop(leaves)] = step + self._random.integers(2, tuning.FEWEST_TABU_STEPS)
                 kept.append(enters)
-                if not len(clashing := self._cells(*self._pairs(self._keys(kept)))):
+                clashing = self._cells(*self._pairs(self._keys(kept)))
+                if not len(clashing):
                     return list(kept)
                 weights[clashing] += 1
         return None

@@ -67,9 +67,11 @@ class MergeSearch:
 
     def try_single_merges(self) -> None:
         """Comes first. It gives a bound, and the margin unless restrictions rule out the cheapest merge by itself."""
-        for merge in () if self._lowering.task.mappings == "bijective" else self._merges.every():
+        merges = () if self._lowering.task.mappings == "bijective" else self._merges.every()
+        for merge in merges:
             if not self._realiser.is_forbidden(merge):
-                self._singles.append(Option(extra := self._extra_errors([merge]), merge))
+                extra = self._extra_errors([merge])
+                self._singles.append(Option(extra, merge))
                 self._offer([merge], extra, self.extends_frontier, most=1)
         within = [merge for extra, merge in self._singles if extra <= self._tolerance]
         proved = not any(self.lowers_margin(extra, self._bound([merge])) for extra, merge in self._singles)
@@ -80,8 +82,13 @@ class MergeSearch:
         made, extra, concepts = list[Merge](), 0, 0
         prices = sorted(((e + 1) / (self._bound([m]) + 1), m) for e, m in self._singles if e <= self._tolerance)
         while prices and self._most_found(self._tolerance) < enough:
-            tried = [*made, merge := heapq.heappop(prices)[1]]
-            if (gain := self._bound(tried) - concepts) == 0 or (errors := self._extra_errors(tried)) > self._tolerance:
+            merge = heapq.heappop(prices)[1]
+            tried = [*made, merge]
+            gain = self._bound(tried) - concepts
+            if gain == 0:
+                continue
+            errors = self._extra_errors(tried)
+            if errors > self._tolerance:
                 continue
             price = (errors - extra + 1) / (gain + 1)
             if prices and price > prices[0][0] and errors > extra:
@@ -94,7 +101,8 @@ class MergeSearch:
         """When it returns, no mapping is wanted any more."""
         waiting = [self._children([], self._singles, wanted)]
         while waiting:
-            if (child := next(waiting[-1], None)) is None:
+            child = next(waiting[-1], None)
+            if child is None:
                 waiting.pop()
             else:
                 waiting.append(self._children(*child, wanted))
@@ -107,7 +115,8 @@ class MergeSearch:
             child, errors = [*made, merge], {option.merge: option.extra_errors for option in options[i + 1 :]}
             self._offer(child, extra, wanted)
             later = [Option(max(errors[each], extra), each) for each in self._merges.following(merge, list(errors))]
-            if later := self._of_use(child, later, wanted):
+            later = self._of_use(child, later, wanted)
+            if later:
                 later = [Option(self._extra_errors([*child, option.merge]), option.merge) for option in later]
                 yield child, self._of_use(child, later, wanted)
 
@@ -115,7 +124,8 @@ class MergeSearch:
         """Drops the merges that cost too many labels, even if all the others came free with them."""
         while options:
             bound = self._bound([*made, *[option.merge for option in options]])
-            if len(kept := [option for option in options if wanted(option.extra_errors, bound)]) == len(options):
+            kept = [option for option in options if wanted(option.extra_errors, bound)]
+            if len(kept) == len(options):
                 break
             options = kept
         return options
@@ -125,7 +135,8 @@ class MergeSearch:
         if not wanted(extra_errors, bound):
             return
         for mapping in filter(None, islice(self._realiser.mappings(self._kernel(made)), most)):
-            if wanted(extra_errors, concept_errors := lowering.concept_errors(mapping)):
+            concept_errors = lowering.concept_errors(mapping)
+            if wanted(extra_errors, concept_errors):
                 self.frontier = self.frontier.with_points([Point(extra_errors, concept_errors, mapping)])
                 self._found()
                 if not wanted(extra_errors, bound):

@@ -38,6 +38,8 @@ class Partitions:
             table: [allowed[entry].bit_count() == 1 for entry in layout.entries[users[0]].values()]
             for table, users in layout.tables.items()
         }
+        # The slots of each type, if a mapping only wires them and has no tables.
+        self._bare_wirings = [] if layout.tables else list(layout.by_type.values())
         # Moving each table to the slot that it reads changes nothing of what is merged.
         self._wirings = prod(map(factorial, map(len, layout.by_type.values()))) if layout.rewires else 1
 
@@ -51,7 +53,7 @@ class Partitions:
         Other tables may be given the blocks that they have to make `exactly`.
         """
         layout, exactly, ways = self._layout, exactly or {}, 1
-        for peers in () if layout.tables else layout.by_type.values():
+        for peers in self._bare_wirings:
             readable = [layout.slots[slot].name for slot in peers if layout.slots[slot].name not in exactly]
             ways *= _covering(len(peers), len(readable), sum(name not in blocks for name in readable))
         for table, pinned in self._pinned.items():
@@ -65,7 +67,8 @@ class Partitions:
         found = set()
         for table, users in self._merges.users.items():
             for slot in users:
-                if (values := {pair[0][slot], pair[1][slot]}) and len(values) == 2:
+                values = {pair[0][slot], pair[1][slot]}
+                if len(values) == 2:
                     places = sorted(map(self._layout.slots[slot].domain.index, values)) if self._layout.tables else ()
                     found.add(Merge(table, *places))
         return frozenset(found)
@@ -99,7 +102,7 @@ class Partitions:
         ways, steps = Counter({(1 << len(kept)) - 1: 1}), _Steps(met, last, budget, 1 + len(kept) / 2000)
         for table, pinned in self._pinned.items():
             ways = steps.through_table(ways, table, pinned)
-        for peers in () if layout.tables else layout.by_type.values():
+        for peers in self._bare_wirings:
             ways = steps.through_wiring(ways, [layout.slots[slot].name for slot in peers])
         return ways[0] * (self._wirings if layout.tables else 1)
 
@@ -125,7 +128,8 @@ class _Steps:
             for block in [*blocks, []]:
                 if not (pinned[place] and any(pinned[other] for other in block)):
                     met = _union(self._met.get(Merge(table, o, place), 0) for o in earlier if o not in block)
-                    if after := _after(ways, met, due):
+                    after = _after(ways, met, due)
+                    if after:
                         descend([*[b for b in blocks if b is not block], [*block, place]], left[1:], after)
 
         descend([], places, ways)
@@ -138,7 +142,8 @@ class _Steps:
             following: dict[int, Ways] = defaultdict(Counter)
             for read, each in by_read.items():
                 self._budget.spend(2 * len(each) * self._cost)
-                following[read].update(_after(each, 0, due := self._last.get(Merge(slot), 0)))
+                due = self._last.get(Merge(slot), 0)
+                following[read].update(_after(each, 0, due))
                 following[read + 1].update(_after(each, self._met.get(Merge(slot), 0), due))
             by_read = following
         found = Counter[int]()
@@ -158,8 +163,9 @@ def _union(masks: Iterable[int]) -> int:
 def _after(ways: Ways, met: int, due: int) -> Ways:
     found = Counter[int]()
     for unmet, count in ways.items():
-        if not (unmet := unmet & ~met) & due:
-            found[unmet] += count
+        left = unmet & ~met
+        if not left & due:
+            found[left] += count
     return found
 
 

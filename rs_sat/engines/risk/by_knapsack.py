@@ -57,10 +57,12 @@ def by_knapsack(lowering: Tolerant, job: Job, budget: Budget | None = None) -> F
         budget.spend(30 + len(errors) / 5)
         order = np.lexsort((-concepts, errors))
         order = order[errors[order] <= rows.totals.tolerance - base.extra_errors]
-        history.append(kept := order[np.diff(np.maximum.accumulate(concepts[order]), prepend=-1) > 0])
+        kept = order[np.diff(np.maximum.accumulate(concepts[order]), prepend=-1) > 0]
+        history.append(kept)
         errors, concepts = errors[kept], concepts[kept]
 
-    job.known(frontier := frontier._replace(bound=base.concept_errors + int(concepts.max(initial=0))))
+    frontier = frontier._replace(bound=base.concept_errors + int(concepts.max(initial=0)))
+    job.known(frontier)
 
     def traced(state: int) -> Point:
         taken = {}
@@ -69,7 +71,8 @@ def by_knapsack(lowering: Tolerant, job: Job, budget: Budget | None = None) -> F
         return point(taken)
 
     for state in range(len(errors))[-1:]:  # the worst point comes first, in case the others are never reached
-        job.known(frontier := frontier.with_points([traced(state)]))
+        frontier = frontier.with_points([traced(state)])
+        job.known(frontier)
     return frontier.with_points(map(traced, range(len(errors)))).completed(rows.totals.tolerance)
 
 

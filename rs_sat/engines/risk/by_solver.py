@@ -34,18 +34,22 @@ def by_solver(lowering: Tolerant, job: Job, seconds: float = inf) -> Frontier:
 
     def found(mapping: Assignment) -> None:
         nonlocal frontier
-        job.known(frontier := frontier.with_points([Point(*lowering.score(mapping), mapping)]))
+        frontier = frontier.with_points([Point(*lowering.score(mapping), mapping)])
+        job.known(frontier)
 
     def proved(bound: int) -> None:
         nonlocal frontier
-        job.known(frontier := frontier._replace(bound=max(bound, 0)))
+        frontier = frontier._replace(bound=max(bound, 0))
+        job.known(frontier)
 
     most = rows.most_errors
     while True:
         job.progress(f"finding the frontier: {len(frontier.points):,} points so far")
         on_bound = proved if most == rows.most_errors else None
-        if (worst := model.maximum(concepts, [errors <= most, concepts >= 1], found, on_bound)) is None:
-            job.known(frontier := frontier.completed(rows.totals.tolerance))
+        worst = model.maximum(concepts, [errors <= most, concepts >= 1], found, on_bound)
+        if worst is None:
+            frontier = frontier.completed(rows.totals.tolerance)
+            job.known(frontier)
             break
         fewest = model.maximum(-errors, [errors <= most, concepts >= worst], found)
         assert fewest is not None

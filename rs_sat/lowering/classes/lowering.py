@@ -103,7 +103,8 @@ class ClassLowering(TolerantLowering):
     def any_mistake(self, mapping: Assignment) -> Mislabelled | None:
         """Looks among the classes' own rows, which under an exact match are all the worlds that have a label."""
         for row, name in zip(self.table.rows, self.table.names, strict=True):
-            if self.table(predicted := self.layout.apply(mapping, row)) != name:
+            predicted = self.layout.apply(mapping, row)
+            if self.table(predicted) != name:
                 return Mislabelled.of(self.knowledge, row, predicted)
         if not self.matrix.exact:
             raise Declined("the worlds between the classes of a table are not searched")
@@ -152,7 +153,8 @@ class ClassLowering(TolerantLowering):
         return ops.not_(self._missing(world, target, range(self.matrix.classes), set()))
 
     def _losing(self, entry: int, rivals: Iterable[int], fixed: set[int]) -> Expr:
-        if (target := int(self.targets[entry])) < 0:
+        target = int(self.targets[entry])
+        if target < 0:
             return ops.TRUE
         return self._missing(self.rows.worlds[self.rows.world_of[entry]], target, rivals, fixed)
 

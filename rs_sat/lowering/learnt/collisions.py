@@ -53,7 +53,9 @@ class AmongRows(RowArrays):
 
     def find(self, kernel: Kernel) -> Collision | None:
         """Most kernels that fail do so on the first rows already."""
-        for rows in sorted({min(tuning.FIRST_COLLISION_ROWS, len(self.worlds)), len(self.worlds)}) if kernel else ():
+        if not kernel:
+            return None
+        for rows in sorted({min(tuning.FIRST_COLLISION_ROWS, len(self.worlds)), len(self.worlds)}):
             groups = self._groups(kernel, rows)
             for code in self.codes:
                 supervised = np.flatnonzero(code[:rows] >= 0)
@@ -112,7 +114,8 @@ class AmongAll:
         inside, *whens = substitute([knowledge.condition, *knowledge.whens], second)
         for mistake, when in zip(knowledge.mistakes({}, second), whens, strict=True):
             conditions = [knowledge.condition, inside, *alike, mistake, when]
-            if mistake is not ops.FALSE and (both := find_world([*slots, *twins], conditions)) is not None:
+            both = None if mistake is ops.FALSE else find_world([*slots, *twins], conditions)
+            if both is not None:
                 other = tuple([both[len(slots) + s] if s in kernel else both[s] for s in range(len(slots))])
                 return self._closer(both[: len(slots)], other)
         return None
@@ -126,6 +129,7 @@ class AmongAll:
         if not (self._knowledge.supports(first) and collides(second)):
             raise EngineError("a solver gave worlds that do not check; please report this input")
         for slot in range(len(first)):
-            if first[slot] != second[slot] and collides(closer := (*second[:slot], first[slot], *second[slot + 1 :])):
+            closer = (*second[:slot], first[slot], *second[slot + 1 :])
+            if closer != second and collides(closer):
                 second = closer
         return first, second

@@ -85,7 +85,8 @@ class Merges:
             apart, firsts = self._seen_apart(table), np.ones(self.size(table), bool)
             for second in range(self.size(table)):
                 for first in np.flatnonzero(~apart[second, :second] & firsts[:second]).tolist():
-                    if self.are_harmless([merge := Merge(table, first, second)]):
+                    merge = Merge(table, first, second)
+                    if self.are_harmless([merge]):
                         yield merge
                         if self.independent:
                             firsts[second] = False

@@ -99,17 +99,20 @@ class TolerantLearntLowering(LearntLowering):
 
     def accepts(self, values: Assignment) -> bool:
         Lowering.accepts(self, values)
-        if (broken := self.objection(values)) is not None:
+        broken = self.objection(values)
+        if broken is not None:
             self.derived.append(broken)
         return broken is None
 
     def objection(self, mapping: Assignment) -> Expr | None:
         """As few of the mapping's merges as are beyond the tolerance together, since that rules out most."""
-        if self.fits(kernel := self.kernel(mapping)):
+        kernel = self.kernel(mapping)
+        if self.fits(kernel):
             return None
         needed = self.merges.of_kernel(kernel)
         for merge in list(needed):
-            if not self.merges.are_harmless(fewer := [other for other in needed if other != merge]):
+            fewer = [other for other in needed if other != merge]
+            if not self.merges.are_harmless(fewer):
                 needed = fewer
         return ops.or_(*map(self.avoiding, needed))
 

@@ -37,7 +37,8 @@ def worlds_of(task: Task) -> Sequence[World]:
     """The distinct worlds of the rows. A support that is not listed has one row for each of its worlds."""
     if task.rows is not None:
         return task.rows
-    if (worlds := listed_support(task, limits.TOLERATED_WORLDS, tuning.FOLLOW_UP_UNITS)) is None:
+    worlds = listed_support(task, limits.TOLERATED_WORLDS, tuning.FOLLOW_UP_UNITS)
+    if worlds is None:
         raise InputError(
             f"a tolerance counts rows, and this support has over {limits.TOLERATED_WORLDS:,} worlds or cannot be "
             "listed; draw some with --subsample, or give the training rows with --support",
