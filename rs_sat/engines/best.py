@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rs_sat.engines.engine import EngineCount
+from rs_sat.errors import EngineError
 
 
 class BestCount:
-    """An exact count says most, and then an estimate, which is never let fall below the highest lower bound."""
+    """An exact count says most, and then an estimate, which never falls below the highest lower bound."""
 
     def __init__(self, bound: EngineCount, known: Callable[[EngineCount], object]) -> None:
         self._bound, self._known = bound, known
@@ -17,11 +18,15 @@ class BestCount:
 
     @property
     def count(self) -> EngineCount:
-        if self._exact is not None:
-            return self._exact
-        if self.estimate is None:
-            return self._bound
-        return self.estimate._replace(valid=max(self.estimate.valid or 1, self._bound.valid or 1))
+        return self.final(self._exact or self.estimate or self._bound)
+
+    def final(self, found: EngineCount) -> EngineCount:
+        """No answer is below the number of mappings that have been found."""
+        if found.valid is None or found.valid >= (self._bound.valid or 1):
+            return found
+        if found.kind == "exact":
+            raise EngineError(f"{found.method} counts fewer mappings than were found; please report this input")
+        return found._replace(valid=self._bound.valid)
 
     def note(self, found: EngineCount) -> EngineCount:
         """Tells `known` the best count so far, and returns it.

@@ -9,6 +9,7 @@ from time import monotonic
 
 from rs_sat import tuning
 from rs_sat.engines import linear, order, quantify
+from rs_sat.engines.best import BestCount
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.bounds import from_all_worlds, from_independent_choices
 from rs_sat.engines.completion import complete, worlds_that_matter
@@ -46,8 +47,7 @@ class CountRace:
         self, lowering: Lowering, settings: CountSettings, job: Job, known: Callable[[EngineCount], object]
     ) -> None:
         self._lowering, self._settings, self._job, self._known = lowering, settings, job, known
-        self._bound = EngineCount(1, "lower-bound", ENUMERATE.name)
-        self._estimate: EngineCount | None = None
+        self._best = BestCount(EngineCount(1, "lower-bound", ENUMERATE.name), known)
         self._order_lead = min(tuning.ORDER_LEAD_SECONDS, (job.remaining() or inf) / 3)
 
     def forced(self) -> EngineCount:
@@ -63,7 +63,7 @@ class CountRace:
             while event := race.next():
                 if isinstance(event.value, EngineCount):
                     if event.name == "engine" and event.kind == "result":
-                        return self._final(event.value)
+                        return self._best.final(event.value)
                     self._note(event.value)
                 elif event.name == "engine" and event.kind == "failed":
                     raise event.value
@@ -74,16 +74,16 @@ class CountRace:
 
     def auto(self, group_first: bool = False) -> EngineCount:
         """The first exact count, or else an estimate, or else a lower bound."""
-        self._known(self._best())
+        self._known(self._best.count)
         lead = tuning.GROUP_LEAD_SECONDS if group_first else 0
         start, failure = monotonic(), None
         with Race(self._job, [*self._engines(lead), *self._specialists(lead)]) as race:
             while event := race.next(self._patience(start)):
                 if isinstance(event.value, EngineCount):
                     if event.value.kind == "exact":
-                        return self._final(event.value)
+                        return self._best.final(event.value)
                     self._note(event.value)
-                    for name in _DELTA_SHARES if self._estimate else ():
+                    for name in _DELTA_SHARES if self._best.estimate else ():
                         race.stop(name)
                 elif event.kind == "gave-up" and event.name == GROUP.name:
                     race.hasten(lead)
@@ -93,9 +93,9 @@ class CountRace:
                     self._adopt(event.value, race)
                 elif event.kind == "failed":
                     failure = event.value
-        if self._estimate is None and failure:
+        if self._best.estimate is None and failure:
             raise failure
-        return self._best()
+        return self._best.count
 
     def _adopt(self, worlds: KeptWorlds, race: Race) -> None:
         """Only a race with an entrant that looks for the worlds that matter has something to adopt."""
@@ -132,7 +132,7 @@ class CountRace:
 
     def _patience(self, start: float) -> float | None:
         """How many more seconds to wait for an exact count. Without an estimate, there is no end to the wait."""
-        if self._estimate is None:
+        if self._best.estimate is None:
             return None
         remaining = self._job.remaining()
         if remaining is None:
@@ -142,22 +142,8 @@ class CountRace:
     def _note(self, found: EngineCount) -> None:
         """Records what falls short of an exact count."""
         if found.kind == "approximate":
-            self._estimate = found
             self._job.remark(f"about {readable(found.valid or 1)} valid mappings, by an estimate")
-        elif (found.valid or 1) > (self._bound.valid or 1):
-            self._bound = found
-        self._known(self._best())
-
-    def _best(self) -> EngineCount:
-        return self._final(self._estimate or self._bound)
-
-    def _final(self, found: EngineCount) -> EngineCount:
-        """No answer is below the number of mappings that have been found."""
-        if found.valid is None or found.valid >= (self._bound.valid or 1):
-            return found
-        if found.kind == "exact":
-            raise EngineError(f"{found.method} counts fewer mappings than were found; please report this input")
-        return found._replace(valid=self._bound.valid)
+        self._best.note(found)
 
 
 class TaskRace(CountRace):

@@ -73,12 +73,13 @@ def _raced(
     entrants: list[Entrant],
     job: Job,
     known: Known,
-    frontier: Frontier = Frontier(),
+    start: Frontier | None = None,
     deadline: float | None = None,
     needs_all: bool = False,
 ) -> Frontier:
     """Puts together what the entrants find. If it `needs_all` of them, the first that fails ends the race."""
-    check, failure = cache(partial(check_point, lowering)), None
+    check = cache(partial(check_point, lowering))
+    frontier, failure = start or Frontier(), None
     with Race(job, entrants) as race:
         while event := race.next(deadline and max(deadline - monotonic(), 0)):
             if isinstance(event.value, Frontier):
