@@ -44,7 +44,7 @@ class GammaBernoulli:
 
         Raises GaveUp if they are so few that rounding could break the guarantee.
         """
-        valid = size * min(self.hits / Fraction(time), 1)
+        valid = size * min(self.hits / Fraction(time), Fraction(1))
         if valid < (1 + 1 / self._epsilon) / (2 * _ROUNDING_SHARE):
             raise GaveUp(_TOO_FEW)
         return round(valid)
