@@ -11,7 +11,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.asp.cells import Code, code_of
 from rs_sat.formats.asp.flow import Function, Timeline, changed_by_functions, changes, executed
 from rs_sat.formats.asp.listing import Listing
-from rs_sat.formats.asp.strings import Evaluator, Items, Scope, Texts, Value, bind, different, either, plain
+from rs_sat.formats.asp.strings import Bindings, Evaluator, Items, Texts, Value, bind, different, either, plain
 from rs_sat.formats.files import File
 
 _BLOCKS = (ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.Match)
@@ -91,12 +91,12 @@ class _Script:
     def __init__(self, name: str, code: Code) -> None:
         self._name, self._at = name, code.at
         self.programs: list[Value] = []
-        self.last: Scope = {}  # The last value of each name, in any function.
+        self.last: Bindings = {}  # The last value of each name, in any function.
         self._evaluator = Evaluator(code, set(changed_by_functions(code.tree)))
         self._value = self._evaluator.value
         self._callees = {"NeurASP", *[node.name for node in ast.walk(code.tree) if isinstance(node, ast.FunctionDef)]}
-        self._passed_strings: list[Scope] = []  # the strings that go to NeurASP or to the script's own functions
-        self._at_calls: list[Scope] = []  # all strings, each time that NeurASP is called
+        self._passed_strings: list[Bindings] = []  # the strings that go to NeurASP or to the script's own functions
+        self._at_calls: list[Bindings] = []  # all strings, each time that NeurASP is called
 
     def named(self, variable: str, strings: Sequence[str]) -> Value:
         """The variable's text when it is used, which need not be its last."""
@@ -110,8 +110,8 @@ class _Script:
             texts = _texts(key, [*self._at_calls, self.last])
         return Texts(texts) if texts else self.last[key]
 
-    def run(self, body: Sequence[ast.AST], scope: Scope) -> None:
-        timeline = Timeline[Scope]()
+    def run(self, body: Sequence[ast.AST], scope: Bindings) -> None:
+        timeline = Timeline[Bindings]()
         self._block(body, scope, timeline)
         for function, scopes in timeline.runs(scope):
             inner = self._common_scope(function, scopes)
@@ -120,9 +120,9 @@ class _Script:
                     _mark_unknown(inner, parameter.arg, self._at(parameter))
             self.run([function.body] if isinstance(function, ast.Lambda) else function.body, inner)
 
-    def _common_scope(self, function: Function, scopes: Sequence[Scope]) -> Scope:
+    def _common_scope(self, function: Function, scopes: Sequence[Bindings]) -> Bindings:
         """What the function sees whenever it runs. A name whose text differs between those times is unknown."""
-        agreed: Scope = {}
+        agreed: Bindings = {}
         for scope in scopes:
             for key, value in scope.items():
                 earlier = agreed.setdefault(key, value)
@@ -133,7 +133,7 @@ class _Script:
             self._at_calls += [{key: scope[key] for key in read & scope.keys()} for scope in scopes]
         return agreed
 
-    def _block(self, body: Sequence[ast.AST], scope: Scope, timeline: Timeline[Scope]) -> None:
+    def _block(self, body: Sequence[ast.AST], scope: Bindings, timeline: Timeline[Bindings]) -> None:
         for node in body:
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 timeline.define(node)
@@ -161,7 +161,7 @@ class _Script:
                 timeline.add_statement(node, dict(scope))
                 self._statement(node, scope)
 
-    def _branches(self, node: ast.If, scope: Scope, timeline: Timeline[Scope]) -> None:
+    def _branches(self, node: ast.If, scope: Bindings, timeline: Timeline[Bindings]) -> None:
         """Afterwards a name holds what either side gave it. A side that leaves it undefined could not use it."""
         self._block([node.test], scope, timeline)
         taken = {True: [node.body], False: [node.orelse], None: [node.body, node.orelse]}
@@ -176,7 +176,7 @@ class _Script:
             if any(value is not before.get(key) for value in values):
                 scope[key] = self.last[key] = either(values, self._at(node))
 
-    def _rounds(self, loop: ast.For, scope: Scope) -> Sequence[Value] | None:
+    def _rounds(self, loop: ast.For, scope: Bindings) -> Sequence[Value] | None:
         """The items of a loop that surely runs once for each. A loop that builds no string is not worth following."""
         changed = {name for part in loop.body for name, _ in changes(part)}
         if changed & _read_in(loop.iter) or any(isinstance(p, ast.Break | ast.Continue) for p in ast.walk(loop)):
@@ -185,7 +185,7 @@ class _Script:
         calls = any(_callee(part) == "NeurASP" for part in ast.walk(loop))
         return self._evaluator.rounds(loop.iter, scope) if builds or calls else None
 
-    def _record_calls(self, node: ast.AST, scope: Scope) -> None:
+    def _record_calls(self, node: ast.AST, scope: Bindings) -> None:
         scope = dict(scope)
         for part in executed(node):
             if isinstance(part, ast.comprehension | ast.NamedExpr):  # these bind a name within the statement
@@ -198,9 +198,9 @@ class _Script:
                     self.programs.append(self._value(given[0], scope))
                     self._at_calls.append(scope)
 
-    def _statement(self, node: ast.AST, scope: Scope) -> None:
+    def _statement(self, node: ast.AST, scope: Bindings) -> None:
         self._record_calls(node, scope)
-        values: Scope = {}
+        values: Bindings = {}
         match node:
             case ast.AugAssign(target, sign, value):
                 total = ast.copy_location(ast.BinOp(target, sign, value), node)
@@ -220,14 +220,14 @@ class _Script:
             values |= {key: self._at(node) for key, value in values.items() if isinstance(value, Items)}
         self._assign(node, values | {ast.unparse(part): self._at(part) for part in shared}, scope)
 
-    def _assign(self, node: ast.AST, values: Scope, scope: Scope) -> None:
+    def _assign(self, node: ast.AST, values: Bindings, scope: Bindings) -> None:
         self._forget(node, scope)
         # An entry that is set by a computed key has no name under which it could be found again.
         computed = {ast.unparse(part) for _, part in changes(node) if _has_computed_key(part)}
         for each in (scope, self.last):
             each.update({key: value for key, value in values.items() if key not in computed})
 
-    def _forget(self, node: ast.AST, scope: Scope) -> None:
+    def _forget(self, node: ast.AST, scope: Bindings) -> None:
         for name, part in changes(node):
             for each in (scope, self.last):
                 _mark_unknown(each, name, self._at(part))
@@ -260,11 +260,11 @@ def _read_in(node: ast.AST) -> set[str]:
     return {ast.unparse(part) for part in ast.walk(node) if isinstance(part, ast.Name | ast.Subscript | ast.Attribute)}
 
 
-def _texts(key: str, scopes: Sequence[Scope]) -> tuple[Listing, ...]:
+def _texts(key: str, scopes: Sequence[Bindings]) -> tuple[Listing, ...]:
     """The different known texts of one name."""
     values = [scope.get(key) for scope in scopes]
     return different(text for value in values if isinstance(value, Texts) for text in value.candidates)
 
 
-def _mark_unknown(scope: Scope, name: str, unknown: Location) -> None:
+def _mark_unknown(scope: Bindings, name: str, unknown: Location) -> None:
     scope.update(dict.fromkeys([name, *[key for key in scope if key.startswith((f"{name}[", f"{name}."))]], unknown))

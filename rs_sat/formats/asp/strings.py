@@ -36,7 +36,7 @@ class Items:
 
 Value = Texts | Items | int | Location
 """A Location is the place where a value arises that only running the script would tell."""
-Scope = dict[str, Value]
+Bindings = dict[str, Value]
 
 
 class _Unknown(Exception):
@@ -68,7 +68,7 @@ def plain(value: Value) -> str | int | None:
     return value if isinstance(value, int) else None
 
 
-def bind(target: ast.expr, value: Value, place: Location) -> Scope:
+def bind(target: ast.expr, value: Value, place: Location) -> Bindings:
     """The names that an assignment to `target` sets."""
     if not isinstance(target, ast.Tuple | ast.List):
         return {ast.unparse(target): value}
@@ -84,13 +84,13 @@ class Evaluator:
     def __init__(self, code: Code, unsettled: set[str]) -> None:
         self._code, self._unsettled, self._rounds = code, unsettled, 0
 
-    def value(self, node: ast.expr, scope: Scope) -> Value:
+    def value(self, node: ast.expr, scope: Bindings) -> Value:
         try:
             return self._known(node, scope)
         except _Unknown as unknown:
             return Location(*unknown.args[0])
 
-    def rounds(self, node: ast.expr, scope: Scope) -> Sequence[Value] | None:
+    def rounds(self, node: ast.expr, scope: Bindings) -> Sequence[Value] | None:
         """What a loop runs over, or None if that is unknown or too long to follow."""
         items = self.value(node, scope)
         if not isinstance(items, Items) or self._rounds + len(items.values) > limits.SCRIPT_ROUNDS:
@@ -98,7 +98,7 @@ class Evaluator:
         self._rounds += len(items.values)
         return items.values
 
-    def truth(self, test: ast.expr, scope: Scope) -> bool | None:
+    def truth(self, test: ast.expr, scope: Bindings) -> bool | None:
         """The outcome of a test that compares known strings or numbers."""
         match test:
             case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [right]):
@@ -106,13 +106,13 @@ class Evaluator:
                 return None if a is None or b is None else (a == b) == isinstance(sign, ast.Eq)
         return None
 
-    def _known(self, node: ast.expr, scope: Scope) -> Value:
+    def _known(self, node: ast.expr, scope: Bindings) -> Value:
         value = self._evaluated(node, scope)
         if value is None or isinstance(value, Location):
             raise _Unknown(value or self._code.at(node))
         return value
 
-    def _evaluated(self, node: ast.expr, scope: Scope) -> Value | None:
+    def _evaluated(self, node: ast.expr, scope: Bindings) -> Value | None:
         match node:
             case ast.Constant(str(text)):
                 first, last = node.lineno, node.end_lineno or node.lineno
@@ -148,12 +148,12 @@ class Evaluator:
                 return self._builtin(node, name, [self._known(argument, scope) for argument in arguments])
         return None
 
-    def _named(self, name: str, scope: Scope) -> Value | None:
+    def _named(self, name: str, scope: Bindings) -> Value | None:
         if any(name == other or name.startswith((f"{other}[", f"{other}.")) for other in self._unsettled):
             return None
         return scope.get(name)
 
-    def _entry(self, whole: ast.expr, key: Value, scope: Scope) -> Value | None:
+    def _entry(self, whole: ast.expr, key: Value, scope: Bindings) -> Value | None:
         """A key that we do not know may be any of the keys."""
         stem, items = ast.unparse(whole), self.value(whole, scope)
         if isinstance(items, Items) and not items.are_keys:
@@ -185,7 +185,7 @@ class Evaluator:
                     return self._filled(node, template, zip(texts, [*fields, None], strict=True))
         return None
 
-    def _method(self, call: ast.Call, owner: ast.expr, method: str, scope: Scope) -> Value | None:
+    def _method(self, call: ast.Call, owner: ast.expr, method: str, scope: Bindings) -> Value | None:
         subject, arguments = self._known(owner, scope), [self._known(part, scope) for part in call.args]
         match subject, method, arguments:
             case Texts([_]), "join", [Items(parts)]:
@@ -218,7 +218,7 @@ class Evaluator:
                 return Items(tuple(range(*numbers)))
         return None
 
-    def _formatted(self, node: ast.expr, template: Listing, given: Scope) -> Value | None:
+    def _formatted(self, node: ast.expr, template: Listing, given: Bindings) -> Value | None:
         try:
             pieces = list(Formatter().parse(template.text))
         except ValueError:

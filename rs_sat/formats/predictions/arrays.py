@@ -11,7 +11,7 @@ import numpy as np
 
 from rs_sat import tuning
 from rs_sat.errors import InputError, Location
-from rs_sat.formats.predictions.sources import NAME, Arrays, Pair
+from rs_sat.formats.predictions.sources import NAME, Arrays, SourcePair
 from rs_sat.formats.python.values import flattened, native
 from rs_sat.formats.tables.memory import MemoryTable, Snapshot
 from rs_sat.formats.tables.ragged import padded
@@ -74,10 +74,10 @@ def has_titles(table: Snapshot) -> bool:
     return table.header is not None or any(isinstance(row, Mapping) for row in table.data[:1])
 
 
-def side_by_side(pair: Pair, slots: Sequence[Variable], lengths: Lengths) -> ArrayTable:
+def side_by_side(pair: SourcePair, slots: Sequence[Variable], lengths: Lengths) -> ArrayTable:
     """The true and the predicted values as one table. One value a row is a concept, unless the Task has one slot."""
     if lengths:
-        pair = Pair(_by_name(pair.true, lengths), _by_name(pair.predicted, lengths))
+        pair = SourcePair(_by_name(pair.true, lengths), _by_name(pair.predicted, lengths))
     true_titles, true = _columns(pair.true, slots, None)
     rows = len(true[0]) if true else 0
     single = len(true) == 1 and len(slots) != 1 and not true_titles

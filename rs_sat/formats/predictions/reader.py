@@ -17,7 +17,7 @@ from rs_sat.formats.predictions.counts import amount_in
 from rs_sat.formats.predictions.headers import score_columns, spellings, standardise, take_bare_names_as_true
 from rs_sat.formats.predictions.matrix import SIDE_TITLES, Matrix, Outputs
 from rs_sat.formats.predictions.rows import only, read_rows
-from rs_sat.formats.predictions.sources import Pair, Source
+from rs_sat.formats.predictions.sources import Source, SourcePair
 from rs_sat.formats.python.values import native
 from rs_sat.formats.tables.cells import Values, is_missing
 from rs_sat.formats.tables.memory import Snapshot
@@ -44,7 +44,7 @@ def read_predictions(source: Source, model: Problem | Task) -> Predictions:
     names = [f"{side}_{slot.name}" for side in SIDE_TITLES for slot in slots]
     table: Table
     file: str | files.File | None = None
-    if isinstance(source, Pair):
+    if isinstance(source, SourcePair):
         table = side_by_side(source, slots, lengths)
     elif isinstance(source, Snapshot):
         table = ArrayTable(source)

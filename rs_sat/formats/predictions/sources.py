@@ -18,12 +18,12 @@ class Arrays(NamedTuple):
     parts: list[Any]
 
 
-class Pair(NamedTuple):
+class SourcePair(NamedTuple):
     true: Snapshot | Arrays
     predicted: Snapshot | Arrays
 
 
-Source = str | Snapshot | Pair
+Source = str | Snapshot | SourcePair
 
 
 def portable(predictions: Any) -> Source:
@@ -31,7 +31,7 @@ def portable(predictions: Any) -> Source:
     if isinstance(predictions, str | os.PathLike):
         return str(os.fspath(predictions))
     if isinstance(predictions, tuple) and len(predictions) == 2:
-        return Pair(*map(_side, predictions))
+        return SourcePair(*map(_side, predictions))
     if hasattr(predictions, "to_frame") and hasattr(predictions, "index"):  # such as the result of `value_counts`
         predictions = predictions.to_frame(predictions.name or "count")
     table = _snapshot(predictions)

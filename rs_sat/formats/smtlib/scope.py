@@ -35,7 +35,7 @@ class Definition(NamedTuple):
     body: Term
 
 
-class Scope:
+class Declarations:
     def __init__(self) -> None:
         self.env = Environment()  # of this file alone: pysmt's global one would remember each symbol's sort
         self.manager = self.env.formula_manager

@@ -9,7 +9,7 @@ from rs_sat.errors import InputError, Location, suggestion
 from rs_sat.formats.files import File
 from rs_sat.formats.smtlib import legend
 from rs_sat.formats.smtlib.operators import BOOL, Term
-from rs_sat.formats.smtlib.scope import Scope, Unknown
+from rs_sat.formats.smtlib.scope import Declarations, Unknown
 from rs_sat.formats.smtlib.syntax import Form, forms, integer
 
 _IGNORED = ("set-logic", "set-info", "set-option", "echo", "eval", "simplify", "display")
@@ -28,7 +28,7 @@ class Script:
     """`constants` and `assertions` are those in force at `check-sat`, or else at the end, with their places."""
 
     def __init__(self, file: File) -> None:
-        self.scope = Scope()
+        self.scope = Declarations()
         self.legend: dict[str, legend.Entry] = {}
         self.constants: Entries = []
         self.assertions: Entries = []
