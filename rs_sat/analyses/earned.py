@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from rs_sat.analyses.margin import with_quick_margin
-from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
 from rs_sat.analyses.result import Scope, Summary
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.valid import ValidMappings
-from rs_sat.render.words import TextRow, without
+from rs_sat.render.words import TextRow
 from rs_sat.runtime.job import Job
 
 
@@ -48,16 +46,17 @@ class Judgement(RowVerdict):
 
     def status_in_words(self) -> Summary:
         """The words for the status, before the rows of a table add theirs."""
-        if self.status == "near-shortcut" and (near := self.near_shortcut):
+        near = self.near_shortcut
+        if self.status == "near-shortcut" and near:
             headline = f"Near-shortcut: a mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
             strictly = "no shortcut gets every single label right; --tolerance 0 asks only that"
-            return headline, [("strictly", strictly), *[row for doubt in self.open for row in doubt.rows()]]
+            return Summary(headline, [("strictly", strictly), *[row for doubt in self.open for row in doubt.rows()]])
         if self.status == "depends":
             assumed = ", and if ".join(doubt.assumed for doubt in self.open)
             settle = "; also ".join(doubt.settle for doubt in self.open)
             headline = f"It depends: there is no shortcut if {assumed}. To settle that, {settle}."
-            return headline, [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.open]
-        return super().summary()
+            return Summary(headline, [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.open])
+        return super()._summary()
 
     @property
     def memorises(self) -> bool:
@@ -67,19 +66,13 @@ class Judgement(RowVerdict):
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"memorises": self.memorises}
 
-    def with_row_facts(
-        self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
-    ) -> Summary:
-        return with_memorising(self, *super().with_row_facts(headline, harm, why, last))
-
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         words = self.status_in_words()
-        return self.with_row_facts(*words) if self.only_intended else with_memorising(self, *words)
+        return self.with_row_facts(words) if self.only_intended else words
 
-    def in_words(self) -> Summary:
-        headline, rows = super().in_words()
+    def about(self) -> list[TextRow]:
         all_named = len(self.open) == len(self.scope.assumptions)
-        return headline, without("assumes", rows) if all_named else rows
+        return replace(self.scope, assumptions=()).rows() if all_named else self.scope.rows()
 
 
 J = TypeVar("J", bound=Judgement)

@@ -31,13 +31,11 @@ class Listing(StreamEnd, Judgement):
     def after(self, listed: int) -> Self:
         return replace(self, listed=listed, status="shortcuts" if listed else self.status)
 
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if self.status != "shortcuts":
-            return super().summary()
-        return (
-            f"Listed {amount(self.listed, 'shortcut')}; {'there may be more' if self.stopped else 'that is all'}.",
-            [],
-        )
+            return super()._summary()
+        rest = "there may be more" if self.stopped else "that is all"
+        return Summary(f"Listed {amount(self.listed, 'shortcut')}; {rest}.")
 
     def _settled(self) -> Exit | None:
         return Exit.ANSWERED if self.stopped == "cap" else None

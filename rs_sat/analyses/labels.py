@@ -11,7 +11,7 @@ from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words, query_bounds
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Status, Summary, naming_worlds
+from rs_sat.analyses.result import Mapping, Status, Summary
 from rs_sat.analyses.status import status_of_search
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
@@ -88,11 +88,11 @@ class LabelPlan(Judgement):
     mapping: Mapping | None = None
 
     _counts = ("valid",)
+    _names = (*Judgement._names, "queries", "mapping")
 
-    @naming_worlds
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if self.status != "shortcuts":
-            return super().summary()
+            return super()._summary()
         steps = [
             f"{i}. {q.output} -> {q.concept} leaves {hedged(q.remaining, q.kind, 'mapping')}"
             for i, q in enumerate(self.queries, 1)
@@ -107,7 +107,7 @@ class LabelPlan(Judgement):
         rows.append(("strategy", f"{self.strategy} ({_STRATEGIES[self.strategy]}); `repair` may need fewer labels"))
         rows += under("bounds", map(bounds_in_words, filter(None, [self.query_bounds])))
         left = "several mappings are still valid" if self.mapping is None else "one mapping is left"
-        return f"After {amount(len(self.queries), 'concept label')}, {left}.", rows
+        return Summary(f"After {amount(len(self.queries), 'concept label')}, {left}.", rows)
 
     def own_json(self) -> dict[str, Any]:
         queries = [asdict(query) | {"remaining": decimal(query.remaining)} for query in self.queries]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
-from functools import wraps
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 from rs_sat import __version__
+from rs_sat.analyses.summary import SEVERITIES, Severity, Summary as Summary
 from rs_sat.errors import Exit
 from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.model.assumptions import Assumption
@@ -15,18 +14,19 @@ from rs_sat.model.digits import READABLE_BELOW, readable
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.rows import TableUse
 from rs_sat.render.json import FORMAT, decimal
-from rs_sat.render.words import TextRow, amount, as_text, listed, under, worlds_by_name
+from rs_sat.render.words import TextRow, amount, as_text, listed, percent, under
 
 Status = Literal["shortcut-free", "near-shortcut", "depends", "shortcuts", "intended-invalid", "unknown"]
 Stop = Literal["time", "memory", "interrupt", "cap"]
 Mapping = dict[str, Value]
 """The concept of each output."""
-Summary = tuple[str, list[TextRow]]
-"""A headline, and the details under it."""
-
 TO_REPAIR: TextRow = (
     "what to do",
     "`repair`, with the same options, finds the least supervision that leaves no shortcut",
+)
+MEMORISING = (
+    ("memorises", "a table can give each unique row its label, whether or not the concepts bear on that label"),
+    ("", "so this answer says little about new examples; keep fewer concepts, or add rows until they repeat"),
 )
 
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
@@ -60,13 +60,22 @@ class Scope:
     assumptions: tuple[Assumption, ...] = ()  # what the input leaves open; JSON has only what each one assumes
     tables: tuple[TableUse, ...] = ()  # what was made of each table that was read
 
+    @property
+    def learns_labels(self) -> bool:
+        return self.label_layer == "learnt"
+
+    @property
+    def fit_in_words(self) -> str:
+        """What a valid mapping does. It completes "a model can ..."."""
+        return "fit every training label" if self.tolerance is None else "fit the training labels within the tolerance"
+
     def rows(self) -> list[TextRow]:
         rows = [("input", self.source)]
         if self.architecture:
             rows.append(("architecture", f"{self.architecture} ({ARCHITECTURES[self.architecture].meaning})"))
         if self.mappings in _MAPPINGS:
             rows.append(("mappings", _MAPPINGS[self.mappings]))
-        if self.label_layer == "learnt":
+        if self.learns_labels:
             rows.append(("label layer", "learnt (any table from the predicted concepts to the labels may be trained)"))
         if self.support:
             rows.append(("support", f"{self.support}, from {self.data}" if self.data else self.support))
@@ -93,12 +102,25 @@ class Result:
     describes_support: ClassVar[bool] = True  # whether the scope is worth the work of examining the support
     with_learnt_layer: ClassVar[bool] = False  # whether the analysis knows that renamings are then no shortcuts
     _counts: ClassVar[tuple[str, ...]] = ()  # the fields that JSON holds as decimal strings
+    _names: ClassVar[tuple[str, ...]] = ()  # the fields that hold names of outputs, which may be those of worlds
     _not_in_json: ClassVar[tuple[str, ...]] = ()
     _at_cap: ClassVar[str] = "the cap was reached (--cap 0 lifts it)"
 
     def summary(self) -> Summary:
         """The answer in words, without what it is about."""
+        return self.readable()._summary()
+
+    def _summary(self) -> Summary:
         raise NotImplementedError
+
+    @property
+    def severity(self) -> Severity:
+        return "neutral"
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the work got as far as an answer."""
+        return not self.stopped
 
     def within(self, scope: Scope) -> Self:
         """The result as an answer about this scope. Any notes and tables that its work added are kept."""
@@ -110,16 +132,23 @@ class Result:
         """Whether the names in this result may be those of worlds."""
         return self.scope.architecture == "joint"
 
-    def by_name(self, text: str) -> str:
-        """The text, with the names of slots in any world that it mentions."""
-        return worlds_by_name(text, self.scope.slots) if self.names_worlds else text
+    def readable(self) -> Self:
+        """A copy to show to people, in which worlds have the names of their slots."""
+        if not self.names_worlds:
+            return self
+        from rs_sat.render.world_names import with_slot_names
 
-    def in_words(self) -> Summary:
-        """The answer in words, then why it stopped, then what it is about."""
-        headline, rows = self.summary()
-        if self.stopped:
-            rows.append(("stopped", _STOPS.get(self.stopped, self._at_cap)))
-        return headline, [*rows, *self.scope.rows()]
+        return replace(self, **with_slot_names({name: getattr(self, name) for name in self._names}, self.scope.slots))
+
+    def about(self) -> list[TextRow]:
+        """What the answer is about."""
+        return self.scope.rows()
+
+    def in_words(self) -> tuple[str, list[TextRow]]:
+        """The headline, and under it the details, why the work stopped, and what the answer is about."""
+        summary = self.summary()
+        stop = [("stopped", _STOPS.get(self.stopped, self._at_cap))] if self.stopped else []
+        return summary.headline, [*summary.rows, *stop, *self.about()]
 
     def to_text(self) -> str:
         return as_text(*self.in_words())
@@ -135,7 +164,8 @@ class Result:
         about = {each.name: getattr(self.scope, each.name) for each in fields(Scope) if each.name not in _UNPRINTED}
         about["assumptions"] = [each.assumed for each in self.scope.assumptions]
         about["tables"] = [table.to_json() for table in self.scope.tables]
-        return {"format": FORMAT, **self.own_json(), "stopped": self.stopped, **about, "version": __version__}
+        ending = {"severity": self.severity, "stopped": self.stopped}
+        return {"format": FORMAT, **self.own_json(), **ending, **about, "version": __version__}
 
     def attachments(self) -> dict[str, Any]:
         """What the command line would write to a file, and the service adds to the JSON."""
@@ -182,6 +212,25 @@ class Verdict(Result):
         """Whether the input has no shortcut in the strict sense, as it was read."""
         return self.status in ("shortcut-free", "near-shortcut", "depends")
 
+    @property
+    def is_known(self) -> bool:
+        return self.status not in ("unknown", "timeout")
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences that have to follow the verdict wherever it is shown."""
+        share = self.scope.memorised
+        return [] if share is None or self.violation else [f"Warning: {memorising_in_words(share)}."]
+
+    @property
+    def severity(self) -> Severity:
+        severity = SEVERITIES.get(self.status, "neutral")
+        return "caution" if severity == "good" and self.warnings else severity
+
+    def summary(self) -> Summary:
+        memorises = self.scope.memorised is not None and not self.violation
+        return super().summary().plus(warnings=self.warnings, alarms=MEMORISING if memorises else ())
+
     def with_violation(self, cause: str) -> Self:
         return replace(self, status="intended-invalid", violation=cause)
 
@@ -192,49 +241,41 @@ class Verdict(Result):
         """What it means that there is a shortcut."""
         if self.scope.architecture is None:
             return "harm", "a model can satisfy every constraint and still get concepts wrong"
-        fit = "every training label" if self.scope.tolerance is None else "the training labels within the tolerance"
-        fault = "lose concepts" if self.scope.label_layer == "learnt" else "get concepts wrong"
-        return "harm", f"a model can fit {fit} and still {fault}"
+        fault = "lose concepts" if self.scope.learns_labels else "get concepts wrong"
+        return "harm", f"a model can {self.scope.fit_in_words} and still {fault}"
 
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         """The words for the status alone."""
         if self.status == "shortcuts":
-            return "There are shortcuts.", []
+            return Summary("There are shortcuts.")
         if self.status == "intended-invalid":
-            return "The intended mapping is invalid.", [
-                *under("cause", filter(None, [self.violation])),
-                ("what to do", "correct the input, since shortcuts are measured from the intended mapping"),
-            ]
+            return Summary(
+                "The intended mapping is invalid.",
+                cause=under("cause", filter(None, [self.violation])),
+                remedy=[("what to do", "correct the input, since shortcuts are measured from the intended mapping")],
+            )
         if self.status == "unknown":
-            return "Unknown: there may or may not be shortcuts.", []
+            return Summary("Unknown: there may or may not be shortcuts.")
         proviso = ""
         if self.scope.architecture is not None and not self.scope.has_rows:
             which = "every world" if (self.scope.support or "all").startswith("all") else "every world of the support"
             proviso = f" This holds if training shows {which}, and real data can only do worse."
-        if self.scope.label_layer == "learnt":
+        if self.scope.learns_labels:
             assumed = "the network learns a one-to-one mapping, and no such mapping loses anything; try --mappings all"
             rows = [("assumed", assumed)] if self.scope.mappings == "bijective" else []
-            rows.append(("renamings", "the concepts may still be learnt under other names, which only labels can fix"))
-            return f"Shortcut-free: every valid mapping only renames the concepts, and loses none.{proviso}", rows
+            renamings = ("renamings", "the concepts may still be learnt under other names, which only labels can fix")
+            verdict = f"Shortcut-free: every valid mapping only renames the concepts, and loses none.{proviso}"
+            return Summary(verdict, [renamings], notes=rows)
         if self.scope.mappings == "bijective":
             assumed = "the network learns a one-to-one mapping; --mappings all also looks for ones that merge concepts"
-            rows = [("assumed", assumed)]
-            return f"Shortcut-free among one-to-one mappings: only the intended one is valid.{proviso}", rows
-        return f"Shortcut-free: only the intended mapping is valid.{proviso}", []
+            verdict = f"Shortcut-free among one-to-one mappings: only the intended one is valid.{proviso}"
+            return Summary(verdict, notes=[("assumed", assumed)])
+        return Summary(f"Shortcut-free: only the intended mapping is valid.{proviso}")
 
 
-R = TypeVar("R", bound=Result)
-
-
-def naming_worlds(summary: Callable[[R], Summary]) -> Callable[[R], Summary]:
-    """Makes a summary show the worlds that it mentions by the names of their slots."""
-
-    @wraps(summary)
-    def named(result: R) -> Summary:
-        headline, rows = summary(result)
-        return headline, [(heading, result.by_name(text)) for heading, text in rows]
-
-    return named
+def memorising_in_words(share: float) -> str:
+    which = "every row is" if share == 1 else f"{percent(share)} of the rows are"
+    return f"{which} unique, so a label table only memorises"
 
 
 def _plain(value: Any) -> Any:

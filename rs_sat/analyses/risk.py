@@ -8,9 +8,8 @@ from math import ceil, floor
 from typing import Literal, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
-from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Summary, naming_worlds
+from rs_sat.analyses.result import Mapping, Summary
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.engines.valid import ValidMappings
@@ -56,35 +55,37 @@ class Risk(RowVerdict):
 
     _at_cap = "the frontier was not proved within about a minute; a longer --time-limit searches for longer"
     with_learnt_layer = True
+    _names = (*RowVerdict._names, "frontier", "intended")
 
-    @naming_worlds
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if self.status == "intended-invalid" or not self.rows:
-            return super().summary()
+            return super()._summary()
         worst = self.frontier[-1] if self.frontier and self.frontier[-1].concept_errors else None
         near = self.near_shortcut
-        rows, why, last = list[TextRow](), list[TextRow](), list[TextRow]()
+        harm: list[TextRow] = []
         guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
         if worst and near and near.harmful and near.extra_errors <= worst.extra_errors:
             headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
-            rows += under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
-            why += under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
+            harm = under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
+            why = under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
         elif guarantee:
             headline = sentence(guarantee)
             changes = self._changes(worst) if worst else {}
-            why += under("worst mapping" if self.optimal else "worst found", some(moves(changes)))
+            why = under("worst mapping" if self.optimal else "worst found", some(moves(changes)))
         else:
             headline = "Unknown: no guarantee was proved before the work stopped."
+            why = []
+        remedy = []
         if worst:
             command = f"`repair --tolerance {self.scope.tolerance or 0}`"
-            last.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
-        last.append(("assumed", "predictions depend on the true concepts alone, and not on what else an image shows"))
-        if self.scope.label_layer == "learnt":
-            last.append(("", "labels come from the best table, and concepts are compared after the best renaming"))
+            remedy.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
+        notes = [("assumed", "predictions depend on the true concepts alone, and not on what else an image shows")]
+        if self.scope.learns_labels:
+            notes.append(("", "labels come from the best table, and concepts are compared after the best renaming"))
         if self.scope.mappings == "bijective":
-            last.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
-        rows += self._frontier_rows() if self.optimal else self._found_rows()
-        return with_memorising(self, *self.with_row_facts(headline, rows, why, last))
+            notes.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
+        why += self._frontier_rows() if self.optimal else self._found_rows()
+        return self.with_row_facts(Summary(headline, harm=harm, cause=why, remedy=remedy, notes=notes))
 
     def _frontier_rows(self) -> list[TextRow]:
         if len(self.frontier) < 2:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest, nsmallest
 from operator import itemgetter
@@ -15,11 +14,12 @@ from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import harmful_share, outvoted_rows, row_totals
 from rs_sat.model.classes import class_named
+from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Value
 from rs_sat.model.lengths import by_name
 from rs_sat.model.task import Task
 from rs_sat.render.json import changes_as_json
-from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under, without, world
+from rs_sat.render.words import TextRow, amount, assignment, moves, percent, some, under, world
 
 if TYPE_CHECKING:
     from rs_sat.engines.risk.frontier import Frontier
@@ -36,7 +36,10 @@ class SuspectRow:
     count: int
     world: dict[str, Value]
     label: dict[str, Value]
-    expected: dict[str, Value]
+    expected: dict[str, Value]  # empty if the knowledge gives the world no label
+
+    def expected_in_words(self) -> str:
+        return f"not {', '.join(map(str, self.expected.values()))}" if self.expected else "but the rules give none"
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class RowVerdict(Verdict):
     why_no_margin: str | None = None  # why the margin could not be sought at all
     near_undecided: bool = False  # whether that search neither found a near-shortcut nor ruled them out
 
+    _names: ClassVar[tuple[str, ...]] = ("near_shortcut",)
     _not_in_json: ClassVar[tuple[str, ...]] = ("why_no_margin", "near_undecided")
 
     def own_json(self) -> dict[str, Any]:
@@ -115,34 +119,40 @@ class RowVerdict(Verdict):
             return False
         return near.harmful and near.extra_errors <= definitions.FRAGILE_SHARE * (self.rows or 0)
 
-    def with_row_facts(
-        self, headline: str, harm: Sequence[TextRow], why: Sequence[TextRow] = (), last: Sequence[TextRow] = ()
-    ) -> Summary:
-        """Adds the warnings to a headline, and what the rows show to each part of its details."""
-        near, first, why = self.near_shortcut, list[TextRow](), list(why)
+    @property
+    def warnings(self) -> list[str]:
+        near, found = self.near_shortcut, []
         if near and self.fits_worse:
             fewer = amount(-near.extra_errors, "fewer label")
-            headline += f" Warning: another mapping fits the table better than the intended one, with {fewer} wrong."
-            first.append(("check", "the rules or the concept columns are likely wrong; this is the better mapping:"))
-            first += under("", some(moves(near.changes)))
-            last = without("what to do", last)  # No repair mends wrong rules.
-        elif near and self.only_intended:
-            close = near.extra_errors <= definitions.FRAGILE_SHARE * (self.rows or 0)
-            if self.fragile:
-                remedy = "`repair`" if self.scope.tolerance is None else "`repair --tolerance 1%`"
-                if self.status != "near-shortcut":
-                    harm_done = self.cost_and_harm(near.extra_errors, near.concept_accuracy)
-                    headline += f" Warning: a mapping that {harm_done}."
-                first += under("near-shortcut", some(moves(near.changes)))
-                last = [("advice", f"training may well take it; see `risk`, and {remedy}"), *last]
-            if close or len(near.given_up) <= _MOST_SHOWN:
-                worlds = [each.in_words() for each in near.given_up]
-                check = "only these rows rule out a near-shortcut, so check their concepts:"
-                why += under("rests on", [check, *some(worlds, _MOST_SHOWN)] if worlds else [])
+            found.append(f"Warning: another mapping fits the table better than the intended one, with {fewer} wrong.")
+        elif near and self.fragile and self.status != "near-shortcut":
+            found.append(f"Warning: a mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}.")
         if self.only_intended and not self.fragile and (self.near_undecided or self.why_no_margin):
-            headline += " Near-shortcuts were not ruled out."
-        margin = under("margin", filter(None, [self._margin_in_words()]))
-        return headline, [*first, *harm, *margin, *why, *self.suspects_in_words(), *last]
+            found.append("Near-shortcuts were not ruled out.")
+        return found + super().warnings
+
+    def with_row_facts(self, summary: Summary) -> Summary:
+        """Adds what the rows of a table show."""
+        near = self.near_shortcut
+        summary = summary.plus(table=under("margin", filter(None, [self._margin_in_words()])))
+        if near and self.fits_worse:
+            check = "the rules or the concept columns are likely wrong; this is the better mapping:"
+            summary = summary.plus(alarms=under("check", [check, *some(moves(near.changes))]))
+            summary = replace(summary, remedy=())  # No repair mends wrong rules.
+        elif near and self.only_intended:
+            if self.fragile:
+                repair = "`repair`" if self.status == "near-shortcut" else "`repair --tolerance 1%`"
+                advice = ("advice", f"training may well take it; see `risk`, and {repair}")
+                summary = summary.plus(alarms=under("near-shortcut", some(moves(near.changes))), remedy=[advice])
+            summary = summary.plus(table=self._rests_on(near))
+        return summary.plus(table=self.suspects_in_words())
+
+    def _rests_on(self, near: NearShortcut) -> list[TextRow]:
+        is_close = near.extra_errors <= definitions.FRAGILE_SHARE * (self.rows or 0)
+        if not near.given_up or not (is_close or len(near.given_up) <= _MOST_SHOWN):
+            return []
+        check = "only these rows rule out a near-shortcut, so check their concepts:"
+        return under("rests on", [check, *some([each.in_words() for each in near.given_up], _MOST_SHOWN)])
 
     def _margin_in_words(self) -> str | None:
         if self.margin is not None and (self.margin or self.only_intended):
@@ -172,12 +182,12 @@ class RowVerdict(Verdict):
             return []
         commonest = nlargest(_MOST_SHOWN, self.suspect_rows, key=lambda each: each.count)
         lines = [
-            f"{world(each.world)} has {assignment(each.label)}, not {', '.join(map(str, each.expected.values()))} "
+            f"{world(each.world)} has {assignment(each.label)}, {each.expected_in_words()} "
             f"({amount(each.count, 'row')}{'' if each.row is None else f', first at position {each.row}'})"
             for each in commonest
         ]
         fault = "contradict the knowledge"
-        if self.scope.label_layer == "learnt":
+        if self.scope.learns_labels:
             fault = "have other labels than the commonest for their concepts"
         share = f"{self.noise or 0:,} of {self.rows or 0:,} rows {fault} (positions count from 0):"
         more = ["--json lists more"] if len(self.suspect_rows) > _MOST_SHOWN else []
@@ -216,7 +226,7 @@ def _outvoted(task: Task) -> list[SuspectRow]:
 def _contradicting(task: Task) -> list[SuspectRow]:
     table, knowledge = task.table, Knowledge(task)
     names = [label.name for label in task.labels]
-    suspects = []
+    has_label, suspects = Evaluator([task.has_label]), []
     for true, observed in nsmallest(_MOST_KEPT, table.wrong, key=lambda key: table.wrong_positions.get(key, 0)):
         right = knowledge.label(true)
         suspects.append(
@@ -225,7 +235,7 @@ def _contradicting(task: Task) -> list[SuspectRow]:
                 table.wrong[true, observed],
                 by_name(task.slots, true),
                 {names[label]: value for label, value in observed},
-                {names[label]: right[label] for label, _ in observed},
+                {names[label]: right[label] for label, _ in observed} if has_label(true)[0] else {},
             )
         )
     return suspects

@@ -42,12 +42,12 @@ class Sampling(StreamEnd):
     def after(self, listed: int) -> Self:
         return replace(self, listed=listed, status="sampled" if listed else self.status)
 
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if self.violation:
-            return super().summary()
+            return super()._summary()
         headline = f"Drew {amount(self.listed, 'valid mapping')}, uniformly and independently."
         rows = [*under("method", filter(None, [self.method])), *under("cause", filter(None, [self.obstacle]))]
-        return headline if self.listed else "No mapping was drawn.", rows
+        return Summary(headline if self.listed else "No mapping was drawn.", rows)
 
 
 class Samples(Stream[Sampling]):

@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from rs_sat import tuning
 from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Mapping, Result, Summary, naming_worlds
+from rs_sat.analyses.result import Mapping, Result, Summary
 from rs_sat.diagrams.count import count_by_structure
 from rs_sat.engines.engine import Kind
 from rs_sat.engines.valid import ValidMappings
@@ -72,10 +72,13 @@ class Description(Result):
     with_learnt_layer = True
     _counts = ("outputs", "worlds", "support_size")
 
-    @naming_worlds
-    def summary(self) -> Summary:
-        if self.stopped and not self.types:
-            return "Unknown: the input was not fully examined.", []
+    @property
+    def is_known(self) -> bool:
+        return not self.stopped or bool(self.types)
+
+    def _summary(self) -> Summary:
+        if not self.is_known:
+            return Summary("Unknown: the input was not fully examined.")
         rows = under("warnings", self.warnings)
         rows += under("types", some([f"{name}: {domain(values)}" for name, values in self.types.items()]))
         runs = groupby(self.slots, self.slots.__getitem__)
@@ -97,7 +100,7 @@ class Description(Result):
         rows += under("examples", ["  =>  ".join(map(words.world, example)) for example in self.examples])
         sizes = [amount(len(self.slots), "slot")] if self.scope.architecture else []
         sizes += [] if self.outputs is None else [amount(self.outputs, "output")]
-        return f"A {'Task' if self.scope.architecture else 'Problem'} with {' and '.join(sizes)}.", rows
+        return Summary(f"A {'Task' if self.scope.architecture else 'Problem'} with {' and '.join(sizes)}.", rows)
 
     def _support_in_words(self) -> str:
         if self.support_size is None:

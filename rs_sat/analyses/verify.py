@@ -10,7 +10,7 @@ from rs_sat.analyses.command import Call, Command, Input, Section
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary, naming_worlds
+from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary
 from rs_sat.analyses.status import status_of_search
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import Declined, Exit
@@ -38,11 +38,11 @@ class Verification(Judgement):
     loses: tuple[str, ...] = ()  # with a learnt label layer, what the witness loses
 
     with_learnt_layer = True
+    _names = (*Judgement._names, "changes")
 
-    @naming_worlds
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if self.status != "shortcuts" or not self.changes:
-            return self.with_row_facts(*self.status_in_words())
+            return self.with_row_facts(self.status_in_words())
         mild = "this shortcut was chosen to be close to the intended mapping, so others may be worse; see `analyse`"
         harm = [self.harm_in_words(), ("", mild)]
         rows = under("changes", some(moves(self.changes))) + under("loses", some(self.loses))
@@ -57,7 +57,7 @@ class Verification(Judgement):
             rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
         outputs = amount(len(self.changes), "output")
         headline = f"There is a shortcut: this valid mapping differs from the intended one at {outputs}."
-        return self.with_row_facts(headline, harm, rows, [TO_REPAIR])
+        return self.with_row_facts(Summary(headline, harm=harm, cause=rows, remedy=[TO_REPAIR]))
 
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}

@@ -13,8 +13,9 @@ from rs_sat.lowering.knowledge import Demand, Knowledge
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.supervision import Outputs
 from rs_sat.lowering.worlds import listed_support
-from rs_sat.model import ops
+from rs_sat.model import names, ops
 from rs_sat.model.expr import Value, Variable, shifted
+from rs_sat.model.lengths import by_name
 from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Assignment, Formula, Problem
 from rs_sat.model.task import Task, World, world_name
@@ -87,7 +88,8 @@ class JointLowering(Lowering):
         return staying | {name: now for name, (_, now) in self.changes(mapping).items()}
 
     def label_advice(self, output: int) -> str:
-        return f"label the concepts of the world {self.outputs[output].name}"
+        true = self.world_named[self.outputs[output].name]
+        return f"label the concepts of the world {{{names.world(by_name(self.task.slots, true))}}}"
 
 
 def windows(task: Task) -> Iterator[JointLowering]:

@@ -120,7 +120,7 @@ def check(spec, valid, rows, result):
     if majority == "intended" and (round(unexplained(spec, meant, rows), 9) > 0.2 or lacks_values(spec, rows)):
         majority = "inconclusive"
     assert result.status == ("shortcut" if result.mixture else majority)
-    assert {"invalid": "not valid"}.get(result.status, result.status) in result.summary()[0].lower()
+    assert {"invalid": "not valid"}.get(result.status, result.status) in result.summary().headline.lower()
     assert result.changes == {name: (meant[name], now) for name, now in result.mapping.items() if now != meant[name]}
     if oracle.search_size(spec) <= 1000:
         assert score(spec, result.mapping, rows) == max(score(spec, each, rows) for each in functions(spec))
@@ -205,7 +205,7 @@ def test_noisy_predictions_do_not_clear_a_model(load, wrong, status):
     rows = Counter({((0, 1), (0, 1)): 50, ((2, 2), (2, 2)): 50 - wrong, ((2, 2), (2, 0)): wrong})
     result = run(load(SUM), SUM, rows)
     assert result.status == status
-    assert f"{wrong}% of its predictions differ" in result.summary()[0]
+    assert f"{wrong}% of its predictions differ" in result.summary().headline
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_a_search_for_a_mixture_that_gives_up_clears_no_model(load, monkeypatch)
 
     monkeypatch.setattr(examine, "mixture", give_up)
     result = run(load(SUM), SUM, Counter({((0, 1), (0, 1)): 90, ((0, 1), (1, 0)): 10, ((2, 2), (2, 2)): 9}))
-    assert result.status == "inconclusive" and "a mixture with shortcuts is not ruled out" in result.summary()[0]
+    assert result.status == "inconclusive" and "a mixture with shortcuts is not ruled out" in result.summary().headline
 
 
 def test_a_renaming_needs_the_same_evidence():
@@ -413,14 +413,14 @@ def test_merged_values_are_named(load):
     result = run(load(SUM), SUM, made_by(SUM, [(1, {"d(0)": 0, "d(1)": 1, "d(2)": 1})]))
     assert (result.status, result.merged, result.label_next) == ("invalid", (("d(1)", "d(2)"),), ("d(2)",))
     assert (result.concept_accuracy, result.label_accuracy) == pytest.approx((2 / 3, 4 / 9))
-    assert "merged values" in result.summary()[0] and "5 of 9 training rows" in result.summary()[0]
+    assert "merged values" in result.summary().headline and "5 of 9 training rows" in result.summary().headline
     assert "d(1), d(2) -> 1" in result.to_text()
 
 
 def test_a_mapping_that_keeps_the_labels_is_not_blamed_for_them(load):
     spec = SUM | {"label": "min(a, 1)", "mappings": "bijective"}
     result = run(load(spec), spec, made_by(spec, [(1, {"d(0)": 0, "d(1)": 1, "d(2)": 1})]))
-    assert result.status == "invalid" and "fits the training labels, but is not one-to-one" in result.summary()[0]
+    assert result.status == "invalid" and "fits the training labels, but is not one-to-one" in result.summary().headline
 
 
 def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path):
@@ -428,7 +428,7 @@ def test_one_wrong_row_in_ten_thousand_is_a_shortcut_within_a_tolerance(tmp_path
     (table := tmp_path / "rows.csv").write_text("a,b,count\n0,2,5000\n2,0,4999\n0,0,1\n")
     true = np.array(list(product(range(3), repeat=2)))
     strict = rs_sat.diagnose(task, (true, 2 - true), support=table)
-    assert strict.status == "invalid" and "1 of 10,000 training rows" in strict.summary()[0]
+    assert strict.status == "invalid" and "1 of 10,000 training rows" in strict.summary().headline
     assert "--tolerance 1 " in strict.to_text() and "stuck" not in strict.to_text()
     result = rs_sat.diagnose(task, (true, 2 - true), support=table, tolerance=1)
     assert (result.status, result.mislabelled_rows, result.mislabelled_unseen) == ("shortcut", 1, 5)

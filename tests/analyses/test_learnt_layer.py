@@ -146,7 +146,7 @@ def test_a_diagnosis_tells_renamings_from_losses_and_collisions(load, seeds, mon
         for kind in filter(None, (harmless, shortcuts, list(oracle.all_mappings(spec)))):
             result = diagnosed(task, spec, mapping := rng.choice(kind), worlds)
             assert result.unexplained == 0 and (result.ties or result.mapping == mapping)
-            found, headline = result.mapping, result.summary()[0]
+            found, headline = result.mapping, result.summary().headline
             status = "invalid" if found not in valid else "shortcut" if found in shortcuts else "renaming"
             assert result.status == ("intended" if found == oracle.intended(spec) else status)
             assert result.status != "invalid" or mapping not in valid

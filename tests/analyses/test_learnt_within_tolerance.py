@@ -130,7 +130,7 @@ def test_a_diagnosis_weighs_what_was_lost_against_the_tolerance(load, seeds, mon
             status = "invalid" if found not in case.valid else "shortcut" if found in case.shortcuts else "renaming"
             assert result.status == ("intended" if found == case.intended else status)
             assert (result.extra_errors, result.mislabelled_rows) == (extra, case.noise + extra)
-            assert ("beyond the tolerance" in result.summary()[0]) == (extra > case.tolerance)
+            assert ("beyond the tolerance" in result.summary().headline) == (extra > case.tolerance)
             assert result.nearest in case.valid
             statuses.add(result.status)
     assert statuses >= {"renaming", "shortcut", "invalid"}
@@ -148,7 +148,7 @@ def test_unique_rows_are_said_to_be_memorised(tmp_path, copies):
     task, unique = examples(tmp_path, copies), copies == 1
     for command in (in_process.verify, in_process.count, in_process.repair, in_process.analyse):
         result = command(task, Job())
-        assert result.summary()[0].count("only memorises") == unique
+        assert result.summary().headline.count("only memorises") == unique
     assert (result.to_json()["memorises"], result.needed_slots) == (unique, () if unique else ("p", "q", "r"))
 
 
@@ -161,7 +161,7 @@ def test_the_studies_take_a_table_of_examples(tmp_path):
     assert (found["none"], found["reconstruction"]) == (4**3 - 2**3, 0)
     assert any("only memorises" in note for note in comparison.notes)
     swept = rs_sat.sweep(task, tmp_path / "sweep.csv", tolerance="50%", workers=1)
-    assert swept.rows[0]["shortcuts"] == str(found["none"]) and "only memorises" in swept.summary()[0]
+    assert swept.rows[0]["shortcuts"] == str(found["none"]) and "only memorises" in swept.summary().headline
 
 
 RARE = {"slots": {"a": "bool", "b": "bool"}, "label": "a * b", "architecture": "per-slot", "label_layer": "learnt"}

@@ -27,7 +27,7 @@ def saved(tmp_path):
 def blocks(result):
     """The lines under each heading, in the order shown."""
     found = {}
-    for heading, text in result.summary()[1]:
+    for heading, text in result.summary().rows:
         found.setdefault(heading or list(found)[-1], []).append(text)
     return found
 

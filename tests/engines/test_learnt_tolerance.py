@@ -118,7 +118,7 @@ def test_a_search_that_runs_out_claims_nothing(load, monkeypatch, units):
     risk = in_process.risk(load(RARELY_NEEDED | {"tolerance": "50%"}), Job())
     assert (risk.status, risk.optimal) == ("unknown", False) and risk.most_concept_errors in (None, 204)
     verdict = in_process.verify(load(RARELY_NEEDED), Job())
-    assert verdict.status == "near-shortcut" or "were not ruled out" in verdict.summary()[0]
+    assert verdict.status == "near-shortcut" or "were not ruled out" in verdict.summary().headline
 
 
 def test_risk_on_single_examples_reaches_as_far_as_on_any_other_table(tmp_path):

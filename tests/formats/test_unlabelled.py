@@ -123,7 +123,7 @@ def test_neurasp_trains_only_towards_a_stable_model(saved):
 def test_dimacs_names_the_reading_for_a_semantic_loss(saved):
     path = saved("p cnf 2 1\n1 2 0\n")
     result = rs_sat.verify(path)
-    assert result.status == "depends" and "--positive-only" in result.summary()[0]
+    assert result.status == "depends" and "--positive-only" in result.summary().headline
     assert rs_sat.verify(path, positive_only=True, support="all").status == "shortcuts"
 
 

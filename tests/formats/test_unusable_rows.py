@@ -181,6 +181,5 @@ def test_the_cells_show_whether_there_is_a_header(tmp_path, text, header, first)
 
 
 def test_an_annotated_world_with_a_count_of_zero_keeps_its_concept_labels(load):
-    spec = {"types": {"d": "0..2"}, "slots": {"a": "d", "b": "d"}, "label": "a + b", "annotated": [[1, 1]]}
-    task = load(spec | {"support": [[0, 2], {"world": [1, 1], "count": 0}]})
+    task = load(SUM.replace("0..4", "0..2") + "annotated: [[1, 1]]\nsupport: [[0, 2], {world: [1, 1], count: 0}]\n")
     assert rs_sat.count_solutions(task).valid == 3

@@ -85,8 +85,8 @@ def test_the_repair_is_the_one_asked_for_in_python_on_the_command_line_and_in_th
     assert capsys.readouterr().out.startswith("1 shortcut.")
     served = answer("report", "mnist-evenodd", accepted("report", asked | {"mappings": "bijective"}, 300, 4000))[0]
     for page in (even_odd(**asked), Page((tmp_path / "r.html").read_text()), Page(served["html"])):
-        headline, rows = wanted.summary()
-        assert page.texts("p", "lead")[-1] == headline != usual.summary()[0]
+        headline, rows = wanted.summary().headline, wanted.summary().facts
+        assert page.texts("p", "lead")[-1] == headline != usual.summary().headline
         assert {text for heading, text in rows if heading != "meaning"} <= set(page.texts("dd"))
         assert "An example is a new training row" in page.unfolded and "A pin" not in page.text
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import log10
 from typing import Any, Self
 
 from rs_sat.analyses.earned import Judgement
-from rs_sat.analyses.result import TO_REPAIR, Status, Summary, naming_worlds
+from rs_sat.analyses.result import TO_REPAIR, Status, Summary
+from rs_sat.analyses.status import status_of_count
 from rs_sat.engines.engine import CountSettings, EngineCount, Explanation, Kind
 from rs_sat.errors import Exit
 from rs_sat.model.digits import READABLE_BELOW, readable, scientific
@@ -60,10 +62,7 @@ class Count(Judgement):
 
     @classmethod
     def of(cls, found: EngineCount, settings: CountSettings) -> Self:
-        status: Status = "shortcuts"
-        if found.valid == (found.renamings or 1):
-            status = "unknown" if found.kind == "lower-bound" else "shortcut-free"
-        count = cls(status=status, **found._asdict())
+        count = cls(status=status_of_count(found), **found._asdict())
         return replace(count, epsilon=settings.epsilon, delta=settings.delta) if found.kind == "approximate" else count
 
     @property
@@ -94,29 +93,33 @@ class Count(Judgement):
             return "this class table has too many valid mappings to count; `risk` says how wrong they can be"
         return super()._at_cap
 
-    @naming_worlds
-    def summary(self) -> Summary:
-        headline, rows = self.status_in_words()
+    def _summary(self) -> Summary:
+        summary, why = self.status_in_words(), self.explanation or Explanation()
         if (self.status == "shortcuts" or self.only_intended) and (self.valid is not None or self.formula):
-            if self.status == "shortcuts" and self.log10 is not None:
-                headline = sentence(self._amount(self.shortcuts, "shortcut"))
-            valid = f"{self._amount(self.valid, 'mapping')}, the intended one included"
-            if self.valid is not None and self.valid >= READABLE_BELOW:
-                valid += "; --json has every digit"
-            rows[:0] = [("valid", valid), ("count", self._precision())]
-            if self.renamings:
-                rows = [row for row in rows if row[0] != "renamings"]
-                rows.insert(1, ("renamings", f"exactly {readable(self.renamings)} of those rename, and lose nothing"))
-        why, last = self.explanation or Explanation(), list[TextRow]()
+            summary = replace(summary, facts=self._count_in_words(summary.facts))
+        summary = summary.plus(cause=under("swaps", some(why.swaps)) + under("merges", some(why.merges)))
         if self.status == "shortcuts":
-            rows.append(self.harm_in_words())
-            last += [TO_REPAIR, ("", "`verify` shows one shortcut, and `analyse` every output that can go wrong")]
+            if self.log10 is not None:
+                summary = replace(summary, verdict=sentence(self._amount(self.shortcuts, "shortcut")))
+            more = ("", "`verify` shows one shortcut, and `analyse` every output that can go wrong")
+            summary = summary.plus(harm=[self.harm_in_words()], remedy=[TO_REPAIR, more])
+            if self.scope.free_outputs:
+                unseen = "training never shows some values, so nothing settles the free outputs below"
+                summary = summary.plus(cause=[("why", unseen)])
         if self.formula:
-            last.append(("formula", self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"))
-        reasons = under("swaps", some(why.swaps)) + under("merges", some(why.merges))
-        if self.status == "shortcuts" and self.scope.free_outputs:
-            reasons.append(("why", "training never shows some values, so nothing settles the free outputs below"))
-        return self.with_row_facts(headline, rows, reasons, last + self._deciding_worlds(why))
+            formula = self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"
+            summary = summary.plus(notes=[("formula", formula)])
+        return self.with_row_facts(summary.plus(notes=self._deciding_worlds(why)))
+
+    def _count_in_words(self, of_status: Sequence[TextRow]) -> list[TextRow]:
+        valid = f"{self._amount(self.valid, 'mapping')}, the intended one included"
+        if self.valid is not None and self.valid >= READABLE_BELOW:
+            valid += "; --json has every digit"
+        if not self.renamings:
+            return [("valid", valid), ("count", self._precision()), *of_status]
+        renamings = ("renamings", f"exactly {readable(self.renamings)} of those rename, and lose nothing")
+        said_already = self.status == "shortcut-free"  # that there are renamings
+        return [("valid", valid), renamings, ("count", self._precision()), *([] if said_already else of_status)]
 
     def _deciding_worlds(self, why: Explanation) -> list[TextRow]:
         """Worlds that an engine merely came across tell the reader nothing, and are left to the JSON."""

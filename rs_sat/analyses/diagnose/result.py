@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from rs_sat.analyses.memorising import with_memorising
-from rs_sat.analyses.result import Mapping, Summary, Verdict, naming_worlds
+from rs_sat.analyses.result import Mapping, Summary, Verdict
 from rs_sat.errors import Exit
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.lowering import Changes, Mislabelled
@@ -117,11 +116,12 @@ class Diagnosis(Verdict):
             "mixture": parts,
         }
 
+    _names = ("mapping", "changes", "mixture", "merged", "ties", "untested", "unseen", "nearest_changes", "repair")
+
     def _settled(self) -> Exit | None:
         return None if self.status == "unknown" else Exit.ANSWERED
 
-    @naming_worlds
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         rows = under("cause", filter(None, [self.violation]))
         if self.concept_accuracy is not None:
             labels = "" if self.label_accuracy is None else f", {percent(self.label_accuracy)} of the labels"
@@ -133,8 +133,8 @@ class Diagnosis(Verdict):
         if self.extra_errors is not None:
             more = f"{self.extra_errors:,} more than on the true concepts"
             rows.append(("best layer", f"on this mapping it mislabels {self._training_mistakes()}, {more}"))
-        rows += [*self._mistake_rows(), *self._mapping_rows(), *self._advice_rows()]
-        return with_memorising(self, self._headline(), rows)
+        harm, cause, remedy = self._mistake_rows(), self._mapping_rows(), self._advice_rows()
+        return Summary(self._headline(), rows, harm=harm, cause=cause, remedy=remedy)
 
     def _headline(self) -> str:
         if self.status == "unknown" and self.mapping is not None:
@@ -174,7 +174,7 @@ class Diagnosis(Verdict):
                 return "The predictions fit a harmless renaming, but they do not settle every output."
             return "The model learnt a harmless renaming: it loses no concept, and only gives some other names."
         if self.status == "shortcut" and self.loses:
-            fit = "fit every label" if self.scope.tolerance is None else "stay within the tolerance"
+            fit = self.scope.fit_in_words
             return f"The model learnt a shortcut: it has lost concepts, and a label layer can still {fit}."
         if self.status == "shortcut":
             return "The model learnt a shortcut: a valid mapping that is not the intended one."

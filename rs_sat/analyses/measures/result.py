@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.measures.bounds import bounds_in_words
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
-from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.result import TO_REPAIR, Mapping, Status, Summary
 from rs_sat.engines.engine import Kind
 from rs_sat.errors import InputError, RsSatError, suggestion
@@ -100,6 +99,7 @@ class Analysis(Judgement):
 
     with_learnt_layer = True
     _counts = ("valid", "automorphisms", "from_rules", "from_data", "renamings")
+    _names = ("components", "edges", "possible", "marginals", "disagreement", "transposition", "generators", "heads")
     _not_in_json = (*Judgement._not_in_json, "heads", "slots")
     _at_cap = "the search for the fewest slots took its usual time, and --time-limit gives it more"
 
@@ -140,19 +140,26 @@ class Analysis(Judgement):
             row[: len(concepts)] = [counts.get(concept, 0) / total for concept in concepts]
         return found
 
-    def summary(self) -> Summary:
-        headline, rows = super().summary()
-        if self.status == "shortcuts" and self.shortcuts:
-            headline, rows = with_memorising(self, sentence(hedged(self.shortcuts, self.kind, "shortcut")), [])
-        if about_slots := slot_headline(self):
-            headline = f"{about_slots} {headline}"
-        return headline, rows if self.status == "intended-invalid" else [*slot_rows(self), *rows, *self.measures()]
+    def _summary(self) -> Summary:
+        summary = super()._summary()
+        if self.status == "intended-invalid":
+            return summary
+        verdict = summary.verdict
+        if self.status == "shortcuts":
+            verdict = sentence(hedged(self.shortcuts, self.kind, "shortcut")) if self.shortcuts else verdict
+            summary = summary.plus(cause=self._fault_in_words(), remedy=[TO_REPAIR])
+        verdict = " ".join(filter(None, [slot_headline(self), verdict]))
+        summary = replace(summary, verdict=verdict, facts=[*slot_rows(self), *summary.facts, *self._extent()])
+        return summary.plus(cause=list(self._causes()), notes=[*self._theory(), *self._gaps()])
 
-    def measures(self) -> Iterator[TextRow]:
-        """How much can go wrong, why, what to do about it, and last the theory."""
-        rows = [*self._extent(), *self._causes(), *[TO_REPAIR] * (self.status == "shortcuts"), *self._theory()]
-        for heading, text in [*rows, *self._gaps()]:
-            yield heading, self.by_name(text)
+    def measures(self) -> list[TextRow]:
+        """The measures alone, without the verdict that follows from them."""
+        return [*self._extent(), *self._causes(), *self._theory(), *self._gaps()]
+
+    def _fault_in_words(self) -> list[TextRow]:
+        if self.from_rules is None or self.from_data is None:
+            return []
+        return [("fault", _fault(self.from_rules, self.from_data, self.scope.learns_labels))]
 
     def _at_least(self, measure: str) -> str:
         return "at least " if measure in self.bounds else ""
@@ -190,8 +197,6 @@ class Analysis(Judgement):
         return [f"the share of the valid mappings with each concept, {source}:", *rows, *more]
 
     def _causes(self) -> Iterator[TextRow]:
-        if self.from_rules is not None and self.from_data is not None and self.status == "shortcuts":
-            yield "fault", _fault(self.from_rules, self.from_data, self.scope.label_layer == "learnt")
         if self.mechanism in _MECHANISMS:
             yield "mechanism", self._mechanism_in_words(self.mechanism)
         if self.components is not None and len(self.components) == 1:

@@ -29,8 +29,10 @@ from rs_sat.model import ops
 from rs_sat.model.digits import readable
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr
+from rs_sat.model.lengths import by_name
 from rs_sat.model.problem import Assignment, Text
 from rs_sat.model.task import Task, World, world_name
+from rs_sat.render import words
 from rs_sat.runtime.job import Job
 
 
@@ -90,7 +92,7 @@ def _by_closed_form(valid: AnyJointMappings, blank: Repair, job: Job) -> Repair:
         return replace(result, advice=(summary,))
     names = tuple(map(world_name, listed))
     repaired = annotated(task, listed) if blank.by == "annotations" else pinned(task, list(map(Text, names)))
-    advice = [f"label the concepts of the world {name}" for name in names]
+    advice = [f"label the concepts of the world {{{words.world(by_name(task.slots, each))}}}" for each in listed]
     result = result.with_targets(task, {}, dict(zip(names, listed, strict=True)))
     result = replace(result, added=names, advice=tuple(advice), worlds=tuple(listed), repaired=verified(repaired, job))
     return _without_near_shortcut(result, job)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rs_sat.analyses.repair.result import Targets
+from rs_sat.analyses.repair.targets import Targets
 from rs_sat.analyses.repair.telling import peers_that_differ, telling_entries
 from rs_sat.errors import InputError
 from rs_sat.formats.tables.concepts import PLACE, UNKNOWN, Concepts, read_outputs, read_slots

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rs_sat.analyses.export import export
-from rs_sat.analyses.memorising import with_memorising
 from rs_sat.analyses.other_readings import Doubt, unexamined
-from rs_sat.analyses.result import Mapping, Scope, Summary, Verdict, naming_worlds
+from rs_sat.analyses.repair.targets import Pin, Targets
+from rs_sat.analyses.result import Mapping, Scope, Summary, Verdict
 from rs_sat.errors import Exit, InputError
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
-from rs_sat.model.expr import Value, Variable
+from rs_sat.model.expr import Value
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task, World
 from rs_sat.options import whole
@@ -47,38 +47,11 @@ class RepairStep:
 
 
 @dataclass(frozen=True)
-class Pin:
-    """A pinned output as code can use it: label `value` wherever one of the `columns` of the training concepts has it.
-
-    `slot` is None if all the slots of the `type` share the pin, and `value` is None for the pin of a wiring, which any
-    value serves. A Problem's pins have only a value.
-    """
-
-    name: str
-    type: str | None
-    slot: str | None
-    value: Value | None
-    columns: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
 class PlanStep:
     """A candidate, and how many of the budget's labels go to it."""
 
     name: str
     times: int
-
-
-@dataclass(frozen=True)
-class Targets:
-    """What `Repair.mask` needs: by the name of each candidate, its pins or its world; and what a cell can hold."""
-
-    pins: dict[str, list[Pin]] = field(default_factory=dict)
-    worlds: dict[str, World] = field(default_factory=dict)
-    slots: tuple[Variable, ...] = ()  # of a Task
-    outputs: tuple[Variable, ...] = ()  # of a Problem, with their `intended` concepts
-    intended: tuple[Value, ...] = ()
-    rewiring: Task | None = None  # the Task, if its slots may read each other
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -115,6 +88,7 @@ class Repair(Verdict):
     targets: Targets = field(default_factory=Targets)
 
     with_learnt_layer = True
+    _names = ("added", "survivor_changes", "trace", "plan", "open", "alternatives")
     _not_in_json = ("repaired", "targets")
     _at_cap = "--max-iterations was reached"
 
@@ -180,29 +154,34 @@ class Repair(Verdict):
     def names_worlds(self) -> bool:
         return super().names_worlds or self.by in ("annotations", "examples")
 
-    @naming_worlds
-    def summary(self) -> Summary:
-        if self.plan is None:
-            headline, rows = self._repair_in_words()
-            if self.rows:
-                rows.append(("rows", f"{listed(self.rows)} (positions among the table's data rows, from 0)"))
-            if self.status == "repaired" and self.added:
-                advice = "this is enough in theory, but training often needs more labels; --budget N plans N labels"
-                rows.append(("in training", advice))
-        else:
-            headline, rows = self._plan_in_words(self.plan)
-        if self.status == "repaired" and self.margin_unknown:
-            rows.append(("not proved", "no near-shortcut was found to be left, but the search ran out of steps"))
-        if self.status == "repaired" and self.depends_on:
-            assumed = ", and if ".join(doubt.assumed for doubt in self.depends_on)
-            settle = "; also ".join(doubt.settle for doubt in self.depends_on)
-            headline = f"{headline} That holds only if {assumed}. To settle that, {settle}."
-            rows += [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.depends_on]
+    @property
+    def warnings(self) -> list[str]:
+        if self.status != "repaired" or not self.depends_on:
+            return super().warnings
+        assumed = ", and if ".join(doubt.assumed for doubt in self.depends_on)
+        settle = "; also ".join(doubt.settle for doubt in self.depends_on)
+        return [f"That holds only if {assumed}. To settle that, {settle}.", *super().warnings]
+
+    def _summary(self) -> Summary:
+        if self.status == "intended-invalid":
+            return super()._summary()
+        headline, rows = self._repair_in_words() if self.plan is None else self._plan_in_words(self.plan)
+        notes = []
+        if self.plan is None and self.rows:
+            rows.append(("rows", f"{listed(self.rows)} (positions among the table's data rows, from 0)"))
+        if self.plan is None and self.status == "repaired" and self.added:
+            advice = "this is enough in theory, but training often needs more labels; --budget N plans N labels"
+            rows.append(("in training", advice))
+            notes = [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
+        if self.status == "repaired":
+            if self.margin_unknown:
+                rows.append(("not proved", "no near-shortcut was found to be left, but the search ran out of steps"))
+            rows += [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.depends_on or ()]
         others = [", ".join(names) for names in (self.alternatives or ())[1:]]
         rows += under("alternatives", some(others) or ["none was found"] if self.alternatives else [])
-        return with_memorising(self, headline, rows)
+        return Summary(headline, rows, notes=notes)
 
-    def _plan_in_words(self, plan: tuple[PlanStep, ...]) -> Summary:
+    def _plan_in_words(self, plan: tuple[PlanStep, ...]) -> tuple[str, list[TextRow]]:
         unit = "example" if self.by == "examples" else "label"
         rows = under("plan", some([f"{amount(step.times, unit)} for {step.name}" for step in plan], _MOST_ADVICE))
         least = "the proved minimum" if self.optimal else "the cheapest repair found"
@@ -237,9 +216,7 @@ class Repair(Verdict):
         changes = some(moves(self.survivor_changes))
         return under("survivor", [f"this {self._survivor_kind} is left:", *changes] if changes else [])
 
-    def _repair_in_words(self) -> Summary:
-        if self.status == "intended-invalid":
-            return super().summary()
+    def _repair_in_words(self) -> tuple[str, list[TextRow]]:
         noun = _CANDIDATES.get(self.by or "", "candidate")
         steps = [f"{i}. add {s.added}, against {assignment(s.shortcut, ' -> ')}" for i, s in enumerate(self.trace, 1)]
         trace = under(self.strategy, some(steps))
@@ -257,7 +234,6 @@ class Repair(Verdict):
             state = "has no shortcut as it was read" if self.depends_on else "is already shortcut-free"
             return f"Nothing to repair: the input {state}{among}.", []
         rows = under("advice", some(self.advice, _MOST_ADVICE))
-        rows += [("meaning", _MEANINGS[self.by])] if self.by in _MEANINGS else []
         as_read = ", as the input was read" if self.depends_on else ""
         rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}{as_read}"))
         size = f" with {amount(len(self.added), noun)}" if self.added else ""

@@ -17,8 +17,9 @@ from rs_sat.analyses.repair.fewest_rows import FewestRows
 from rs_sat.analyses.repair.near import Guarded, GuardedExamples
 from rs_sat.analyses.repair.pins import Pins
 from rs_sat.analyses.repair.plans import best_plan, outlasts_any_rows
-from rs_sat.analyses.repair.result import Pin, PlanStep, Repair, RepairStep
+from rs_sat.analyses.repair.result import PlanStep, Repair, RepairStep
 from rs_sat.analyses.repair.strategies import Outcome, minimum, one_by_one
+from rs_sat.analyses.repair.targets import Pin
 from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import Examples
 from rs_sat.diagrams.budget import Budget

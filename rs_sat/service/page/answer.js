@@ -79,11 +79,8 @@ export function showJob(job) {
   showStatus(ENDS[job.state]);
   if (job.error) showError(job.error, job.command);
   if (job.state !== "done") return;
-  const headline = headlineOf(job);
-  say("verdict", headline);
-  // Green would tell a reader who only glances that all is well.
-  const warned = job.result.status === "shortcut-free" && headline.includes(" Warning:");
-  $("verdict").className = warned ? "warned" : (job.result.status ?? "");
+  say("verdict", headlineOf(job));
+  $("verdict").className = job.result.severity ?? "neutral"; // A job from an earlier release has no severity.
   $("details").replaceChildren(...detailsOf(job));
 }
 

@@ -10,9 +10,9 @@ from rs_sat.analyses.command import Call, Command, Input, Interrupted
 from rs_sat.analyses.count.count import count
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.inputs import read
-from rs_sat.analyses.memorising import memorised_share, memorising_in_words
+from rs_sat.analyses.memorising import memorised_share
 from rs_sat.analyses.options import Options
-from rs_sat.analyses.result import Stop
+from rs_sat.analyses.result import Stop, memorising_in_words
 from rs_sat.errors import InputError
 from rs_sat.lowering.lower import check_features, is_learnt, kind_of
 from rs_sat.model.problem import Problem

@@ -52,9 +52,9 @@ class Comparison(Result):
         rows = [[str(name), *[cells.get((str(name), each), "n/a") for each in architectures]] for name in mitigations]
         return [["mitigation", *[each or "shortcuts" for each in architectures]], *rows]
 
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         if not self.cells:
-            return "Unknown: nothing was counted.", []
+            return Summary("Unknown: nothing was counted.")
         table = self.grid()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table]
@@ -64,7 +64,7 @@ class Comparison(Result):
             if cell.count.formula and len(cell.count.formula) <= _FORMULA_CHARACTERS
         ]
         rows = under("shortcuts", lines) + under("joint, valid", forms) + under("assumed", self.notes)
-        return (
+        return Summary(
             "Shortcuts under each mitigation. "
             "A count is exact unless marked: ~ approximate, >= a lower bound, ? unknown.",
             rows,

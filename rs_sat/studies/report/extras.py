@@ -31,6 +31,8 @@ class Shares(Result):
     counts: dict[str, dict[Value, int]] | None = None
     valid: int | None = None
 
+    _names = ("intended", "concepts", "possible", "counts")
+
 
 def shares(source: Input, **options: Unpack[Options]) -> Shares:
     """The cells of a true-against-predicted grid."""

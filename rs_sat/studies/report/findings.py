@@ -10,6 +10,7 @@ from rs_sat import definitions
 from rs_sat.analyses.count.result import Count
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.result import Result
+from rs_sat.render.world_names import with_slot_names
 
 
 @dataclass
@@ -21,6 +22,13 @@ class Findings:
 
     def get(self, name: str) -> Any:
         return self.results.get(name)
+
+    def readable(self) -> Findings:
+        """The same findings as people read them, with the names of slots in each world."""
+        results = {name: part.readable() if isinstance(part, Result) else part for name, part in self.results.items()}
+        if "examples" in results and self.verdict.names_worlds:
+            results["examples"] = with_slot_names(results["examples"], self.verdict.scope.slots)
+        return Findings(results, self.refused)
 
     @property
     def verdict(self) -> Judgement:

@@ -9,10 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rs_sat import __version__
 from rs_sat.analyses.command import Section
 from rs_sat.analyses.count.result import ENGINE_NAMES, Count
-from rs_sat.analyses.result import Summary
+from rs_sat.analyses.result import Result, Summary
 from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
-from rs_sat.render.words import TextRow, amount, hedged, without
+from rs_sat.render.words import TextRow, amount, hedged
 from rs_sat.studies.report import figures, story
 from rs_sat.studies.report.findings import Findings
 from rs_sat.studies.report.result import Report
@@ -49,7 +49,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"blocks": _blocks, "named": found.verdict.by_name}
+    environment.filters["blocks"] = _blocks
     count, analysis, shares, plan, risk = map(found.get, ("count", "analysis", "grid", "labels", "risk"))
     answered = result.status == "shortcuts" or result.only_intended
     further = [section for section in sections if section.name not in _LAID_OUT and answered]
@@ -58,7 +58,6 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
     return environment.get_template("report.html").render(
         result=result,
         answered=answered,
-        warned=found.verdict.fragile,
         verdict=story.verdict(found),
         about=result.scope.rows()[1:],
         unfinished=list(_unfinished(found, names)) if result.status != "intended-invalid" else [],
@@ -69,7 +68,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         further=further,
         titles={section.name: section.title for section in sections},
         counted=found.count and story.details(found.count),
-        measures=analysis and without("what to do", without("fault", analysis.measures())),
+        measures=analysis and analysis.measures(),
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
@@ -80,10 +79,8 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
 
 def _known(found: Findings, name: str) -> Summary | None:
     """A section's answer, unless it has none. The page then says why, once, under its verdict."""
-    if (part := found.get(name)) is None:
-        return None
-    summary: Summary = part.summary()
-    return None if part.stopped and summary[0].startswith("Unknown") else summary
+    part: Result | None = found.get(name)
+    return part.summary() if part and part.is_known else None
 
 
 def _unfinished(found: Findings, names: dict[str, str]) -> Iterator[str]:
@@ -118,7 +115,7 @@ def methods(count: Count) -> str:
     setting += [f"support: {scope.support}"] if scope.support else []
     setting += [f"data: {scope.data}"] if scope.data else []
     setting += [] if scope.tolerance is None else [f"tolerance: {amount(scope.tolerance, 'extra label error')}"]
-    setting += ["label layer: learnt"] if scope.label_layer == "learnt" else []
+    setting += ["label layer: learnt"] if scope.learns_labels else []
     setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":

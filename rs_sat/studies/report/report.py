@@ -55,7 +55,7 @@ def report(
         raise Interrupted(replace(_outcome(found, stages), stopped="interrupt")) from None
     if (result := _outcome(found, stages)).stopped == "interrupt":
         return result
-    return replace(result, html=page(result, list(commands), found))
+    return replace(result, html=page(result, list(commands), found.readable()))
 
 
 def _sections(model: Problem | Task) -> dict[Section, Callable[..., Any]]:
@@ -106,6 +106,7 @@ def _outcome(found: Findings, stages: Stages) -> Report:
         status=cast(Status, found.verdict.status),
         headline=story.verdict(found).lead,
         open=found.verdict.open,
+        warned=tuple(found.verdict.warnings),
         partial=tuple(found.stopped),
         stopped="interrupt" if "interrupt" in stops else stops[-1] if stops else None,
     )

@@ -23,14 +23,20 @@ class Report(Verdict):
     headline: str = ""
     partial: tuple[str, ...] = ()
     open: tuple[Doubt, ...] = ()
+    warned: tuple[str, ...] = ()  # the warnings in the headline
 
-    _not_in_json = ("html", "headline", "violation")
+    _not_in_json = ("html", "headline", "violation", "warned")
 
     def summary(self) -> Summary:
-        headline, rows = super().summary()
-        rows = [row for doubt in self.open for row in doubt.rows()] or rows
+        """The headline has the warnings already."""
+        of_status = self._summary()
+        rows = [row for doubt in self.open for row in doubt.rows()] or of_status.rows
         rows += [("cut short", ", ".join(self.partial))] if self.partial else []
-        return self.headline or headline, rows
+        return Summary(self.headline or of_status.verdict, rows)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.warned)
 
     def attachments(self) -> dict[str, Any]:
         return {"html": self.html}

@@ -14,7 +14,7 @@ from rs_sat.analyses.verify import Verification
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
-from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, without, world
+from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, world
 from rs_sat.studies.report.findings import Findings
 
 _LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
@@ -45,27 +45,21 @@ class Part:
 
 def details(result: RowVerdict) -> list[TextRow]:
     """The rows of a result, less what the page gives once in a place of its own."""
-    rows = result.summary()[1]
-    for heading in ("harm", "margin", "check", "near-shortcut", "rests on", "suspect rows", "what to do", "advice"):
-        rows = without(heading, rows)
-    return rows
+    summary = result.summary()
+    return [*summary.facts, *summary.cause, *summary.notes]
 
 
 def verdict(found: Findings) -> Part:
     best, count = found.verdict, found.count
-    lead = best.summary()[0]
+    lead = best.summary().headline
     if best.status == "intended-invalid":
         note = "The true concepts break the input's own rules, so nothing else can be analysed until that is put right."
-        return Part(lead, best.summary()[1], note)
+        return Part(lead, best.summary().rows, note)
     if best.status != "shortcuts":
         return Part(lead, [row for doubt in best.open for row in doubt.rows()])
     if count:
         return Part(lead, note=_PRECISION[count.kind])
-    return Part("At least 1 shortcut." + _warning(lead), note="One was found, but they were not counted.")
-
-
-def _warning(headline: str) -> str:
-    return "".join(headline.partition(" Warning:")[1:])
+    return Part(" ".join(["At least 1 shortcut.", *best.warnings]), note="One was found, but they were not counted.")
 
 
 def harm(found: Findings) -> Part | None:
@@ -73,11 +67,10 @@ def harm(found: Findings) -> Part | None:
     rows = list(_margin(best))
     if best.status == "depends":
         return Part(f"That is not settled: it may be that {best.open[0].otherwise}.", rows)
-    if best.scope.label_layer == "learnt":
+    if best.scope.learns_labels:
         lead = "No concept can be lost, though each may be learnt under another name."
         if best.status == "shortcuts":
-            fit = "get the labels right" if best.scope.tolerance is None else "stay within the tolerance"
-            lead = f"A model can merge values of a concept, or lose it altogether, and still {fit}."
+            lead = f"A model can merge values of a concept, or lose it altogether, and still {best.scope.fit_in_words}."
         elif best.fragile and (near := best.near_shortcut):
             lead = f"A mapping that {best.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
         elif best.memorises:
@@ -111,18 +104,17 @@ def harm(found: Findings) -> Part | None:
 
 
 def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
-    lead, more = risk.summary()[0].partition(" Warning:")[0], without("assumed", details(risk))
+    summary = risk.summary()
+    lead, guarantee, more = summary.verdict, list(summary.harm), list(summary.cause)
     worst, valid = risk.frontier[-1], [p for p in risk.frontier if p.extra_errors <= (best.scope.tolerance or 0)]
     if not risk.optimal:
         lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
-        return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", more)
+        return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", guarantee + more)
     if best.status == "shortcuts" and not any(point.concept_errors for point in valid):
         # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
         rows = [*rows, ("on the rows", lead)]
         lead = "The shortcuts get the concepts of the training rows right, and go wrong only on other worlds."
-    rest = without("guarantee", more)
-    guarantee = [row for row in more if row not in rest]
-    return Part(lead, rows + guarantee, f"Labels and concepts are counted on the training rows. {_ASSUMED}", rest)
+    return Part(lead, rows + guarantee, f"Labels and concepts are counted on the training rows. {_ASSUMED}", more)
 
 
 def _margin(best: RowVerdict) -> Iterator[TextRow]:
@@ -158,7 +150,7 @@ def _fault(found: Findings) -> str:
     if found.verdict.scope.architecture is None:
         return "The constraints do not single out the intended mapping."
     # A learnt layer takes the place of the rules, and a class table has none.
-    culprit = "labels" if found.verdict.scope.label_layer == "learnt" else "rules"
+    culprit = "labels" if found.verdict.scope.learns_labels else "rules"
     if not analysis or analysis.from_rules is None or analysis.from_data is None:
         if witness.unseen is False:
             return f"The {culprit} allow it: the shortcut below mislabels no world, so more data cannot rule it out."
@@ -256,11 +248,12 @@ def remedy(found: Findings) -> Part | None:
     if best.fragile:
         errors, goal = amount(repair.scope.tolerance or 0, "extra label error"), "rule out every near-shortcut"
         notes.append(f"This repair treats any mapping within {errors} as a shortcut.")
-    lead, rows = repair.summary()
+    summary = repair.summary()
+    lead = summary.headline
     if repair.status == "repaired" and repair.plan is None and repair.added:
         cost = "" if repair.cost == len(repair.added) else f", at a cost of {repair.cost:,}"
         least = "That is the proved minimum." if repair.optimal else "A cheaper repair may exist."
         lead = f"Add {amount(len(repair.added), noun)} to {goal}{cost}. {least}"
     elif repair.status == "impossible":
         lead = f"{noun.capitalize()}s cannot {goal}: the mapping below survives them all."
-    return Part(lead, without("meaning", rows), " ".join(notes))
+    return Part(lead, list(summary.facts), " ".join(notes))

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from rs_sat.analyses.memorising import with_memorising
-from rs_sat.analyses.result import Result, Summary
+from rs_sat.analyses.result import MEMORISING, Result, Summary, memorising_in_words
 from rs_sat.errors import Exit
 from rs_sat.render.words import amount
 
@@ -39,17 +38,20 @@ class Sweep(Result):
             return Exit.INTENDED_INVALID
         return Exit.STOPPED if any(row["stopped"] for row in self.rows) else None
 
-    def summary(self) -> Summary:
+    def _summary(self) -> Summary:
         rows = [("resumed", f"{amount(self.resumed, 'row')} from the file")] if self.resumed else []
         if bounds := sum(map(unsettled, self.rows)):
             rows.append(("not exact", f"{amount(bounds, 'row')}; see the columns `stopped` and `kind` or `optimal`"))
         if invalid := sum(row["status"] == "intended-invalid" for row in self.rows):
             rows.append(("no answer", f"{amount(invalid, 'row')}, where the intended mapping is invalid"))
         if not self.planned:
-            return "The sweep stopped before its first row.", rows
+            return Summary("The sweep stopped before its first row.", rows)
         if len(self.rows) < self.planned:
             rows.append(("to go on", "run the same command again"))
-        return with_memorising(self, f"{len(self.rows):,} of {amount(self.planned, self.run)} done.", rows)
+        summary = Summary(f"{len(self.rows):,} of {amount(self.planned, self.run)} done.", rows)
+        if self.scope.memorised is None:
+            return summary
+        return summary.plus(warnings=[f"Warning: {memorising_in_words(self.scope.memorised)}."], alarms=MEMORISING)
 
 
 def unsettled(row: CsvRow) -> bool:
