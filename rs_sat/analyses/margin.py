@@ -21,7 +21,7 @@ V = TypeVar("V", bound=RowVerdict)
 def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     """Adds what a fixed number of steps shows about the rows. The verdict stands whatever comes of it."""
     task = valid.model
-    if not isinstance(task, Task) or (task.rows is None and task.tolerance is None):
+    if not isinstance(task, Task) or not task.counts_rows:
         return result
     if result.rows is not None:  # it has been here before
         return result
@@ -42,7 +42,7 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
             arranged = valid.lowering if isinstance(valid, TolerantLearntMappings) else None
             quick = find_near_shortcut(task, job, arranged)
         except InputError as error:
-            cause = "this `joint` Task has too many worlds" if task.architecture == "joint" else error.message
+            cause = "this `joint` Task has too many worlds" if valid.worlds_are_outputs else error.message
             return replace(result, why_no_margin=f"not sought, because {cause}")
         if quick is not None:
             best = _with_findings(result, quick)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rs_sat import tuning
 from rs_sat.lowering.knowledge import Knowledge
-from rs_sat.lowering.lower import is_learnt, is_tolerant
+from rs_sat.lowering.lower import kind_of
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
@@ -15,7 +15,7 @@ def memorised_share(model: Problem | Task) -> float | None:
 
     A table with one row for each class, or with rules and most of their worlds, is no sample, and has none.
     """
-    if not (is_learnt(model) and is_tolerant(model) and model.rows):
+    if not (isinstance(model, Task) and model.rows and kind_of(model).name == "learnt_tolerant"):
         return None
     rows = row_totals(model).rows
     unique = len(model.rows) - sum(count > 1 for count in model.table.counts.values())

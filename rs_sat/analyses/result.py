@@ -29,6 +29,7 @@ MEMORISING = (
     ("", "so this answer says little about new examples; keep fewer concepts, or add rows until they repeat"),
 )
 
+_CHANGE = "the output {output} takes {now} in place of {meant}"
 _MAPPINGS = {"all": "all (any function counts)", "bijective": "bijective (only one-to-one mappings count)"}
 _UNPRINTED = ("slots", "has_rows", "memorised", "assumptions", "tables")  # JSON does not hold these as they are
 _STOPS = {
@@ -63,6 +64,15 @@ class Scope:
     @property
     def learns_labels(self) -> bool:
         return self.label_layer == "learnt"
+
+    @property
+    def is_one_to_one(self) -> bool:
+        """Whether some outputs have to take different concepts."""
+        return self.mappings == "bijective" or bool(self.architecture and ARCHITECTURES[self.architecture].permutes)
+
+    def change_in_words(self, output: str, meant: Value, now: Value) -> str:
+        words = ARCHITECTURES[self.architecture].change_in_words if self.architecture else _CHANGE
+        return words.format(output=output, table=output.partition("(")[0], meant=meant, now=now)
 
     @property
     def fit_in_words(self) -> str:

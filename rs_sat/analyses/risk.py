@@ -191,7 +191,7 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
 def _has_rows(model: Problem | Task) -> bool:
     if not isinstance(model, Task) or model.source.chance:
         return False
-    return bool(model.rows) or model.tolerance is not None or model.world_total <= _REPORTED_WORLDS
+    return (model.counts_rows and model.rows != ()) or model.world_total <= _REPORTED_WORLDS
 
 
 COMMAND = Command(risk, section=Section("risk", "How wrong the concepts can be", turn=55, applies=_has_rows))

@@ -50,14 +50,19 @@ class Verification(Judgement):
             rows.append(("why", "training never shows these values, so nothing tells the model what they mean"))
         wrong = self.mislabelled
         if wrong:
-            kind = "unseen world" if self.scope.tolerance is None else "world"
-            rows.append(("mislabels", f"the {kind} {{{world(wrong.world)}}}, where {world(wrong.label)}"))
+            rows.append(("mislabels", f"{self.wrong_world_in_words()}, where {world(wrong.label)}"))
             rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, where {world(wrong.predicted_label)}"))
         elif self.unseen is False:
             rows.append(("mislabels", "no world at all, so more labelled data cannot rule this shortcut out"))
         outputs = amount(len(self.changes), "output")
         headline = f"There is a shortcut: this valid mapping differs from the intended one at {outputs}."
         return self.with_row_facts(Summary(headline, harm=harm, cause=rows, remedy=[TO_REPAIR]))
+
+    def wrong_world_in_words(self) -> str:
+        """Without a tolerance, a valid mapping can mislabel only a world that training does not show."""
+        assert self.mislabelled is not None
+        kind = "unseen world" if self.scope.tolerance is None else "world"
+        return f"the {kind} {{{world(self.mislabelled.world)}}}"
 
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}

@@ -20,7 +20,7 @@ FEATURES = frozenset({"permuted", "bijective", "support", "labelled", "when"})
 
 def without_wiring(model: Problem | Task) -> tuple[Task, int] | None:
     """The `per-slot` Task and the number of wirings, if the form of the labels shows that the wiring cannot matter."""
-    if not isinstance(model, Task) or model.architecture != "permuted" or features_of(model) - FEATURES:
+    if not isinstance(model, Task) or not {"permuted"} <= features_of(model) <= FEATURES:
         return None
     labels = [label.value.expr for label in model.labels]
     kinds = [[slot for slot in model.slots if model.slot_types[slot.index] == name] for name in model.types]

@@ -61,9 +61,10 @@ def rules_of(task: Task) -> Rules:
 def check_rows(task: Task) -> None:
     """Wrong labels need a tolerance, and a tolerance needs counts that are numbers of rows."""
     table = task.table
-    if task.tolerance is not None and table.bad_count:
-        raise table.bad_count
-    if task.tolerance is None and table.wrong:
+    if task.tolerance is not None:
+        if table.bad_count:
+            raise table.bad_count
+    elif table.wrong:
         first = table.first_wrong or InputError("a label contradicts the knowledge", Location(task.source.name))
         wrong = max(sum(table.wrong.values()), len(table.wrong))
         others = "it is the only such row" if wrong == 1 else f"there are {wrong:,} such rows"

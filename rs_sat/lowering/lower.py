@@ -35,17 +35,13 @@ def is_learnt(model: Problem | Task) -> TypeGuard[Task]:
     return isinstance(model, Task) and model.label_layer == "learnt"
 
 
-def grows_in_parts(model: Problem | Task) -> TypeGuard[Task]:
-    """Whether parts of the input can be lowered alone. Under a tolerance, all the worlds draw on one allowance."""
-    return is_joint(model) and model.tolerance is None
-
-
 class InputKind(NamedTuple):
     """A kind of input. The module of this `name` in `engines/kinds` answers the questions about it."""
 
     name: str
     fits: Callable[[Task], bool]
     lowering: str  # its module in this package, and its class
+    in_words: str = "this input"
 
     def lowering_class(self) -> Any:
         """Imported only now, since some lowerings need NumPy."""
@@ -69,10 +65,11 @@ def _suits_matrix(task: Task) -> bool:
     )
 
 
+_LEARNT = "this input with a learnt label layer"
 PROBLEM = InputKind("problem", lambda _: False, "lowering:Lowering")
 KINDS = (
-    InputKind("learnt_tolerant", _having("learnt", "tolerance"), "learnt.tolerant:TolerantLearntLowering"),
-    InputKind("learnt", _having("learnt"), "learnt.lowering:LearntLowering"),
+    InputKind("learnt_tolerant", _having("learnt", "tolerance"), "learnt.tolerant:TolerantLearntLowering", _LEARNT),
+    InputKind("learnt", _having("learnt"), "learnt.lowering:LearntLowering", _LEARNT),
     InputKind("joint_tolerant", _having("joint", "tolerance"), "tolerance.lowerings:TolerantJointLowering"),
     InputKind("joint", _having("joint"), "joint:JointLowering"),
     InputKind("classes", _suits_matrix, "classes.lowering:ClassLowering"),
@@ -86,20 +83,16 @@ def kind_of(model: Problem | Task) -> InputKind:
     return PROBLEM if isinstance(model, Problem) else next(kind for kind in KINDS if kind.fits(model))
 
 
-def is_class_matrix(model: Problem | Task) -> TypeGuard[Task]:
-    return kind_of(model).name == "classes"
-
-
 def check_features(model: Problem | Task) -> None:
     """Refuses, by name, a feature that the input's lowering would leave out."""
     if isinstance(model, Task):
         check_architecture(model)
-    handled = kind_of(model).lowering_class().features
+    kind = kind_of(model)
+    handled = kind.lowering_class().features
     try:
         decline_unlisted(model, handled if is_tolerant(model) else handled - TOLERANCE)
     except Declined as cause:
-        this = "this input with a learnt label layer" if is_learnt(model) else "this input"
-        raise InputError(f"rs_sat cannot analyse {this}: {cause}", Location(model.source.name)) from None
+        raise InputError(f"rs_sat cannot analyse {kind.in_words}: {cause}", Location(model.source.name)) from None
 
 
 def lower(model: Problem | Task) -> Lowering:

@@ -77,6 +77,11 @@ class Task:
         return None if isinstance(self.support, Formula) else self.support
 
     @property
+    def counts_rows(self) -> bool:
+        """Whether the support is taken row by row: it is listed, or a tolerance gives each of its worlds a row."""
+        return self.rows is not None or self.tolerance is not None
+
+    @property
     def condition(self) -> Formula | None:
         """The support, if it is a condition."""
         return self.support if isinstance(self.support, Formula) else None

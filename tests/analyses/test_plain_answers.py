@@ -39,7 +39,7 @@ def blocks(result):
         (rs_sat.count_solutions, "mnist-xor", ["valid", "harm", "swaps", "what to do"]),
         (rs_sat.count_solutions, "parity-3", ["valid", "harm", "what to do", "formula"]),
         (rs_sat.analyse, "mnist-evenodd", ["disagreement", "fault", "what to do", "queries", "automorphisms"]),
-        (rs_sat.risk, "skewed-difference", ["guarantee", "margin", "this mapping", "what to do", "assumed"]),
+        (rs_sat.risk, "skewed-difference", ["guarantee", "this mapping", "margin", "what to do", "assumed"]),
     ],
 )
 def test_the_harm_comes_first_then_the_cause_the_remedy_and_the_theory(analysis, source, order):
@@ -71,7 +71,7 @@ def test_the_outputs_of_a_joint_task_are_shown_by_name_and_keep_their_names_in_j
     result = analysis("parity-3")
     assert "{bit = [" in result.to_text()
     assert "(0, " not in result.to_text() and "(1, " not in result.to_text()
-    assert "bit = " not in json.dumps(result.to_json()) and "slots" not in result.to_json()
+    assert "bit = " not in json.dumps(result.to_json() | {"advice": None}) and "slots" not in result.to_json()
 
 
 def test_a_plan_names_worlds_of_any_length(saved):

@@ -13,7 +13,7 @@ from rs_sat.errors import GaveUp
 from rs_sat.lowering.cubes import Cube, cube_condition, cubes_of
 from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Demand, Knowledge
-from rs_sat.lowering.lower import grows_in_parts, lower
+from rs_sat.lowering.lower import kind_of, lower
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
 from rs_sat.lowering.worlds import some_worlds
@@ -24,7 +24,9 @@ from rs_sat.model.task import Task, World
 
 def lowering_for(model: Problem | Task, predictions: Predictions) -> Lowering:
     """A lowering in which the predictions are valid if they are in the input. Raises GaveUp if it gets too large."""
-    if not grows_in_parts(model) or model.constraints or model.world_total**2 <= limits.JOINT_PAIRS // 64:
+    if not isinstance(model, Task) or kind_of(model).name != "joint":  # only its worlds can be lowered apart
+        return lower(model)
+    if model.constraints or model.world_total**2 <= limits.JOINT_PAIRS // 64:
         return lower(model)
     named = list(dict.fromkeys(world for pair in predictions.worlds for world in pair))
     if len(named) ** 2 > limits.JOINT_PAIRS:

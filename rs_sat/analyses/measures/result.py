@@ -210,7 +210,7 @@ class Analysis(Judgement):
         if mechanism != "components":
             return _MECHANISMS[mechanism]
         words = _MECHANISMS[mechanism]
-        if self.scope.mappings == "bijective" or self.scope.architecture == "permuted":
+        if self.scope.is_one_to_one:
             words = "several components have shortcuts, but the mapping is one-to-one, so one label may settle several"
         return words + ("; every shortcut only renames the concepts" if self.single_orbit else "")
 

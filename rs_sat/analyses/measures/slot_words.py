@@ -47,8 +47,8 @@ def slot_rows(result: Analysis) -> Iterator[TextRow]:
     elif needed is not None and result.memorises:
         yield "needed slots", "none is shown to be: that a slot helps to memorise the rows does not make it needed"
     elif needed is not None:
-        fit = "fits every label" if result.scope.tolerance is None else "stays within the tolerance"
-        yield "needed slots", f"none: for each slot, some valid mapping loses it altogether and still {fit}"
+        fit = result.scope.fit_in_words
+        yield "needed slots", f"none: for each slot, some valid mapping loses it altogether and can still {fit}"
 
 
 def _fewest(result: Analysis, kept: tuple[str, ...]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from rs_sat.analyses.other_readings import Doubt, unexamined
 from rs_sat.analyses.repair.targets import Pin, Targets
 from rs_sat.analyses.result import Mapping, Scope, Summary, Verdict
 from rs_sat.errors import Exit, InputError
+from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import in_full
 from rs_sat.model.expr import Value
@@ -113,7 +114,7 @@ class Repair(Verdict):
     def with_targets(self, model: Problem | Task, pins: dict[str, list[Pin]], worlds: dict[str, World]) -> Self:
         """Adds the forms of the chosen candidates that code can use."""
         if isinstance(model, Task):
-            rewires = model.architecture in ("rewired", "permuted")
+            rewires = ARCHITECTURES[model.architecture].rewires
             targets = Targets(pins, worlds, model.slots, rewiring=model if rewires else None)
         else:
             targets = Targets(pins, outputs=model.outputs, intended=tuple(model.intended))

@@ -206,7 +206,7 @@ class Examples(Worlds):
         return Examples(self.valid, self.job, seen_too=True)  # more rows of a known world widen the margin too
 
     def task_with(self, times: Mapping[World, int]) -> Task:
-        if self.task.rows is None and self.task.tolerance is None:  # a condition has no counts to add to
+        if not self.task.counts_rows:  # a condition has no counts to add to
             return self.applied(list(times))
         return with_copies(self.task, times)
 

@@ -30,7 +30,7 @@ class GroupPins(NamedTuple):
 
 def has_large_symmetry(lowering: Lowering) -> bool:
     """Whether many values or slots are interchangeable, so that a solver would repeat one argument for each."""
-    if not isinstance(lowering, TaskLowering) or lowering.task.rows is not None or lowering.task.tolerance is not None:
+    if not isinstance(lowering, TaskLowering) or lowering.task.counts_rows:
         return False
     found = Interchangeable(Knowledge(on_all_worlds(lowering.task)), lowering.layout)
     return bool(found.twins or found.blocks)

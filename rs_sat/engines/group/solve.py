@@ -96,7 +96,7 @@ def _solve(lowering: TaskLowering, budget: GroupBudget, job: Job) -> Symmetry:
     # Valid mappings respect the classes of a Task on all worlds. Elsewhere that is checked, or no classes are used.
     if closed and (whole or bijective):
         points, worlds = _points(closed, layout, budget)
-    elif bijective or task.architecture == "permuted":
+    elif bijective or layout.permutes:
         points, worlds = Points.single(layout), []
     else:
         points, worlds = _points(everywhere, layout, budget)

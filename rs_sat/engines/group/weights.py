@@ -11,6 +11,7 @@ from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.group.chain import Chain, compose
 from rs_sat.engines.group.points import Permutation, Points
 from rs_sat.errors import Declined
+from rs_sat.lowering.architectures import ARCHITECTURES
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import Value
 from rs_sat.model.presolve import presolve
@@ -30,7 +31,7 @@ class Weights:
         conditions = [constraint.expr for constraint in lowering.stated]
         self._shown: dict[int, set[tuple[Value, ...]]] = {}  # under `permuted`, the worlds that annotate each slot
         for annotation in task.annotated:
-            if task.architecture == "permuted":
+            if ARCHITECTURES[task.architecture].permutes:
                 for slot in annotation.slots:
                     self._shown.setdefault(slot, set()).add(annotation.world)
             else:

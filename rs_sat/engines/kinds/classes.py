@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from rs_sat.engines.sampling import Method
     from rs_sat.engines.verdict import Shortcut
     from rs_sat.lowering.classes.lowering import ClassLowering
+    from rs_sat.lowering.classes.moves import Moves
 
 
 class ClassMappings(SearchedMappings):
@@ -29,19 +30,23 @@ class ClassMappings(SearchedMappings):
 
     lowering: ClassLowering
 
+    @property
+    def moves(self) -> Moves | None:
+        return self.lowering.moves
+
     def find_shortcut(self) -> Shortcut | None:
         from rs_sat.engines.verdict import Shortcut
 
-        if self.lowering.moves is None:
+        if self.moves is None:
             return super().find_shortcut()
-        mapping = next(iter(self.lowering.moves.single()), None)
+        mapping = next(iter(self.moves.single()), None)
         return None if mapping is None else Shortcut(self.lowering, mapping, is_closest=True)
 
     def _mappings(self) -> Iterator[Assignment]:
         from rs_sat.engines.classes.count import mappings_by_moves
 
-        if self.lowering.moves:
-            return mappings_by_moves(self.lowering.moves)
+        if self.moves:
+            return mappings_by_moves(self.moves)
         if self.lowering.is_tractable:
             return super()._mappings()
         return Search(self.lowering, near_intended=True).mappings()
@@ -59,7 +64,7 @@ class ClassMappings(SearchedMappings):
 
     @property
     def _counts_without_constraints(self) -> bool:
-        return self.lowering.moves is not None
+        return self.moves is not None
 
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
         from rs_sat.engines.classes.portfolio import count_classes
@@ -69,12 +74,12 @@ class ClassMappings(SearchedMappings):
         return count_classes(self.lowering, settings, self._job, known, portfolio.count)
 
     def small_shortcuts(self) -> Iterable[Assignment]:
-        moves = self.lowering.moves
+        moves = self.moves
         return filterfalse(self.lowering.acceptable.includes, moves.single()) if moves else ()
 
     def known_pins(self) -> KnownPins:
         """Moves that share no output each need a pin of their own, and every shortcut contains a move."""
-        moves = self.lowering.moves
+        moves = self.moves
         if not moves or self.lowering.acceptable.excluding() is not None:
             return super().known_pins()
         changed = sorted({tuple(moves.changes(move)) for move in moves.valid.tolist()})
@@ -85,7 +90,7 @@ class ClassMappings(SearchedMappings):
     def frontier(self, known: Callable[[Frontier], object]) -> Frontier:
         from rs_sat.engines.risk.race import frontier_of_moves
 
-        moves = self.lowering.moves
+        moves = self.moves
         return frontier_of_moves(self.lowering, moves, self._job, known) if moves else super().frontier(known)
 
 

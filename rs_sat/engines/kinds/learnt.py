@@ -117,7 +117,7 @@ class LearntMappings(ValidMappings):
     def known_pins(self) -> KnownPins:
         needed = sorted(self.lowering.changeable_outputs())  # nothing but its own pin stops such an output
         # Under `permuted`, a slot can get round its pins by being read through another slot's table.
-        suffice = self.lowering.single_changes_decide and self.model.architecture != "permuted"
+        suffice = self.lowering.single_changes_decide and not self.lowering.layout.permutes
         return KnownPins(needed, suffice, len(needed), [[each] for each in needed])
 
     def slot_lowering(self, question: str) -> LearntLowering:

@@ -112,9 +112,9 @@ class PlainMappings(ValidMappings):
         """Where training shows every world, only a bijection does."""
         from rs_sat.engines.group.closure import sees_everything
 
-        task = self.model
+        task, layout = self.model, self.lowering.layout
         # Nothing is lost when a slot with a single value goes unread, so that needs no bijection.
-        lossless = task.architecture == "rewired" and any(len(slot.domain) == 1 for slot in self.lowering.layout.slots)
+        lossless = not layout.tables and any(len(slot.domain) == 1 for slot in layout.slots)
         if lossless or not sees_everything(self.lowering.knowledge):
             return None
         return replace(task, mappings="bijective")

@@ -10,7 +10,7 @@ from rs_sat.engines.classes.risk import by_single_moves
 from rs_sat.engines.risk.frontier import Point
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.classes.lowering import ClassLowering
-from rs_sat.lowering.lower import is_class_matrix
+from rs_sat.lowering.lower import kind_of
 from rs_sat.lowering.tolerance.bounded import Goal
 from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.model.columns import Column
@@ -36,7 +36,7 @@ class Margins:
         """A mapping with the fewest extra errors among those that have a concept error, if any has."""
         decline_unlisted(task, BOUNDED.features)
         task, last = replace(task, tolerance=0), self._last
-        if is_class_matrix(task):
+        if kind_of(task).name == "classes":
             self._budget.spend(len(task.rows or ()) * (len(task.slots) + _SETUP_UNITS_PER_ROW))
             moves = ClassLowering(task).moves
             if moves:

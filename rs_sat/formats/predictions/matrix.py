@@ -15,7 +15,7 @@ from rs_sat.formats.tables.csv_file import CsvTable
 from rs_sat.formats.tables.layout import filled
 from rs_sat.formats.tables.places import Places
 from rs_sat.formats.tables.table import Table
-from rs_sat.lowering.architectures import layout_of
+from rs_sat.lowering.architectures import ARCHITECTURES, layout_of
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.problem import Problem
 from rs_sat.model.rows import NO_CONCEPT, TableUse
@@ -36,7 +36,7 @@ class Outputs:
     """Finds an output by its name or, where no two outputs share one, by its intended concept."""
 
     def __init__(self, model: Problem | Task, place: Location) -> None:
-        if isinstance(model, Task) and model.architecture in ("joint", "permuted"):
+        if isinstance(model, Task) and not ARCHITECTURES[model.architecture].fits_a_matrix:
             message = f"under `{model.architecture}` a confusion matrix does not show the mapping"
             raise InputError(f"{message}; {_USE_WORLDS}", place)
         owner = model if isinstance(model, Problem) else layout_of(model)
@@ -66,7 +66,7 @@ class Matrix:
 
     def __init__(self, table: Table, model: Problem | Task) -> None:
         self._table, self._outputs = table, Outputs(model, table.at(table.line))
-        self._rewired = isinstance(model, Task) and model.architecture == "rewired"
+        self._rewired = isinstance(model, Task) and ARCHITECTURES[model.architecture].rewires
         self._top, self._rows = table.line, list(_lines(table))
         self._header: Sequence[Any] = table.header if table.has_header else []
         if isinstance(table, CsvTable) and not table.has_header:

@@ -22,7 +22,10 @@ class Layout(ABC):
     """
 
     meaning: ClassVar[str]
+    change_in_words: ClassVar[str] = "where the true value of {table} is {meant}, the model predicts {now}"
     rewires: ClassVar[bool] = False
+    permutes: ClassVar[bool] = False  # whether the wiring is one-to-one whatever the mappings, and tables follow it
+    fits_a_matrix: ClassVar[bool] = True  # whether a confusion matrix can show a mapping
 
     def __init__(self, task: Task) -> None:
         self.task, self.slots = task, task.slots

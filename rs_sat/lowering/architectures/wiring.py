@@ -14,6 +14,7 @@ from rs_sat.model.task import World
 
 class Rewired(Layout):
     meaning = "each slot reads a slot of its type"
+    change_in_words = "the output that should report {meant} reports {now}"
     rewires = True
 
     def _table_users(self) -> dict[str, list[int]]:
@@ -23,7 +24,7 @@ class Rewired(Layout):
         return "no tables: each slot reads one slot of its type"
 
     def _is_one_to_one(self) -> bool:
-        return self.task.mappings == "bijective"
+        return self.permutes or self.task.mappings == "bijective"
 
     def _wiring(self) -> tuple[list[Variable], list[Value], list[list[int]]]:
         names = {name: tuple(self.slots[peer].name for peer in peers) for name, peers in self.by_type.items()}
@@ -54,15 +55,15 @@ class Rewired(Layout):
 
 class Permuted(Rewired):
     meaning = "slots are permuted, and each has a table"
+    change_in_words = "the output {output} takes {now} in place of {meant}"
+    permutes = True
+    fits_a_matrix = False
 
     def _table_users(self) -> dict[str, list[int]]:
         return {slot.name: [slot.index] for slot in self.slots}
 
     def sharing(self) -> str:
         return "none: the slots of a type are permuted, and each has its own table"
-
-    def _is_one_to_one(self) -> bool:
-        return True
 
     def predict(self, world: World, slot: int) -> Expr:
         seen = [world[peer] for peer in self.peers[slot]]

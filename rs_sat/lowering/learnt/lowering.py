@@ -160,7 +160,7 @@ class LearntLowering(SlotLowering):
     @property
     def single_changes_decide(self) -> bool:
         """Whether any shortcut implies one that changes a single output, since the rest can be put back one by one."""
-        restricted = self.task.architecture == "permuted" and bool(self.task.pins or self.task.annotated)
+        restricted = self.layout.permutes and bool(self.task.pins or self.task.annotated)
         return not (self.task.constraints or restricted)
 
     def nearest_shortcut(self) -> Assignment | None:

@@ -178,22 +178,14 @@ def _notation(best: RowVerdict, changes: Changes | None) -> str:
     if not changes:
         return ""
     output, (meant, now) = next(iter(changes.items()))
-    meaning = f"the output {output} takes {now} in place of {meant}"
-    if best.scope.architecture in ("shared", "per-slot"):
-        meaning = f"where the true value of {output.partition('(')[0]} is {meant}, the model predicts {now}"
-    elif best.scope.architecture == "rewired":
-        meaning = f"the output that should report {meant} reports {now}"
-    elif best.scope.architecture == "joint":
-        return "An arrow leads from a true world to the world that the model predicts for it."
-    return f"“{output} -> {now}” means that {meaning}."
+    return f"“{output} -> {now}” means that {best.scope.change_in_words(output, meant, now)}."
 
 
 def _example(witness: Verification) -> list[TextRow]:
     rows = under("one shortcut", some(moves(witness.changes))) + under("it loses", some(witness.loses))
     if wrong := witness.mislabelled:
-        kind = "unseen world" if witness.scope.tolerance is None else "world"
         right, given = _differing(wrong.label, wrong.predicted_label), _differing(wrong.predicted_label, wrong.label)
-        rows.append(("it fails on", f"the {kind} {{{world(wrong.world)}}}, where {right}"))
+        rows.append(("it fails on", f"{witness.wrong_world_in_words()}, where {right}"))
         rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, and so {given}"))
     elif witness.unseen is False:
         rows.append(("it fails on", "no world at all, so no test on labels will reveal it"))
@@ -207,7 +199,7 @@ def _differing(labels: Mapping[str, Value], others: Mapping[str, Value]) -> str:
 def _others(found: Findings) -> list[TextRow]:
     witness, shares = found.get("verdict"), found.get("grid")
     intended = (shares and shares.intended) or {}
-    if not intended and witness.scope.architecture != "joint":
+    if not intended and not witness.names_worlds:
         return []
     shown = {name: now for name, (_, now) in (witness.changes or {}).items()}
     others = [
