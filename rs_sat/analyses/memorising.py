@@ -29,7 +29,8 @@ def memorised_share(model: Problem | Task) -> float | None:
 def _labels_repeat(task: Task) -> bool:
     knowledge, seen = Knowledge(task), set()
     for world in task.rows or ():
-        if (label := knowledge.label(world)) in seen:
+        label = knowledge.label(world)
+        if label in seen:
             return True
         seen.add(label)
     return False

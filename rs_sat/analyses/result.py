@@ -184,7 +184,8 @@ class Result:
     def exit_code(self) -> Exit:
         if self.stopped == "interrupt":
             return Exit.INTERRUPTED
-        if (settled := self._settled()) is not None:
+        settled = self._settled()
+        if settled is not None:
             return settled
         return Exit.STOPPED if self.stopped else Exit.ANSWERED
 

@@ -151,7 +151,8 @@ def risk(source: Input, **options: Unpack[Options]) -> Risk:
 
 
 def _risk(valid: ValidMappings, job: Job) -> Risk:
-    if not isinstance(task := valid.model, Task):
+    task = valid.model
+    if not isinstance(task, Task):
         raise InputError("`risk` counts the rows of a Task, and this is a Problem", Location(task.source.name))
     if task.source.chance:
         cause = "`risk` counts wrong labels, but here they depend on chance, so even the intended mapping misses some"

@@ -162,7 +162,8 @@ class RowVerdict(Verdict):
                 meaning = f"a mapping with wrong concepts gets {fit} the intended one"
             unsure = "; the search for a harmful one ran out of steps, so a warning may be missing"
             return f"{self.margin:,} of {amount(self.rows or 0, 'row')} ({meaning}){unsure * self.near_undecided}"
-        if (missing := self.missing_margin_in_words()) is None:
+        missing = self.missing_margin_in_words()
+        if missing is None:
             return None
         remedy = "; `risk` searches for longer" if self.margin_unknown else ""
         return f"{missing} (the margin is how few wrong labels let a model get concepts wrong){remedy}"

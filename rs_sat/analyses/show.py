@@ -205,7 +205,8 @@ def _examples(task: Task, seed: int) -> Sequence[World]:
     if task.rows is not None:
         return task.rows[:_EXAMPLES]
     random = Random(seed)
-    if (worlds := listed_support(task, 5000)) is not None:
+    worlds = listed_support(task, 5000)
+    if worlds is not None:
         return [worlds[i] for i in sorted(random.sample(range(len(worlds)), min(_EXAMPLES, len(worlds))))]
     if task.condition is not None and task.condition.expr is not task.lengths.gapless:
         return list(islice(some_worlds(task.slots, [task.condition.expr]), _EXAMPLES))

@@ -97,7 +97,8 @@ def emit_in_batches(job: Job, names: Sequence[str], rows: Iterator[Assignment], 
     size = 1
     while True:
         start = monotonic()
-        if not (batch := list(islice(rows, size))):
+        batch = list(islice(rows, size))
+        if not batch:
             return listed
         quick = monotonic() - start < tuning.BATCH_SECONDS
         size = min(2 * size, 1 + tuning.BATCH_VALUES // (len(names) + 1)) if quick else 1 + size // 4

@@ -52,6 +52,7 @@ def keywords(args: Namespace) -> dict[str, Any]:
 
 def _parse(option: Option, text: str) -> object:
     with suppress(ValueError):
-        if option.accepts(value := option.convert(text)):
+        value = option.convert(text)
+        if option.accepts(value):
             return value
     raise ArgumentTypeError(f"must be {option.wanted}, not {text!r:.60}")

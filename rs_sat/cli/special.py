@@ -123,7 +123,8 @@ def labels(command: Command, parser: ArgumentParser, arguments: list[str]) -> Ex
     from rs_sat.analyses.labels import Question
 
     parser.add_argument("--interactive", action="store_true", help="answer the queries yourself, one a line")
-    if not (args := parser.parse_args(arguments)).interactive:
+    args = parser.parse_args(arguments)
+    if not args.interactive:
         return answer(command, args)
     if args.input == "-":
         raise InputError("the answers come from standard input, so the input cannot; name a file")
@@ -132,7 +133,8 @@ def labels(command: Command, parser: ArgumentParser, arguments: list[str]) -> Ex
     def ask(question: Question) -> str | None:
         nonlocal ended
         tell(question.prompt())
-        ended = not (line := sys.stdin.readline())
+        line = sys.stdin.readline()
+        ended = not line
         return None if ended else line.strip()
 
     code = printed(computed(command, args, progress=None, answer=ask), args)  # progress would spoil the prompts

@@ -115,7 +115,8 @@ class Circuits:
         found: Cases = {}
         for case in product(*[quantity.items() for quantity in quantities]):
             self._budget.spend(1)
-            if (when := reduce(and_, [when for _, when in case])).satisfiable():
+            when = reduce(and_, [when for _, when in case])
+            if when.satisfiable():
                 value = function(*[value for value, _ in case])
                 found[value] = or_(found[value], when) if value in found else when
         return found
@@ -160,7 +161,8 @@ def layered(root: Bdd, unknowns: Sequence[tuple[Variable, Unknown]], budget: Bud
             budget.spend(len(variable.domain))
             masks: dict[int, int] = {}
             for place in range(len(variable.domain)):
-                if (child := _with_bits(node, unknown.levels, place)).satisfiable():
+                child = _with_bits(node, unknown.levels, place)
+                if child.satisfiable():
                     position = following.setdefault(child, len(following))
                     masks[position] = masks.get(position, 0) | 1 << place
             layers[-1].append(tuple(sorted(masks.items())))

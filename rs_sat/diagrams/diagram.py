@@ -123,7 +123,8 @@ def reduced(
         for edges in layers.pop():
             masks: dict[int, int] = {}
             for old, mask in edges:
-                if (child := below[old]) is not None:
+                child = below[old]
+                if child is not None:
                     masks[child] = masks.get(child, 0) | mask
             merged = tuple(sorted(masks.items())) if len(layers) < counted else ()
             renamed.append(nodes.setdefault(merged, len(nodes)) if masks else None)

@@ -106,7 +106,8 @@ def _steps(below: Mapping[_Element, list[_Element]]) -> tuple[dict[_Element, tup
         joined = np.flatnonzero(fits).astype(np.int32)
         result = np.cumsum(fits, dtype=np.int32) + np.int32(size - 1)
         for other, (before, after) in steps.items():
-            if len(kept := np.flatnonzero(fits.take(before))):
+            kept = np.flatnonzero(fits.take(before))
+            if len(kept):
                 steps[other] = np.append(before, result[before[kept]]), np.append(after, result[after[kept]])
                 total += len(kept)
         steps[element] = joined, result[joined]
@@ -120,7 +121,8 @@ def _steps(below: Mapping[_Element, list[_Element]]) -> tuple[dict[_Element, tup
 
 def _carry(limbs: list[NDArray[np.uint64]]) -> None:
     for place, ways in enumerate(limbs):
-        if (carry := ways >> np.uint64(_LIMB_BITS)).any():
+        carry = ways >> np.uint64(_LIMB_BITS)
+        if carry.any():
             ways &= np.uint64(2**_LIMB_BITS - 1)
             if place + 1 == len(limbs):
                 limbs.append(carry)

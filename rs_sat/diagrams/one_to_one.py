@@ -95,7 +95,8 @@ class OneToOne:
         last: dict[int, _Step] = {}
         for variable, layer in [pair for d in diagrams for pair in zip(d.variables, d.layers, strict=True)]:
             masks = {mask for edges in layer for _, mask in edges}
-            steps.append(step := _Step(variable, {}, []))
+            step = _Step(variable, {}, [])
+            steps.append(step)
             if variable.index in self._group_of:
                 pools = self._named(variable, masks)
                 last |= dict.fromkeys(pools, step)

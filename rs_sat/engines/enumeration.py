@@ -88,9 +88,8 @@ def witnessed_concepts(problem: Problem, count_with: Callable[[int, Value], int]
         try:
             while wanted := unseen(output):
                 search.prefer([next(iter(rest.values())) for rest in map(unseen, range(len(seen))) if rest])
-                if (
-                    mapping := search.candidate([search.cnf.or_(wanted.values())], tuning.PIGEONHOLE_CONFLICTS)
-                ) is None:
+                mapping = search.candidate([search.cnf.or_(wanted.values())], tuning.PIGEONHOLE_CONFLICTS)
+                if (mapping) is None:
                     break
                 for counts, concept in zip(seen, mapping, strict=False):
                     counts[concept] += 1

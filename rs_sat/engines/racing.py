@@ -83,8 +83,9 @@ class CountRace:
                     if event.value.kind == "exact":
                         return self._best.final(event.value)
                     self._note(event.value)
-                    for name in _DELTA_SHARES if self._best.estimate else ():
-                        race.stop(name)
+                    if self._best.estimate:
+                        for name in _DELTA_SHARES:
+                            race.stop(name)
                 elif event.kind == "gave-up" and event.name == GROUP.name:
                     race.hasten(lead)
                 elif event.kind == "gave-up" and event.name == ORDER.name:

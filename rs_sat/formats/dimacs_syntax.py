@@ -65,7 +65,8 @@ def parse(file: File) -> Dimacs:
         elif text[0] == "%":
             ended = True
         elif header is None:
-            if not (found := _HEADER.fullmatch(line)):
+            found = _HEADER.fullmatch(line)
+            if not found:
                 raise InputError(f"expected `p cnf VARIABLES CLAUSES`, not {text[:40]!r}; comments start with c", place)
             header, variables, promised = place, int(found[1]), int(found[2])
         elif text[0] in "pP":

@@ -48,7 +48,8 @@ def _check_told_apart(task: Task, labelled: Formula) -> None:
     predicted = dict(enumerate(map(ops.var, others)))
     wrong = [*substitute([labelled.expr], predicted), *Knowledge(task).mistakes({}, predicted)]
     alike = [task.lengths.gapless, *[ops.eq(absent(s), absent(others[s.index])) for s in task.lengths.optional]]
-    if (pair := find_world([*task.slots, *others], [labelled.expr, *alike, *map(ops.not_, wrong)])) is not None:
+    pair = find_world([*task.slots, *others], [labelled.expr, *alike, *map(ops.not_, wrong)])
+    if pair is not None:
         cause = f"the world {world_name(pair[size:])} is not `labelled`, yet has the label of {world_name(pair[:size])}"
         remedy = "give such worlds a value of their own, as in `a // b if b > 0 else -1`"
         raise InputError(f"{cause}; {remedy}", labelled.location)

@@ -16,7 +16,8 @@ def without_calls(problem: Problem) -> Problem:
     for formula in problem.constraints:
         parts = conjuncts([formula.expr]) if calls_in([formula.expr]) else []
         for part in parts:
-            if (calls := calls_in([part])) and cases_of(part) > limits.EXPORTED_CALL_CASES:
+            calls = calls_in([part])
+            if calls and cases_of(part) > limits.EXPORTED_CALL_CASES:
                 raise Declined(
                     f"that needs {calls[0].data.title} written out, and one world gives over "
                     f"{limits.EXPORTED_CALL_CASES:,} cases"

@@ -55,12 +55,14 @@ class ClassTable(Opaque):
         return {row: index for index, row in enumerate(self.rows)}
 
     def __call__(self, values: Sequence[Value]) -> Value:
-        if (index := self.index_of.get(tuple(values))) is not None:
+        index = self.index_of.get(tuple(values))
+        if index is not None:
             return self.names[index]
         if self.match == "exact":
             return NO_LABEL
         shared = list(map(int.bit_count, map(self._as_bits(values).__and__, self._rows_as_bits)))
-        return self.names[shared.index(most)] if shared.count(most := max(shared)) == 1 else NO_LABEL
+        most = max(shared)
+        return self.names[shared.index(most)] if shared.count(most) == 1 else NO_LABEL
 
     @cached_property
     def _bits(self) -> list[dict[Value, int]]:

@@ -104,7 +104,8 @@ def _linear(condition: Expr) -> tuple[int, Expr, int] | None:
 
 def equation(condition: Expr) -> tuple[int, Equation] | None:
     """The modulus and the row of a long linear condition."""
-    if (found := _linear(condition)) is None:
+    found = _linear(condition)
+    if found is None:
         return None
     modulus, total, value = found
     offset, weights = total.data if total.op is Op.SUM else (0, [1] * len(total.args))

@@ -124,8 +124,9 @@ class _Solutions:
             cnf = self._sat.encoder.cnf
             guard, first = cnf.fresh(), dict(zip(keys, self._hidden, strict=True))
             for key, each in zip(keys, self._hidden, strict=True):
-                for value, lit in each.equal.items() if each is not first[key] else ():
-                    cnf.add(-guard, -lit, first[key].equal[value])
+                if each is not first[key]:
+                    for value, lit in each.equal.items():
+                        cnf.add(-guard, -lit, first[key].equal[value])
             tied = [guard, *self._given(values)]
             if self._sat.solve(tied, tuning.CARRY_OVER_CONFLICTS):
                 for key, each in first.items():

@@ -49,7 +49,8 @@ def _listed(stream: Stream[Any]) -> Answer:
     values = 0
     with stream:
         for mapping in stream:
-            if (values := values + len(mapping)) > MOST_LISTED_VALUES:
+            values = values + len(mapping)
+            if values > MOST_LISTED_VALUES:
                 remedy = f"lower `{stream.size_option}` to {len(mappings)}, or use the command line"
                 raise InputError(f"the list would hold over {MOST_LISTED_VALUES:,} values; {remedy}")
             mappings.append(mapping)

@@ -127,7 +127,8 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/v1/jobs/{id}", response_model=Status, responses=_refusals(404))
     def status(id: str) -> Response:
         """A job's state and, once it has ended, its result or its error."""
-        if (record := store.get(id)) is None:
+        record = store.get(id)
+        if record is None:
             raise HTTPException(404, _NO_JOB)
         fields = {name: json.dumps(getattr(record, name)) for name in Entry._fields}
         fields["progress"] = json.dumps(runner.progress.get(id) if record.state == "running" else None)
@@ -146,7 +147,8 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/v1/jobs/{id}/request", response_model=Submission, responses=_refusals(404))
     def submitted(id: str) -> Response:
         """The job as it was submitted, with its files. It can be submitted again."""
-        if (stored := store.request(id)) is None:
+        stored = store.request(id)
+        if stored is None:
             raise HTTPException(404, _NO_JOB)
         request = {"files_base64": {}} | json.loads(stored)
         if "options_as_sent" in request:  # A job from schema version 1 has only the options that it ran with.

@@ -61,9 +61,10 @@ def _grid(
     kept = set(sorted(intended, key=turn)[:_MOST_OUTPUTS])
     shares: dict[str, dict[object, float]] = {name: {} for name in intended if name in kept}
     for name, row in shares.items():
-        for weight, part in () if name in unseen else parts:
-            concept = part.get(name, intended[name])
-            row[concept] = row.get(concept, 0) + weight
+        if name not in unseen:
+            for weight, part in parts:
+                concept = part.get(name, intended[name])
+                row[concept] = row.get(concept, 0) + weight
     used = dict.fromkeys([*(intended[name] for name in shares), *(c for row in shares.values() for c in row)])
     concepts = sorted(used, key=lambda concept: (0, concept) if isinstance(concept, int) else (1, 0))
     rows = [

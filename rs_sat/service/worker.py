@@ -23,7 +23,8 @@ _NICENESS = 10  # so that the server answers at once while every core is busy
 
 def main() -> None:
     sys.set_int_max_str_digits(0)
-    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+    line = sys.stdin.buffer.readline()
+    if not line.endswith(b"\n"):
         return  # the server died while it wrote
     request = json.loads(line)
     os.environ.update(child.SINGLE_THREADED)

@@ -130,7 +130,8 @@ class Analysis(Judgement):
             raise RsSatError(
                 f"these marginals are not exact ({self.marginals_kind}); pass exact=False to use them anyway"
             )
-        if not (heads := [head for head in self.heads if table in (None, head.table)]):
+        heads = [head for head in self.heads if table in (None, head.table)]
+        if not heads:
             tables = dict.fromkeys(head.table for head in self.heads if head.table)
             raise InputError(f"there is no table {table!r}; {suggestion(str(table), tables)}")
         found = np.zeros((len(heads), max(len(head.concepts) for head in heads)))

@@ -38,7 +38,8 @@ def slot_headline(result: Analysis) -> str | None:
 
 
 def slot_rows(result: Analysis) -> Iterator[TextRow]:
-    if (kept := result.fewest_slots) is not None:
+    kept = result.fewest_slots
+    if kept is not None:
         yield from under("fewest slots", _fewest(result, kept))
     if needed := result.needed_slots:
         which = "every slot" if len(needed) == len(result.slots) else listed(needed)

@@ -106,7 +106,8 @@ class Repair(Verdict):
             raise InputError("a repair by examples adds rows and labels no concepts; use by='pins' for a mask")
         if self.plan is None and self.repaired is None:
             raise InputError("there is no listed repair to make a mask of; see the result's `status`")
-        if not (option := whole("")).accepts(seed):
+        option = whole("")
+        if not option.accepts(seed):
             raise InputError(f"seed must be {option.wanted}, not {seed!r}")
         times = {step.name: step.times for step in self.plan or ()}
         return supervision_mask(concepts, self.targets, times, self.added, seed, self.status == "repaired")

@@ -102,11 +102,12 @@ class Points(list[Point]):
         """With `keeping_classes`, these conditions equal `laws`, but spare solvers a pigeonhole argument on tables."""
         layout, firsts = self.layout, [[each[0] for each in table if each] for table in self._targets(free)]
         laws = [ops.ne(a, b) for table in firsts for a, b in combinations(table, 2)]
-        for slot in range(len(layout.slots)) if not layout.tables else ():
-            if slot not in self.idle:
-                rivals = self.rivals(slot)
-                laws.append(ops.member(layout.output(slot), [layout.slots[rival].name for rival in rivals]))
-                laws += [ops.ne(layout.output(slot), layout.output(rival)) for rival in rivals if rival < slot]
+        if not layout.tables:
+            for slot in range(len(layout.slots)):
+                if slot not in self.idle:
+                    rivals = self.rivals(slot)
+                    laws.append(ops.member(layout.output(slot), [layout.slots[rival].name for rival in rivals]))
+                    laws += [ops.ne(layout.output(slot), layout.output(rival)) for rival in rivals if rival < slot]
         return laws
 
     def _targets(self, free: Collection[int]) -> Iterator[list[list[Expr]]]:

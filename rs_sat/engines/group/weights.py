@@ -146,8 +146,9 @@ class Weights:
             loose, spare = ([point for point in each if point not in self.pinned] for each in (orbit, sources))
             sizes = {len(self._points[point].values) for point in loose + spare}
             even = len(sizes) == 1 and len(loose) == len(spare) and all(map(self.is_plain, spare))
-            for point, source in zip(loose, spare, strict=True) if even else ():
-                rows[point] = {source: self(source, point)}
+            if even:
+                for point, source in zip(loose, spare, strict=True):
+                    rows[point] = {source: self(source, point)}
             for point in orbit:
                 rows[point] = rows[point] or {source: self(source, point) for source in sources}
         return rows
@@ -221,12 +222,13 @@ def _merged(
     unsettled = [point for k, moved in sorted(chain.settling.items()) if k >= level for point in moved]
     merged: dict[tuple[int, ...], tuple[Permutation, int]] = {}
     for element, ways in steps:
-        for k, orbit in later if any(look) else ():
-            seen = [look[element[point]] for point in orbit]
-            best = seen.index(min(seen))
-            if best:
-                element = compose(element, chain.element(k, orbit[best]))
-            budget.spend(1 + len(orbit) / 20)
+        if any(look):
+            for k, orbit in later:
+                seen = [look[element[point]] for point in orbit]
+                best = seen.index(min(seen))
+                if best:
+                    element = compose(element, chain.element(k, orbit[best]))
+                budget.spend(1 + len(orbit) / 20)
         key = tuple([look[element[point]] for point in unsettled])
         merged[key] = element, ways + merged.get(key, (element, 0))[1]
     return list(merged.values())

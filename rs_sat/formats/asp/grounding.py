@@ -205,7 +205,8 @@ def descendants(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
 
 def _facts_in(statement: ast.AST) -> int:
     """How many facts a statement such as `p(1..9, a, 0..5).` stands for. Any other kind of statement gives 0."""
-    if not (fact := re.fullmatch(r"\w+\(((?:\w+,?|\(\d+\.\.\d+\),?)++)\)\.", str(statement))):
+    fact = re.fullmatch(r"\w+\(((?:\w+,?|\(\d+\.\.\d+\),?)++)\)\.", str(statement))
+    if not fact:
         return 0
     return prod(len(range(int(low), int(high) + 1)) for low, high in re.findall(r"(\d+)\.\.(\d+)", fact[1]))
 

@@ -132,7 +132,8 @@ class Example(ABC):
 
     def _never_error(self, cause: str) -> InputError:
         cause += f" in any world with the facts `{self._facts}`" if self._facts else " in any world"
-        if not (undefined := self._ground.undefined):
+        undefined = self._ground.undefined
+        if not undefined:
             return InputError(f"{cause}; correct the rules, --label or --facts", self._ground.place)
         cause += f", and nothing defines {first_few(list(undefined))}"
         return InputError(f"{cause}; give side inputs with --facts", next(iter(undefined.values())))
@@ -228,7 +229,8 @@ class GroundExample(Example):
         if not truth.scope >> len(self._slots):
             return tidied_truth(truth)
         holds = self._in_some_model(truth)
-        if (world := find_world(self._slots, [holds, self._in_some_model(ops.not_(truth))])) is not None:
+        world = find_world(self._slots, [holds, self._in_some_model(ops.not_(truth))])
+        if world is not None:
             where = first_few([f"{slot.name}={value}" for slot, value in zip(self._slots, world, strict=True)])
             cause = f"the slots do not determine the label: for {where}, only some stable models hold {symbol}"
             raise InputError(f"{cause}; remove that choice, or state the observation in --facts", self._ground.place)

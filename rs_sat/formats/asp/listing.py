@@ -73,7 +73,8 @@ def cleaned(listing: Listing) -> Listing:
     result = listing._replace(text="".join(pieces) + text[done:])
     # Strings are searched too: clingo's parser opens files, and after an error it may split strings differently.
     for directive, message in _REFUSED.items():
-        if (at := result.text.find(directive)) >= 0:
+        at = result.text.find(directive)
+        if at >= 0:
             raise InputError(message, result.place_of(at))
     return result
 

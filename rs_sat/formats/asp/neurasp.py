@@ -200,7 +200,8 @@ def _program(file: File, options: Options) -> Listing:
         raise InputError("--program applies to a script, and this is a program; leave it out", Location(file.name))
     else:
         program = cleaned(Listing.of_file(file.name, file.text))
-    if (slash := re.search(r"\bnpp\s*\(", program.text)) and not re.search(r"\bnn\s*\(", program.text):
+    slash = re.search(r"\bnpp\s*\(", program.text)
+    if slash and not re.search(r"\bnn\s*\(", program.text):
         raise InputError(
             f"npp(...) is SLASH, not NeurASP; declare networks as {_EXAMPLE}", program.place_of(slash.start())
         )
@@ -253,7 +254,8 @@ def _slots(declarations: Sequence[_Declaration], place: Location) -> dict[_Decla
         if each.values != first.values or each[:2] == previous:
             cause = f"the network {each.network} is declared with different values or numbers of outputs"
             raise InputError(f"{cause}; give it one list of values, and declare each input once", place)
-        stems.add(stem := fresh(identifier(each.network, *each.inputs), stems))
+        stem = fresh(identifier(each.network, *each.inputs), stems)
+        stems.add(stem)
         names = [f"{stem}[{i}]" for i in range(each.total)] if each.total > 1 else [stem]
         domain = values_of(each.values)
         slots[each] = [Variable(i, name, domain) for i, name in enumerate(names, index)]

@@ -92,7 +92,8 @@ class Quantities:
             if found:
                 index = self._slots + len(self._meanings)
                 self._stand_ins[family], self._meanings[index] = Variable(index, "", sorted(found.values)), found.expr
-        if (stand_in := self._stand_ins.get(family)) is None:
+        stand_in = self._stand_ins.get(family)
+        if stand_in is None:
             return None
         return takes(stand_in, number) if literal > 0 else ops.not_(takes(stand_in, number))
 

@@ -211,9 +211,10 @@ class _Script:
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                 for each in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     values |= bind(each, self._value(value, scope), self._at(node))
-                    for key, entry in zip(value.keys, value.values, strict=True) if isinstance(value, ast.Dict) else ():
-                        if isinstance(key, ast.Constant):
-                            values[f"{ast.unparse(each)}[{key.value!r}]"] = self._value(entry, scope)
+                    if isinstance(value, ast.Dict):
+                        for key, entry in zip(value.keys, value.values, strict=True):
+                            if isinstance(key, ast.Constant):
+                                values[f"{ast.unparse(each)}[{key.value!r}]"] = self._value(entry, scope)
         # A list with a second name may change through either, so neither is followed.
         shared = [part for part in _handed_on(node) if isinstance(self._value(part, scope), Items)]
         if isinstance(node, ast.Assign) and (node.value in shared or len(node.targets) > 1):

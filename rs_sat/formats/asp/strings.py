@@ -133,7 +133,8 @@ class Evaluator:
                 sides = {True: [yes], False: [no], None: [yes, no]}[self.truth(test, scope)]
                 return either([self._known(side, scope) for side in sides], self._code.at(node))
             case ast.ListComp(part, [loop]) | ast.GeneratorExp(part, [loop]) if not loop.ifs:
-                if (items := self.rounds(loop.iter, scope)) is not None:
+                items = self.rounds(loop.iter, scope)
+                if items is not None:
                     inner = [scope | bind(loop.target, item, self._code.at(node)) for item in items]
                     return Items(tuple(self.value(part, each) for each in inner))
             case ast.BinOp(left, sign, right):

@@ -118,7 +118,8 @@ def _check_function(ground: Ground, atoms: Atoms, constraints: Sequence[Constrai
             backend.add_weight_rule([several], 2, [(atom, 1) for atom in row.values()])
     control.configuration.solve.solve_limit = str(limits.MAPPING_CHECK_CONFLICTS)  # type: ignore[union-attr]
     for (name, fault), atom in faults.items():
-        if not (result := control.solve([atom])).unsatisfiable:
+        result = control.solve([atom])
+        if not result.unsatisfiable:
             cause = f"an answer set {'gives' if result.satisfiable else 'may give'} {name} {fault}"
             raise InputError(f"{cause}, so maps_to/2 is no mapping; add `{_CHOICE_RULE}`", ground.place)
 

@@ -192,6 +192,7 @@ def check_distinct(
         if name in seen:
             raise InputError(f"the class {name!r} is listed twice; give each class one row", place)
         seen.add(name)
-        if (other := owners.setdefault(row, name)) != name:
+        other = owners.setdefault(row, name)
+        if other != name:
             cause = f"the classes {other!r} and {name!r} have the same row, so no concepts can tell them apart"
             raise InputError(f"{cause}; {remedy}", place)

@@ -38,7 +38,8 @@ def lookup_problem(program: Program, calls: Calls, answers: Sequence[Answers], o
         notes.append(f"No query reaches {share}, so they are free: {first_few(free)}.")
     if options.intended is None:
         constraints = _all_true(program, calls, answers, options.positive_only, learnt)
-        if (table := find_world(outputs, [constraint.expr for constraint in constraints])) is None:
+        table = find_world(outputs, [constraint.expr for constraint in constraints])
+        if table is None:
             raise InputError("no table makes all the queries true; correct the queries or the rules", program.place)
         notes.append(
             "One table that makes every query true stands in for the intended one. The verdict and the count do not "

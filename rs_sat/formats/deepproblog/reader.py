@@ -108,7 +108,8 @@ def _task(
             shape = shape_of(slots, answers._replace(numerators=cases), missing) if cases else _NO_ANSWER
         chance |= not certain
         when = _supervision(query, shape, missing, certain, slots, options, place, notes)
-        stems.add(stem := unused(word(str(query.goal.functor), "query"), {*stems, *labels}))
+        stem = unused(word(str(query.goal.functor), "query"), {*stems, *labels})
+        stems.add(stem)
         only_true = bool(shape.nested) and not options.with_negatives
         for answer, value in (shape.nested if only_true else shape.parts).items():
             name = stem if answer is None else unused(word(f"{stem} {answer}".replace("-", " m")), {*stems, *labels})

@@ -155,7 +155,8 @@ class Slots:
             tables.setdefault((slot.network, len(parts)), []).append(parts)
         for (name, _), rows in tables.items():
             columns = [{value_of(part): part for part in column} for column in zip(*rows, strict=True)]
-            if (total := prod(map(len, columns))) > limits.VARIABLES:
+            total = prod(map(len, columns))
+            if total > limits.VARIABLES:
                 cause = f"the queries reach only {len(rows):,} of the {total:,} entries of the table of {name}"
                 remedy = "it can get all the others wrong, so to count its shortcuts, ask about fewer symbols"
                 raise InputError(f"{cause}; {remedy}", self._networks[name].location)

@@ -177,7 +177,8 @@ def _as_array(cells: Any) -> Any:
     """Nested lists of numbers as an array, and anything else as it is."""
     if not isinstance(cells, np.ndarray):
         with suppress(ValueError, TypeError):  # rows of unequal length
-            if is_numeric(array := np.array(cells)) and not (array.size and np.abs(array.astype(float)).max() > 2**53):
+            array = np.array(cells)
+            if is_numeric(array) and not (array.size and np.abs(array.astype(float)).max() > 2**53):
                 return array
     return cells
 

@@ -96,7 +96,8 @@ def _world_columns(table: Table, names: Sequence[str], lengths: Lengths) -> dict
     plain, columns = table.find([*names, *arrays_among(names)]), {}
     for name, slot in islice(named.items(), len(slots), None):
         if name not in plain and name.partition("[")[0] not in plain:
-            if not (scored := score_columns(table, slot.name, slot.domain, set(plain.values()))):
+            scored = score_columns(table, slot.name, slot.domain, set(plain.values()))
+            if not scored:
                 break
             columns[name] = scored
     return columns | {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}

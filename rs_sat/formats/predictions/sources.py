@@ -35,7 +35,8 @@ def portable(predictions: Any) -> Source:
     if hasattr(predictions, "to_frame") and hasattr(predictions, "index"):  # such as the result of `value_counts`
         predictions = predictions.to_frame(predictions.name or "count")
     table = _snapshot(predictions)
-    if not (titles := _row_titles(predictions)):
+    titles = _row_titles(predictions)
+    if not titles:
         return table
     return snapshot(titles | {str(title): predictions[title] for title in predictions.columns}, NAME)
 

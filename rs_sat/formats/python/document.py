@@ -31,7 +31,8 @@ class Arguments(Document):
         self.objects: dict[Location | None, Any] = {}
         self._paths = [Location(caller)]
         given = {key: item for key, item in keys.items() if item is not None}
-        if isinstance(only := given.get("constraints"), str) or is_pysmt(only):
+        only = given.get("constraints")
+        if isinstance(only, str) or is_pysmt(only):
             given["constraints"] = [only]
         self.root = Map(0, [(self._node(key, key), self._node(item, key)) for key, item in given.items()])
 
@@ -57,7 +58,8 @@ class Arguments(Document):
         if depth > limits.YAML_DEPTH:
             raise InputError(f"this is nested over {limits.YAML_DEPTH} levels deep; flatten it", at)
         item = "bool" if item is bool else native(item)
-        if (scalar := value(item)) is not None:
+        scalar = value(item)
+        if scalar is not None:
             if isinstance(scalar, int) and scalar.bit_length() > limits.INTEGER_BITS:
                 raise InputError(f"this number has over {limits.INTEGER_BITS:,} bits; use a smaller one", at)
             return Scalar(start, start, str(scalar), isinstance(scalar, int))
@@ -73,7 +75,8 @@ class Arguments(Document):
             raise InputError("a set has no order; give a list", at)
         if isinstance(item, Iterable) and not isinstance(item, bytes):
             most = limits.DOMAIN_VALUES if isinstance(item, range) else limits.SUPPORT_ROWS
-            if len(items := list(islice(item, most + 1))) > most:
+            items = list(islice(item, most + 1))
+            if len(items) > most:
                 raise InputError(f"this has over {most:,} items; use fewer", at)
             return List(start, [self._node(part, f"{path}[{i}]", depth + 1) for i, part in enumerate(items)])
         raise InputError(f"{item!r:.60} cannot be used here; give integers, strings, lists and dicts", at)

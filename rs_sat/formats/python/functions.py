@@ -89,14 +89,16 @@ class LabelFunction:
 
     def _take_over(self) -> None:
         """Gives this worker the function as it was when the Task was made, and checks that it labels alike."""
-        if (function := self._parcel.unpack()) is not None:
+        function = self._parcel.unpack()
+        if function is not None:
             self._call = _caller(function, self._lengths, self._at)
         if self._call is None:
             cause = "this function has to run in a worker process, and holds an object that cannot be pickled"
             remedy = "make that object inside the function, or in a module that the function imports"
             raise InputError(f"{cause}; {remedy}", self._at)
         for world, expected in self._expected.items():
-            if (found := self._computed(world)) != expected:
+            found = self._computed(world)
+            if found != expected:
                 cause = (
                     f"the function gave {_shown(expected)} for the world {world_name(world)} when the Task was made, "
                     f"but {_shown(found)} in a worker process, so it depends on chance or on state that was not sent"
@@ -171,7 +173,8 @@ class LabelFunction:
 
 def _arrived(state: dict[str, Any]) -> LabelFunction:
     """A process that has the function already keeps using its own."""
-    if (function := _ALIVE.get(state["identity"])) is None:
+    function = _ALIVE.get(state["identity"])
+    if function is None:
         function = _ALIVE[state["identity"]] = LabelFunction.__new__(LabelFunction)
         vars(function).update(state)
         function._prepare()
@@ -224,7 +227,8 @@ def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | N
     """The labels in one result of the function, by name. `expected` has the names that earlier results gave."""
     parts: dict[str, Value] = {}
     for key, item in ({name: result} if isinstance(result, int) else flattened(result, name)).items():
-        if (found := label_value(item, decimals)) is None:
+        found = label_value(item, decimals)
+        if found is None:
             remedy = (
                 "give `decimals` to round it, or return a Fraction"
                 if isinstance(item, float)

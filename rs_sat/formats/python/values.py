@@ -81,7 +81,8 @@ def _set_text(member: Any, decimals: int | None) -> str | None:
     """A set or one of its members as text. Members that differ, such as 1, "1" and (1,), are spelt differently."""
     member = native(member)
     if not isinstance(member, Set | tuple | list):
-        if (found := label_value(member, decimals)) is None:
+        found = label_value(member, decimals)
+        if found is None:
             return None
         return repr(found) if isinstance(member, str) else str(found)
     parts = [text for each in member if (text := _set_text(each, decimals)) is not None]

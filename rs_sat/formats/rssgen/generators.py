@@ -85,19 +85,22 @@ class _Config(Document):
         return self.whole_number(self.given[key], 1, _MOST_DRAWS) if key in self.given else assumptions.EXAMPLES
 
     def nonempty_list(self, key: str) -> list[Node]:
-        if not (items := self.items(self.required(key), key)):
+        items = self.items(self.required(key), key)
+        if not items:
             raise self.error(f"{key} is empty; list at least one", self.required(key))
         return items
 
     def fixed_list(self, node: Node, count: int, what: str) -> list[Node]:
-        if len(items := self.items(node, what)) != count:
+        items = self.items(node, what)
+        if len(items) != count:
             raise self.error(f"expected {count} {what}, found {len(items)}; give one entry for each", node)
         return items
 
     def logic(self, node: Node, values: Sequence[Expr], slots: Sequence[Variable], key: str = "symbols") -> Logic:
         bound: dict[str, Expr] = {}
         for symbol in self.nonempty_list(key):
-            if (name := self.name(symbol)) in bound:
+            name = self.name(symbol)
+            if name in bound:
                 raise self.error(f"the symbol {name!r} is given twice; rename one", symbol)
             if len(bound) == len(values):
                 raise self.error(f"there are more {key} than the {len(values)} values to bind; remove some", symbol)
@@ -154,7 +157,8 @@ def _support(config: _Config, generator: _Generator) -> _Support:
     if entries := config.items(config.given.get(_COMBINATIONS), "combinations"):
         return _listed_support(config, generator, entries)
     share: float = 1
-    if (node := config.given.get("prop_in_distribution")) is not None:
+    node = config.given.get("prop_in_distribution")
+    if node is not None:
         written = config.resolved(node, "a share from 0 to 1")
         if isinstance(written, str) or not 0 <= written <= 1:
             raise config.mismatch(node, "a share from 0 to 1")

@@ -34,7 +34,8 @@ def allowed(conjuncts: Iterable[Any]) -> dict[Any, Sequence[int]]:
 def _choice(term: Any) -> tuple[Any, set[int]] | None:
     symbols, values, seen, stack = set(), set(), set(), [term]
     while stack:
-        if (term := stack.pop()) in seen:
+        term = stack.pop()
+        if term in seen:
             continue
         seen.add(term)
         if term.is_or():

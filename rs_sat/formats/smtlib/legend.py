@@ -37,7 +37,8 @@ def comment(symbol: str, entry: Entry) -> str:
 
 def read(form: Form, entries: dict[str, Entry]) -> None:
     """Adds the entry that this comment holds, if it holds one."""
-    if not (mark := _MARK.match(form.text)):
+    mark = _MARK.match(form.text)
+    if not mark:
         return
     try:
         fields = json.loads(form.text[mark.end() :])

@@ -137,7 +137,8 @@ class Declarations:
             return self._locals[form.name][-1]
         if form.is_symbol and form.name in self.names:
             return self._call(form._replace(items=[form]), form.name, [])
-        if (number := integer(form.text, form.at)) is not None:
+        number = integer(form.text, form.at)
+        if number is not None:
             return Term(self.manager.Int(number), INT)
         if not form.is_symbol:
             kind = {'"': "a string", "#": "a bit-vector"}.get(form.text[0], "not an integer")

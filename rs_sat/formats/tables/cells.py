@@ -37,7 +37,8 @@ class Values:
 
     def get(self, cell: Any) -> Value | None:
         """The one value that the cell can stand for, if there is one. A cell is text, or any library's scalar."""
-        if (plain := scalar(cell)) is None or plain in self.known:
+        plain = scalar(cell)
+        if plain is None or plain in self.known:
             return self.known.get(plain)
         exact = self.known.get(plain.strip()) if isinstance(plain, str) else None
         found = self._meant.get(meaning(plain), []) if exact is None else [exact]
@@ -45,7 +46,8 @@ class Values:
 
     def read(self, cell: Any, owner: str, location: Location) -> Value:
         """As `get`, or an error. `owner` is a phrase such as "the slot 'a'"."""
-        if (value := self.get(cell)) is not None:
+        value = self.get(cell)
+        if value is not None:
             return value
         if not isinstance(cell, str) and is_missing(cell):
             raise InputError(f"{owner} has no value; fill it in, or drop the row", location)
@@ -62,7 +64,8 @@ class SlotValues(Values):
         super().__init__(domain[:-1] if self._optional else domain)
 
     def get(self, cell: Any) -> Value | None:
-        if (value := super().get(cell)) is None and self._optional and is_padding(cell):
+        value = super().get(cell)
+        if value is None and self._optional and is_padding(cell):
             return self.known.setdefault(cell, ABSENT) if cell is None or isinstance(cell, str | int) else ABSENT
         return value
 
@@ -131,7 +134,8 @@ def elements(cell: Any) -> list[Any]:
 
 def _unwrapped(text: str) -> str:
     """Without what torch and NumPy print around a value, as in `tensor(3, device='cuda:0')`."""
-    return wrapped[1] if (wrapped := _WRAPPED.fullmatch(text)) else text
+    wrapped = _WRAPPED.fullmatch(text)
+    return wrapped[1] if wrapped else text
 
 
 def meaning(cell: Value) -> Value:
@@ -139,7 +143,8 @@ def meaning(cell: Value) -> Value:
     if isinstance(cell, int):
         return cell
     text = folded(cell).replace("\N{MINUS SIGN}", "-")
-    if (inner := _unwrapped(text)) != text:
+    inner = _unwrapped(text)
+    if inner != text:
         text = inner.strip("[] ").removesuffix(",")
     if NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
         exact = Decimal(text.replace(",", "."))

@@ -95,7 +95,8 @@ def _reader(domain: Sequence[Value], owner: str) -> _Reader:
     all_names = all(isinstance(value, str) for value in domain)
 
     def position(cell: Any, place: Location) -> int:
-        if (value := values.get(cell)) is not None:
+        value = values.get(cell)
+        if value is not None:
             return positions[value]
         if is_padding(cell):
             return UNKNOWN

@@ -176,7 +176,8 @@ def _stem(names: Sequence[str]) -> str:
 
 def _listed_answers(cell: Any, names: Sequence[str]) -> list[int] | None:
     """Whether the cell lists each answer, as `{hat, coat}` lists `wear_hat`. None if it holds anything else."""
-    text = str(cell if (plain := scalar(cell)) is None else plain).strip().strip("{}[]")
+    plain = scalar(cell)
+    text = str(cell if plain is None else plain).strip().strip("{}[]")
     stem = _stem(names)
     for parts in (_ANSWER.findall(text), text.split()):
         listed = {"_".join([stem, *re.findall(r"[^\W_]+", part.replace("-", " m"))]) for part in parts}
@@ -216,10 +217,12 @@ def _shows(cell: str, outcome: str) -> bool:
 
 def _as_value_of(label: Label, part: Any) -> Value:
     """The value of the label that a cell spells. One that the label can never have stays as it was written."""
-    plain = str(part) if (found := scalar(part)) is None else found
+    found = scalar(part)
+    plain = str(part) if found is None else found
     if label.value.expr.named and (name := _names_of(label.value.expr).get(plain)) is not None:
         return name
-    return number if isinstance(number := meaning(plain), int) else str(plain).strip()
+    number = meaning(plain)
+    return number if isinstance(number, int) else str(plain).strip()
 
 
 @lru_cache(maxsize=16)

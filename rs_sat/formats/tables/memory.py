@@ -30,7 +30,8 @@ def snapshot(table: Any, name: str) -> Snapshot:
     titles = fields or getattr(table, "column_names", None) or getattr(table, "columns", ())
     header = list(table if isinstance(table, Mapping) else titles)
     if not header:
-        if not isinstance(rows := _portable(table), Iterable) or getattr(rows, "ndim", 1) == 0:
+        rows = _portable(table)
+        if not isinstance(rows, Iterable) or getattr(rows, "ndim", 1) == 0:
             raise InputError(
                 f"expected worlds, found {rows!r:.60}; give a list, an array or a data frame", Location(name)
             )
@@ -59,7 +60,8 @@ def _portable(cells: Any) -> Any:
         cells = cells.to_numpy()
     if getattr(getattr(cells, "dtype", None), "kind", "O") != "O":
         return cells
-    if isinstance(cells := native(cells), str) or not isinstance(cells, Iterable):
+    cells = native(cells)
+    if isinstance(cells, str) or not isinstance(cells, Iterable):
         return cells
     return [cell if type(cell) in _PLAIN or _is_plain_row(cell) else _plain(cell) for cell in cells]
 

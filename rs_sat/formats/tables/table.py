@@ -170,6 +170,7 @@ def arrays_among(names: Sequence[str]) -> dict[str, list[str]]:
     """The name of each array that has elements among these names, with those elements."""
     arrays: dict[str, list[str]] = {}
     for name in names:
-        if (stem := split_name(name)[0]) != name:
+        stem = split_name(name)[0]
+        if stem != name:
             arrays.setdefault(stem, []).append(name)
     return arrays

@@ -45,7 +45,8 @@ def matches(titles: Sequence[str], names: Sequence[str]) -> dict[str, list[int]]
         # A title may run indices together, but one that parts them must do so rightly.
         title_key = _unpunctuated if key is _run_together else key
         for column, title in list(free.items()):
-            if (spelt := title_key(title)) and len(fitting := missing.get(spelt, ())) == 1:
+            spelt = title_key(title)
+            if spelt and len(fitting := missing.get(spelt, ())) == 1:
                 found.setdefault(next(iter(fitting)), []).append(column)
                 del free[column]
     return found

@@ -45,7 +45,8 @@ def _shares(valid: ValidMappings, job: Job) -> Shares:
     lowering = valid.lowering
     concepts = {output.name: output.domain for output in lowering.outputs}
     possible = dict(zip(concepts, valid.possible(), strict=True))
-    job.known(result := Shares(intended=lowering.named(lowering.intended), concepts=concepts, possible=possible))
+    result = Shares(intended=lowering.named(lowering.intended), concepts=concepts, possible=possible)
+    job.known(result)
     count, kind = valid.size
     if kind != "exact":
         return result

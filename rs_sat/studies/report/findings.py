@@ -45,12 +45,14 @@ class Findings:
     @property
     def count(self) -> Count | None:
         """The count, if it got as far as a verdict."""
-        return best if isinstance(best := self.verdict, Count) else None
+        best = self.verdict
+        return best if isinstance(best, Count) else None
 
     @property
     def reach(self) -> int | None:
         """If the verdict warns of a near-shortcut, a tolerance that takes in every mapping worth such a warning."""
-        if not (best := self.verdict).fragile:
+        best = self.verdict
+        if not best.fragile:
             return None
         return max(floor(definitions.FRAGILE_SHARE * (best.rows or 0)), best.scope.tolerance or 0)
 

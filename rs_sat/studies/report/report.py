@@ -45,7 +45,8 @@ def report(
 
     repair = COMMAND.checked(strategy=strategy, by=by, budget=budget)
     stages = Stages(source, options)
-    if (model := stages.model) is None:
+    model = stages.model
+    if model is None:
         return Report(scope=stages.scope, status="unknown", stopped=stages.stopped)
     seconds = stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS
     commands, found = _sections(model), Findings()
@@ -53,7 +54,8 @@ def report(
         _run(commands, model, stages, monotonic() + seconds, repair, found)
     except Interrupted:
         raise Interrupted(replace(_outcome(found, stages), stopped="interrupt")) from None
-    if (result := _outcome(found, stages)).stopped == "interrupt":
+    result = _outcome(found, stages)
+    if result.stopped == "interrupt":
         return result
     return replace(result, html=page(result, list(commands), found.readable()))
 

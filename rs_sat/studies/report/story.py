@@ -90,7 +90,8 @@ def harm(found: Findings) -> Part | None:
         if best.scope.architecture is None:
             return Part("None: every output has to take its intended concept.")
         return Part(lead, rows, _ASSUMED)
-    if (shares := found.get("grid")) and shares.possible:
+    shares = found.get("grid")
+    if shares and shares.possible:
         wrong = [name for name, concepts in shares.possible.items() if len(concepts) > 1]
         safe = [name for name, concepts in shares.possible.items() if len(concepts) == 1]
         if not safe:
