@@ -38,6 +38,8 @@ if TYPE_CHECKING:  # for editors and type checkers; at run time a name is import
         enumerate_shortcuts as enumerate_shortcuts,
     )
     from rs_sat.analyses.export import export as export
+    from rs_sat.analyses.identify.identify import identify as identify
+    from rs_sat.analyses.identify.result import Identification as Identification
     from rs_sat.analyses.inputs import (
         list_instances as list_instances,
         load as load,

@@ -51,6 +51,11 @@ COMMANDS = {
     "diagnose": Listed(
         "rs_sat.analyses.diagnose.diagnose", "find the mapping that a trained model learnt", "diagnose Diagnosis"
     ),
+    "identify": Listed(
+        "rs_sat.analyses.identify.identify",
+        "find the concepts of items from their labels alone, and say which few to label",
+        "identify Identification",
+    ),
     "compare": Listed(
         "rs_sat.studies.compare.compare", "count under every architecture and mitigation", "compare Comparison"
     ),

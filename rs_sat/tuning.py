@@ -322,3 +322,16 @@ EVALUATED_LABEL_STEPS = 2_000  # From this size of the rules on, a search that o
 EVALUATED_OUTPUTS = 24  # That search is tried only for this few outputs.
 EVALUATED_ROWS = 1_000  # The worlds that it looks at.
 EVALUATED_UNIT_STEPS = 5e8  # Its units of work times the size of the rules, which comes to about 20 seconds.
+
+# `identify`. A cell is one operation on one element of an array.
+IDENTIFY_TABULATED_WORLDS = 2**21  # With up to this many worlds, the labels of all are worked out once.
+IDENTIFY_CALLED_WORLDS = 2**18  # The same for a label function, which is called for each.
+IDENTIFY_MATCH_CELLS = 30_000_000  # The most pairs of a label that rows show and one that worlds have, in that table.
+IDENTIFY_ALL_CELLS = 30_000_000  # If trying every assignment takes no more, that is done.
+IDENTIFY_ROWS = 2_500  # The search explores on a sample of this many different rows,
+IDENTIFY_ROWS_OF_A_GROUP = 40  # or of this many for each group, and then polishes on all of them.
+IDENTIFY_LISTED_CELLS = 6_000_000  # The most cells in one round of expectation-maximisation,
+IDENTIFY_EXPECTATION_CELLS = 60_000_000  # and in all the rounds of all its starts.
+IDENTIFY_SHARPENING = 1.3  # Drawn worlds give a weak signal, so the chances are raised to this power in each round.
+IDENTIFY_BEAM_CELLS = 8_000_000  # for one beam search
+IDENTIFY_ANNEALING_CELLS = 30_000_000  # for all the chains of one annealing

@@ -143,4 +143,10 @@ def labels(command: Command, parser: ArgumentParser, arguments: list[str]) -> Ex
     return Exit.STOPPED if ended else code
 
 
-HANDLERS = {handler.__name__: handler for handler in (repair, export, compare, report, sweep, labels)}
+def identify(command: Command, parser: ArgumentParser, arguments: list[str]) -> Exit:
+    from rs_sat.cli import identify as identifying
+
+    return identifying.identify(command, parser, arguments)
+
+
+HANDLERS = {handler.__name__: handler for handler in (repair, export, compare, report, sweep, labels, identify)}

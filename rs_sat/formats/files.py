@@ -125,17 +125,18 @@ def check_writable(path: str) -> None:
 @contextmanager
 def reserved(path: str) -> Iterator[None]:
     """While this lasts, the file is about to be replaced, so reading it as an input is refused under any name."""
-    os.environ[_RESERVED] = os.path.abspath(path)
+    before = os.environ.get(_RESERVED, "")
+    os.environ[_RESERVED] = f"{before}{os.path.abspath(path)}\n"
     try:
         yield
     finally:
-        del os.environ[_RESERVED]
+        os.environ[_RESERVED] = before
 
 
 def _check_not_reserved(stream: BinaryIO, name: str) -> None:
-    output = os.environ.get(_RESERVED, "")
+    outputs = filter(os.path.isfile, os.environ.get(_RESERVED, "").split("\n"))
     with suppress(io.UnsupportedOperation):  # standard input may be no file at all
-        if os.path.isfile(output) and os.path.samestat(os.stat(output), os.fstat(stream.fileno())):
+        if any(os.path.samestat(os.stat(output), os.fstat(stream.fileno())) for output in outputs):
             cause = "the command reads this file, and its output would overwrite it"
             raise InputError(f"{cause}; name another file to write to", Location(name))
 

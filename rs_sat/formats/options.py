@@ -75,6 +75,7 @@ class Options(NamedTuple):
         str | None, share("count a mapping as valid if it gets at most this many more rows wrong", "rows")
     ] = None
     default_tolerance: str | None = None  # stands where neither the options nor the input give a tolerance
+    rules_only: bool = False  # leave out all that a Task says about its training worlds and its outputs
     grounded: bool = False  # read a program value by value, which spells its label as release 0.1.0 did
     seed: int = 0
     query: Annotated[
@@ -110,7 +111,6 @@ _DECLARED: dict[str, Option] = {
 }
 _TAKEN_BY = {name: ", ".join(known.name for known in FORMATS.values() if name in known.flags) for name in _DECLARED}
 
-FILE_OPTIONS = ("support", "class_names", "concept_names")
 """The options that may name a file to read."""
 
 OVERRIDES = {name: option for name, option in _DECLARED.items() if not _TAKEN_BY[name]}

@@ -111,6 +111,8 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if model.label_layer == "learnt":
         model = _without_notes(model, GivenLayerNote)
     check_architecture(model)
+    if options.rules_only:
+        return _rules_of(model)
     if options.support is not None:
         model = _with_rows(model, options.support)
         check_annotated(model, [location] * len(model.annotated))
@@ -134,6 +136,15 @@ def _check_needs_no_rules(options: Options, location: Location) -> None:
         raise InputError(f"{cause} for --label-layer given; leave it out, or give each class one row", location)
     if options.support is not None:
         raise InputError(f"{cause} to label another --support; give that table as the input instead", location)
+
+
+def _rules_of(task: Task) -> Task:
+    source = _without_notes(_without_notes(task, SupportNote), ArchitectureNote).source._replace(open=(), data=None)
+    if task.pins or task.constraints or task.mappings == "bijective":
+        unused = "Pins, constraints and `bijective` speak of a network's outputs, and play no part here."
+        source = source._replace(notes=(*source.notes, unused))
+    blank = replace(task.strict(), support=(), annotated=(), pins=(), constraints=(), mappings="all")
+    return replace(blank, architecture="shared", source=source)
 
 
 def _without_notes(task: Task, kind: type[str]) -> Task:

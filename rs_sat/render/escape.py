@@ -1,7 +1,10 @@
 """Users' names are data: in no output may they move a cursor, start a formula or become markup."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
@@ -35,6 +38,15 @@ def printable(text: str) -> str:
 def csv_cell(text: str) -> str:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
     return "'" + printable(text) if text.lstrip().startswith(("=", "+", "-", "@")) else printable(text)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Whole numbers stay numbers, also as text, and None is an empty cell."""
+    stream = io.StringIO()
+    for row in rows:
+        cells = [csv_cell(cell) if isinstance(cell, str) and not cell.lstrip("-").isdigit() else cell for cell in row]
+        csv.writer(stream, lineterminator="\n").writerow(cells)
+    return stream.getvalue()
 
 
 def markdown(text: str) -> str:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from rs_sat.analyses.stream import Stream
 from rs_sat.commands import COMMANDS
 from rs_sat.errors import InputError
-from rs_sat.formats.options import FILE_OPTIONS
 from rs_sat.options import Option
 
 MOST_LISTED_VALUES = 2_000_000  # the list is held outside the analysis, and so outside its memory limit
@@ -22,7 +21,11 @@ class Answer(NamedTuple):
 
 def file_options(options: Mapping[str, Option]) -> list[str]:
     """Those of the options that name a file to read."""
-    return [name for name, option in options.items() if name in FILE_OPTIONS or option.action == "positional"]
+    return [
+        name
+        for name, option in options.items()
+        if option.action == "positional" or (option.metavar or "").endswith("FILE")
+    ]
 
 
 def answer(command: str, source: str, options: Mapping[str, Any]) -> Answer:

@@ -223,4 +223,7 @@ def _matrix(table: Table, model: Problem | Task) -> Predictions:
         first = model.slots[0].name
         remedy = f"call them true_{first}, pred_{first} and so on for each slot, or true and pred for single concepts"
     cause = f"the titles are {shown}{origin} and do not say which columns are the true and the predicted concepts"
-    raise InputError(f"{cause}; {remedy}. A confusion matrix needs its concepts as titles", table.at(table.line))
+    audit = "With no true concepts, give the predictions to `identify` as its --groups"
+    raise InputError(
+        f"{cause}; {remedy}. A confusion matrix needs its concepts as titles. {audit}", table.at(table.line)
+    )

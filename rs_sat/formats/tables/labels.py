@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.python.values import flattened, native, rounded
 from rs_sat.formats.tables.cells import NUMBER, Signs, Values, ambiguity, elements, is_missing, meaning, scalar
+from rs_sat.formats.tables.table import Table
+from rs_sat.formats.tables.titles import LABEL_TITLES, titled
 from rs_sat.language.names import split_name
 from rs_sat.model.expr import Expr, Op, Value, postorder
 from rs_sat.model.lengths import ABSENT
@@ -40,6 +42,19 @@ def label_groups(labels: Sequence[Label], slots: Sequence[str]) -> dict[str, lis
     groups.setdefault("label", list(range(len(labels))))
     taken = {*slots, *[split_name(name)[0] for name in slots]}
     return {title: group for title, group in groups.items() if group and title not in taken}
+
+
+def label_columns(
+    table: Table, labels: Sequence[Label], slots: Sequence[str], found: Mapping[str, int]
+) -> dict[int, list[int]]:
+    """The labels that each column holds. `found` has the columns of the slots, and of any title of `label_groups`."""
+    groups = label_groups(labels, slots)
+    held = {found[title]: groups[title] for title in groups if title in found}
+    if held or not labels:
+        return held
+    taken = {*found.values(), *table.array_columns}
+    usual = next(filter(None, [titled(table.header, titles, taken) for titles in LABEL_TITLES]), [])
+    return {column: list(range(len(labels))) for column in usual}
 
 
 class CheckedRows(NamedTuple):
@@ -108,6 +123,25 @@ class LabelColumn:
                 found.left_out[row] = outcome
             elif outcome:
                 found.wrong[row] = outcome
+        return found
+
+    def shown(self, cell: Any, place: Location, pad: bool = False) -> list[Value | None]:
+        """The labels in a cell of a row whose world is not known, with None for any that it does not show.
+
+        With `pad`, the cell may lack the last labels, as it does for a short array.
+        """
+        size = len(self._labels)
+        cell = _without_sign(cell, self._signs, place) if self._signs else cell
+        parts = [cell] * size if is_missing(cell) else self._parts(cell)
+        parts += [None] * (size - len(parts) if pad else 0)
+        if len(parts) != size or any(map(ambiguity, parts)):
+            remedy = next(filter(None, map(ambiguity, parts)), f"a cell of this column must hold {size} labels")
+            raise InputError(f"the label {str(cell).strip()[:60]!r} cannot be read; {remedy}", place)
+        found: list[Value | None] = []
+        for label, part in zip(self._labels, parts, strict=True):
+            is_empty = part is AS_KNOWN or (is_missing(part) and scalar(part) not in self._names)
+            value = None if is_empty else _as_value_of(label, _rounded(part, label.decimals))
+            found.append(None if value == 0 and _is_answer(label) else value)
         return found
 
     def _outcome(self, cell: Any, values: Sequence[Value], supervised: Sequence[Value]) -> Observed | str | None:

@@ -66,7 +66,7 @@ class RowCollector:
             rows = whole_count(counts[row])
             self._total += rows or 0
             if rows is None or self._total > limits.ROW_TOTAL:
-                self._bad_count = InputError(_why_no_count(counts[row]), place(row)[1])
+                self._bad_count = InputError(why_no_count(counts[row]), place(row)[1])
                 return
             self._from_counts[worlds[row]] += rows - 1
             if row in wrong:
@@ -95,7 +95,7 @@ def uncounted(counts: Sequence[Any]) -> dict[int, str]:
     return {row: reasons[text] for row, text in enumerate(texts) if text in reasons} if reasons else {}
 
 
-def _why_no_count(cell: Any) -> str:
+def why_no_count(cell: Any) -> str:
     if whole_count(cell) is not None:
         return f"the counts add up to over {limits.ROW_TOTAL:,} rows here; scale them down"
     remedy = ambiguity(cell) or "write a whole number from 0 on, or rename the column if it means something else"

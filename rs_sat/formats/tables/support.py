@@ -14,7 +14,7 @@ from rs_sat import limits
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.support import Rules
 from rs_sat.formats.tables.counts import count_column, whole_count
-from rs_sat.formats.tables.labels import CheckedRows, Findings, LabelColumn, label_groups
+from rs_sat.formats.tables.labels import CheckedRows, Findings, LabelColumn, label_columns, label_groups
 from rs_sat.formats.tables.memory import Snapshot
 from rs_sat.formats.tables.opening import open_table
 from rs_sat.formats.tables.places import MISSING, Places
@@ -31,6 +31,7 @@ from rs_sat.model.task import World
 Place = Callable[[int], tuple[int, Location]]
 """The number of a batch's row, and the place of one of its cells."""
 
+TO_IDENTIFY = "If you have only labels and no true concepts, use `identify`"
 _FEWEST_NUMBERED = 6  # fewer counts could well go 1, 2, 3
 
 
@@ -40,13 +41,14 @@ def read_support(
 ) -> tuple[tuple[World, ...], RowCounts]:
     """The distinct worlds of a CSV file or of a table in memory, in order, and what else its rows say."""
     table, names = _opened(source, slots), [slot.name for slot in slots]
-    groups = label_groups(rules.labels, names)
-    columns = table.require(names, "slot", optional=list(groups))
+    try:
+        columns = table.require(names, "slot", optional=list(label_groups(rules.labels, names)))
+    except InputError as error:
+        if table.find(names) or not any(titled(table.header, titles) for titles in LABEL_TITLES):
+            raise
+        raise InputError(f"{error.message}. {TO_IDENTIFY}", error.location) from None
     taken = {*columns.values(), *table.array_columns}
-    held = {columns[title]: groups[title] for title in groups if title in columns}
-    if rules.labels and not held:
-        usual = next(filter(None, [titled(table.header, titles, taken) for titles in LABEL_TITLES]), [])
-        held = {column: list(range(len(rules.labels))) for column in usual}
+    held = label_columns(table, rules.labels, names, columns)
     readers = {column: LabelColumn(table.header[column], indices, rules.labels) for column, indices in held.items()}
     counted, rows = count_column(table, taken), RowCollector()
     for batch, worlds, places, incomplete in _WorldReader(table, slots, columns).batches():
@@ -141,15 +143,22 @@ class _WorldReader:
         for batch in map(self._without_headers, self._table.batches()):
             if not batch.lines:
                 continue
-            places = [
-                reader.read(batch.columns[column], partial(self._place, batch, slot=slot))
-                for slot, (reader, column) in enumerate(zip(self._readers, self._columns, strict=True))
-            ]
+            places = [self._places(batch, slot) for slot in range(len(self._readers))]
             values = [domain[column].tolist() for domain, column in zip(self._domains, places, strict=True)]
             has = [[value != ABSENT for value in values[slot.index]] for slot in self._lengths.optional]
             check_no_gaps(self._lengths, has, partial(self._place, batch))
             incomplete = np.flatnonzero((np.array(places) == MISSING).any(axis=0)).tolist()
             yield batch, list(zip(*values, strict=True)), places, dict.fromkeys(incomplete, NO_CONCEPT)
+
+    def _places(self, batch: Batch, slot: int) -> Column:
+        reader, cells = self._readers[slot], batch.columns[self._columns[slot]]
+        try:
+            return reader.read(cells, partial(self._place, batch, slot=slot))
+        except InputError as error:
+            different = set(map(str, cells))
+            if 2 * sum(map(reader.is_value, different)) >= len(different):
+                raise
+            raise InputError(f"{error.message}. {TO_IDENTIFY}", error.location) from None
 
     def _place(self, batch: Batch, row: int, slot: int) -> Location:
         return self._table.at(batch.lines[row], self._columns[slot])

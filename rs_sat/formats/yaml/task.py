@@ -104,6 +104,8 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         from rs_sat.formats.yaml.examples import with_listed_examples
 
         task = with_listed_examples(task, doc, fields, worlds)
+    elif options.rules_only:
+        task, annotated = replace(task, annotated=()), []
     elif options.support is None and classes and "support" not in fields:
         task = replace(task, support=classes.rows)
     elif options.support is None:

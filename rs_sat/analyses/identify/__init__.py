@@ -1,0 +1,1 @@
+"""The command `identify`: the concepts of real items, from their labels and a few answers."""

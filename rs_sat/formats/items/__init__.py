@@ -1,0 +1,1 @@
+"""Tables that name items, such as images, whose true concepts nobody knows."""
