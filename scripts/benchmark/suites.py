@@ -171,6 +171,7 @@ SUITES = {
     "classes": Suite("Class tables", classes.cases, seconds=70),
     "examples": Suite("Tables of single examples", examples.cases, seconds=60),
     "risk": Suite("Risk on noisy tables", risk.cases, seconds=60),
+    "identify": Suite("From labels alone", identify.cases, seconds=60),
     "parity-8": Suite("8-bit parity, permuted", parity_8, seconds=300, by_default=False),
     "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),
     "digits": Suite("Addition, all worlds", digits, axis="digits of each number"),

@@ -1,4 +1,7 @@
-"""Asks about shortcuts, trains, diagnoses the model, spends a budget of concept labels, and trains again."""
+"""From images and sums alone: trains, audits the model, asks for a few digits, and trains again.
+
+A true digit is looked at only to answer a question, and to score the models on held-out images.
+"""
 
 from __future__ import annotations
 
@@ -8,38 +11,39 @@ import numpy as np
 
 import rs_sat
 
-from .digits import EVEN_ODD_PAIRS, draw_pairs
-from .model import STEPS, train
+from .labels_alone import EVEN_ODD, accuracy, draw, predictions, rules
+from .model import STEPS
 
 
-def add(a: int, b: int) -> int:
-    return a + b
+def tutorial(seed: int, steps: int) -> None:
+    data, task = draw(EVEN_ODD, seed), rules(EVEN_ODD)
+    examples, size = (data.items, data.labels), len(data.images)
+
+    def train(title: str, targets: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        predicted = predictions(data, EVEN_ODD, targets, mask, seed, steps)
+        show(title, f"{accuracy(data, predicted):.1%} of the held-out digits are right.\n")
+        return predicted
+
+    predicted = train("1. Trained on the sums alone", np.zeros(size, int), np.zeros(size, bool))
+    show("2. An audit of that model, with no true digit", rs_sat.identify(task, examples, groups=predicted).to_text())
+    found = rs_sat.identify(task, examples, features=data.images, answer=lambda item: data.digits[item], seed=seed)
+    show("3. Clusters of the images, and a few answers", found.to_text())
+    train("4. Trained again, on the values that were found", *found.targets(size))
+    show(
+        "5. Why the sums were not enough",
+        rs_sat.count_solutions(task, support=found.worlds(), tolerance="2%").to_text(),
+    )
 
 
-def tutorial(budget: int, seed: int, steps: int) -> None:
-    pairs, held_out = draw_pairs(add, EVEN_ODD_PAIRS, seed)
-
-    def train_and_diagnose(mask: np.ndarray) -> rs_sat.Diagnosis:
-        [probabilities] = train(pairs, [mask], [1.0], seed, steps).predict(held_out)
-        return rs_sat.diagnose(task, (held_out.concepts, probabilities))
-
-    task = rs_sat.make_task(types={"d": range(10)}, slots={"a": "d", "b": "d"}, label=add, support=pairs.concepts)
-    show("1. Before training: do the sums settle the digits?", rs_sat.count_solutions(task))
-    show("2. Trained on the sums alone", train_and_diagnose(np.zeros(pairs.concepts.shape, bool)))
-    show("3. Which images to label", plan := rs_sat.find_repair(task, budget=budget))
-    show("4. Trained again, with those labels", train_and_diagnose(plan.mask(pairs.concepts, seed)))
-
-
-def show(title: str, result: rs_sat.Count | rs_sat.Diagnosis | rs_sat.Repair) -> None:
-    print(f"== {title}\n{result.to_text()}", flush=True)
+def show(title: str, text: str) -> None:
+    print(f"== {title}\n{text}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m scripts.training.tutorial", description=__doc__)
-    parser.add_argument("--budget", type=int, default=20, help="the images that get a concept label (default: 20)")
-    parser.add_argument("--seed", type=int, default=0, help="for the data, the weights and the mask (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, help="for the data, the clusters and the weights (default: 0)")
     parser.add_argument("--steps", type=int, default=STEPS, help=f"the steps of each training (default: {STEPS})")
     arguments = parser.parse_args()
     if min(vars(arguments).values()) < 0:
-        parser.error("--budget, --seed and --steps cannot be negative")
-    tutorial(arguments.budget, arguments.seed, arguments.steps)
+        parser.error("--seed and --steps cannot be negative")
+    tutorial(arguments.seed, arguments.steps)

@@ -12,12 +12,12 @@ def python(*arguments):
     return subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
 
 
-def test_the_tutorial_s_labels_recover_the_digits():
+def test_the_tutorial_s_few_answers_recover_the_digits():
     done = python("-m", "scripts.training.tutorial", "--steps", "300")
     assert done.returncode == 0, done.stderr
-    before, alone, plan, again = done.stdout.split("== ")[1:]
-    assert "35 shortcuts" in before and "A plan for 20 labels" in plan
-    accuracies = [float(re.search(r"([\d.]+)% of the concepts", part)[1]) for part in (alone, again)]
+    alone, audit, found, again, counted = done.stdout.split("== ")[1:]
+    assert "Ambiguous" in audit and "Checked" in found and "shortcuts." in counted
+    accuracies = [float(re.search(r"([\d.]+)% of the held-out", part)[1]) for part in (alone, again)]
     assert accuracies[0] < 70 and accuracies[1] > 90
 
 

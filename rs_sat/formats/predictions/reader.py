@@ -35,6 +35,7 @@ from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 
 _HEADER_WORDS = ("true", "pred", "count", "y_true", "y_pred", "actual", "predicted")  # these find a file's header
+_TO_IDENTIFY = "With no true concepts, give the predictions to `identify` as its --groups"
 _AUTOMATIC_TITLE = re.compile(r"(V|X|Var|Column ?|column_)[0-9]+")  # what R, Excel and Polars call a nameless column
 
 
@@ -100,7 +101,14 @@ def _world_columns(table: Table, names: Sequence[str], lengths: Lengths) -> dict
             if not scored:
                 break
             columns[name] = scored
-    return columns | {name: [i] for name, i in table.require([n for n in names if n not in columns], "slot").items()}
+    try:
+        found = table.require([name for name in names if name not in columns], "slot")
+    except InputError as error:
+        true = names[: len(slots)]
+        if table.find([*true, *arrays_among(true)]):
+            raise
+        raise InputError(f"{error.message}. {_TO_IDENTIFY}", error.location) from None
+    return columns | {name: [i] for name, i in found.items()}
 
 
 def _worlds(table: Table, header: Sequence[str], names: Sequence[str], lengths: Lengths) -> Predictions | None:
@@ -223,7 +231,6 @@ def _matrix(table: Table, model: Problem | Task) -> Predictions:
         first = model.slots[0].name
         remedy = f"call them true_{first}, pred_{first} and so on for each slot, or true and pred for single concepts"
     cause = f"the titles are {shown}{origin} and do not say which columns are the true and the predicted concepts"
-    audit = "With no true concepts, give the predictions to `identify` as its --groups"
     raise InputError(
-        f"{cause}; {remedy}. A confusion matrix needs its concepts as titles. {audit}", table.at(table.line)
+        f"{cause}; {remedy}. A confusion matrix needs its concepts as titles. {_TO_IDENTIFY}", table.at(table.line)
     )
