@@ -100,8 +100,8 @@ class _Dialogue:
 
     def _save(self, path: str, question: ItemQuestion, value: Value) -> None:
         is_new = not (os.path.exists(path) and os.path.getsize(path))
-        rows = [["item", "value"], [question.item, value]] if is_new else with_answer(path, question.item, value)
-        files.write(path, csv_text(rows))
+        item = question.item
+        files.write(path, csv_text([("item", "value"), (item, value)] if is_new else with_answer(path, item, value)))
 
     def close(self) -> None:
         kept = [path for path in self.saved().values() if path]

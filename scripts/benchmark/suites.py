@@ -13,7 +13,7 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import classes, examples, families, hard, programs, risk, rules
+from . import classes, examples, families, hard, identify, programs, risk, rules
 from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite

@@ -15,7 +15,7 @@ MODULE = """
 from dataclasses import dataclass
 
 from rs_sat.analyses.command import Call, Command, Section
-from rs_sat.analyses.result import Verdict
+from rs_sat.analyses.result import Summary, Verdict
 from rs_sat.options import whole
 
 
@@ -25,8 +25,8 @@ class Settled(Verdict):
 
     _counts = ("outputs",)
 
-    def summary(self):
-        return f"{self.outputs} outputs are settled.", []
+    def _summary(self):
+        return Summary(f"{self.outputs} outputs are settled.")
 
 
 def settled(source, *, within=1, **options):

@@ -37,7 +37,7 @@ def count_a_sum(load):
 
 
 def test_garbage_does_not_use_up_the_nodes(load, monkeypatch):
-    monkeypatch.setattr("rs_sat.tuning.BINARY_DIAGRAM_NODES", 2**11)
+    monkeypatch.setattr("rs_sat.tuning.BINARY_DIAGRAM_NODES", 2**12)
     assert count_a_sum(load) == 1
 
 

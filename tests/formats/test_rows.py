@@ -134,7 +134,9 @@ def test_sweep_compare_and_a_split_count_take_the_tolerance():
 
     spec = SPEC | {"architecture": "per-slot"}
     apart = [
-        m for m in oracle.valid_mappings(spec) if len({oracle.apply(spec, m, w) for w in oracle.support(spec)}) == 5
+        m
+        for m in oracle.valid_mappings(spec)
+        if len({oracle.apply(spec, m, w) for w in oracle.support(spec)}) == len(oracle.support(spec))
     ]
     cells = rs_sat.compare("rules.yaml", architecture="per-slot", **options).cells
     wanted = [valid(architecture="per-slot"), len(apart), valid(architecture="per-slot", mappings="bijective")]

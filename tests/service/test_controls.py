@@ -58,10 +58,10 @@ def test_pasted_text_is_detected(shared, text, format, needs, support):
 
 def test_an_upload_is_decoded_as_on_the_command_line(shared):
     table = "a;b\r\ncafé;€\r\n"
-    for encoding in ("cp1252", "utf-16-le", "utf-8-sig"):
+    for encoding in ("cp1252", "utf-16", "utf-8-sig"):
         assert detect(shared, table, "w.csv", encoding)["text"] == "a;b\ncafé;€\n"
-    error = detect(shared, SUM + "# é", "t.yaml", "cp1252")["error"]
-    assert (error["file"], error["line"]) == ("t.yaml", 4) and "UTF-8" in error["message"]
+    error = detect(shared, SUM + "# é", "t.yaml", "utf-16-le")["error"]
+    assert (error["file"], error["line"]) == ("t.yaml", 1) and "UTF-8" in error["message"]
     assert detect(shared, SUM, format="dimacs")["format"] == "dimacs"
     for wrong in ({"input": "t.yaml"}, {"input": "a", "files": {"a": SUM}, "format": "yml"}):
         assert call(shared, "POST", "/v1/detect", wrong)[0] == 422

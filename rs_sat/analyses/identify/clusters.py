@@ -35,7 +35,7 @@ def clustered(features: Sequence[Column], examples: Examples, task: Task, cluste
         members = np.flatnonzero([each == kind for each in examples.types])
         if not len(members):
             continue
-        vectors = np.array([features[member] for member in members])
+        vectors = np.array([features[member] for member in members.tolist()])
         method = KMeans if len(members) <= _MOST_FOR_FULL_KMEANS else MiniBatchKMeans
         count = min(clusters or _CLUSTERS_FOR_EACH_VALUE * len(domain), len(members))
         with warnings.catch_warnings(action="ignore"):  # equal vectors make fewer clusters, which does no harm

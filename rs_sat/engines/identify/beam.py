@@ -21,7 +21,8 @@ def beam(puzzle: Puzzle, random: np.random.Generator, away_from: Column | None =
     count = len(puzzle.types)
     cells = (puzzle.allowed.shape[1] + len(puzzle.groups)) * len(puzzle.weights) * puzzle.rules.cost + count**2
     width = min(tuning.IDENTIFY_BEAM_CELLS // cells, _WIDEST)
-    values, scores = puzzle.allowed.argmax(axis=1)[None], np.zeros(1)
+    values: Column = puzzle.allowed.argmax(axis=1)[None]
+    scores = np.zeros(1)
     if width < _NARROWEST:
         return values[:0]
     waiting = puzzle.is_free & (puzzle.sizes > 0)

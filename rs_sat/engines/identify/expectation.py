@@ -58,7 +58,8 @@ def _listing(puzzle: Puzzle) -> tuple[Step, int] | None:
         likelihood = chances.take(cells).prod(axis=0)
         total = np.bincount(row_of, likelihood, len(counts))
         share = likelihood * (puzzle.weights / np.maximum(total, 1e-300))[row_of]
-        return np.sum([np.bincount(slot, share, chances.size) for slot in cells], axis=0).reshape(chances.shape)
+        found: Column = np.sum([np.bincount(slot, share, chances.size) for slot in cells], axis=0)
+        return found.reshape(chances.shape)
 
     return step, cells.size
 

@@ -66,6 +66,7 @@ def read_answers(source: str | Snapshot, examples: Examples, task: Task, name: s
 def read_features(source: str | Snapshot, examples: Examples) -> list[Column]:
     """A vector for each item. Those of one type have one length."""
     table = open_table(source, (), "features")
+    lines: Sequence[int]
     if isinstance(source, Snapshot):  # arrays stay as they are, which is far quicker than going cell by cell
         lines, columns = range(len(source.data[0])), source.data
     else:

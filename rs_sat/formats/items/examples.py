@@ -60,19 +60,19 @@ def read_examples(source: str | Snapshot | tuple[Snapshot, Snapshot], task: Task
     types: list[str] = []
     places: dict[str, int] = {}
     shows = np.full((len(names), len(kept)), NO_ITEM)
-    for slot, kind in enumerate(task.slot_types):
+    for column, kind in enumerate(task.slot_types):
         for position, row in enumerate(kept):
-            item = cells[slot][row]
+            item = cells[column][row]
             if item is None:
                 continue
-            place = shows[slot, position] = places.setdefault(str(item), len(items))
+            place = shows[column, position] = places.setdefault(str(item), len(items))
             if place == len(items):
                 items.append(item)
                 types.append(kind)
             elif types[place] != kind:
                 cause = f"the item {item!r} is in a slot of the type {kind} here, and of {types[place]} elsewhere"
                 remedy = "an item has one value, so give it another name for each type"
-                raise InputError(f"{cause}; {remedy}", table.at(batch.lines[row], columns[names[slot]]))
+                raise InputError(f"{cause}; {remedy}", table.at(batch.lines[row], columns[names[column]]))
     numbers: dict[Shown, int] = {}
     label_of = np.array([numbers.setdefault(labels[row], len(numbers)) for row in kept])
     counts = np.array(_counts(table, batch, counted, kept), np.int64)

@@ -28,7 +28,7 @@ def _is_table(part: Any) -> bool:
 def portable_by_item(given: Any, name: str, column: str) -> str | Snapshot | None:
     """Something for each item: a path, a table with a column `item`, a dict, or an array indexed by row numbers."""
     if given is None or isinstance(given, str | os.PathLike):
-        return given and os.fspath(given)
+        return None if given is None else os.fspath(given)
     titles = given if isinstance(given, Mapping) else getattr(given, "columns", ())
     if any(str(title).strip().lower() == "item" for title in titles):
         return snapshot(given, name)

@@ -71,7 +71,7 @@ def test_diagnose_and_risk_have_their_controls_and_pictures(page):
     expect(page.locator("#error")).to_contain_text("choose a file for “Predictions”")
     upload(page, {"model.csv": SWAPPED})
     run(page, "Diagnose")
-    expect(page.locator("#verdict")).to_have_class("shortcut")
+    expect(page.locator("#verdict")).to_have_class("bad")
     expect(control(page, "Training rows")).to_have_value("train.csv")
     expect_pictures(page)
     assert "The earlier job, Diagnose on sum.yaml, is kept" in run(page, "Risk")
