@@ -335,3 +335,13 @@ IDENTIFY_EXPECTATION_CELLS = 60_000_000  # and in all the rounds of all its star
 IDENTIFY_SHARPENING = 1.3  # Drawn worlds give a weak signal, so the chances are raised to this power in each round.
 IDENTIFY_BEAM_CELLS = 8_000_000  # for one beam search
 IDENTIFY_ANNEALING_CELLS = 30_000_000  # for all the chains of one annealing
+
+# The guarantee of `risk`, and tests.
+FIRST_GUARANTEE_UNITS = 4_000_000  # for the hull as far as the tolerance, where the frontier does not give it
+GUARANTEE_UNITS = 3_000_000  # for all the searches that reach further
+GUARANTEE_SOLVER_SECONDS = 10.0  # If the first search fails, the engines for a frontier get this long in its place.
+LISTED_TEST_WORLDS = 20_000  # A test on all worlds goes through them one by one if they are at most this many.
+TEST_EVALUATIONS = 100_000  # The most pairs of a valid mapping and a test world to evaluate, before CP-SAT is asked.
+MAPPINGS_ON_UNLISTED_TESTS = 20  # The most valid mappings whose accuracy on a larger test is counted with a diagram.
+HARMLESS_DRAWS = 200  # After this many harmless samples in a row, the harmful mappings are drawn from directly.
+HARM_SECONDS = 3.0  # for each question about harm that only adds to an answer, such as the least test accuracy

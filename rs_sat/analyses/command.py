@@ -18,10 +18,12 @@ from rs_sat.formats import registry
 from rs_sat.formats.options import OVERRIDES, READING
 from rs_sat.lowering.lower import free_output_names, is_learnt, support_in_words
 from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.model.deployment import Deployment
 from rs_sat.model.fingerprint import fingerprint
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.options import Option, checked
+from rs_sat.render.words import amount
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.supervise import Limits, Run
 
@@ -41,6 +43,7 @@ class Section(NamedTuple):
     title: str
     turn: int
     mappings_alone: bool = False
+    with_test: bool = False  # if not, it is given the input without any test
     applies: Callable[[Problem | Task], bool] = lambda model: True
 
 
@@ -147,6 +150,8 @@ def run(work: Callable[..., R], unknown: R, model: Problem | Task, job: Job, /, 
     try:
         if is_learnt(model) and not unknown.with_learnt_layer:
             raise Declined("this analysis does not handle a learnt label layer; use `analyse`, `verify` or `repair`")
+        if isinstance(model, Task) and model.test is not None and not unknown.with_test:
+            raise Declined("this analysis does not handle a test; give --test none, or use `verify` or `count`")
         valid = ValidMappings(model, job)
         if isinstance(unknown, Verdict):
             cause = valid.violation()
@@ -167,9 +172,19 @@ def with_support(scope: Scope, model: Problem | Task) -> Scope:
         scope = replace(
             scope, notes=(*scope.notes, f"the counts are ignored, but for any of 0: {model.table.bad_count}")
         )
+    if model.test is not None:
+        scope = replace(scope, test=_test_in_words(model.test), tables=(*scope.tables, *filter(None, [model.test.use])))
     with suppress(Declined):  # the analysis itself then says why
         scope = replace(scope, free_outputs=free_output_names(model))
     return replace(scope, support=support_in_words(model), has_rows=model.rows is not None)
+
+
+def _test_in_words(test: Deployment) -> str:
+    from rs_sat.language.unparse import spelt
+
+    worlds = "all worlds" if test.worlds is None else amount(len(test.worlds), "listed world")
+    labels = ", ".join(spelt(label.value) for label in test.labels or ())
+    return f"{worlds}, with the label {labels}" if labels else f"{worlds}, with the training label"
 
 
 def _scope_as_given(source: Input, reading: Mapping[str, Any], seed: int) -> Scope:

@@ -10,8 +10,11 @@ from rs_sat.analyses.other_readings import Doubt, doubts_about, unexamined
 from rs_sat.analyses.result import Scope, Summary
 from rs_sat.analyses.rows import RowVerdict
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.model.task import Task
 from rs_sat.render.words import TextRow
 from rs_sat.runtime.job import Job
+
+_TO_EARN = ("shortcut-free", "harmless")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -23,12 +26,13 @@ class Judgement(RowVerdict):
 
     open: tuple[Doubt, ...] = ()
     examined: bool = False  # whether `earned` has seen it
+    nearly_harmful: bool = False  # whether a mapping that is nearly valid may be harmful, though no valid one is
 
-    _not_in_json = (*RowVerdict._not_in_json, "examined")
+    _not_in_json = (*RowVerdict._not_in_json, "examined", "nearly_harmful")
 
     def judged(self, doubts: tuple[Doubt, ...]) -> Self:
         """A tolerance asks the narrower question, so under one a near-shortcut is only a warning."""
-        status = "depends" if doubts else "shortcut-free"
+        status = "depends" if doubts else "harmless" if self.status == "harmless" else "shortcut-free"
         if self.fragile and self.scope.tolerance is None:
             status = "near-shortcut"
         return replace(self, status=status, open=doubts, examined=True)
@@ -36,11 +40,13 @@ class Judgement(RowVerdict):
     def within(self, scope: Scope) -> Self:
         """If a limit came before the answer was examined, nothing that was left open is taken as settled."""
         result = super().within(scope)
-        if result.status != "shortcut-free":
+        if result.status not in _TO_EARN:
             return result
         if result.examined:
             return result.judged(result.open)
-        if result.rows is None and scope.has_rows:
+        if result.status == "harmless":
+            result = replace(result, nearly_harmful=scope.has_rows)
+        elif result.rows is None and scope.has_rows:
             result = replace(result, margin_unknown=True, near_undecided=True)
         return result.judged(unexamined(scope.assumptions))
 
@@ -54,9 +60,17 @@ class Judgement(RowVerdict):
         if self.status == "depends":
             assumed = ", and if ".join(doubt.assumed for doubt in self.open)
             settle = "; also ".join(doubt.settle for doubt in self.open)
-            headline = f"It depends: there is no shortcut if {assumed}. To settle that, {settle}."
+            shortcut = "harmful shortcut" if self.scope.test else "shortcut"
+            headline = f"It depends: there is no {shortcut} if {assumed}. To settle that, {settle}."
             return Summary(headline, [("otherwise", f"it may be that {doubt.otherwise}") for doubt in self.open])
         return super()._summary()
+
+    @property
+    def warnings(self) -> list[str]:
+        near = (
+            "Warning: a mapping that gets at most 1% of the training labels wrong may be harmful; try --tolerance 1%."
+        )
+        return [near] * self.nearly_harmful + super().warnings
 
     @property
     def memorises(self) -> bool:
@@ -80,10 +94,15 @@ J = TypeVar("J", bound=Judgement)
 
 def earned(result: J, valid: ValidMappings, job: Job) -> J:
     """Looks for what speaks against "shortcut-free". `Judgement.within` then gives the final status."""
-    if result.status != "shortcut-free" or result.examined:
+    if result.status not in _TO_EARN or result.examined:
         return result
     job.known(result)
-    result = with_quick_margin(result, valid, job)
+    if result.status == "harmless" and isinstance(valid.model, Task):
+        from rs_sat.analyses.harm import may_be_nearly_harmful
+
+        result = replace(result, nearly_harmful=may_be_nearly_harmful(valid.model, job))
+    else:
+        result = with_quick_margin(result, valid.untested, job)
     job.known(result)
     result = replace(result, open=doubts_about(valid.model, job), examined=True)
     job.known(result)

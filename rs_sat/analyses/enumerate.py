@@ -10,7 +10,7 @@ from rs_sat.analyses.command import Call, Command, Input
 from rs_sat.analyses.earned import Judgement
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Status, Summary
-from rs_sat.analyses.status import status_of_search
+from rs_sat.analyses.status import status_of_search, status_without_harm
 from rs_sat.analyses.stream import Stream, StreamEnd, emit_in_batches
 from rs_sat.engines.engine import CountSettings
 from rs_sat.engines.valid import ValidMappings
@@ -26,7 +26,7 @@ class Listing(StreamEnd, Judgement):
 
     status: Status = "unknown"
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
 
     def after(self, listed: int) -> Self:
         return replace(self, listed=listed, status="shortcuts" if listed else self.status)
@@ -35,7 +35,7 @@ class Listing(StreamEnd, Judgement):
         if self.status != "shortcuts":
             return super()._summary()
         rest = "there may be more" if self.stopped else "that is all"
-        return Summary(f"Listed {amount(self.listed, 'shortcut')}; {rest}.")
+        return Summary(f"Listed {amount(self.listed, 'harmful shortcut' if self.scope.test else 'shortcut')}; {rest}.")
 
     def _settled(self) -> Exit | None:
         return Exit.ANSWERED if self.stopped == "cap" else None
@@ -61,7 +61,7 @@ def _enumerate(valid: ValidMappings, job: Job, cap: int) -> Listing:
             job.known(capped)
             if next(shortcuts, None) is not None:
                 return capped
-    return Listing(status=status_of_search(listed > 0), listed=listed)
+    return Listing(status=status_without_harm(valid) if not listed else status_of_search(listed > 0), listed=listed)
 
 
 COMMAND = Command(enumerate_shortcuts, {"cap": whole("the most shortcuts to list; 0 for no cap")})

@@ -10,6 +10,7 @@ from rs_sat.analyses.inputs import unfinished
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Result
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import Declined
 from rs_sat.formats import registry
 from rs_sat.lowering.calls import without_calls
 from rs_sat.lowering.lowering import Lowering
@@ -31,7 +32,7 @@ class Exported(Result):
     output: str | None = None
     text: str | None = None
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     describes_support = False
 
     def to_text(self) -> str:
@@ -52,6 +53,8 @@ def exported(source: Input, *, to: Target = "yaml", **options: Any) -> Exported:
 
 def _export(valid: ValidMappings, job: Job, to: str) -> Exported:
     """Other tools know nothing of Tasks, so they get a Problem with the same valid mappings."""
+    if to != "yaml" and valid.untested is not valid:
+        raise Declined("only YAML can hold a test; give --test none, or --to yaml")
     return Exported(
         to=to, text=registry.dump(valid.model if to == "yaml" else without_calls(_same_shortcuts(valid)), to)
     )

@@ -24,7 +24,7 @@ class Loaded(Result):
 
     model: Problem | Task | None = None
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     describes_support = False
 
 

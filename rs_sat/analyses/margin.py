@@ -20,6 +20,7 @@ V = TypeVar("V", bound=RowVerdict)
 
 def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
     """Adds what a fixed number of steps shows about the rows. The verdict stands whatever comes of it."""
+    valid = valid.untested
     task = valid.model
     if not isinstance(task, Task) or not task.counts_rows:
         return result

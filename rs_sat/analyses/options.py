@@ -29,6 +29,8 @@ class Options(TypedDict, total=False):
     subsample: int | float | str | None
     annotate: int | float | str | None
     tolerance: int | float | str | None
+    test: str | os.PathLike[str] | Iterable[Any] | Frame | None
+    test_label: str | None
     format: str | None
     query: str | Sequence[str] | None
     label: str | Sequence[str] | None

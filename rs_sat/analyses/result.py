@@ -16,7 +16,7 @@ from rs_sat.model.rows import TableUse
 from rs_sat.render.json import FORMAT, decimal
 from rs_sat.render.words import TextRow, amount, as_text, listed, percent, under
 
-Status = Literal["shortcut-free", "near-shortcut", "depends", "shortcuts", "intended-invalid", "unknown"]
+Status = Literal["shortcut-free", "near-shortcut", "depends", "harmless", "shortcuts", "intended-invalid", "unknown"]
 Stop = Literal["time", "memory", "interrupt", "cap"]
 Mapping = dict[str, Value]
 """The concept of each output."""
@@ -55,6 +55,7 @@ class Scope:
     fingerprint: str | None = None  # a hash of the input as it was understood, with its data and the overriding flags
     label_layer: str | None = None  # None for a Problem
     tolerance: int | None = None  # how many more rows than the intended mapping a valid one may get wrong
+    test: str | None = None  # in words, such as "all worlds, with the label a + b"
     slots: tuple[Variable, ...] = field(default=(), repr=False, compare=False)  # to show worlds by name; not in JSON
     has_rows: bool = field(default=False, repr=False, compare=False)  # whether the support is listed; not in JSON
     memorised: float | None = None  # the share of unique rows, if a learnt label table only memorises; not in JSON
@@ -93,6 +94,8 @@ class Scope:
         if self.tolerance is not None:
             allowed = amount(self.tolerance, "more row")
             rows.append(("tolerance", f"a valid mapping may get {allowed} wrong than the intended one does"))
+        if self.test:
+            rows.append(("test", self.test))
         if self.free_outputs:
             rows.append(("free outputs", f"{listed(self.free_outputs)} (the support never shows these values)"))
         rows += under("assumes", [f"{each.assumed}; to settle it, {each.settle}" for each in self.assumptions])
@@ -111,6 +114,7 @@ class Result:
 
     describes_support: ClassVar[bool] = True  # whether the scope is worth the work of examining the support
     with_learnt_layer: ClassVar[bool] = False  # whether the analysis knows that renamings are then no shortcuts
+    with_test: ClassVar[bool] = False  # whether it knows that only harmful mappings are then shortcuts
     _counts: ClassVar[tuple[str, ...]] = ()  # the fields that JSON holds as decimal strings
     _names: ClassVar[tuple[str, ...]] = ()  # the fields that hold names of outputs, which may be those of worlds
     _not_in_json: ClassVar[tuple[str, ...]] = ()
@@ -253,6 +257,7 @@ class Verdict(Result):
         if self.scope.architecture is None:
             return "harm", "a model can satisfy every constraint and still get concepts wrong"
         fault = "lose concepts" if self.scope.learns_labels else "get concepts wrong"
+        fault = "get test labels wrong" if self.scope.test else fault
         return "harm", f"a model can {self.scope.fit_in_words} and still {fault}"
 
     def _summary(self) -> Summary:
@@ -271,6 +276,9 @@ class Verdict(Result):
         if self.scope.architecture is not None and not self.scope.has_rows:
             which = "every world" if (self.scope.support or "all").startswith("all") else "every world of the support"
             proviso = f" This holds if training shows {which}, and real data can only do worse."
+        if self.status == "harmless":
+            verdict = f"Harmless: there are shortcuts, but each one gets every test label right.{proviso}"
+            return Summary(verdict, harm=[("harm", "none to these labels, though concepts can be wrong")])
         if self.scope.learns_labels:
             assumed = "the network learns a one-to-one mapping, and no such mapping loses anything; try --mappings all"
             rows = [("assumed", assumed)] if self.scope.mappings == "bijective" else []

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil
 from typing import Literal, Unpack
 
 from rs_sat.analyses.command import Call, Command, Input, Section
+from rs_sat.analyses.guarantee import Guarantee, GuaranteeCorner
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Mapping, Summary
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
+from rs_sat.analyses.summary import Severity
 from rs_sat.engines.risk.frontier import Frontier, Point
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
@@ -18,7 +20,7 @@ from rs_sat.lowering.lowering import Changes
 from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
-from rs_sat.render.words import TextRow, amount, moves, percent, sentence, some, under
+from rs_sat.render.words import TextRow, listed, moves, percent, sentence, some, under
 from rs_sat.runtime.job import Job
 
 DEFAULT_TOLERANCE = "5%"
@@ -44,6 +46,9 @@ class Risk(RowVerdict):
 
     `concepts` is the number of pairs of a row and a slot. No mapping within the tolerance gets more of them wrong than
     `most_concept_errors`, which is None until something is proved.
+
+    No model lies below the lines between the corners of `guarantee`, if it mixes mappings or misreads its inputs
+    independently. It is `guarantee_exact` if no higher curve holds, and None with a learnt label layer.
     """
 
     status: Literal["answered", "intended-invalid", "unknown"] = "unknown"
@@ -52,54 +57,92 @@ class Risk(RowVerdict):
     intended: Mapping | None = None
     concepts: int | None = None
     most_concept_errors: int | None = None
+    guarantee: tuple[GuaranteeCorner, ...] | None = None
+    guarantee_exact: bool = False
+    curve: Guarantee | None = None  # the same in whole numbers
 
     _at_cap = "the frontier was not proved within about a minute; a longer --time-limit searches for longer"
     with_learnt_layer = True
+    _not_in_json = (*RowVerdict._not_in_json, "curve")
     _names = (*RowVerdict._names, "frontier", "intended")
+
+    @property
+    def promises_something(self) -> bool:
+        return any(corner.concept_accuracy for corner in self.guarantee or ())
+
+    @property
+    def severity(self) -> Severity:
+        near = self.near_shortcut
+        if self.violation or (near and near.harmful and near.extra_errors <= (self.scope.tolerance or 0)):
+            return "bad"
+        return "caution" if self.warnings else "neutral"
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self.scope.free_outputs and self.promises_something:
+            found.append(f"Nothing is promised of {listed(self.scope.free_outputs)}, which no row shows.")
+        if self.scope.assumptions and not self.violation:
+            found.append(f"This assumes that {', and that '.join(each.assumed for each in self.scope.assumptions)}.")
+        return found + super().warnings
 
     def _summary(self) -> Summary:
         if self.status == "intended-invalid" or not self.rows:
             return super()._summary()
         worst = self.frontier[-1] if self.frontier and self.frontier[-1].concept_errors else None
-        near = self.near_shortcut
-        harm: list[TextRow] = []
-        guarantee = self._guarantee(self.scope.tolerance or 0, self.most_concept_errors)
+        near, reach = self.near_shortcut, (self.noise or 0) + (self.scope.tolerance or 0)
+        sentences, harm, why, remedy = [], list[TextRow](), list[TextRow](), []
+        if self.curve and (self.promises_something or self.guarantee_exact):
+            sentences.append(sentence(self.curve.in_words(reach)))
+            harm = under("guarantee", self.curve.steps_in_words(reach))
         if worst and near and near.harmful and near.extra_errors <= worst.extra_errors:
-            headline = f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}."
-            harm = under("guarantee", self._guarantees_around(near.extra_errors, guarantee))
+            sentences.append(f"A mapping that {self.cost_and_harm(near.extra_errors, near.concept_accuracy)}.")
             why = under("this mapping", some(moves(near.changes)) if near.extra_errors >= 0 else [])
-        elif guarantee:
-            headline = sentence(guarantee)
-            changes = self._changes(worst) if worst else {}
-            why = under("worst mapping" if self.optimal else "worst found", some(moves(changes)))
-        else:
-            headline = "Unknown: no guarantee was proved before the work stopped."
-            why = []
-        remedy = []
+        elif worst:
+            why = under("worst mapping" if self.optimal else "worst found", some(moves(self._changes(worst))))
         if worst:
             command = f"`repair --tolerance {self.scope.tolerance or 0}`"
             remedy.append(("what to do", f"{command} finds the least supervision that rules out every such mapping"))
-        notes = [("assumed", "predictions depend on the true concepts alone, and not on what else an image shows")]
-        if self.scope.learns_labels:
-            notes.append(("", "labels come from the best table, and concepts are compared after the best renaming"))
-        if self.scope.mappings == "bijective":
-            notes.append(("", "the network learns a one-to-one mapping; --mappings all also lets it merge concepts"))
         why += self._frontier_rows() if self.optimal else self._found_rows()
-        return self.with_row_facts(Summary(headline, harm=harm, cause=why, remedy=remedy, notes=notes))
+        verdict = " ".join(sentences) or self._of_single_mappings()
+        return self.with_row_facts(Summary(verdict, harm=harm, cause=why, remedy=remedy, notes=self._assumed()))
+
+    def _of_single_mappings(self) -> str:
+        """The verdict where there is no guarantee for models."""
+        if self.most_concept_errors is None or not self.concepts or not self.scope.learns_labels:
+            return "Unknown: no guarantee was proved before the work stopped."
+        share = percent(Fraction(self.most_concept_errors, self.concepts), ceil)
+        wrong = f"more than {share} of the concepts" if self.most_concept_errors else "any concept"
+        return f"No single mapping within the tolerance gets {wrong} wrong."
+
+    def _assumed(self) -> list[TextRow]:
+        if self.scope.learns_labels:
+            lines = [
+                "labels come from the best table, and concepts are compared after the best renaming",
+                "a model may mix renamings, so with a learnt label layer there is no guarantee for models",
+            ]
+        else:
+            lines = [
+                "the model misreads each input independently, or follows one of several mappings on each example, "
+                "chosen by something other than the concepts, or both; it keeps any pins and concept labels"
+            ]
+            lines += [] if self.guarantee_exact else ["the guarantee is sound, but a stronger one may hold"]
+        if self.scope.mappings == "bijective":
+            lines.append("the frontier has only one-to-one mappings; --mappings all also lets them merge concepts")
+        return under("assumed", lines)
 
     def _frontier_rows(self) -> list[TextRow]:
-        if len(self.frontier) < 2:
-            return []
+        """Words each point by its harm, since the share that it gets right would read as a guarantee."""
+        harming = tuple([point for point in self.frontier if point.concept_errors])
+        if not harming:
+            return [("frontier", "no single mapping within the tolerance gets a concept wrong")]
         steps = [
-            f"with {percent(point.label_accuracy)} of the labels right, {percent(point.concept_accuracy)} of the "
-            f"concepts ({amount(point.extra_errors, 'extra label error')})"
-            for point in _spread(self.frontier)
+            f"one that {self.cost_and_harm(each.extra_errors, each.concept_accuracy)}" for each in _spread(harming)
         ]
-        more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(self.frontier) else []
-        return under("frontier", ["the fewest concepts that a mapping gets right:", *steps, *more])
+        more = [f"--json lists all {len(self.frontier):,} points"] if len(steps) < len(harming) else []
+        return under("frontier", ["the worst single mappings:", *steps, *more])
 
     def _found_rows(self) -> list[TextRow]:
-        """Words each point by its harm, since the share that it gets right would read as a guarantee."""
         found = tuple([point for point in self.frontier if point.concept_errors])
         if not found and self.most_concept_errors == 0:
             return []
@@ -107,27 +150,6 @@ class Risk(RowVerdict):
             return [("found", "no mapping with a wrong concept yet, which does not show that there is none")]
         steps = [f"one that {self.cost_and_harm(each.extra_errors, each.concept_accuracy)}" for each in _spread(found)]
         return under("found", ["these mappings were found, and worse ones may exist:", *steps])
-
-    def _guarantees_around(self, extra_errors: int, at_tolerance: str | None) -> list[str]:
-        """What holds just short of a harmful mapping, and what is left of that at the end of the tolerance."""
-        before = [point for point in self.frontier if point.extra_errors < extra_errors]
-        if not self.optimal or not before:
-            return [at_tolerance or "none was proved before the work stopped"]
-        found = [self._guarantee(extra_errors - 1, before[-1].concept_errors)]
-        found += [at_tolerance] if self.most_concept_errors != self.concepts else []
-        return list(filter(None, found))
-
-    def _guarantee(self, extra_errors: int, concept_errors: int | None) -> str | None:
-        """Both shares are rounded to the safe side."""
-        if concept_errors is None or not self.rows or not self.concepts:
-            return None
-        labels = percent(max(1 - Fraction((self.noise or 0) + extra_errors, self.rows), Fraction(0)), ceil)
-        if concept_errors >= self.concepts:
-            return f"with {labels} of the labels right, every concept may be wrong" if self.optimal else None
-        concepts = (
-            f"at least {percent(1 - Fraction(concept_errors, self.concepts), floor)}" if concept_errors else "all"
-        )
-        return f"with {labels} of the labels right, {concepts} of the concepts are right"
 
     def _changes(self, point: RiskPoint) -> Changes:
         intended = self.intended or {}
@@ -141,7 +163,7 @@ def _spread(frontier: tuple[RiskPoint, ...]) -> list[RiskPoint]:
 
 
 def risk(source: Input, **options: Unpack[Options]) -> Risk:
-    """Proves how many concepts a mapping can get wrong, for each number of labels that it gets wrong.
+    """Proves how many concepts a model, and a single mapping, can get wrong for each number of wrong labels.
 
     The frontier reaches as far as `tolerance`, which is 5% of the rows unless the options or the input say otherwise.
     """
@@ -158,6 +180,8 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
         cause = "`risk` counts wrong labels, but here they depend on chance, so even the intended mapping misses some"
         remedy = "use `verify` or `count`, or set each probability that is not neural to 0 or 1"
         raise InputError(f"{cause}; {remedy}", Location(task.source.name))
+    from rs_sat.engines.risk.guarantee import Hull, Hulls
+
     blank = with_totals(Risk(), task)
     if not blank.rows or not task.slots:
         raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
@@ -184,8 +208,22 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
         )
         return with_frontier(known, valid, frontier)
 
-    job.known(result(Frontier()))
-    found = result(valid.frontier(lambda frontier: job.known(result(frontier))))
+    def promising(known: Risk, hull: Hull) -> Risk:
+        if valid.accepts_renamings:
+            return known
+        curve = Guarantee(hull.corners, rows, concepts)
+        return replace(known, guarantee=curve.as_shares(noise + tolerance), guarantee_exact=hull.exact, curve=curve)
+
+    def so_far(frontier: Frontier) -> None:
+        job.known(promising(result(frontier), hulls.from_frontier(frontier)))
+
+    job.known(promising(result(Frontier()), Hull(((0, concepts),))))
+    hulls = Hulls(task, concepts)
+    frontier = valid.frontier(so_far)
+    found = result(frontier)
+    if not valid.accepts_renamings:
+        job.progress("finding the guarantee")
+        found = promising(found, hulls.best(frontier, job, lambda hull: job.known(promising(result(frontier), hull))))
     return found if found.optimal else replace(found, stopped="cap")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from heapq import nlargest, nsmallest
+from math import ceil
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -103,7 +104,7 @@ class RowVerdict(Verdict):
         if self.noise:
             more = f"{extra_errors:,} more" if extra_errors >= 0 else f"{-extra_errors:,} fewer"
             labels += f", {more} than the intended one," if extra_errors else ", as many as the intended one,"
-        concepts = f"{percent(1 - concept_accuracy)} of the concepts" if concept_accuracy else "every concept"
+        concepts = f"{percent(1 - concept_accuracy, ceil)} of the concepts" if concept_accuracy else "every concept"
         return f"{labels} gets {concepts} wrong"
 
     @property

@@ -35,7 +35,7 @@ class Sampling(StreamEnd):
     obstacle: str | None = None
     outputs: dict[str, Sequence[Value] | None] = field(default_factory=dict)
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     _not_in_json = ("outputs",)
     _at_cap = "no exactly uniform method could go on, and no other is used"
 
@@ -45,7 +45,8 @@ class Sampling(StreamEnd):
     def _summary(self) -> Summary:
         if self.violation:
             return super()._summary()
-        headline = f"Drew {amount(self.listed, 'valid mapping')}, uniformly and independently."
+        drawn = amount(self.listed, "harmful shortcut" if self.scope.test else "valid mapping")
+        headline = f"Drew {drawn}, uniformly and independently."
         rows = [*under("method", filter(None, [self.method])), *under("cause", filter(None, [self.obstacle]))]
         return Summary(headline if self.listed else "No mapping was drawn.", rows)
 
@@ -87,6 +88,8 @@ def sample(source: Input, *, samples: int = 10, **options: Unpack[Options]) -> S
 
 def _sample(valid: ValidMappings, job: Job, samples: int) -> Sampling:
     result = Sampling()
+    if valid.untested is not valid and valid.find_shortcut() is None:
+        return Sampling(status="harmless", obstacle="no valid mapping is harmful, so there is none to draw")
     try:
         method, outputs, rows = valid.samples()
         result = Sampling(method=method, outputs=outputs)

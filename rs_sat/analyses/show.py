@@ -69,7 +69,7 @@ class Description(Result):
     examples: tuple[tuple[dict[str, Value], dict[str, Value]], ...] = ()  # a world and its labels
     warnings: tuple[str, ...] = ()
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     _counts = ("outputs", "worlds", "support_size")
 
     @property
@@ -121,9 +121,10 @@ def describe(source: Input, **options: Unpack[Options]) -> Description:
 
 def _describe(valid: ValidMappings, job: Job) -> Description:
     warnings = [f"the intended mapping is invalid: {cause}" for cause in [valid.violation()] if cause]
-    if isinstance(valid.model, Problem):
-        return _describe_problem(valid.model, warnings)
-    return _describe_task(valid.model, warnings, job)
+    model = valid.untested.model
+    if isinstance(model, Problem):
+        return _describe_problem(model, warnings)
+    return _describe_task(model, warnings, job)
 
 
 def _describe_problem(problem: Problem, warnings: list[str]) -> Description:
@@ -244,4 +245,4 @@ def _warnings(knowledge: Knowledge, examples: Sequence[World]) -> Iterator[str]:
             yield f"values of {name} that are never seen in the support: {first_few(values)}"
 
 
-COMMAND = Command(describe, section=Section("task", "The task as it was understood", turn=10))
+COMMAND = Command(describe, section=Section("task", "The task as it was understood", turn=10, with_test=True))

@@ -11,7 +11,7 @@ from rs_sat.render.words import TextRow
 Severity = Literal["good", "caution", "bad", "neutral"]
 
 SEVERITIES: dict[str, Severity] = {
-    **dict.fromkeys(("shortcut-free", "repaired", "intended", "renaming"), "good"),
+    **dict.fromkeys(("shortcut-free", "harmless", "repaired", "intended", "renaming"), "good"),
     **dict.fromkeys(("near-shortcut", "depends", "inconclusive"), "caution"),
     **dict.fromkeys(("shortcuts", "shortcut", "impossible", "invalid", "intended-invalid"), "bad"),
 }

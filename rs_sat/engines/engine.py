@@ -46,6 +46,7 @@ class EngineCount(NamedTuple):
     formula: str | None = None
     log10: float | None = None
     renamings: int | None = None  # with a learnt label layer, how many of the valid mappings are no shortcuts
+    harmless: int | None = None  # with a test, exactly how many of them get every test label right
 
 
 @dataclass(frozen=True)

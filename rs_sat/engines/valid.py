@@ -79,6 +79,11 @@ class ValidMappings:
     def _lowered(self) -> Lowering:
         return lower(self.model)
 
+    @property
+    def untested(self) -> ValidMappings:
+        """The same mappings, of which all that are not acceptable count as shortcuts, whether harmful or not."""
+        return self
+
     def parts(self) -> Iterator[Lowering]:
         """The lowering or, for a `joint` Task, ever larger parts of it, which exist at any size."""
         yield self.lowering

@@ -21,13 +21,13 @@ ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
 LABEL_LAYERS: tuple[LabelLayer, ...] = get_args(LabelLayer)
 
 
-def _support(help: str) -> Option:
+def _worlds(name: str, help: str) -> Option:
     def convert(value: Any) -> object:
         if isinstance(value, str | os.PathLike):
             return os.fspath(value)
         from rs_sat.formats.tables.memory import snapshot
 
-        return snapshot(value, "support")
+        return snapshot(value, name)
 
     def accepts(value: object) -> bool:
         if isinstance(value, str | bytes):
@@ -64,15 +64,21 @@ class Options(NamedTuple):
     label_layer: Annotated[
         LabelLayer | None, choice("whether the step from concepts to labels is given, or trained too", *LABEL_LAYERS)
     ] = None
-    support: Annotated["str | Snapshot | None", _support("a Task's training worlds: all, or those in a CSV file")] = (
-        None
-    )
+    support: Annotated[
+        "str | Snapshot | None", _worlds("support", "a Task's training worlds: all, or those in a CSV file")
+    ] = None
     subsample: Annotated[str | None, share("keep only this many of the training worlds, drawn with --seed")] = None
     annotate: Annotated[
         str | None, share("give this many of the training worlds concept labels, drawn with --seed")
     ] = None
     tolerance: Annotated[
         str | None, share("count a mapping as valid if it gets at most this many more rows wrong", "rows")
+    ] = None
+    test: Annotated[
+        "str | Snapshot | None", _worlds("test", "the worlds on which the model will be used: all, a CSV file or none")
+    ] = None
+    test_label: Annotated[
+        str | None, word("the label that will be computed there (default: the Task's own)", "EXPR")
     ] = None
     default_tolerance: str | None = None  # stands where neither the options nor the input give a tolerance
     rules_only: bool = False  # leave out all that a Task says about its training worlds and its outputs

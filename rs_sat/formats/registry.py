@@ -97,9 +97,11 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
         model = with_match(model, options.match)
     if isinstance(model, Problem):
-        for flag in ("architecture", "support", "subsample", "annotate", "tolerance"):
+        for flag in ("architecture", "support", "subsample", "annotate", "tolerance", "test", "test_label"):
             if getattr(options, flag) is not None:
-                raise InputError(f"--{flag} applies to a Task, and this is a Problem; leave it out", location)
+                raise InputError(
+                    f"--{flag.replace('_', '-')} applies to a Task, and this is a Problem; leave it out", location
+                )
         if options.label_layer == "learnt":
             raise InputError("--label-layer applies to a Task, and this is a Problem; leave it out", location)
         check_bijective(model, location)
@@ -121,6 +123,10 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if tolerance is not None:
         model = replace(model, tolerance=parse_tolerance(tolerance))
     check_rows(model)
+    if options.test is not None or options.test_label is not None:
+        from rs_sat.formats.deployment import with_test
+
+        model = with_test(model, options.test, options.test_label)
     if options.subsample is not None or options.annotate is not None:
         from rs_sat.lowering.subsample import sampled
 
@@ -143,7 +149,7 @@ def _rules_of(task: Task) -> Task:
     if task.pins or task.constraints or task.mappings == "bijective":
         unused = "Pins, constraints and `bijective` speak of a network's outputs, and play no part here."
         source = source._replace(notes=(*source.notes, unused))
-    blank = replace(task.strict(), support=(), annotated=(), pins=(), constraints=(), mappings="all")
+    blank = replace(task.strict(), support=(), annotated=(), pins=(), constraints=(), mappings="all", test=None)
     return replace(blank, architecture="shared", source=source)
 
 

@@ -68,6 +68,7 @@ def _suits_matrix(task: Task) -> bool:
 _LEARNT = "this input with a learnt label layer"
 PROBLEM = InputKind("problem", lambda _: False, "lowering:Lowering")
 KINDS = (
+    InputKind("tested", _having("test"), "tested:TestedLowering", "this input with a test"),
     InputKind("learnt_tolerant", _having("learnt", "tolerance"), "learnt.tolerant:TolerantLearntLowering", _LEARNT),
     InputKind("learnt", _having("learnt"), "learnt.lowering:LearntLowering", _LEARNT),
     InputKind("joint_tolerant", _having("joint", "tolerance"), "tolerance.lowerings:TolerantJointLowering"),

@@ -6,6 +6,7 @@ from dataclasses import fields
 from hashlib import sha256
 
 from rs_sat.errors import Location
+from rs_sat.model.deployment import Deployment
 from rs_sat.model.expr import Expr, Op, Variable, postorder
 from rs_sat.model.oracle import Existential
 from rs_sat.model.problem import Formula, Problem
@@ -28,6 +29,12 @@ def fingerprint(model: Problem | Task) -> str:
             parts += [field.name, *sorted(map(repr, model.rows))]
         elif isinstance(value, RowCounts):
             parts += sorted(map(repr, [*value.counts.items(), *value.wrong.items()]))
+        elif isinstance(value, Deployment):
+            parts += [
+                field.name,
+                spelling.of(value.labels),
+                *sorted(map(repr, [*(value.worlds or ()), *value.counts.items()])),
+            ]
         elif field.name not in _WORDING and value != field.default:
             parts += [field.name, spelling.of(value)]
     return sha256("\n".join([*parts, *spelling.lines]).encode(errors="backslashreplace")).hexdigest()

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from rs_sat.model import ops
+from rs_sat.model.deployment import Deployment
 from rs_sat.model.expr import Expr, Value, Variable
 from rs_sat.model.lengths import ABSENT, Lengths, when_present
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
@@ -60,6 +61,7 @@ class Task:
     tolerance: Tolerance | None = None
     label_layer: LabelLayer = "given"
     hidden_variables: tuple[Variable, ...] = ()  # follow the slots; kept so that the file can be written again
+    test: Deployment | None = None  # with one, only the valid mappings that get a test label wrong are shortcuts
 
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:
@@ -94,6 +96,29 @@ class Task:
     def widened(self) -> Task:
         """The same Task on the widest support that it can have: every world that has a label, kept strictly."""
         return replace(self.strict(), support=self.labelled)
+
+    def deployed(self) -> Task:
+        """The test as a Task of its own, whose valid mappings are the harmless ones.
+
+        In use, a label is computed on every world, whatever its `when` says about training.
+        """
+        assert self.test is not None
+        labels = self.test.labels or tuple([label._replace(when=None) for label in self.labels])
+        labelled = self.labelled
+        if self.test.labels not in (None, self.labels):
+            labelled = Formula(self.lengths.gapless) if self.lengths else None
+        return replace(
+            self,
+            labels=labels,
+            labelled=labelled,
+            support=self.labelled if self.test.worlds is None else self.test.worlds,
+            table=RowCounts(self.test.counts),
+            tolerance=None,
+            annotated=(),
+            pins=(),
+            constraints=(),
+            test=None,
+        )
 
     def strict(self) -> Task:
         """The same Task with the knowledge's labels on its worlds, none of which may be given up."""

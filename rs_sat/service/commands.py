@@ -19,8 +19,9 @@ LIMITS = {name: RUNNING[name] for name in ("time_limit", "memory_limit", "seed")
 
 def accepted(command: str, given: Mapping[str, object], most_seconds: float, most_megabytes: float) -> dict[str, Any]:
     """The options of a job as keywords of the API, within the server's limits. No option names a file to write."""
-    if not isinstance(given.get("support"), str | None):
-        raise InputError("support must be 'all' or the name of one of the job's files")
+    for name in ("support", "test"):
+        if not isinstance(given.get(name), str | None):
+            raise InputError(f"{name} must be 'all' or the name of one of the job's files")
     own = {name: option for name, option in SERVED[command].options.items() if option.served}
     found = checked({name.replace("-", "_"): value for name, value in given.items()}, READING | LIMITS | own)
     for name, option in own.items():

@@ -38,7 +38,7 @@ def of_diagnosis(result: Diagnosis) -> list[Picture]:
 def of_risk(result: Risk) -> list[Picture]:
     found = []
     if staircase := figures.staircase(result):
-        caption = f"Each point is a mapping, and the line ends at the tolerance. {staircase['caption']}"
+        caption = f"Each point is a mapping. {staircase['caption']}"
         found.append(_drawn("staircase", "The worst concept accuracy at each label accuracy", caption, plot=staircase))
     if result.intended is not None and result.frontier and (worst := result.frontier[-1]).concept_errors:
         title = "The worst mapping within the tolerance" if result.optimal else "The worst mapping found so far"

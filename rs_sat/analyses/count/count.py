@@ -72,5 +72,5 @@ COMMAND = Command(
             served=False
         ),
     },
-    Section("count", "The count", turn=30),
+    Section("count", "The count", turn=30, with_test=True),
 )

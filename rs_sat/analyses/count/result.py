@@ -16,7 +16,7 @@ from rs_sat.model.digits import READABLE_BELOW, readable, scientific
 from rs_sat.model.lengths import by_name
 from rs_sat.model.task import world_name
 from rs_sat.render.json import decimal
-from rs_sat.render.words import TextRow, amount, hedged, sentence, some, under, world
+from rs_sat.render.words import TextRow, amount, hedged, rounded, sentence, some, under, world
 
 ENGINE_NAMES = {
     "enumerate": "enumeration",
@@ -40,6 +40,7 @@ class Count(Judgement):
     """`valid` includes the intended mapping. Past a million digits it is None, and `formula` holds the count.
 
     With a learnt label layer, `renamings` of the valid mappings lose nothing, and only the others are shortcuts.
+    With a test, exactly `harmless` of them get every test label right, if that is known.
     """
 
     status: Status = "unknown"
@@ -52,9 +53,10 @@ class Count(Judgement):
     log10: float | None = None
     explanation: Explanation | None = None
     renamings: int | None = None
+    harmless: int | None = None
 
-    with_learnt_layer = True
-    _counts = ("valid", "renamings")
+    with_learnt_layer = with_test = True
+    _counts = ("valid", "renamings", "harmless")
 
     def __post_init__(self) -> None:
         if self.valid:
@@ -74,6 +76,10 @@ class Count(Judgement):
         )
 
     @property
+    def harmful(self) -> int | None:
+        return None if self.harmless is None or self.valid is None else self.valid - self.harmless
+
+    @property
     def certain(self) -> int:
         """How many valid mappings there surely are. An estimate proves no more than its verdict."""
         return min(self.valid or 1, (self.renamings or 1) + 1) if self.kind == "approximate" else self.valid or 1
@@ -82,7 +88,7 @@ class Count(Judgement):
         return replace(super().with_violation(cause), kind="exact")
 
     def own_json(self) -> dict[str, Any]:
-        return super().own_json() | {"shortcuts": decimal(self.shortcuts)}
+        return super().own_json() | {"shortcuts": decimal(self.shortcuts), "harmful": decimal(self.harmful)}
 
     def _settled(self) -> Exit | None:
         return Exit.ANSWERED if self.kind == "exact" else None
@@ -95,12 +101,14 @@ class Count(Judgement):
 
     def _summary(self) -> Summary:
         summary, why = self.status_in_words(), self.explanation or Explanation()
-        if (self.status == "shortcuts" or self.only_intended) and (self.valid is not None or self.formula):
+        if (self.status in ("shortcuts", "harmless") or self.only_intended) and (
+            self.valid is not None or self.formula
+        ):
             summary = replace(summary, facts=self._count_in_words(summary.facts))
         summary = summary.plus(cause=under("swaps", some(why.swaps)) + under("merges", some(why.merges)))
         if self.status == "shortcuts":
             if self.log10 is not None:
-                summary = replace(summary, verdict=sentence(self._amount(self.shortcuts, "shortcut")))
+                summary = replace(summary, verdict=sentence(self._amount(self.shortcuts, "shortcut") + self._harmful()))
             more = ("", "`verify` shows one shortcut, and `analyse` every output that can go wrong")
             summary = summary.plus(harm=[self.harm_in_words()], remedy=[TO_REPAIR, more])
             if self.scope.free_outputs:
@@ -110,6 +118,11 @@ class Count(Judgement):
             formula = self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"
             summary = summary.plus(notes=[("formula", formula)])
         return self.with_row_facts(summary.plus(notes=self._deciding_worlds(why)))
+
+    def _harmful(self) -> str:
+        if self.harmful is not None:
+            return f", of which {rounded(self.harmful)} {'is' if self.harmful == 1 else 'are'} harmful"
+        return ", of which an unknown number are harmful" if self.scope.test else ""
 
     def _count_in_words(self, of_status: Sequence[TextRow]) -> list[TextRow]:
         valid = f"{self._amount(self.valid, 'mapping')}, the intended one included"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from math import floor
 from typing import Any, Literal
 
 from rs_sat.analyses.result import Mapping, Summary, Verdict
@@ -74,6 +75,7 @@ class Diagnosis(Verdict):
     merged: tuple[tuple[str, ...], ...] = ()  # groups of outputs that should differ, and have one concept
     concept_accuracy: float | None = None
     label_accuracy: float | None = None  # None also if the predictions are single concepts, which have no label
+    test_accuracy: float | None = None  # of `mapping`, on the labelled test worlds
     unexplained: float | None = None
     ties: dict[str, tuple[Value, ...]] | None = None
     unseen: tuple[str, ...] = ()
@@ -95,7 +97,7 @@ class Diagnosis(Verdict):
     collision: Collision | None = None
     extra_errors: int | None = None  # under a learnt layer with a tolerance: of the best label table for `mapping`
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
 
     def unless_inconclusive(self) -> Diagnosis:
@@ -128,6 +130,10 @@ class Diagnosis(Verdict):
             labels += " with the best label layer for these predictions" if labels and self.loses is not None else ""
             undone = " before the renaming is undone" if self.renaming else ""
             rows.append(("accuracy", f"{percent(self.concept_accuracy)} of the concepts{undone}{labels}"))
+        if self.test_accuracy is not None:
+            rows.append(("on the test", f"this mapping gets {percent(self.test_accuracy, floor)} of the labels right"))
+        elif self.scope.test and self.mapping is not None:
+            rows.append(("on the test", "not known: it has values that no prediction shows, or too many worlds"))
         rows += under("loses", some(self.loses or ()))
         rows += under("confuses", self.collision.lines() if self.collision else ())
         if self.extra_errors is not None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 SKIP = "<skip>"
 """The answer for an item whose value nobody can tell."""
-_ABOUT_SUPPORTS = ("support", "subsample", "annotate", "tolerance")
+_ABOUT_SUPPORTS = ("support", "subsample", "annotate", "tolerance", "test", "test_label")
 
 
 class ItemQuestion(NamedTuple):
@@ -84,7 +84,9 @@ def inquire(
         raise InputError("--clusters says how many groups to make from --features; give those too")
     for name in _ABOUT_SUPPORTS:
         if options.get(name) is not None:
-            raise InputError(f"--{name} does not apply to `identify`, whose rows are the examples; leave it out")
+            raise InputError(
+                f"--{name.replace('_', '-')} does not apply to `identify`, whose rows are the examples; leave it out"
+            )
     arguments = {"examples": portable_examples(examples), "clusters": clusters, "interactive": ask is not None}
     call = Call(_identify, Identification(), source, options, **arguments, **tables)
     call.reading["rules_only"] = True

@@ -18,6 +18,7 @@ from rs_sat.analyses.repair.run import RepairSettings, impossible, verified
 from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import annotated
 from rs_sat.engines.kinds.joint import AnyJointMappings
+from rs_sat.engines.kinds.tested import TestedMappings
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.cubes import cubes_of
@@ -44,9 +45,11 @@ def _may_go_unsupervised(task: Task) -> bool:
 
 def repair_joint(valid: ValidMappings, blank: Repair, settings: RepairSettings, job: Job) -> Repair:
     """An annotation is then a pin, and an example rules out only what gives up rows."""
-    assert isinstance(valid, AnyJointMappings)
+    assert isinstance(valid, AnyJointMappings | TestedMappings)
     task = valid.model
     if blank.by == "examples":
+        if task.test is not None:
+            raise InputError("--by examples does not take a `joint` Task with a test", Location(task.source.name))
         return _by_examples(task, blank, settings, job)
     closed_form = blank.by != "library" and valid.has_formula_for_pins()
     closed_form &= settings.budget is None and settings.alternatives is None
@@ -56,11 +59,11 @@ def repair_joint(valid: ValidMappings, blank: Repair, settings: RepairSettings, 
         if blank.by == "annotations" and result.status == "repaired":
             return replace(result, repaired=annotated(task, list(result.targets.worlds.values())))
         return result
-    if not closed_form:
+    if not closed_form or isinstance(valid, TestedMappings):
         raise InputError(
             f"this `joint` Task has over {limits.JOINT_PAIRS:,} pairs of a training world and a world; at that "
             "size, repair takes only pins or annotations, and no partial annotations, `when`, `constraints`, "
-            "tolerance, budget or alternatives",
+            "tolerance, test, budget or alternatives",
             Location(task.source.name),
         )
     return _by_closed_form(valid, blank, job)

@@ -29,7 +29,7 @@ def can_have_near_shortcuts(model: Problem | Task) -> TypeGuard[Task]:
     """Whether `verify` can give this input the status `near-shortcut`."""
     if not isinstance(model, Task) or model.rows is None or model.tolerance is not None:
         return False
-    return not model.source.chance
+    return not model.source.chance and model.test is None
 
 
 def _allowance(rows: int) -> int:

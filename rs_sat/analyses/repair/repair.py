@@ -11,12 +11,14 @@ from rs_sat.analyses.options import Options
 from rs_sat.analyses.other_readings import doubts_about
 from rs_sat.analyses.repair.choosing import candidates_of, chosen_and_planned, repair_by_copies
 from rs_sat.analyses.repair.joint import repair_joint
+from rs_sat.analyses.repair.near import NearCheck, can_have_near_shortcuts
 from rs_sat.analyses.repair.result import Repair
 from rs_sat.analyses.repair.run import RepairSettings, impossible
 from rs_sat.analyses.repair.tolerant import CopiedExamples
 from rs_sat.analyses.repair.worlds import BY_EXAMPLES
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
+from rs_sat.model.task import Task
 from rs_sat.options import choice, whole
 from rs_sat.runtime.job import Job
 
@@ -50,11 +52,30 @@ def find_repair(
 
 def _repair(valid: ValidMappings, job: Job, **own: Any) -> Repair:
     result = _as_read(valid, RepairSettings(**own), job)
+    if valid.untested is not valid:
+        result = _without_near_shortcuts(result, valid, RepairSettings(**own), job)
     if result.repaired is None or not valid.model.source.open:
         return result
     job.known(result)
     repaired = replace(result.repaired, source=valid.model.source)
     return replace(result, depends_on=doubts_about(repaired, job))
+
+
+def _without_near_shortcuts(result: Repair, valid: ValidMappings, settings: RepairSettings, job: Job) -> Repair:
+    """A repair for a test may happen to leave no shortcut at all. `verify` would then object to any near-shortcut."""
+    if not isinstance(result.repaired, Task):
+        return result
+    untested = replace(result.repaired, test=None)
+    if not can_have_near_shortcuts(untested) or ValidMappings(untested, job).find_shortcut():
+        return result
+    if not NearCheck(untested, job).found:
+        return result
+    job.known(replace(result, margin_unknown=True))
+    whole = _as_read(valid.untested, settings, job.silent())
+    if not isinstance(whole.repaired, Task):
+        return whole
+    repaired = replace(whole.repaired, test=result.repaired.test)
+    return replace(whole, repaired=repaired, lower_bound=result.lower_bound, optimal=whole.cost == result.lower_bound)
 
 
 def _as_read(valid: ValidMappings, settings: RepairSettings, job: Job) -> Repair:
@@ -87,5 +108,5 @@ COMMAND = Command(
         "budget": whole("also plan the best use of N labels", most=limits.LABEL_BUDGET),
         "alternatives": whole("also list up to N repairs of the minimum cost", 1, limits.LABEL_BUDGET),
     },
-    Section("repair", "The cheapest repair", turn=50),
+    Section("repair", "The cheapest repair", turn=50, with_test=True),
 )

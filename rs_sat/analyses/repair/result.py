@@ -88,7 +88,7 @@ class Repair(Verdict):
     open: tuple[str, ...] | None = None  # the outputs that a budget below the minimum leaves unsettled
     targets: Targets = field(default_factory=Targets)
 
-    with_learnt_layer = True
+    with_learnt_layer = with_test = True
     _names = ("added", "survivor_changes", "trace", "plan", "open", "alternatives")
     _not_in_json = ("repaired", "targets")
     _at_cap = "--max-iterations was reached"
@@ -197,7 +197,7 @@ class Repair(Verdict):
             if self.by == "examples" and unspent:
                 cause = "more rows allow a mapping more wrong labels, and each larger plan that was tried lets one in"
                 rows.append(("not spent", f"{amount(unspent, 'label')}: {cause}"))
-            return f"A plan for {budget}, which leaves no shortcut.", rows
+            return f"A plan for {budget}, which leaves no {self._shortcut}.", rows
         rows += [
             ("needed", needed),
             *under("stays open", [f"{listed(self.open)} can still go wrong"] if self.open else []),
@@ -212,7 +212,11 @@ class Repair(Verdict):
 
     @property
     def _survivor_kind(self) -> str:
-        return "near-shortcut" if self.survivor_is_near else "shortcut"
+        return "near-shortcut" if self.survivor_is_near else self._shortcut
+
+    @property
+    def _shortcut(self) -> str:
+        return "harmful shortcut" if self.scope.test else "shortcut"
 
     def _survivor_in_words(self) -> list[TextRow]:
         changes = some(moves(self.survivor_changes))
@@ -234,10 +238,11 @@ class Repair(Verdict):
         among = " among one-to-one mappings" if self.scope.mappings == "bijective" else ""
         if not self.added and not self.cost:
             state = "has no shortcut as it was read" if self.depends_on else "is already shortcut-free"
+            state = "has no harmful shortcut" if self.scope.test else state
             return f"Nothing to repair: the input {state}{among}.", []
         rows = under("advice", some(self.advice, _MOST_ADVICE))
         as_read = ", as the input was read" if self.depends_on else ""
-        rows.append(("verified" if self.repaired else "result", f"no shortcut is left{among}{as_read}"))
+        rows.append(("verified" if self.repaired else "result", f"no {self._shortcut} is left{among}{as_read}"))
         size = f" with {amount(len(self.added), noun)}" if self.added else ""
         verdict = f"Repaired{size} at a cost of {_cost(self.cost)}"
         if self.copies and sum(self.copies) != self.cost:

@@ -22,6 +22,7 @@ from rs_sat.formats.yaml.worlds import Worlds, listed_rows
 from rs_sat.language.names import Hiding, Names, element_names
 from rs_sat.language.parse import parse_condition, parse_formulas
 from rs_sat.model.classes import ClassTable
+from rs_sat.model.deployment import Deployment
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.lengths import ABSENT
 from rs_sat.model.problem import Candidate, Formula, Label, Source
@@ -43,6 +44,8 @@ KEYS = (
     "architecture",
     "label_layer",
     "pins",
+    "test",
+    "test_label",
     "open",
     "chance",
     *common.COMMON_KEYS,
@@ -117,9 +120,30 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         from rs_sat.formats.classes.task import match_note
 
         task = replace(task, source=task.source._replace(notes=(match_note(classes.match),)))
+    if "test" in fields or "test_label" in fields:
+        task = replace(task, test=_test(doc, fields, task, worlds, names, options))
     chance = "chance" in fields and doc.value(fields["chance"]) != 0
     task = replace(task, source=task.source._replace(open=left_open(doc, fields, task), chance=chance))
     return task, [doc.location(node) for node in annotated]
+
+
+def _test(
+    doc: Document, fields: Mapping[str, Node], task: Task, worlds: Worlds, names: Names, options: Options
+) -> Deployment:
+    from rs_sat.formats.deployment import read_test, rules_of_test
+
+    labels = _labels(doc, fields["test_label"], "test_label", names) if "test_label" in fields else None
+    node = fields.get("test")
+    if node is None or options.test is not None or (isinstance(node, Scalar) and node.text == "all"):
+        return Deployment(labels=labels)
+    if isinstance(node, List | Row) and node.items:
+        listed, table = listed_rows(doc, node.items, worlds, rules_of_test(task, labels))
+        return Deployment(listed, table.counts, labels)
+    forms = "`all`, a list of worlds or a CSV file"
+    path = doc.file.beside(doc.name(node, forms))
+    if not files.exists(path):
+        raise doc.error(f"there is no file {path!r}; the test is {forms}, with a path from this file's folder", node)
+    return read_test(path, task, labels)
 
 
 def _classes(doc: Document, fields: Mapping[str, Node], worlds: Worlds) -> ClassTable | None:

@@ -13,6 +13,7 @@ from rs_sat.language.names import array_shapes, element_names, split_name
 from rs_sat.language.unparse import unparse
 from rs_sat.model import ops
 from rs_sat.model.classes import ClassTable, ObservedClasses, class_table_of, observed_classes_of
+from rs_sat.model.deployment import Deployment
 from rs_sat.model.expr import Value, Variable
 from rs_sat.model.oracle import NO_LABEL
 from rs_sat.model.problem import Candidate, Formula, Label, Problem, Text
@@ -90,6 +91,7 @@ def _task(task: Task) -> Iterator[str]:
         *([] if classes or examples else task.labels),
         *(label for each in task.candidates for label in each.labels),
     ]
+    labels += (task.test and task.test.labels) or ()
     formulas = [formula for label in labels for formula in (label.value, label.when)]
     labelled = None if classes or examples else task.labelled  # these say themselves which worlds have a label
     if task.lengths and task.has_label is task.lengths.gapless:  # and a varying array that it has no gaps
@@ -113,6 +115,8 @@ def _task(task: Task) -> Iterator[str]:
         yield f"label_layer: {task.label_layer}"
     if task.tolerance is not None:
         yield f"tolerance: {spell_tolerance(task.tolerance)}"
+    if task.test is not None:
+        yield from _test(task, task.test, texts)
     if task.source.chance:
         yield "chance: true"
     yield from spell.section("open", assumptions.entries(task.source.open))
@@ -131,6 +135,16 @@ def _task(task: Task) -> Iterator[str]:
         yield from spell.section("support", _rows(task)) or ["support: []"]
     else:
         yield "support: all"
+
+
+def _test(task: Task, test: Deployment, texts: _Texts) -> Iterator[str]:
+    if test.labels is not None:
+        first, *rest = _labels(test.labels, "test_label", texts)
+        yield from [f"test_{first}", *rest]
+    if test.worlds is None:
+        yield "test: all"
+    else:
+        yield from spell.section("test", _rows(task.deployed()))
 
 
 def _classes(table: ClassTable) -> list[str]:

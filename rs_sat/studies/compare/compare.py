@@ -13,7 +13,7 @@ from rs_sat.analyses.inputs import read
 from rs_sat.analyses.memorising import memorised_share
 from rs_sat.analyses.options import Options
 from rs_sat.analyses.result import Stop, memorising_in_words
-from rs_sat.errors import InputError
+from rs_sat.errors import InputError, Location
 from rs_sat.lowering.lower import check_features, is_learnt, kind_of
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Architecture, Task
@@ -33,6 +33,8 @@ def compare(source: Input, *, cell_limit: float = 10.0, **options: Unpack[Option
     model = stages.model
     if model is None:
         return result
+    if isinstance(model, Task) and model.test is not None:
+        raise InputError("`compare` does not handle a test; give --test none", Location(model.source.name))
     if model.mappings == "bijective":
         result = _noted(result, "the input asks for one-to-one mappings; only the row bijective assumes them")
     architectures: tuple[Any, ...] = (None,)

@@ -17,10 +17,8 @@ MOST_NODES = 48  # The outputs whose names fit around the circle of a graph.
 _GAP_NODES = 0.6  # The gap between two components on that circle, as a share of the room for one node.
 _COLOURS = 6  # The colours that the template has for components.
 _WIDTH, _HEIGHT = 560, 200  # The pixels of the box in which the template draws a plot.
-_PROVED = "It is proved that no mapping lies below the line."
-_UNFINISHED = (
-    "The search did not finish, so other mappings may lie anywhere down to the line, which is all that is proved."
-)
+_LINE = "The line is the guarantee: no model lies below it, even if it mixes mappings or misreads its inputs."
+_UNFINISHED = "The search did not finish, so worse mappings may exist."
 _MOST_TICKS = 6  # The steps along an axis whose numbers fit beside each other.
 _MOST_HORIZONTAL_NAMES = 8  # more names than this would overlap unless they were turned
 
@@ -121,25 +119,23 @@ def curve(plan: LabelPlan) -> dict[str, Any] | None:
 
 
 def staircase(risk: Risk) -> dict[str, Any] | None:
-    """Plots the worst concept accuracy against label accuracy. None if the frontier spans no range of labels.
-
-    The line is always one that no mapping lies below. For an unfinished search it is thus the proved bound, or 0.
-    """
+    """Plots the guarantee as a line, and single mappings as points. None if they span no range of labels."""
     shown = [point for point in risk.frontier if risk.optimal or point.concept_errors]
-    if not shown or not risk.rows:
+    if not risk.rows or not (shown or risk.promises_something):
         return None
-    most_labels = max(shown[0].label_accuracy, 1 - (risk.noise or 0) / risk.rows)
-    fewest_labels = max(1 - ((risk.noise or 0) + (risk.scope.tolerance or 0)) / risk.rows, 0)
+    reach = min((risk.noise or 0) + (risk.scope.tolerance or 0), risk.rows)
+    most_labels = max([point.label_accuracy for point in shown[:1]] + [1 - (risk.noise or 0) / risk.rows])
+    fewest_labels = 1 - reach / risk.rows
+    corners = []
+    if risk.curve:
+        errors = [*[x for x, _ in risk.curve.corners if x < reach], reach]
+        corners = [(1 - x / risk.rows, float(risk.curve.concept_accuracy(x))) for x in errors]
+        most_labels = max(most_labels, corners[0][0])
     if fewest_labels >= most_labels:
         return None
-    if risk.optimal:
-        corners = [(point.label_accuracy, point.concept_accuracy) for point in shown]
-    elif risk.most_concept_errors is not None and risk.concepts:
-        corners = [(most_labels, max(1 - risk.most_concept_errors / risk.concepts, 0))]
-    else:
-        corners = [(most_labels, 0)]
+    least = min([concepts for _, concepts in corners] + [point.concept_accuracy for point in shown])
     across = _ticks(fewest_labels, most_labels)
-    up = _ticks(corners[-1][1] if shown[-1].concept_errors else 0, 1)
+    up = _ticks(least if least < 1 else 0, 1)
 
     def x(share: float) -> float:
         return round(_WIDTH * (share - across[0]) / (across[-1] - across[0]), 1)
@@ -158,11 +154,10 @@ def staircase(risk: Risk) -> dict[str, Any] | None:
     return {
         "points": points,
         "line": [{"x": x(labels), "y": y(concepts)} for labels, concepts in corners],
-        "end": x(fewest_labels),
         "xs": [(x(share), f"{100 * share:.12g}%") for share in across],
         "ys": [(y(share), f"{100 * share:.12g}%") for share in up],
         "proved": risk.optimal,
-        "caption": _PROVED if risk.optimal else _UNFINISHED,
+        "caption": " ".join([_LINE] * bool(corners) + [_UNFINISHED] * (not risk.optimal)),
     }
 
 

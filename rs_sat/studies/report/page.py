@@ -51,7 +51,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
     )
     environment.filters["blocks"] = _blocks
     count, analysis, shares, plan, risk = map(found.get, ("count", "analysis", "grid", "labels", "risk"))
-    answered = result.status == "shortcuts" or result.only_intended
+    answered = result.status in ("shortcuts", "harmless") or result.only_intended
     further = [section for section in sections if section.name not in _LAID_OUT and answered]
     names = _LAID_OUT | {section.name: f"the section “{section.title}”" for section in further}
     summaries = {name: _known(found, name) for name in ("task", "learnt", "labels", *[s.name for s in further])}
@@ -72,7 +72,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         grids=shares and figures.grids(shares),
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
-        staircase=risk and len(risk.frontier) > 1 and figures.staircase(risk),
+        staircase=risk and figures.staircase(risk),
         methods=methods(count) if count else "",
     )
 
@@ -116,6 +116,7 @@ def methods(count: Count) -> str:
     setting += [f"data: {scope.data}"] if scope.data else []
     setting += [] if scope.tolerance is None else [f"tolerance: {amount(scope.tolerance, 'extra label error')}"]
     setting += ["label layer: learnt"] if scope.learns_labels else []
+    setting += [f"test: {scope.test}"] if scope.test else []
     setting.append(f"mappings: {scope.mappings}")
     found = "no count within the limit"
     if count.shortcuts is not None and count.status != "unknown":

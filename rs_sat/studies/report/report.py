@@ -84,6 +84,8 @@ def _run(
         if found.reach and (name == "repair" or (name == "risk" and found.verdict.scope.tolerance is not None)):
             own["tolerance"] = found.reach
         subject = _condensed(model, found.count) if section.mappings_alone else model
+        if isinstance(subject, Task) and not section.with_test:
+            subject = replace(subject, test=None)
         seconds = time_share(len(commands) - position) * (deadline - monotonic())
         try:
             found.results[name] = function(subject, **own, **stages.options(name, seconds))
@@ -116,7 +118,7 @@ def _outcome(found: Findings, stages: Stages) -> Report:
 
 def _condensed(model: Problem | Task, count: Count | None) -> Problem | Task:
     """Shrinks the support to the few worlds that the count found to be enough, to spare later sections that search."""
-    if not isinstance(model, Task) or model.architecture == "joint" or model.annotated:
+    if not isinstance(model, Task) or model.architecture == "joint" or model.annotated or model.test:
         return model
     if count and count.kind == "exact" and count.method != "group":  # a group answers faster from the whole support
         why = count.explanation

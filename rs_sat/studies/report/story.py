@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
+from math import floor
 
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.repair.result import Repair
@@ -14,12 +15,12 @@ from rs_sat.analyses.verify import Verification
 from rs_sat.lowering.lowering import Changes
 from rs_sat.model.digits import readable
 from rs_sat.model.expr import Value
-from rs_sat.render.words import TextRow, amount, assignment, listed, moves, some, under, world
+from rs_sat.render.words import TextRow, amount, assignment, listed, moves, percent, some, under, world
 from rs_sat.studies.report.findings import Findings
 
 _LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
 _FEW_WORLDS = 5  # A verdict that rests on no more worlds than this deserves a look at them.
-_ASSUMED = "This assumes that predictions depend on the true concepts alone, and not on what else an image shows."
+_ASSUMED = "This does not cover a model whose mistakes follow from what else an image shows together with its concepts."
 _PRECISION = {
     "exact": "The count is exact.",
     "approximate": "The count is an estimate, but it is certain that there are shortcuts.",
@@ -67,6 +68,11 @@ def harm(found: Findings) -> Part | None:
     rows = list(_margin(best))
     if best.status == "depends":
         return Part(f"That is not settled: it may be that {best.open[0].otherwise}.", rows)
+    if best.scope.test and not best.only_intended:
+        return Part(
+            _harm_to_test(found),
+            [*rows, *([("in training", risk.summary().verdict)] if risk and risk.guarantee else [])],
+        )
     if best.scope.learns_labels:
         lead = "No concept can be lost, though each may be learnt under another name."
         if best.status == "shortcuts":
@@ -81,12 +87,12 @@ def harm(found: Findings) -> Part | None:
             at_worst = _risk(risk, best, [])
             return Part(lead, [*rows, ("at worst", at_worst.lead), *at_worst.rows], at_worst.note, at_worst.more)
         return Part(lead, rows)
-    if risk and risk.frontier and (risk.optimal or risk.frontier[-1].concept_errors):
+    if risk and (risk.promises_something or (risk.frontier and risk.frontier[-1].concept_errors)):
         return _risk(risk, best, rows)
     if best.fragile and (near := best.near_shortcut):
         return Part(f"A mapping that {best.cost_and_harm(near.extra_errors, near.concept_accuracy)}.", rows, _ASSUMED)
     if best.status == "shortcut-free":
-        lead = "A model that fits the training labels as well as the intended mapping does has every concept right."
+        lead = "No mapping with a wrong concept fits the training labels as well as the intended one does."
         if best.scope.architecture is None:
             return Part("None: every output has to take its intended concept.")
         return Part(lead, rows, _ASSUMED)
@@ -104,12 +110,20 @@ def harm(found: Findings) -> Part | None:
     return None
 
 
+def _harm_to_test(found: Findings) -> str:
+    if found.verdict.status == "harmless":
+        return "None to the test labels: every valid mapping gets them all right, though its concepts can be wrong."
+    least = found.get("verdict").test_accuracy
+    if least is None:
+        return "A model can fit the training labels and still get test labels wrong."
+    return f"A model can fit the training labels and get only {percent(least, floor)} of the test labels right."
+
+
 def _risk(risk: Risk, best: RowVerdict, rows: list[TextRow]) -> Part:
     summary = risk.summary()
     lead, guarantee, more = summary.verdict, list(summary.harm), list(summary.cause)
-    worst, valid = risk.frontier[-1], [p for p in risk.frontier if p.extra_errors <= (best.scope.tolerance or 0)]
+    valid = [point for point in risk.frontier if point.extra_errors <= (best.scope.tolerance or 0)]
     if not risk.optimal:
-        lead = f"A mapping that {risk.cost_and_harm(worst.extra_errors, worst.concept_accuracy)}."
         return Part(lead, rows, f"The search did not finish, so worse mappings may exist. {_ASSUMED}", guarantee + more)
     if best.status == "shortcuts" and not any(point.concept_errors for point in valid):
         # `risk` counts concepts on the training rows, so its guarantee alone would read as if there were no shortcut.
@@ -154,7 +168,7 @@ def _fault(found: Findings) -> str:
     culprit = "labels" if found.verdict.scope.learns_labels else "rules"
     if not analysis or analysis.from_rules is None or analysis.from_data is None:
         if witness.unseen is False:
-            return f"The {culprit} allow it: the shortcut below mislabels no world, so more data cannot rule it out."
+            return f"The {culprit} allow it: no shortcut mislabels any world, so more data cannot rule one out."
         return "The training labels do not tell the intended mapping from others."
     if not analysis.from_data:
         return f"The {culprit} are the cause: every shortcut stays valid however much data is added."
@@ -189,7 +203,7 @@ def _example(witness: Verification) -> list[TextRow]:
         rows.append(("it fails on", f"{witness.wrong_world_in_words()}, where {right}"))
         rows.append(("", f"it predicts {{{world(wrong.predicted)}}}, and so {given}"))
     elif witness.unseen is False:
-        rows.append(("it fails on", "no world at all, so no test on labels will reveal it"))
+        rows.append(("it fails on", "no world at all, like every other shortcut, so no test on labels will reveal it"))
     return rows
 
 
@@ -222,7 +236,7 @@ def remedy(found: Findings) -> Part | None:
     repair: Repair | None = found.get("repair")
     if best.status == "depends":
         return Part(f"First settle what the input leaves open: {'; also '.join(each.settle for each in best.open)}.")
-    if best.status == "shortcut-free" and not best.fragile and not (repair and repair.plan):
+    if best.status in ("shortcut-free", "harmless") and not best.fragile and not (repair and repair.plan):
         if best.memorises:
             return Part("Keep fewer concepts, or add rows until they repeat, and then ask again.")
         return Part("Nothing needs repair.")
@@ -235,7 +249,10 @@ def remedy(found: Findings) -> Part | None:
         rows.append(("try", "`rs-sat repair`, which has no time limit; --strategy greedy is usually quicker"))
         return Part("The search for a repair did not finish.", rows)
     noun, meaning = _CANDIDATES[repair.by or "pins"]
-    notes, goal = [f"{'An' if noun[0] in 'ae' else 'A'} {noun} {meaning}"], "remove every shortcut"
+    notes, goal = (
+        [f"{'An' if noun[0] in 'ae' else 'A'} {noun} {meaning}"],
+        f"remove every {'harmful ' if best.scope.test else ''}shortcut",
+    )
     if best.fits_worse:
         notes.append("Check the rules and the table first, since a repair takes them to be right.")
     if best.fragile:
