@@ -56,3 +56,11 @@ TOLERATED_WORLDS = 1_000_000  # The worlds of `support: all` or of a condition, 
 LABEL_BUDGET = 1_000_000  # The labels of a plan, and the alternatives to a repair.
 EXPORTED_CALL_CASES = 100_000  # The cases of one constraint with hidden variables, where they have to be listed.
 COLLIDING_PAIRS = 200_000  # The pairs of rows that become constraints, where a learnt layer needs all of them.
+
+# Traces.
+AUTOMATON_STATES = 2_000  # before the automaton is made minimal
+AUTOMATON_LETTERS = 1_024  # the combinations of truth values that the atoms can have at one step
+AUTOMATON_MOVES = 100_000
+PROGRESSION_STEPS = 3_000_000
+TEMPORAL_DEPTH = 50
+TRACE_WORLDS = 100_000  # of one step, where a rule allows letters to be exchanged and every world has to be encoded

@@ -345,3 +345,9 @@ TEST_EVALUATIONS = 100_000  # The most pairs of a valid mapping and a test world
 MAPPINGS_ON_UNLISTED_TESTS = 20  # The most valid mappings whose accuracy on a larger test is counted with a diagram.
 HARMLESS_DRAWS = 200  # After this many harmless samples in a row, the harmful mappings are drawn from directly.
 HARM_SECONDS = 3.0  # for each question about harm that only adds to an answer, such as the least test accuracy
+
+# Traces.
+TRACE_WORLDS = 300  # a step with at most this many worlds has them tried one by one
+TRACE_SAMPLE = 200  # worlds that may show that no mapping exchanges the letters in some way
+TRACE_MAPPINGS = 200  # With this many valid mappings, every listed trace is unrolled.
+TRACE_NEAR_CONFLICTS = 5_000  # for each question of the search for a near-shortcut

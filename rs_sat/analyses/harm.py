@@ -56,6 +56,8 @@ def _harm(task: Task, job: Job) -> Harm:
 
 def least_test_accuracy(valid: ValidMappings, witness: Assignment, job: Job) -> float | None:
     """None if it was not proved in time."""
+    if isinstance(valid.model, Task) and valid.model.traces:  # there is no share of all traces
+        return None
     seconds = tuning.HARM_SECONDS if job.remaining() is None else (job.remaining() or 0) / 2
     found: float | None = result_within(job, Entrant("accuracy", partial(_least, valid, witness)), seconds)
     return found

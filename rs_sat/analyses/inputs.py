@@ -58,7 +58,7 @@ def unfinished(result: Result, doing: str) -> BaseException:
 def make_task(
     *,
     slots: object,
-    label: object,
+    label: object = None,
     types: object = None,
     support: object = None,
     decimals: int | None = None,

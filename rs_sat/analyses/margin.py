@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from rs_sat import tuning
 from rs_sat.analyses.rows import RowVerdict, with_frontier, with_totals
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError
+from rs_sat.lowering.tolerance.totals import fragile_share
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
@@ -32,6 +34,8 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
         return result
     if task.source.chance:
         return replace(result, why_no_margin="not sought, because the labels depend on chance")
+    if task.traces is not None:
+        return _with_margin_of_traces(result, valid, job)
     from rs_sat.engines.kinds.learnt_tolerant import TolerantLearntMappings
     from rs_sat.engines.risk.quick import find_near_shortcut
 
@@ -52,6 +56,22 @@ def with_quick_margin(result: V, valid: ValidMappings, job: Job) -> V:
             quick.find_margin()
             best = _with_findings(result, quick)
     return best
+
+
+def _with_margin_of_traces(result: V, valid: ValidMappings, job: Job) -> V:
+    from rs_sat.engines.kinds.traces import TraceMappings
+
+    assert isinstance(valid, TraceMappings)
+    job.known(replace(result, margin_unknown=True, near_undecided=True))
+    job.progress("looking for near-shortcuts")
+    reach = int(fragile_share() * valid.scored_traces.totals.rows)
+    frontier = valid.scored_traces.frontier(reach, lambda _: None, tuning.TRACE_NEAR_CONFLICTS)
+    return replace(
+        with_frontier(result, valid, frontier),
+        margin_unknown=not frontier.margin_proved,
+        margin_above=reach if frontier.complete and not frontier.margin_proved else None,
+        near_undecided=not frontier.complete,
+    )
 
 
 def _with_findings(result: V, quick: QuickFrontier) -> V:

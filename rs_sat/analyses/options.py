@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     tolerance: int | float | str | None
     test: str | os.PathLike[str] | Iterable[Any] | Frame | None
     test_label: str | None
+    supervised: Literal["last", "every"] | None
     format: str | None
     query: str | Sequence[str] | None
     label: str | Sequence[str] | None

@@ -48,7 +48,7 @@ class Risk(RowVerdict):
     `most_concept_errors`, which is None until something is proved.
 
     No model lies below the lines between the corners of `guarantee`, if it mixes mappings or misreads its inputs
-    independently. It is `guarantee_exact` if no higher curve holds, and None with a learnt label layer.
+    independently. It is `guarantee_exact` if no higher curve holds, and None for a learnt label layer or traces.
     """
 
     status: Literal["answered", "intended-invalid", "unknown"] = "unknown"
@@ -109,7 +109,7 @@ class Risk(RowVerdict):
 
     def _of_single_mappings(self) -> str:
         """The verdict where there is no guarantee for models."""
-        if self.most_concept_errors is None or not self.concepts or not self.scope.learns_labels:
+        if self.most_concept_errors is None or not self.concepts or self.curve:
             return "Unknown: no guarantee was proved before the work stopped."
         share = percent(Fraction(self.most_concept_errors, self.concepts), ceil)
         wrong = f"more than {share} of the concepts" if self.most_concept_errors else "any concept"
@@ -121,6 +121,8 @@ class Risk(RowVerdict):
                 "labels come from the best table, and concepts are compared after the best renaming",
                 "a model may mix renamings, so with a learnt label layer there is no guarantee for models",
             ]
+        elif self.curve is None:
+            lines = ["this is about single mappings; on traces there is no guarantee for a model that misreads steps"]
         else:
             lines = [
                 "the model misreads each input independently, or follows one of several mappings on each example, "
@@ -185,6 +187,8 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
     blank = with_totals(Risk(), task)
     if not blank.rows or not task.slots:
         raise InputError("`risk` needs rows with concepts, and there are none; add some", Location(task.source.name))
+    # A trace shows a value again and again, so independent misreadings are far from any mixture of mappings.
+    has_guarantee = not valid.accepts_renamings and task.traces is None
     lowering, rows, noise = valid.scored, blank.rows, blank.noise or 0
     concepts, tolerance = lowering.rows.concepts, row_totals(task).tolerance
     blank = replace(blank, concepts=concepts, intended=lowering.named(lowering.intended))
@@ -209,19 +213,19 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
         return with_frontier(known, valid, frontier)
 
     def promising(known: Risk, hull: Hull) -> Risk:
-        if valid.accepts_renamings:
+        if not has_guarantee:
             return known
         curve = Guarantee(hull.corners, rows, concepts)
         return replace(known, guarantee=curve.as_shares(noise + tolerance), guarantee_exact=hull.exact, curve=curve)
 
     def so_far(frontier: Frontier) -> None:
-        job.known(promising(result(frontier), hulls.from_frontier(frontier)))
+        job.known(promising(result(frontier), hulls.from_frontier(frontier)) if has_guarantee else result(frontier))
 
     job.known(promising(result(Frontier()), Hull(((0, concepts),))))
     hulls = Hulls(task, concepts)
     frontier = valid.frontier(so_far)
     found = result(frontier)
-    if not valid.accepts_renamings:
+    if has_guarantee:
         job.progress("finding the guarantee")
         found = promising(found, hulls.best(frontier, job, lambda hull: job.known(promising(result(frontier), hull))))
     return found if found.optimal else replace(found, stopped="cap")
@@ -230,6 +234,8 @@ def _risk(valid: ValidMappings, job: Job) -> Risk:
 def _has_rows(model: Problem | Task) -> bool:
     if not isinstance(model, Task) or model.source.chance:
         return False
+    if model.traces is not None:
+        return bool(model.traces.listed)
     return (model.counts_rows and model.rows != ()) or model.world_total <= _REPORTED_WORLDS
 
 

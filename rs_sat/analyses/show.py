@@ -33,6 +33,7 @@ from rs_sat.model.presolve import presolve
 from rs_sat.model.problem import Formula, Problem
 from rs_sat.model.rewrite import substitute
 from rs_sat.model.task import Task, World
+from rs_sat.model.traces import Traces
 from rs_sat.render import words
 from rs_sat.render.words import (
     amount,
@@ -45,6 +46,20 @@ from rs_sat.render.words import (
 from rs_sat.runtime.job import Job
 
 _EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class State:
+    """`moves` has the number of the next state for each kind of step, which is named by one of its worlds."""
+
+    labels: dict[str, Value]
+    moves: dict[str, int]
+
+    def in_words(self, number: int) -> str:
+        moves = [f"to {target} on steps like {{{step}}}" for step, target in self.moves.items() if target != number]
+        return (
+            f"{number} ({words.world(self.labels) if self.labels else 'start'}): {'; '.join(some(moves, 4)) or 'stays'}"
+        )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -66,6 +81,7 @@ class Description(Result):
     support_size: int | None = None
     support_size_kind: Kind = "exact"
     annotated: int = 0
+    automaton: tuple[State, ...] = ()  # of a Task of traces: the minimal one, which starts in the first state
     examples: tuple[tuple[dict[str, Value], dict[str, Value]], ...] = ()  # a world and its labels
     warnings: tuple[str, ...] = ()
 
@@ -86,6 +102,7 @@ class Description(Result):
         rows += under("lengths", [f"{name}: {least} to {most}" for name, (least, most) in self.lengths.items()])
         rows += under("defines", some([f"{name}: {rule}" for name, rule in self.defines]))
         rows += under("labels", some([f"{name}: {rule}" for name, rule in self.labels.items()]))
+        rows += under("automaton", some([state.in_words(number) for number, state in enumerate(self.automaton)]))
         if self.sharing:
             rows.append(("sharing", self.sharing))
         if self.intended:
@@ -184,6 +201,8 @@ def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
         worlds=task.world_total,
         annotated=len({each.world for each in task.annotated}),
     )
+    if task.traces is not None:
+        return replace(_with_automaton(known, task, task.traces), warnings=(*warnings, *_trace_warnings(task.traces)))
     job.known(known)
     worlds = _examples(task, job.seed)
     size, kind = _support_size(task, len(worlds))
@@ -196,6 +215,24 @@ def _describe_task(task: Task, warnings: list[str], job: Job) -> Description:
     )
     job.known(known)
     return replace(known, warnings=(*warnings, *_warnings(knowledge, worlds)))
+
+
+def _with_automaton(known: Description, task: Task, traces: Traces) -> Description:
+    automaton = traces.automaton
+    steps = [words.world(by_name(task.slots, world)) for world in automaton.examples]
+    states = [
+        State(dict(zip(automaton.names, output, strict=False)), dict(zip(steps, moves, strict=True)))
+        for output, moves in zip(automaton.outputs, automaton.moves, strict=True)
+    ]
+    labels = dict(traces.written.formulas) or {"label": "the output of the automaton's last state"}
+    size = task.world_total if task.rows is None else len(task.rows)
+    return replace(known, labels=labels, automaton=tuple(states), support_size=size)
+
+
+def _trace_warnings(traces: Traces) -> Iterator[str]:
+    for label, name in enumerate(traces.automaton.names):
+        if len({output[label] for output in traces.automaton.outputs if output}) == 1:
+            yield f"the label {name!r} is the same on every trace"
 
 
 def _defines(model: Problem | Task) -> tuple[tuple[str, str], ...]:

@@ -73,9 +73,8 @@ class Verification(Judgement):
     def wrong_world_in_words(self) -> str:
         """Without a tolerance, a valid mapping can mislabel only a world that training does not show."""
         assert self.mislabelled is not None
-        kind = "unseen world" if self.scope.tolerance is None else "world"
-        kind = "test world" if self.scope.test else kind
-        return f"the {kind} {{{world(self.mislabelled.world)}}}"
+        kind = "test " if self.scope.test else "unseen " if self.scope.tolerance is None else ""
+        return f"the {kind}{self.mislabelled.noun} {{{world(self.mislabelled.world)}}}"
 
     def own_json(self) -> dict[str, Any]:
         return super().own_json() | {"changes": changes_as_json(self.changes, "witness")}

@@ -41,6 +41,8 @@ def rules_of_test(task: Task, labels: tuple[Label, ...] | None) -> Rules:
 def read_test(source: str | Snapshot, task: Task, labels: tuple[Label, ...] | None) -> Deployment:
     from rs_sat.formats.tables.support import read_support
 
+    if task.traces is not None:
+        raise InputError("the only test for a Task of traces is `all`", Location(task.source.name))
     worlds, table = read_support(source, task.slots, rules_of_test(task, labels))
     if table.bad_count:
         raise table.bad_count

@@ -10,6 +10,7 @@ from rs_sat.formats.catalogue import FORMATS
 from rs_sat.model.classes import Match
 from rs_sat.model.problem import Mappings
 from rs_sat.model.task import Architecture, LabelLayer
+from rs_sat.model.traces import SUPERVISED, Supervised
 from rs_sat.options import Option, choice, share, switch, texts, values, whole, word
 
 if TYPE_CHECKING:
@@ -66,6 +67,9 @@ class Options(NamedTuple):
     ] = None
     support: Annotated[
         "str | Snapshot | None", _worlds("support", "a Task's training worlds: all, or those in a CSV file")
+    ] = None
+    supervised: Annotated[
+        Supervised | None, choice("whether a trace has a label at its last step, or at every step", *SUPERVISED)
     ] = None
     subsample: Annotated[str | None, share("keep only this many of the training worlds, drawn with --seed")] = None
     annotate: Annotated[

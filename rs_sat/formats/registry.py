@@ -97,7 +97,16 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
         model = with_match(model, options.match)
     if isinstance(model, Problem):
-        for flag in ("architecture", "support", "subsample", "annotate", "tolerance", "test", "test_label"):
+        for flag in (
+            "architecture",
+            "support",
+            "subsample",
+            "annotate",
+            "tolerance",
+            "test",
+            "test_label",
+            "supervised",
+        ):
             if getattr(options, flag) is not None:
                 raise InputError(
                     f"--{flag.replace('_', '-')} applies to a Task, and this is a Problem; leave it out", location
@@ -113,6 +122,15 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
     if model.label_layer == "learnt":
         model = _without_notes(model, GivenLayerNote)
     check_architecture(model)
+    if model.traces is not None:
+        _check_suits_traces(options, location)
+    if options.supervised is not None:
+        from rs_sat.formats.traces.task import with_supervised
+
+        model = replace(
+            with_supervised(model if options.support is None else model.widened(), options.supervised),
+            tolerance=model.tolerance,
+        )
     if options.rules_only:
         return _rules_of(model)
     if options.support is not None:
@@ -132,6 +150,14 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
         model = sampled(model, options.subsample, options.annotate, options.seed)
     return model
+
+
+def _check_suits_traces(options: Options, location: Location) -> None:
+    if options.rules_only:
+        raise InputError("`identify` does not take a Task of traces", location)
+    for flag in ("subsample", "annotate", "test_label"):
+        if getattr(options, flag) is not None:
+            raise InputError(f"--{flag.replace('_', '-')} does not apply to a Task of traces; leave it out", location)
 
 
 def _check_needs_no_rules(options: Options, location: Location) -> None:
@@ -160,6 +186,13 @@ def _without_notes(task: Task, kind: type[str]) -> Task:
 
 def _with_rows(task: Task, given: str | Snapshot) -> Task:
     worlds, table, data = None, RowCounts(), None
+    if task.traces is not None:
+        from rs_sat.formats.traces.listed import from_table
+
+        if isinstance(given, str) and given == "all":
+            return replace(task.widened(), tolerance=task.tolerance, source=task.source._replace(data=None))
+        data = files.display_name(given) if isinstance(given, str) else None
+        return replace(from_table(task, given), source=task.source._replace(data=data))
     if isinstance(given, tuple) or given != "all":
         from rs_sat.formats.tables.support import read_support
 

@@ -64,6 +64,10 @@ def check_rows(task: Task) -> None:
     if task.tolerance is not None:
         if table.bad_count:
             raise table.bad_count
+    elif task.traces and (wrong := sum(trace.rows for trace in task.traces.listed or () if trace.wrong)):
+        first = table.first_wrong or InputError("a label contradicts the rule", Location(task.source.name))
+        remedy = "correct the labels or the rule, or allow for wrong labels with --tolerance, such as 0 or 1%"
+        raise InputError(f"{first.message}. Traces with a wrong label: {wrong:,}; {remedy}", first.location)
     elif table.wrong:
         first = table.first_wrong or InputError("a label contradicts the knowledge", Location(task.source.name))
         wrong = max(sum(table.wrong.values()), len(table.wrong))

@@ -69,6 +69,7 @@ _LEARNT = "this input with a learnt label layer"
 PROBLEM = InputKind("problem", lambda _: False, "lowering:Lowering")
 KINDS = (
     InputKind("tested", _having("test"), "tested:TestedLowering", "this input with a test"),
+    InputKind("traces", _having("traces"), "traces.lowering:TraceLowering", "these traces"),
     InputKind("learnt_tolerant", _having("learnt", "tolerance"), "learnt.tolerant:TolerantLearntLowering", _LEARNT),
     InputKind("learnt", _having("learnt"), "learnt.lowering:LearntLowering", _LEARNT),
     InputKind("joint_tolerant", _having("joint", "tolerance"), "tolerance.lowerings:TolerantJointLowering"),
@@ -109,6 +110,12 @@ def whole_window(task: Task, most_pairs: int) -> JointLowering | None:
 
 
 def support_in_words(task: Task) -> str:
+    if task.traces is not None:
+        labelled = "at every step" if task.traces.supervised == "every" else "at the end"
+        if task.traces.listed is None:
+            return f"all traces of every length, labelled {labelled}"
+        rows = row_totals(task).rows
+        return f"{rows:,} listed {'trace' if rows == 1 else 'traces'}, labelled {labelled}"
     if task.rows is not None:
         words = "1 listed world" if len(task.rows) == 1 else f"{len(task.rows):,} listed worlds"
         if task.table.counts:

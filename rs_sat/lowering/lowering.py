@@ -33,6 +33,7 @@ class Mislabelled:
     predicted: dict[str, Value]
     label: dict[str, Value]
     predicted_label: dict[str, Value]
+    noun: ClassVar[str] = "world"
 
     @classmethod
     def of(cls, knowledge: Knowledge, world: World, predicted: World) -> Mislabelled:

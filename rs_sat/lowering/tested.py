@@ -10,7 +10,8 @@ from typing import Any
 
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.acceptable import Acceptable
-from rs_sat.lowering.architectures import Layout, layout_of
+from rs_sat.lowering.architectures import layout_of
+from rs_sat.lowering.architectures.layout import Layout
 from rs_sat.lowering.checker import Checker, checker_for
 from rs_sat.lowering.cubes import cube_condition
 from rs_sat.lowering.joint import JointLowering
@@ -91,10 +92,21 @@ class JointHarmless(Harmless):
         return next((world for world in self.outputs if not meets(demand(world), self.predicted(mapping, world))), None)
 
 
+class TracesHarmless(Harmless):
+    """The test is every trace."""
+
+    @cached_property
+    def _on_all_traces(self) -> Lowering:
+        return lower(self.test)
+
+    def mistake(self, mapping: Assignment) -> Mislabelled | None:
+        return self._on_all_traces.any_mistake(mapping)
+
+
 class TestedLowering:
     """Stands in the table of kinds. The lowering is that of the Task without its test, but for what it accepts."""
 
-    features = LOWERED_FEATURES | {"test"}
+    features = LOWERED_FEATURES | {"test", "traces"}
 
     @staticmethod
     def of(task: Task, as_problem: Lower | None = None) -> Lowering:
@@ -103,7 +115,7 @@ class TestedLowering:
         if isinstance(lowering, JointLowering):
             lowering.acceptable = JointHarmless(lowering, task.deployed())
         else:
-            lowering.acceptable = Harmless(lowering, task.deployed(), as_problem)
+            lowering.acceptable = (TracesHarmless if task.traces else Harmless)(lowering, task.deployed(), as_problem)
         found: Lowering = lowering
         return found
 

@@ -15,6 +15,7 @@ from rs_sat.model.lengths import ABSENT, Lengths, when_present
 from rs_sat.model.problem import Candidate, Formula, Label, Mappings, Source, Text
 from rs_sat.model.rewrite import is_opaque, written_out
 from rs_sat.model.rows import RowCounts, Tolerance, World as World
+from rs_sat.model.traces import Trace, Traces
 
 Architecture = Literal["shared", "per-slot", "rewired", "permuted", "joint"]
 LabelLayer = Literal["given", "learnt"]
@@ -62,6 +63,7 @@ class Task:
     label_layer: LabelLayer = "given"
     hidden_variables: tuple[Variable, ...] = ()  # follow the slots; kept so that the file can be written again
     test: Deployment | None = None  # with one, only the valid mappings that get a test label wrong are shortcuts
+    traces: Traces | None = None  # with them, the slots are what one step shows, and `labels` is empty
 
     @property
     def types(self) -> dict[str, tuple[Value, ...]]:
@@ -95,7 +97,11 @@ class Task:
 
     def widened(self) -> Task:
         """The same Task on the widest support that it can have: every world that has a label, kept strictly."""
-        return replace(self.strict(), support=self.labelled)
+        return replace(self.strict(), support=self.labelled, traces=self._all_traces)
+
+    @property
+    def _all_traces(self) -> Traces | None:
+        return self.traces and self.traces._replace(listed=None)
 
     def deployed(self) -> Task:
         """The test as a Task of its own, whose valid mappings are the harmless ones.
@@ -118,11 +124,15 @@ class Task:
             pins=(),
             constraints=(),
             test=None,
+            traces=self._all_traces,
         )
 
     def strict(self) -> Task:
         """The same Task with the knowledge's labels on its worlds, none of which may be given up."""
-        return replace(self, table=RowCounts(), tolerance=None)
+        traces = self.traces
+        if traces and traces.listed:
+            traces = traces._replace(listed=tuple(dict.fromkeys(Trace(trace.steps) for trace in traces.listed)))
+        return replace(self, table=RowCounts(), tolerance=None, traces=traces)
 
     def on_rows(self, worlds: tuple[World, ...]) -> Task:
         """The same Task on some of its worlds, each with the rows that it had."""

@@ -50,7 +50,7 @@ def scores(labels: np.ndarray, seed: int) -> Iterator[tuple[float, float]]:
 def main() -> None:
     torch.set_num_threads(1)
     figure, plots = plt.subplots(1, len(RULES), figsize=(12, 3.2), sharey=True, layout="constrained")
-    lines = ["| Label | Models | Below the curve | By at most | Below the single mappings |", "| --- " * 5 + "|"]
+    lines = [["Label", "Models", "Below the curve", "By at most", "Below the single mappings"]]
     for plot, (label, rule) in zip(plots, RULES.items(), strict=True):
         task = rs_sat.make_task(types={"digit": range(VALUES)}, slots={"a": "digit", "b": "digit"}, label=label)
         risk = rs_sat.risk(task, tolerance="100%")
@@ -63,13 +63,13 @@ def main() -> None:
             for right in models[:, 0]
         ]
         cells = [f"`{label}`", len(models), (short > 1e-9).sum(), f"{max(short.max(), 0):.3f}"]
-        lines.append("| " + " | ".join(map(str, [*cells, (models[:, 1] < single).sum()])) + " |")
+        lines.append([*map(str, cells), str((models[:, 1] < single).sum())])
         plot.plot(*curve)
         plot.plot(*models.T, ".")
         plot.set(title=label, xlabel="labels right")
     plots[0].set_ylabel("concepts right")
     figure.savefig(DOCS / "guarantee.png", dpi=80)
-    store(DOCS / "results.md", "guarantee", "\n".join(lines))
+    store(DOCS / "results.md", "guarantee", lines)
 
 
 if __name__ == "__main__":

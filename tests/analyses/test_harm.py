@@ -22,7 +22,7 @@ def drawn(seed, **more):
     label = {world: random.randrange(3) for world in WORLDS}
     support = [*zip(VALUES, random.choice(list(permutations(VALUES))), strict=True), *random.sample(WORLDS, 2)]
     support = sorted(set(support))
-    rule = f"{[label[world] for world in WORLDS]}[3 * a + b]"
+    rule = f"{dict(enumerate(label.values()))}[3 * a + b]"
     task = rs_sat.make_task(types={"v": VALUES}, slots={"a": "v", "b": "v"}, label=rule, support=support, **more)
     return task, label, support
 

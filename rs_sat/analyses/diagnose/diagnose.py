@@ -44,7 +44,7 @@ def _test_accuracy(valid: ValidMappings, result: Diagnosis) -> float | None:
 
     assert isinstance(valid, TestedMappings) and result.mapping is not None
     lowering, learnt = valid.lowering, result.mapping
-    if valid.needed_by_test() & {*(result.unseen or ())}:
+    if valid.model.traces or valid.needed_by_test() & {*(result.unseen or ())}:
         return None
     mapping = tuple([learnt.get(name, meant) for name, meant in zip(lowering.names, lowering.intended, strict=True)])
     try:

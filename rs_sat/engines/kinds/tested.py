@@ -58,6 +58,8 @@ class TestedMappings(ValidMappings):
     def is_covered(self) -> bool:
         """Whether training already holds every test world to its test label, so that no valid mapping is harmful."""
         task = self.model
+        if task.traces is not None:
+            return task.traces.listed is None
         return task.tolerance is None and task.deployed().labels == task.labels and unseen_test_world(task) is None
 
     def needed_by_test(self) -> set[str]:

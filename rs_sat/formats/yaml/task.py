@@ -34,6 +34,9 @@ KEYS = (
     "slots",
     "hidden",
     "label",
+    "temporal",
+    "automaton",
+    "supervised",
     "classes",
     "match",
     "examples",
@@ -76,8 +79,8 @@ def _with_annotated_worlds(task: Task) -> Task:
 
 def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
     """The Task, whose support may still hold worlds with no label, and the place of each annotation."""
-    has_classes = bool({"classes", "examples"} & doc.entries(doc.root, "a Task").keys())
-    fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", *([] if has_classes else ["label"])])
+    has_other_rule = bool({"classes", "examples", "temporal", "automaton"} & doc.entries(doc.root, "a Task").keys())
+    fields = doc.fields(doc.root, "a Task", KEYS, required=["slots", *([] if has_other_rule else ["label"])])
     types, declared = _types(doc, fields.get("types")), common.Declarations(doc)
     slot_types = _slots(doc, fields["slots"], types, declared)
     slots = tuple(declared.variables.values())
@@ -103,7 +106,13 @@ def as_written(doc: Document, options: Options) -> tuple[Task, list[Location]]:
         labelled=_condition(doc, fields["labelled"], names) if "labelled" in fields else None,
         tolerance=parse_tolerance(*doc.text(fields["tolerance"])) if "tolerance" in fields else None,
     )
-    if "examples" in fields:
+    if "temporal" in fields or "automaton" in fields:
+        from rs_sat.formats.traces.task import with_traces
+
+        task = with_traces(task, doc, fields, names, options)
+    elif "supervised" in fields:
+        raise doc.error("`supervised` applies to `temporal` or `automaton`; remove it", fields["supervised"])
+    elif "examples" in fields:
         from rs_sat.formats.yaml.examples import with_listed_examples
 
         task = with_listed_examples(task, doc, fields, worlds)
@@ -136,6 +145,8 @@ def _test(
     node = fields.get("test")
     if node is None or options.test is not None or (isinstance(node, Scalar) and node.text == "all"):
         return Deployment(labels=labels)
+    if task.traces is not None:
+        raise doc.error("the only test for a Task of traces is `all`", node)
     if isinstance(node, List | Row) and node.items:
         listed, table = listed_rows(doc, node.items, worlds, rules_of_test(task, labels))
         return Deployment(listed, table.counts, labels)

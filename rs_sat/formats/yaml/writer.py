@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.one_table import as_one_table
+from rs_sat.formats.traces.task import rule_lines, support_lines
 from rs_sat.formats.yaml import assumptions, spelling as spell
 from rs_sat.formats.yaml.common import BOOL
 from rs_sat.language.names import array_shapes, element_names, split_name
@@ -105,7 +106,9 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("slots", _slots(task)) or ["slots: {}"]
     yield from _hidden(task.hidden_variables)
     yield from texts.defines
-    if not examples:
+    if task.traces:
+        yield from rule_lines(task.traces)
+    elif not examples:
         yield from _classes(classes) if classes else _labels(task.labels, "label", texts)
     if labelled is not None:
         yield f"labelled: {texts(labelled)}"
@@ -127,7 +130,9 @@ def _task(task: Task) -> Iterator[str]:
     yield from spell.section("annotated", (f"- {_annotation(entry, task)}" for entry in task.annotated))
     if classes and task.rows == classes.rows and not task.table:
         return
-    if examples:
+    if task.traces:
+        yield from support_lines(task.traces)
+    elif examples:
         yield from spell.section("examples", _examples(task, examples))
     elif condition is not None:
         yield from spell.section("support", [f"where: {texts(condition)}"])

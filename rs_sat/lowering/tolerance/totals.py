@@ -48,6 +48,16 @@ def worlds_of(task: Task) -> Sequence[World]:
 
 
 def row_totals(task: Task, worlds: Sequence[World] | None = None) -> RowTotals:
+    if task.traces is not None:
+        if task.traces.listed is None:
+            message = (
+                "`risk` and a tolerance count rows, and there is no end to all traces; give a table with --support"
+            )
+            raise InputError(message, Location(task.source.name))
+        rows = sum(trace.rows for trace in task.traces.listed)
+        return RowTotals(
+            rows, sum(trace.rows for trace in task.traces.listed if trace.wrong), tolerated_rows(task, rows)
+        )
     worlds, table = worlds_of(task) if worlds is None else worlds, task.table
     rows, noise = len(worlds) + sum(table.counts.values()) - len(table.counts), sum(table.wrong.values())
     if task.label_layer == "learnt":

@@ -1,0 +1,1 @@
+"""Reading temporal formulas, automata and tables of traces."""

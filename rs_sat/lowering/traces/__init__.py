@@ -1,0 +1,1 @@
+"""A Task of traces as constraints on its outputs."""
