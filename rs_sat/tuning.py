@@ -351,3 +351,4 @@ TRACE_WORLDS = 300  # a step with at most this many worlds has them tried one by
 TRACE_SAMPLE = 200  # worlds that may show that no mapping exchanges the letters in some way
 TRACE_MAPPINGS = 200  # With this many valid mappings, every listed trace is unrolled.
 TRACE_NEAR_CONFLICTS = 5_000  # for each question of the search for a near-shortcut
+SHORT_TRACES = 1_000  # A repair by examples chooses among all the traces of the lengths that have at most so many.

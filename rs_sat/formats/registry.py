@@ -153,8 +153,6 @@ def _apply(model: Problem | Task, options: Options) -> Problem | Task:
 
 
 def _check_suits_traces(options: Options, location: Location) -> None:
-    if options.rules_only:
-        raise InputError("`identify` does not take a Task of traces", location)
     for flag in ("subsample", "annotate", "test_label"):
         if getattr(options, flag) is not None:
             raise InputError(f"--{flag.replace('_', '-')} does not apply to a Task of traces; leave it out", location)

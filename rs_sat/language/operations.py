@@ -19,7 +19,7 @@ _OVER_MANY: dict[str, Callable[..., Expr]] = {
     "any": ops.or_,
     "xor": ops.xor,
 }
-_ARITIES = {"abs": (1, 1), "len": (1, 1), "implies": (2, 2), "range": (1, 3)}
+_ARITIES = {"abs": (1, 1), "len": (1, 1), "implies": (2, 2), "range": (1, 3), "zip": (1, 32)}
 FUNCTIONS = (*_OVER_MANY, "sum", "distinct", *_ARITIES)
 _NODE_STEPS = 6  # Making one small node takes about as long as this many steps.
 
@@ -277,6 +277,12 @@ class Operations:
             raise Refusal(f"{function} takes {wanted} {'argument' if most == 1 else 'arguments'}, not {len(args)}")
         if function == "len":
             return len(sequence(args[0]))
+        if function == "zip":
+            lists = list(map(sequence, args))
+            if len(set(map(len, lists))) > 1:
+                raise Refusal("zip takes lists of one length; for arrays that vary, declare one as in kind[len(other)]")
+            self.spend(sum(map(len, lists)))
+            return [list(items) for items in zip(*lists, strict=True)]
         if function != "range":
             return self.numeric(ops.abs_ if function == "abs" else ops.implies, args)
         bounds = [constant(arg, "an argument of range") for arg in args]

@@ -18,11 +18,15 @@ Value = int | str
 
 
 class Variable:
-    """An unknown with a finite domain. `index` is its position in an assignment."""
+    """An unknown with a finite domain. `index` is its position in an assignment.
 
-    __slots__ = ("_hash", "domain", "index", "name")
+    A slot of an array that is always as long as another has the name of that one in `as_long_as`.
+    """
 
-    def __init__(self, index: int, name: str, domain: Iterable[Value]) -> None:
+    __slots__ = ("_hash", "as_long_as", "domain", "index", "name")
+
+    def __init__(self, index: int, name: str, domain: Iterable[Value], as_long_as: str | None = None) -> None:
+        self.as_long_as = as_long_as
         self.index = index
         self.name = name
         self.domain = tuple(domain)
@@ -35,7 +39,7 @@ class Variable:
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Variable, (self.index, self.name, self.domain)
+        return Variable, (self.index, self.name, self.domain, self.as_long_as)
 
     def __repr__(self) -> str:
         return f"Variable({self.name!r}, {len(self.domain)} values)"

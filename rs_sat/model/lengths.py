@@ -62,6 +62,11 @@ class VaryingArray(NamedTuple):
         return range(self.shortest, len(self.slots) + 1)
 
     @property
+    def leader(self) -> str:
+        """The name of the array whose length it has, which may be its own."""
+        return self.slots[-1].as_long_as or self.name
+
+    @property
     def span(self) -> slice:
         """Where its values stand in a world."""
         return slice(self.slots[0].index, self.slots[-1].index + 1)
@@ -97,6 +102,7 @@ class Lengths:
             VaryingArray(stem, [named[f"{stem}[{i}]"] for i in range(found[-1] + 1)], found[0])
             for stem, found in places.items()
         ]
+        self._leaders = {array.name: array for array in self.arrays if array.leader == array.name}
 
     def __bool__(self) -> bool:
         return bool(self.arrays)
@@ -105,16 +111,26 @@ class Lengths:
     def world_total(self) -> int:
         varying = {slot.index for array in self.arrays for slot in array.slots}
         fixed = prod(len(slot.domain) for slot in self.variables if slot.index not in varying)
-        return fixed * prod(sum(len(a.slots[0].domain) ** n for n in a.lengths) for a in self.arrays)
+        for name, leader in self._leaders.items():
+            values = prod(len(array.slots[0].domain) for array in self.arrays if array.leader == name)
+            fixed *= sum(values**length for length in leader.lengths)
+        return fixed
 
     @property
     def gapless(self) -> Expr:
         """The condition that no value follows an absent one. Only such an assignment of the slots is a world."""
         ends = [list(map(absent, array.slots[array.shortest :])) for array in self.arrays]
-        return ops.and_(*[implied for end in ends for implied in map(ops.implies, end, end[1:])])
+        alike = [
+            ops.eq(absent(own), absent(other))
+            for array in self.arrays
+            if array.leader != array.name
+            for own, other in zip(array.slots, self._leaders[array.leader].slots, strict=True)
+        ]
+        return ops.and_(*[implied for end in ends for implied in map(ops.implies, end, end[1:])], *alike)
 
     def shapes(self) -> Iterator[Shape]:
-        for lengths in product(*[array.lengths for array in self.arrays]):
+        for chosen in product(*[array.lengths for array in self._leaders.values()]):
+            lengths = [chosen[list(self._leaders).index(array.leader)] for array in self.arrays]
             lacking = [slot for array, n in zip(self.arrays, lengths, strict=True) for slot in array.slots[n:]]
             gone = {slot.index for slot in lacking}
             present = [when_present(variable) for variable in self.variables if variable.index not in gone]
@@ -124,7 +140,7 @@ class Lengths:
         """One expression over all the slots, from one for each of the `shapes` over the slots that it has."""
         widened = {slot.index: clamped(slot, slot.domain[:-1]) for slot in self.optional}
         parts = substitute(parts, widened)
-        for array in reversed(self.arrays):  # its length changes fastest
+        for array in reversed(self._leaders.values()):  # its length changes fastest
             size, chosen = len(array.lengths), []
             for start in range(0, len(parts), size):
                 *shorter, choice = parts[start : start + size]
@@ -149,7 +165,8 @@ class Lengths:
     def drawn(self, random: Random) -> World:
         """A random world. Every length is as likely as any other."""
         world = [random.choice(when_present(slot).domain) for slot in self.variables]
+        lengths = {name: random.choice(array.lengths) for name, array in self._leaders.items()}
         for array in self.arrays:
-            for slot in array.slots[random.choice(array.lengths) :]:
+            for slot in array.slots[lengths[array.leader] :]:
                 world[slot.index] = ABSENT
         return tuple(world)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -133,6 +134,19 @@ class Task:
         if traces and traces.listed:
             traces = traces._replace(listed=tuple(dict.fromkeys(Trace(trace.steps) for trace in traces.listed)))
         return replace(self, table=RowCounts(), tolerance=None, traces=traces)
+
+    def with_traces(self, added: Sequence[Trace]) -> Task:
+        """A Task of listed traces with these as well. All traces include them already."""
+        if self.traces is None or self.traces.listed is None:
+            return self
+        rows, shown = Counter[Trace](), Counter[World]()
+        for trace in (*self.traces.listed, *added):
+            rows[trace._replace(rows=1)] += trace.rows
+            for world in trace.steps:
+                shown[world] += trace.rows
+        listed = tuple([trace._replace(rows=times) for trace, times in (+rows).items()])
+        table = replace(self.table, counts={world: times for world, times in shown.items() if times > 1})
+        return replace(self, traces=self.traces._replace(listed=listed), support=tuple(+shown), table=table)
 
     def on_rows(self, worlds: tuple[World, ...]) -> Task:
         """The same Task on some of its worlds, each with the rows that it had."""

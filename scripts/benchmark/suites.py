@@ -13,7 +13,7 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import classes, examples, families, hard, identify, programs, risk, rules
+from . import classes, examples, families, hard, identify, programs, risk, rules, traces
 from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
@@ -172,6 +172,7 @@ SUITES = {
     "examples": Suite("Tables of single examples", examples.cases, seconds=60),
     "risk": Suite("Risk on noisy tables", risk.cases, seconds=60),
     "identify": Suite("From labels alone", identify.cases, seconds=60),
+    "traces": Suite("Traces", traces.cases, seconds=10),
     "parity-8": Suite("8-bit parity, permuted", parity_8, seconds=300, by_default=False),
     "parity-bits": Suite("Parity, permuted", parity_bits, axis="bits"),
     "digits": Suite("Addition, all worlds", digits, axis="digits of each number"),

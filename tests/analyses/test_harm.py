@@ -57,7 +57,7 @@ def test_harmful_mappings_are_counted_and_repaired(seed, architecture):
     task, label, support = drawn(seed, architecture=architecture)
     valid = [mapping for mapping in MAPPINGS[architecture] if accuracies(mapping, label, support)[0] == 1]
     harmful = [mapping for mapping in valid if accuracies(mapping, label, WORLDS)[0] < 1]
-    answer = rs_sat.count(task, test="all").to_json()
+    answer = rs_sat.count_solutions(task, test="all").to_json()
     assert (int(answer["valid"]), int(answer["harmful"])) == (len(valid), len(harmful))
     assert (rs_sat.verify(task, test="all").status == "shortcuts") == bool(harmful)
 
@@ -68,15 +68,15 @@ def test_harmful_mappings_are_counted_and_repaired(seed, architecture):
         for chosen in combinations(pins, size)
         if all(any(mapping[value, value][slot] != value for slot, value in chosen) for mapping in harmful)
     )
-    assert rs_sat.repair(task, test="all", tolerance=0).cost == fewest
+    assert rs_sat.find_repair(task, test="all", tolerance=0).cost == fewest
 
 
 @pytest.mark.parametrize("architecture", ["rewired", "permuted"])
 def test_the_harmful_mappings_are_those_that_all_worlds_rule_out(architecture):
     task, _, _ = drawn(1, architecture=architecture)
-    answer = rs_sat.count(task, test="all").to_json()
-    assert int(answer["harmless"]) == rs_sat.count(task, support="all").valid
-    assert len(list(rs_sat.enumerate(task, test="all", limit=0))) == int(answer["harmful"])
+    answer = rs_sat.count_solutions(task, test="all").to_json()
+    assert int(answer["harmless"]) == rs_sat.count_solutions(task, support="all").valid
+    assert len(list(rs_sat.enumerate_shortcuts(task, test="all"))) == int(answer["harmful"])
 
 
 def test_joint_refuses_a_test_world_that_it_never_saw():
@@ -85,4 +85,5 @@ def test_joint_refuses_a_test_world_that_it_never_saw():
 
 
 def test_addition_promises_less_than_all_concepts():
-    assert "95% of the labels right, at least 88% of the concepts" in str(rs_sat.risk("mnist-addition"))
+    task = rs_sat.make_task(types={"digit": range(10)}, slots={"a": "digit", "b": "digit"}, label="a + b")
+    assert "95% of the labels right, at least 88% of the concepts" in str(rs_sat.risk(task))

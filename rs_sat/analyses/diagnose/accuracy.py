@@ -27,7 +27,7 @@ def concept_accuracy(predictions: Predictions, lowering: Lowering) -> float:
 def label_accuracy(pairs: Pairs, task: Task) -> float | None:
     """The share of the rows whose predicted world has the labels of the true one. Worlds with no label are left out."""
     labelled = holds(task.has_label, pairs.true)
-    if not labelled.any():
+    if task.traces or not labelled.any():  # a single step has no label
         return None
     kept = keeps_labels(Knowledge(task), pairs.true, pairs.predicted)
     return float(pairs.times[labelled & kept].sum() / pairs.times[labelled].sum())

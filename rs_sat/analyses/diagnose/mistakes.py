@@ -18,6 +18,7 @@ from rs_sat.lowering.lowering import Mislabelled
 from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.tolerance.costs import predicted_places
 from rs_sat.lowering.tolerance.totals import row_totals
+from rs_sat.lowering.traces.lowering import TraceLowering
 from rs_sat.lowering.worlds import find_world, some_worlds
 from rs_sat.model import ops
 from rs_sat.model.classes import ClassTable, class_table_of
@@ -61,6 +62,8 @@ def with_joint_mistakes(result: Diagnosis, lowering: JointLowering, mapping: Ass
 def with_mistakes(result: Diagnosis, lowering: SlotLowering, mapping: Assignment, fits: bool) -> Diagnosis:
     """`fits` says that the mapping is known to keep every label of the support."""
     task, knowledge = lowering.task, lowering.knowledge
+    if isinstance(lowering, TraceLowering):
+        return _with_a_trace(result, lowering, mapping)
     table = class_table_of(task)
     if table:
         return _with_lost_classes(result, lowering, table, mapping)
@@ -86,6 +89,15 @@ def with_mistakes(result: Diagnosis, lowering: SlotLowering, mapping: Assignment
         mislabelled_rows=seen if task.rows is None else rows,
         mislabelled_unseen=None if total is None or seen is None else total - seen,
     )
+
+
+def _with_a_trace(result: Diagnosis, lowering: TraceLowering, mapping: Assignment) -> Diagnosis:
+    shortest = lowering.any_mistake(mapping)
+    result = replace(result, mislabelled=(shortest,) if shortest else ())
+    if lowering.listed is None:
+        return result
+    rows = sum(trace.rows for trace in lowering.mislabelled(mapping))
+    return replace(result, training_rows=row_totals(lowering.task).rows, mislabelled_rows=rows)
 
 
 def _with_lost_classes(result: Diagnosis, lowering: SlotLowering, table: ClassTable, mapping: Assignment) -> Diagnosis:

@@ -139,9 +139,10 @@ def _opened(
     from rs_sat.analyses.identify.inquiry import Inquiry
     from rs_sat.formats.items.by_item import read_answers, read_features, read_groups
     from rs_sat.formats.items.examples import read_examples
+    from rs_sat.formats.traces.items import read_item_traces
 
     job.progress("reading the examples")
-    rows = read_examples(examples, task)
+    task, rows = read_item_traces(examples, task) if task.traces else (task, read_examples(examples, task))
     answers = {
         name: {} if source is None else read_answers(source, rows, task, name)
         for name, source in (("known", known), ("checked", checked))

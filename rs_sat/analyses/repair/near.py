@@ -16,7 +16,8 @@ from rs_sat.analyses.repair.worlds import Annotations, Examples, with_copies
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import InputError, Location
 from rs_sat.lowering.lower import lower
-from rs_sat.lowering.tolerance.totals import fragile_share, row_totals
+from rs_sat.lowering.lowering import Changes
+from rs_sat.lowering.tolerance.totals import fragile_share, harmful_share, row_totals
 from rs_sat.model.problem import Assignment, Problem
 from rs_sat.model.task import Task, World
 from rs_sat.runtime.job import Job
@@ -43,7 +44,11 @@ class NearCheck:
     def __init__(self, model: Problem | Task, job: Job) -> None:
         self.search: QuickFrontier | None = None
         self.decided = True
+        self._of_traces: Changes | None = None
         if not can_have_near_shortcuts(model) or not _allowance(row_totals(model).rows):
+            return
+        if model.traces is not None:
+            self._check_traces(model)
             return
         from rs_sat.engines.risk.quick import find_near_shortcut
 
@@ -53,9 +58,24 @@ class NearCheck:
             self.search = None
         self.decided = self.search is not None and self.search.decided
 
+    def _check_traces(self, task: Task) -> None:
+        from rs_sat.engines.risk.traces import ScoredTraces
+
+        scored = ScoredTraces(task)
+        frontier = scored.frontier(_allowance(scored.totals.rows), lambda _: None, tuning.TRACE_NEAR_CONFLICTS)
+        near = [point for point in frontier.points if point.concept_errors >= harmful_share() * scored.rows.concepts]
+        self._of_traces = scored.changes(near[0].mapping) if near else None
+        self.decided = frontier.complete
+
     @property
     def found(self) -> bool:
-        return self.search is not None and self.search.near_shortcut is not None
+        return self._of_traces is not None or (self.search is not None and self.search.near_shortcut is not None)
+
+    def changes(self) -> Changes | None:
+        """Those of a small near-shortcut, if one was found."""
+        if self.search is None or not self.found:
+            return self._of_traces
+        return self.search.lowering.changes(self.search.smallest_near_shortcut())
 
 
 class Guarded(Candidates[C]):
@@ -93,10 +113,9 @@ class Guarded(Candidates[C]):
         return self.last_near if shortcut is None else shortcut
 
     def _near_shortcut(self, chosen: Sequence[C]) -> Assignment | None:
-        check = self.check(chosen)
-        if check.search is None or not check.found:
+        changes = self.check(chosen).changes()
+        if changes is None:
             return None
-        changes = check.search.lowering.changes(check.search.smallest_near_shortcut())
         outputs = zip(self.lowering.outputs, self.lowering.intended, strict=True)
         return tuple([changes[output.name][1] if output.name in changes else concept for output, concept in outputs])
 

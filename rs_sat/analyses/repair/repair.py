@@ -87,6 +87,10 @@ def _as_read(valid: ValidMappings, settings: RepairSettings, job: Job) -> Repair
     job.known(blank)
     if valid.worlds_are_outputs:
         return repair_joint(valid, blank, settings, job)
+    if by == "examples" and isinstance(model, Task) and model.traces is not None:
+        from rs_sat.analyses.repair.traces import repair_by_traces
+
+        return repair_by_traces(model, blank, settings, job)
     if by == "examples":
         task = valid.task_lowering(BY_EXAMPLES).task
         found = ValidMappings(task.widened(), job).find_shortcut()

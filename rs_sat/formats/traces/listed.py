@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,7 +31,7 @@ class Given(NamedTuple):
 def with_listed(task: Task, given: Iterable[Given], use: TableUse | None = None) -> Task:
     assert task.traces is not None
     automaton, letter = task.traces.automaton, Evaluator([task.traces.automaton.letter.expr])
-    traces, shown, first = Counter[Trace](), Counter[World](), None
+    traces, first = [], None
     for steps, rows, labels in given:
         outputs, wrong = list(automaton.run(int(letter(world)[0]) for world in steps)), []
         for (step, label), (value, place) in sorted(labels.items()):
@@ -40,12 +39,9 @@ def with_listed(task: Task, given: Iterable[Given], use: TableUse | None = None)
                 wrong.append((step, label, value))
                 message = f"{automaton.names[label]} is {value} here, but the rule gives {outputs[step][label]}"
                 first = first or InputError(message, place)
-        traces[Trace(tuple(steps), 1, tuple(wrong))] += rows
-        for world in steps if rows else ():
-            shown[world] += rows
-    listed = tuple([trace._replace(rows=rows) for trace, rows in traces.items() if rows])
-    table = RowCounts({world: rows for world, rows in shown.items() if rows > 1}, first_wrong=first, use=use)
-    return replace(task, traces=task.traces._replace(listed=listed), support=tuple(shown), table=table)
+        traces.append(Trace(tuple(steps), rows, tuple(wrong)))
+    blank = replace(task, traces=task.traces._replace(listed=()), table=RowCounts(first_wrong=first, use=use))
+    return blank.with_traces(traces)
 
 
 def from_table(task: Task, source: str | Snapshot) -> Task:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rs_sat.errors import InputError, Location
+from rs_sat.formats.items.names import item_in
 from rs_sat.formats.tables.cells import scalar
 from rs_sat.formats.tables.counts import count_column, whole_count
 from rs_sat.formats.tables.memory import Snapshot
@@ -22,6 +23,7 @@ class TraceTable:
         self._slots, self._traces = task.slots, task.traces
         names = ["trace", *[slot.name for slot in task.slots]]
         self._table = table = open_table(source, names, "support")
+        self.header_place = table.at(table.line)
         self._columns = table.require(names, "column")
         taken = {*self._columns.values(), *table.array_columns}
         self._labels = self._label_columns(taken)
@@ -56,11 +58,15 @@ class TraceTable:
             raise InputError(message, self._at(values.index(None), column))
         return [value for value in values if value is not None]
 
-    def traces(self) -> Iterator[Given]:
+    def traces(self, of_items: bool = False) -> Iterator[Given]:
         slots = []
         for slot in self._slots:
             column = self._columns[slot.name]
-            slots.append(self._filled(column, self._values(column, slot.domain, f"the slot {slot.name!r}")))
+            if of_items:
+                values = list(map(item_in, self._batch.columns[column]))
+            else:
+                values = self._values(column, slot.domain, f"the slot {slot.name!r}")
+            slots.append(self._filled(column, values))
         worlds, labels = list(zip(*slots, strict=True)), {}
         for label, column in self._labels.items():
             domain = list(dict.fromkeys(output[label] for output in self._traces.automaton.outputs if output))

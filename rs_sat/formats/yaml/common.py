@@ -67,12 +67,12 @@ class Declarations:
             message = f"the variables have over {limits.VARIABLE_VALUES:,} values in all; declare fewer of either"
             raise self._doc.error(message, node)
 
-    def add(self, name: str, values: tuple[Value, ...], node: Node) -> Variable:
+    def add(self, name: str, values: tuple[Value, ...], node: Node, as_long_as: str | None = None) -> Variable:
         if name in self.variables:
             raise self._doc.error(f"the name {name!r} is declared twice; rename or remove one", node)
         self.reserve(1, values, node)
         self._values += len(values)
-        self.variables[name] = Variable(len(self.variables), name, values)
+        self.variables[name] = Variable(len(self.variables), name, values, as_long_as)
         return self.variables[name]
 
 

@@ -55,6 +55,7 @@ KEYS = (
 )
 Types = dict[str, tuple[Value, ...]]
 _LENGTHS = re.compile(r"\[ *([0-9]{1,30}) *\.\. *([0-9]{1,30}) *\]")
+_AS_LONG_AS = re.compile(r"\[ *len\( *(\w+) *\) *\]")
 _ARRAY = re.compile(r"(?:\[ *[0-9]{1,30} *\]){1,32}\Z")
 
 
@@ -192,17 +193,25 @@ def _types(doc: Document, node: Node | None) -> Types:
 def _slots(doc: Document, node: Node, types: Types, declared: common.Declarations) -> tuple[str, ...]:
     """Declares the slots, and returns the type of each."""
     slot_types: list[str] = []
-    shapes = 1
+    shapes, lengths = 1, dict[str, str]()
     for stem, (key, value) in doc.entries(node, "a map of slots").items():
         if not isinstance(value, Scalar) or is_null(value):
             raise doc.mismatch(value, "the name of a type", "declare the values under `types`, and name that type here")
+        follows = None if value.text in types else _AS_LONG_AS.search(value.text)
+        if follows:
+            if follows[1] not in lengths:
+                raise doc.error(f"declare {follows[1]!r} first, with a length of its own such as [1..4]", value)
+            value = value._replace(text=value.text.replace(follows[0], lengths[follows[1]]))
         kind, shape, shortest = _varying(doc, value, types) or (*_typed(doc, value, types), None)
-        if (shapes := shapes * (1 + shape[0] - shortest if shortest else 1)) > limits.SHAPES:
+        if shortest and not follows:
+            lengths[stem], shapes = f"[{shortest}..{shape[0]}]", shapes * (1 + shape[0] - shortest)
+        if shapes > limits.SHAPES:
             raise doc.error(f"the arrays have over {limits.SHAPES:,} combinations of lengths; allow fewer", value)
         declared.reserve(prod(shape), types[kind], value)
         optional = (*types[kind], ABSENT) if shortest else types[kind]
         for place, name in enumerate(element_names(stem, shape)):
-            declared.add(name, optional if shortest and place >= shortest else types[kind], key)
+            values = optional if shortest and place >= shortest else types[kind]
+            declared.add(name, values, key, follows[1] if follows else None)
             slot_types.append(kind)
     return tuple(slot_types)
 

@@ -205,12 +205,15 @@ def _alone(world: World, task: Task) -> str:
 def _slots(task: Task) -> Iterator[str]:
     """An array takes one line if its elements have one type and stand together, row by row."""
     shapes = array_shapes(slot.name for slot in task.slots)
-    varying = {array.name: array.shortest for array in task.lengths.arrays}
+    varying = {
+        array.name: f"{array.shortest}..{len(array.slots)}" if array.leader == array.name else f"len({array.leader})"
+        for array in task.lengths.arrays
+    }
     typed = zip(task.slots, task.slot_types, strict=True)
     for (stem, kind), run in groupby(typed, lambda pair: (split_name(pair[0].name)[0], pair[1])):
         names, shape = [slot.name for slot, _ in run], shapes.get(stem)
         if stem in varying:
-            yield f"{spell.value(stem)}: {spell.line(f'{kind}[{varying[stem]}..{len(names)}]')}"
+            yield f"{spell.value(stem)}: {spell.line(f'{kind}[{varying[stem]}]')}"
             continue
         if shape and kind.isidentifier() and names == element_names(stem, shape):
             array = kind + "".join(f"[{size}]" for size in shape)

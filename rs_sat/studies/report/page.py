@@ -14,6 +14,7 @@ from rs_sat.model.digits import READABLE_BELOW, scientific
 from rs_sat.render.escape import printable
 from rs_sat.render.words import TextRow, amount, hedged
 from rs_sat.studies.report import figures, story
+from rs_sat.studies.report.automaton import drawing
 from rs_sat.studies.report.findings import Findings
 from rs_sat.studies.report.result import Report
 
@@ -73,6 +74,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
         graph=analysis and figures.graph(analysis),
         curve=plan and figures.curve(plan),
         staircase=risk and figures.staircase(risk),
+        automaton=drawing(found.get("task").automaton) if found.get("task") else None,
         methods=methods(count) if count else "",
     )
 
