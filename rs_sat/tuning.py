@@ -352,3 +352,8 @@ TRACE_SAMPLE = 200  # worlds that may show that no mapping exchanges the letters
 TRACE_MAPPINGS = 200  # With this many valid mappings, every listed trace is unrolled.
 TRACE_NEAR_CONFLICTS = 5_000  # for each question of the search for a near-shortcut
 SHORT_TRACES = 1_000  # A repair by examples chooses among all the traces of the lengths that have at most so many.
+
+# Tracing a label function.
+TRACED_STEPS = 3_000_000  # lines and calls, along all its paths
+TRACED_FORKS = 300  # on one path
+TRACED_CHECKS = 600  # seeded worlds on which the result is held against real calls, as it is on every row

@@ -47,6 +47,16 @@ def _expression(path: Path) -> object:
     return load(wrapped)
 
 
+def _formula(path: Path) -> object:
+    spec = {"types": {"s": ["a", "b", "c"]}, "slots": {"at": "s", "on": "bool[2]"}}
+    (wrapped := path.with_suffix(".json")).write_text(json.dumps(spec | {"temporal": path.read_text(errors="replace")}))
+    return load(wrapped)
+
+
+def _traces(path: Path) -> object:
+    return override(_task(path.parent, "slots: {p: bool}\ntemporal: F p\n"), support=path)
+
+
 @cache
 def _task(folder: Path, text: str = TASK) -> Task:
     (folder / "task.yaml").write_text(text)
@@ -104,6 +114,13 @@ SEEDS = {
         TASK + "support: {where: a < b}\narchitecture: joint\nannotated: [[0, 1, red]]\n"
         "candidates: [{name: n, label: a * b}]\n",
         '{"outputs": ["p", "q"], "concepts": ["cat", "d\\u00f6g"], "intended": ["cat", "cat"], "constraints": []}',
+    ),
+    "traces": _seeds(_formula, "G((a | on[0]) -> WX !b) & F last", "(a U (b R !c)) <-> X X (true && ~on[1])")
+    + _seeds(_traces, "trace,p,label,count\nt,0,1,2\nt,1,1,2\nu,0,0,1\n")
+    + _seeds(
+        partial(load, format="yaml"),
+        "slots: {p: bool}\nautomaton:\n  start: 0\n  edges: [[0, not p, 1]]\n  outputs: {0: no, 1: 5}\n"
+        "supervised: every\ntolerance: 0\nsupport: [[[0], [1]], {trace: [[1]], count: 2, label: [5]}]\n",
     ),
     "dimacs": _seeds(
         partial(load, format="dimacs"),

@@ -48,7 +48,7 @@ class Risk(RowVerdict):
     `most_concept_errors`, which is None until something is proved.
 
     No model lies below the lines between the corners of `guarantee`, if it mixes mappings or misreads its inputs
-    independently. It is `guarantee_exact` if no higher curve holds, and None for a learnt label layer or traces.
+    independently. It is `guarantee_exact` if no limit weakened it, and None for a learnt label layer or traces.
     """
 
     status: Literal["answered", "intended-invalid", "unknown"] = "unknown"
@@ -122,7 +122,7 @@ class Risk(RowVerdict):
                 "a model may mix renamings, so with a learnt label layer there is no guarantee for models",
             ]
         elif self.curve is None:
-            lines = ["this is about single mappings; on traces there is no guarantee for a model that misreads steps"]
+            lines = ["this is about single mappings, and is no guarantee for a model that misreads some inputs"]
         else:
             lines = [
                 "the model misreads each input independently, or follows one of several mappings on each example, "

@@ -185,7 +185,7 @@ def _without_notes(task: Task, kind: type[str]) -> Task:
 def _with_rows(task: Task, given: str | Snapshot) -> Task:
     worlds, table, data = None, RowCounts(), None
     if task.traces is not None:
-        from rs_sat.formats.traces.listed import from_table
+        from rs_sat.formats.traces.table import from_table
 
         if isinstance(given, str) and given == "all":
             return replace(task.widened(), tolerance=task.tolerance, source=task.source._replace(data=None))

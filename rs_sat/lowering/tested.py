@@ -103,21 +103,21 @@ class TracesHarmless(Harmless):
         return self._on_all_traces.any_mistake(mapping)
 
 
-class TestedLowering:
+class TestedLowering(Lowering):
     """Stands in the table of kinds. The lowering is that of the Task without its test, but for what it accepts."""
 
     features = LOWERED_FEATURES | {"test", "traces"}
 
-    @staticmethod
-    def of(task: Task, as_problem: Lower | None = None) -> Lowering:
+    @classmethod
+    def of(cls, model: Any, as_problem: Lower | None = None) -> Any:
+        task: Task = model
         lowering: Any = lower(replace(task, test=None))
         lowering.model = lowering.task = task  # so that engines which know of no test decline it
         if isinstance(lowering, JointLowering):
             lowering.acceptable = JointHarmless(lowering, task.deployed())
         else:
             lowering.acceptable = (TracesHarmless if task.traces else Harmless)(lowering, task.deployed(), as_problem)
-        found: Lowering = lowering
-        return found
+        return lowering
 
 
 def unseen_test_world(task: Task) -> World | None:

@@ -86,4 +86,4 @@ def test_joint_refuses_a_test_world_that_it_never_saw():
 
 def test_addition_promises_less_than_all_concepts():
     task = rs_sat.make_task(types={"digit": range(10)}, slots={"a": "digit", "b": "digit"}, label="a + b")
-    assert "95% of the labels right, at least 88% of the concepts" in str(rs_sat.risk(task))
+    assert "95% of the labels right, at least 88% of the concepts" in rs_sat.risk(task).to_text()

@@ -87,7 +87,7 @@ def check_that_readers_of_rows_decline(path):
     assert ENGINES["enumerate"].count(strict, CountSettings(), Job()).valid == 4
 
     for kind in KINDS:
-        assert ("dropout" in kind.lowering_class().features) == (kind.name == "plain"), kind.name
+        assert ("dropout" in kind.lowering_class().features) == (kind.name in ("plain", "tested")), kind.name
     lowering = lower(task)
     lowering.model = with_new_field(task)
     for name in ("bounded", "group", "quantify"):

@@ -16,7 +16,7 @@ def both_answers(running, folder, command, name, files, options):
     for path, text in files.items():
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_text(text)
-    flags = [value if key == "predictions" else f"--{key}={value}" for key, value in options.items()]
+    flags = [value if key in ("predictions", "examples") else f"--{key}={value}" for key, value in options.items()]
     printed = command_line(command, name, *flags, "--json", cwd=folder)
     assert printed.returncode in (0, 1), printed.stderr
     answer = ended(running, job)
@@ -34,6 +34,7 @@ def untimed(value):
 def test_every_command_gives_the_command_lines_json(shared, tmp_path, command):
     own = {"diagnose": {"predictions": "p.csv"}, "export": {"to": "smtlib"}, "repair": {"strategy": "greedy"}}
     files = {"in/t.yaml": SUM + "support: w.csv\n", "in/w.csv": WORLDS + "2,2\n", "p.csv": PREDICTIONS}
+    own["identify"], files["e.csv"] = {"examples": "e.csv"}, "a,b,label\np,p,0\np,q,1\nq,r,3\n"
     result, printed = both_answers(shared, tmp_path, command, "in/t.yaml", files, {"seed": 3} | own.get(command, {}))
     if command == "enumerate":
         assert printed and sorted(map(str, result["shortcuts"])) == sorted(map(str, printed))

@@ -46,7 +46,8 @@ class TestedMappings(ValidMappings):
         return self.untested.worlds_are_outputs
 
     def _lowered(self) -> Lowering:
-        return TestedLowering.of(self.model, _LowersBeside(self._job.seed))
+        lowering: Lowering = TestedLowering.of(self.model, _LowersBeside(self._job.seed))
+        return lowering
 
     @property
     def harmless(self) -> Harmless:

@@ -1,14 +1,15 @@
-"""A label function as expressions: as a table of all its results, or as an oracle that is asked where needed."""
+"""A label function as expressions: as a table of all its results, as a trace, or as an oracle that is asked where needed."""
 
 from __future__ import annotations
 
-import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
+from math import isfinite
+from numbers import Rational, Real
 from random import Random
 from typing import Any
 from uuid import uuid4
@@ -17,18 +18,22 @@ from weakref import WeakValueDictionary
 from rs_sat import limits, tuning
 from rs_sat.errors import Declined, InputError, Location
 from rs_sat.formats.logic.tables import FoldedTable
+from rs_sat.formats.python.arguments import caller
 from rs_sat.formats.python.parcel import Parcel, pack
+from rs_sat.formats.python.stand_ins import StandIn, Untraceable, concrete
+from rs_sat.formats.python.tracing import Parts, Tracer, with_fewer_forks
 from rs_sat.formats.python.values import flattened, label_value
-from rs_sat.language.names import array_shapes, split_name
 from rs_sat.model import ops
+from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.expr import Expr, Value, Variable
-from rs_sat.model.lengths import ABSENT, Lengths, VaryingArray
+from rs_sat.model.lengths import ABSENT, Lengths, when_present
 from rs_sat.model.oracle import NO_LABEL, Opaque
 from rs_sat.model.problem import Formula, Label
 from rs_sat.model.task import World, world_name
 
 _TOO_MANY = (
-    f"the label function would have to be called on every world, and there are over {limits.FUNCTION_WORLDS:,}; "
+    "the label function could not be traced, so it would have to be called on every world, and there are over "
+    f"{limits.FUNCTION_WORLDS:,}; "
     "it is called only where needed if the support is a list of rows, and an expression has no such limit"
 )
 _NOT_GIVEN = "<not given>"  # the value of an optional label on a world for which the function gives None
@@ -62,13 +67,16 @@ class LabelFunction:
 
     def _prepare(self) -> None:
         self._lengths = Lengths(self.slots)
-        self._call = None if self._function is None else _caller(self._function, self._lengths, self._at)
+        self._call = None if self._function is None else caller(self._function, self._lengths, self._at)
         self.remembered = lru_cache(tuning.REMEMBERED_ANSWERS)(self._row)
 
     def labels(self, rows: Callable[[], Sequence[World] | None]) -> list[Label]:
-        """A table serves more engines, so it is made unless that takes many calls and `rows` gives a listed support."""
+        """A table if that takes few calls, or else a trace. Failing that, a listed support is called where needed."""
         worlds = self._lengths.world_total
-        listed = rows() if worlds > min(tuning.TABULATED_FUNCTION_WORLDS, limits.FUNCTION_WORLDS) else None
+        is_large = worlds > min(tuning.TABULATED_FUNCTION_WORLDS, limits.FUNCTION_WORLDS)
+        listed = rows() if is_large else None
+        if is_large and (traced := self._traced(listed or ())):
+            return traced
         can_wait = listed and (self._parcel.pickled or worlds > limits.FUNCTION_WORLDS)
         if listed and can_wait and any(self.remembered(row) is not None for row in listed):
             return self._called_labels(listed)
@@ -76,9 +84,42 @@ class LabelFunction:
             raise InputError("the function gave None for every row" if listed else _TOO_MANY, self._at)
         return self.table
 
+    def _traced(self, rows: Sequence[World]) -> list[Label] | None:
+        """None if the function does not trace, or if the trace differs from a real call."""
+        if self._is_ours:
+            return None
+        call, names = caller(with_fewer_forks(self._function), self._lengths, self._at), list[str]()
+
+        def run(world: World) -> Parts:
+            result = call(world)
+            if _is_no_label(result):
+                return {None: ops.FALSE}
+            parts = _traced_parts(result, self._name, self._decimals)
+            names.extend([] if names else parts)
+            if parts.keys() != set(names):
+                raise Untraceable
+            return {None: ops.TRUE, **parts}
+
+        try:
+            parts = Tracer(run, ops.const(self.missing)).traced(self._lengths)
+            self._names = names or None
+            given, values = parts[None], [parts[name] for name in names]
+            evaluate, unlabelled = Evaluator(values), (self.missing,) * len(names)
+            worlds = [*rows, *_seeded_worlds(self._lengths)]
+            if names and all(evaluate(world) == (self._computed(world) or unlabelled) for world in worlds):
+                return self._labels(values, None if given is ops.TRUE else given)
+        except (Untraceable, InputError, RecursionError):
+            pass
+        self._names = None
+        return None
+
+    @property
+    def _is_ours(self) -> bool:
+        return type(self._function).__module__.startswith("rs_sat.")
+
     def _called_labels(self, rows: Sequence[World]) -> list[Label]:
         _ALIVE[self.identity] = self
-        if not type(self._function).__module__.startswith("rs_sat."):  # ours are sent with all that they read
+        if not self._is_ours:  # ours are sent with all that they read
             for world in _worlds_to_check(self.slots, rows):
                 with suppress(InputError):  # it is reported if an analysis needs that world
                     self._expected[world] = self.remembered(world)
@@ -91,7 +132,7 @@ class LabelFunction:
         """Gives this worker the function as it was when the Task was made, and checks that it labels alike."""
         function = self._parcel.unpack()
         if function is not None:
-            self._call = _caller(function, self._lengths, self._at)
+            self._call = caller(function, self._lengths, self._at)
         if self._call is None:
             cause = "this function has to run in a worker process, and holds an object that cannot be pickled"
             remedy = "make that object inside the function, or in a module that the function imports"
@@ -147,7 +188,7 @@ class LabelFunction:
         except Exception as error:
             cause = f"the function raised {error!r:.200} on the world {world_name(world)}"
             raise InputError(f"{cause}; mend it, or return None where there is no label", self._at) from error
-        if result is None:
+        if _is_no_label(result):
             return None
         try:
             parts = _parts(result, self._name, self._names, self._decimals)
@@ -191,6 +232,34 @@ def _worlds_to_check(slots: Sequence[Variable], rows: Sequence[World]) -> list[W
             tuple([old if old == ABSENT else random.choice(new) for old, new in zip(row, values, strict=True)])
         )
     return worlds
+
+
+def _seeded_worlds(lengths: Lengths) -> Iterator[World]:
+    """Random worlds. In most of them one value is far commoner than the others, which reaches rarer branches."""
+    random = Random(0)
+    for _ in range(tuning.TRACED_CHECKS):
+        share, place = random.random(), random.randrange(1000)
+        usual = [when_present(slot).domain for slot in lengths.variables]
+        pairs = zip(lengths.drawn(random), usual, strict=True)
+        yield tuple([own if own == ABSENT or random.random() > share else its[place % len(its)] for own, its in pairs])
+
+
+def _is_no_label(result: Any) -> bool:
+    """ABLkit's rules give infinity or NaN for that."""
+    return result is None or (isinstance(result, Real) and not isinstance(result, Rational) and not isfinite(result))
+
+
+def _traced_parts(result: Any, name: str, decimals: int | None) -> dict[str, Expr]:
+    parts = {}
+    for key, item in ({name: result} if type(result) is StandIn else flattened(result, name)).items():
+        if isinstance(item, set | frozenset):
+            item = frozenset(map(concrete, item))
+        if type(item) is StandIn:
+            parts[key] = item._expr
+        else:
+            [value] = _parts(item, key, None, decimals).values()
+            parts[key] = ops.const(value)
+    return parts
 
 
 def _shown(labels: tuple[Value, ...] | None) -> str:
@@ -244,44 +313,3 @@ def _parts(result: Any, name: str, expected: list[str] | None, decimals: int | N
         cause = f"earlier worlds have the labels {', '.join(expected):.100}"
         raise InputError(f"{cause}; return the same ones for every world, or a set of any number of answers")
     return parts
-
-
-def _caller(function: Callable[..., Any], lengths: Lengths, at: Location) -> Callable[[World], Any]:
-    """Adapts the function to take a world. It gets one argument for each slot or array of slots.
-
-    The arguments go by name if the function has all those names, and else in order.
-    """
-    slots = lengths.variables
-    shapes = array_shapes(slot.name for slot in slots)
-    layout: dict[str, Any] = {}  # For each argument, a slot's index or, for an array, nested dicts of indices.
-    for slot in slots:
-        stem, place = split_name(slot.name)
-        *path, last = (stem, *place) if shapes.get(stem) else (slot.name,)
-        level: dict[Any, Any] = layout
-        for step in path:
-            level = level.setdefault(step, {})
-        level[last] = slot.index
-    layout |= {array.name: array for array in lengths.arrays}
-
-    def take(part: Any, world: World) -> Any:
-        if isinstance(part, VaryingArray):
-            return part.values(world)
-        return world[part] if isinstance(part, int) else [take(part[i], world) for i in range(len(part))]
-
-    signature = None
-    with suppress(TypeError, ValueError):  # some built-in functions have none
-        signature = inspect.signature(function)
-    if signature is not None:
-        with suppress(TypeError):
-            signature.bind(**layout)
-            if not any(parameter.kind is parameter.VAR_POSITIONAL for parameter in signature.parameters.values()):
-                return lambda world: function(**{key: take(part, world) for key, part in layout.items()})
-        remedy = f"give it one parameter for each of {', '.join(layout):.200}"
-        try:
-            bound = signature.bind(*layout).arguments
-        except TypeError:
-            raise InputError(f"the function's parameters do not fit the slots; {remedy}", at) from None
-        for parameter, given in bound.items():
-            if parameter in layout and isinstance(given, str) and given != parameter:
-                raise InputError(f"the parameter {parameter!r} would be given the slot {given!r}; {remedy}", at)
-    return lambda world: function(*[take(part, world) for part in layout.values()])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rs_sat.errors import InputError, Location
 from rs_sat.formats.yaml.document import Document
@@ -15,9 +15,6 @@ from rs_sat.model.expr import Value
 from rs_sat.model.rows import RowCounts, TableUse, World
 from rs_sat.model.task import Task
 from rs_sat.model.traces import Trace
-
-if TYPE_CHECKING:
-    from rs_sat.formats.tables.memory import Snapshot
 
 
 class Given(NamedTuple):
@@ -42,13 +39,6 @@ def with_listed(task: Task, given: Iterable[Given], use: TableUse | None = None)
         traces.append(Trace(tuple(steps), rows, tuple(wrong)))
     blank = replace(task, traces=task.traces._replace(listed=()), table=RowCounts(first_wrong=first, use=use))
     return blank.with_traces(traces)
-
-
-def from_table(task: Task, source: str | Snapshot) -> Task:
-    from rs_sat.formats.traces.table import TraceTable
-
-    table = TraceTable(task, source)
-    return with_listed(task, table.traces(), table.use)
 
 
 def from_list(task: Task, doc: Document, items: Sequence[Node], worlds: Worlds) -> Task:

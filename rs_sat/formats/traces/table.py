@@ -12,9 +12,14 @@ from rs_sat.formats.tables.memory import Snapshot
 from rs_sat.formats.tables.opening import open_table
 from rs_sat.formats.tables.places import MISSING, Places
 from rs_sat.formats.tables.titles import LABEL_TITLES, titled
-from rs_sat.formats.traces.listed import Given
+from rs_sat.formats.traces.listed import Given, with_listed
 from rs_sat.model.expr import Value
 from rs_sat.model.task import Task
+
+
+def from_table(task: Task, source: str | Snapshot) -> Task:
+    table = TraceTable(task, source)
+    return with_listed(task, table.traces(), table.use)
 
 
 class TraceTable:

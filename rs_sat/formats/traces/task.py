@@ -8,7 +8,7 @@ from dataclasses import replace
 from rs_sat.errors import InputError, Location
 from rs_sat.formats import files
 from rs_sat.formats.options import Options
-from rs_sat.formats.traces.listed import from_list, from_table
+from rs_sat.formats.traces.listed import from_list
 from rs_sat.formats.traces.rules import read_rule
 from rs_sat.formats.yaml import spelling as spell
 from rs_sat.formats.yaml.document import Document
@@ -39,6 +39,8 @@ def with_traces(task: Task, doc: Document, fields: Mapping[str, Node], names: Na
     name = doc.name(node, "`all`, a list of traces or a CSV file")
     if not files.exists(doc.file.beside(name)):
         raise doc.error(f"there is no file {name!r}; give its path from this file's folder", node)
+    from rs_sat.formats.traces.table import from_table
+
     return replace(from_table(task, doc.file.beside(name)), source=task.source._replace(data=name))
 
 

@@ -1,0 +1,111 @@
+"""Tracing a function: calling it on stand-ins along each of its paths, and merging the results into expressions."""
+
+from __future__ import annotations
+
+import dis
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+from rs_sat import tuning
+from rs_sat.formats.python.stand_ins import BUILTINS, Path, StandIn, Untraceable
+from rs_sat.model import ops
+from rs_sat.model.expr import Expr
+from rs_sat.model.lengths import ABSENT, Lengths, Shape
+
+Parts = dict[str | None, Expr]
+"""The labels by name. Under None is the condition that there are any."""
+
+
+class Tracer:
+    """`run` calls the function on a world of stand-ins. A label that a path does not give is `missing` there."""
+
+    def __init__(self, run: Callable[[Any], Parts], missing: Expr) -> None:
+        self._run, self._missing, self._steps_left = run, missing, tuning.TRACED_STEPS
+
+    def traced(self, lengths: Lengths) -> Parts:
+        """Raises Untraceable."""
+        shapes = [self._below(lengths, shape, []) for shape in lengths.shapes()]
+        names = dict.fromkeys(name for parts in shapes for name in parts)
+        return {name: lengths.joined([parts.get(name, self._missing) for parts in shapes]) for name in names}
+
+    def _below(self, lengths: Lengths, shape: Shape, choices: Sequence[bool]) -> Parts:
+        """The labels of the worlds whose paths start with these choices."""
+        path, world = Path(choices), list[Any]([ABSENT] * len(lengths.variables))
+        for slot in shape.present:
+            kinds = set(map(type, slot.domain))
+            if len(kinds) > 1:
+                raise Untraceable
+            world[slot.index] = StandIn(path, ops.var(slot), kinds.pop())
+        with self._watching(path):
+            parts = self._run(world)
+        for depth in reversed(range(len(choices), len(path.forks))):
+            others = self._below(lengths, shape, [*choices, *[True] * (depth - len(choices)), False])
+            parts = {
+                name: ops.ite(path.forks[depth], parts.get(name, self._missing), others.get(name, self._missing))
+                for name in parts | others
+            }
+        return parts
+
+    @contextmanager
+    def _watching(self, path: Path) -> Iterator[None]:
+        """Gives up on code that could treat a stand-in otherwise than its value, and on a run that goes on too long."""
+
+        def on_call(frame: FrameType, event: str, arg: Any) -> Any:
+            self._steps_left -= 1
+            if frame.f_globals.get("__name__", "").startswith("rs_sat."):
+                return None
+            if _can_tell(frame.f_code) or any(frame.f_globals.get(name) is type for name in frame.f_code.co_names):
+                path.spoilt = True
+            return on_step
+
+        def on_step(frame: FrameType, event: str, arg: Any) -> Any:
+            self._steps_left -= 1
+            if event == "exception" and arg[0] not in (StopIteration, GeneratorExit):
+                path.spoilt = True  # the function may catch an error that only a stand-in causes
+            elif event == "line" and (path.spoilt or self._steps_left < 0):
+                raise path.give_up()
+            return on_step
+
+        before = sys.gettrace()
+        sys.settrace(on_call)
+        try:
+            yield
+        except Exception:
+            path.spoilt = True
+        finally:
+            sys.settrace(before)
+        if path.spoilt or self._steps_left < 0:
+            raise Untraceable
+
+
+@lru_cache(256)
+def _can_tell(code: CodeType) -> bool:
+    """Whether the code asks for the type or the identity of an object, which a stand-in cannot notice."""
+    if {"type", "id", "eval", "exec", "is_", "is_not", "getsizeof"}.intersection(code.co_names):
+        return True
+    return any(
+        second.opname == "IS_OP" and (first.opname, first.argval) != ("LOAD_CONST", None)
+        for first, second in pairwise(dis.get_instructions(code))
+    )
+
+
+def with_fewer_forks(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A copy of the function, and of the others in its module, that calls the stand-ins' own `any`, `max` and so on."""
+    if type(function) is not FunctionType:
+        return function
+    scope: dict[str, Any] = BUILTINS | function.__globals__
+
+    def copied(old: FunctionType) -> FunctionType:
+        new = FunctionType(old.__code__, scope, old.__name__, old.__defaults__, old.__closure__)
+        new.__kwdefaults__, new.__dict__ = old.__kwdefaults__, old.__dict__
+        return new
+
+    for name, item in function.__globals__.items():
+        if type(item) is FunctionType and item.__globals__ is function.__globals__:
+            scope[name] = copied(item)
+    return copied(function)

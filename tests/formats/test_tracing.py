@@ -1,0 +1,84 @@
+"""A traced function has the labels of real calls. One that could tell a stand-in from a number is not traced."""
+
+import json
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+import rs_sat
+from rs_sat import tuning
+from rs_sat.model.evaluate import Evaluator
+from rs_sat.model.oracle import NO_LABEL
+
+RARE = [2, 1, 0, 2, 1] * 4
+
+
+def early_return(x):
+    for place, value in enumerate(x):
+        if value == 2:
+            return place
+    return None
+
+
+def euclid(x):
+    a, b = x[0] + 1, x[1] + 1
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def catches(x):
+    try:
+        json.dumps(x)
+    except TypeError:
+        return 0
+    return int(x == RARE)
+
+
+TRACEABLE = [
+    early_return,
+    lambda x: (sum(x) % 3, max(x) - min(x[1:]), any(v > 1 for v in x), all(x)),
+    lambda x: [5, 7, 9][x[0]] * abs(x[1] - x[2]) ** 2 // (x[3] + 1),
+    lambda x: {"a": f"{x[0]}{x[1] == 1}", "b": {0: "no"}.get(x[2], "yes")},
+    lambda x: x[0] // x[1] if x[1] else math.inf,
+    lambda x: sorted(x[:3])[1] + len(set(x[2:4])) + isinstance(x[0], int),
+    lambda x: (x[0] > 0) ^ (x[1] > 0) | (x[2] & x[3]),
+]
+TELLING = [
+    catches,
+    lambda x: int(type(x[0]) is int and x == RARE),
+    lambda x: int(x[0] is RARE[0] and x == RARE),
+    lambda x: int(np.array(x).dtype != object and x == RARE),
+]
+
+
+def task_of(label, size):
+    return rs_sat.make_task(types={"d": range(3)}, slots={"x": f"d[{size}]"}, label=label)
+
+
+@pytest.mark.parametrize("function", [*TRACEABLE, euclid])
+def test_labels_are_those_of_real_calls(function, monkeypatch):
+    called = Evaluator([label.value.expr for label in task_of(function, 5).labels])
+    monkeypatch.setattr(tuning, "TABULATED_FUNCTION_WORLDS", 0)
+    monkeypatch.setattr(tuning, "TRACED_CHECKS", 0)  # so that a fault in tracing is not hidden by the fallback
+    traced = Evaluator([label.value.expr for label in task_of(function, 5).labels])
+    assert all(traced(world) == called(world) for world in product(range(3), repeat=5))
+
+
+@pytest.mark.parametrize("function", TRACEABLE)
+def test_the_limit_on_worlds_does_not_apply(function):
+    assert not task_of(function, 20).is_opaque
+
+
+@pytest.mark.parametrize("function", TELLING)
+def test_a_function_that_can_tell_is_not_traced(function):
+    with pytest.raises(rs_sat.InputError, match="could not be traced"):
+        task_of(function, 20)
+
+
+@pytest.mark.parametrize("nothing", [math.inf, math.nan, np.float32("inf")])
+def test_infinity_and_nan_are_no_label(nothing):
+    label = Evaluator([task_of(lambda x: x[0] or nothing, 1).labels[0].value.expr])
+    assert (label([0]), label([2])) == ((NO_LABEL,), (2,))
