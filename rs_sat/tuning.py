@@ -253,7 +253,7 @@ PARTIAL_COUNT_UNITS = 1_000_000  # The units for each exact count of a part of t
 # Comparisons and estimates.
 COMPARED_PAIRS = 1_000_000  # The most pairs of values in the truth table by which a comparison is recognised.
 BLOCKED_MAPPINGS = 100  # After this many mappings, a count by listing repays loading a solver that blocks none.
-RACED_MAPPINGS = 100_000  # That solver counts this many in a second or two, so in a race it goes past the usual cap.
+RACED_MAPPINGS = 1_000_000  # That solver counts this many in some seconds, so in a race it goes past the usual cap.
 DRAWN_CELLS = 2_000_000  # The values in one batch of random mappings: enough to hide the cost of Python.
 DRAWN_CONDITIONS = 2_000  # With more conditions than this, even putting them in order takes seconds.
 DRAWS_PER_HIT = 20_000_000  # If fewer than one of this many random mappings is valid, an estimate takes minutes.
@@ -357,3 +357,12 @@ SHORT_TRACES = 1_000  # A repair by examples chooses among all the traces of the
 TRACED_STEPS = 3_000_000  # lines and calls, along all its paths
 TRACED_FORKS = 300  # on one path
 TRACED_CHECKS = 600  # seeded worlds on which the result is held against real calls, as it is on every row
+
+# Counting by elimination.
+ELIMINATION_VARIABLES = 24  # A smaller part has a small diagram too.
+ELIMINATION_CASES = 256  # in one table
+
+# A rule of at least this many parts, each with at most so many cases, is lowered part by part.
+PARTS_OF_A_LARGE_RULE = 100
+CASES_OF_A_PART = 16
+LATE_ORDER_SECONDS = 2.5  # The engine `order` joins any race this late, since worlds may give it what rules do not.

@@ -10,9 +10,10 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.compile import apart, compile_diagram
 from rs_sat.diagrams.diagram import Diagram
+from rs_sat.diagrams.elimination import count_by_elimination
 from rs_sat.diagrams.frontier import count_by_frontier
 from rs_sat.errors import GaveUp
-from rs_sat.model.expr import Expr
+from rs_sat.model.expr import Expr, indices
 from rs_sat.model.presolve import System, overlapping
 
 
@@ -77,6 +78,10 @@ def diagrams_of(system: System, part: Part, budget: Budget, inlined: Sequence[Se
 
 
 def count_part(system: System, part: Part, units: float) -> int:
+    if len(part.scope) >= tuning.ELIMINATION_VARIABLES and not part.groups and max(part.scope) < system.counted:
+        with suppress(GaveUp):
+            domains = {i: [system.variables[i].domain[at] for at in indices(system.allowed[i])] for i in part.scope}
+            return count_by_elimination(domains, part.conditions)
     large = [group for group in part.groups if len(group) > tuning.INLINED_GROUP_OUTPUTS]
     if large:
         with suppress(GaveUp):

@@ -120,6 +120,8 @@ class CountRace:
         delays = tuning.ENGINE_DELAY_SECONDS
         if order.is_promising(self._lowering):
             delays = {ORDER.name: 0, **delays, **{name: delays[name] + self._order_lead for name in _BEHIND_ORDER}}
+        else:
+            delays = {**delays, ORDER.name: tuning.LATE_ORDER_SECONDS}
         engines = [self._entrant(ENGINES[name], after + delay) for name, delay in delays.items()]
         return [*engines, Entrant("choices", partial(from_independent_choices, self._lowering), self._bounds_delay())]
 

@@ -19,6 +19,7 @@ from rs_sat.model.expr import Expr
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.model.task import Task, World
+from rs_sat.runtime.job import Job
 
 
 class KeptWorlds(NamedTuple):
@@ -87,6 +88,15 @@ class TaskLowering(SlotLowering):
         """Completes the lowering with worlds that suffice: the `whole` support, or fewer."""
         self.learn_new(worlds)
         self.complete, self.whole = True, whole
+
+    def learn_everything(self, job: Job) -> bool:
+        from rs_sat.lowering.by_parts import constraints_by_parts
+
+        found = constraints_by_parts(self.knowledge, self.layout)
+        if found is not None:
+            self.derived += found
+            self.complete = self.whole = True
+        return found is not None
 
     def learn_diagram(self, diagram: Diagram) -> None:
         """Completes the lowering with the valid mappings themselves."""

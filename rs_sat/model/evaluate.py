@@ -34,5 +34,5 @@ class Evaluator:
         return tuple([values[i] for i in self._roots])
 
 
-def evaluate(expr: Expr, assignment: Sequence[Value]) -> Value:
+def evaluate(expr: Expr, assignment: Sequence[Value] | Mapping[int, Value]) -> Value:
     return Evaluator([expr])(assignment)[0]

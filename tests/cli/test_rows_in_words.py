@@ -65,7 +65,7 @@ def test_risk_leads_with_the_guarantee_and_says_what_it_assumes(read):
     assert headline == "With 94.3% of the labels right, at least 86.9% of the concepts are right."
     assert re.fullmatch(r"digit\(3\) -> \d \(intended: 3\)", *blocks["worst mapping"])
     assert "misreads each input independently" in blocks["assumed"][0]
-    assert blocks["frontier"][-1].endswith("gets 0.5% of the concepts wrong")
+    assert blocks["frontier"][-1].endswith("gets 0.6% of the concepts wrong")
     headline, blocks = read(f"risk {TAIL} --tolerance 9 --mappings bijective")
     assert headline.startswith("With 98.4% of the labels right, at least 9")  # a misreading is not one-to-one
 

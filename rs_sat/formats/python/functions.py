@@ -1,4 +1,4 @@
-"""A label function as expressions: as a table of all its results, as a trace, or as an oracle that is asked where needed."""
+"""A label function as expressions: a table of all its results, a trace, or an oracle that is asked where needed."""
 
 from __future__ import annotations
 
@@ -98,7 +98,7 @@ class LabelFunction:
             names.extend([] if names else parts)
             if parts.keys() != set(names):
                 raise Untraceable
-            return {None: ops.TRUE, **parts}
+            return {None: ops.TRUE} | parts
 
         try:
             parts = Tracer(run, ops.const(self.missing)).traced(self._lengths)

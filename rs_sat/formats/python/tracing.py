@@ -57,7 +57,7 @@ class Tracer:
 
         def on_call(frame: FrameType, event: str, arg: Any) -> Any:
             self._steps_left -= 1
-            if frame.f_globals.get("__name__", "").startswith("rs_sat."):
+            if _is_not_the_users(frame):
                 return None
             if _can_tell(frame.f_code) or any(frame.f_globals.get(name) is type for name in frame.f_code.co_names):
                 path.spoilt = True
@@ -81,6 +81,13 @@ class Tracer:
             sys.settrace(before)
         if path.spoilt or self._steps_left < 0:
             raise Untraceable
+
+
+def _is_not_the_users(frame: FrameType) -> bool:
+    """Whether it is our own code, or a part of the standard library that our code calls."""
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    is_called_by_us = frame.f_back is not None and frame.f_back.f_trace is None
+    return package == "rs_sat" or (package in sys.stdlib_module_names and is_called_by_us)
 
 
 @lru_cache(256)
