@@ -15,7 +15,9 @@ from rs_sat.cli.arguments import add_options, keywords
 from rs_sat.cli.progress import Progress
 from rs_sat.cli.streams import tell, write
 from rs_sat.errors import Exit
+from rs_sat.formats.catalogue import FORMATS
 from rs_sat.formats.options import READING
+from rs_sat.options import Option
 from rs_sat.render.json import lines
 
 if TYPE_CHECKING:
@@ -30,7 +32,13 @@ def add_flags(parser: ArgumentParser, command: Command) -> None:
     parser.add_argument("input", metavar="INPUT", help=help)
     parser.add_argument("--json", action="store_true", help="answer in JSON")
     add_options(parser, command.options, command.defaults)
-    add_options(parser.add_argument_group("reading the input (flags override the file)"), READING)
+    by_readers: dict[str, dict[str, Option]] = {}
+    for name, option in READING.items():
+        readers = ", ".join(known.name for known in FORMATS.values() if name in known.flags)
+        by_readers.setdefault(readers, {})[name] = option._replace(help=option.help.removeprefix(f"{readers}: "))
+    for readers, options in by_readers.items():
+        title = f"reading {readers}" if readers else "reading any input (flags override the file)"
+        add_options(parser.add_argument_group(title), options)
     add_options(parser.add_argument_group("limits and seed"), RUNNING)
 
 

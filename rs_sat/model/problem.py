@@ -80,6 +80,7 @@ class Source(NamedTuple):
     data: str | None = None  # the file that a Task's support was read from
     open: tuple[Assumption, ...] = ()
     chance: bool = False  # whether some label stands for the probabilities of answers, which no single row shows
+    description: str = ""
 
     def settled(self, *options: str) -> Source:
         """The same source, less the assumptions that these options settle."""

@@ -25,6 +25,10 @@ class Flag(Protocol):
     def is_set(self) -> bool: ...
 
 
+class Ceiling(float):
+    """A time limit that only stops work. An analysis still gives up when it would with no limit."""
+
+
 class Limits(NamedTuple):
     seconds: float | None = None
     megabytes: float | None = None
@@ -57,7 +61,8 @@ class Run:
         def work() -> Target:
             nonlocal deadline
             deadline = None if limits.seconds is None else monotonic() + limits.seconds
-            return partial(serve, partial(_call, function, args), seed, deadline)
+            told = None if isinstance(limits.seconds, Ceiling) else deadline
+            return partial(serve, partial(_call, function, args), seed, told)
 
         self._tree = tree.start(work)
         # A thread, so that limits also hold while the caller is busy with an item or blocked on its output.

@@ -32,7 +32,12 @@ def answer(command: str, source: str, options: Mapping[str, Any]) -> Answer:
     found = COMMANDS[command].load().function(source, **options)
     if isinstance(found, Stream):
         return _listed(found)
-    return Answer(found.to_json() | found.attachments(), found.to_text(), tuple(_pictures(command, found)))
+    attached = found.attachments()
+    if command == "compare" and found.cells:
+        from rs_sat.studies.compare.tables import as_csv, as_latex
+
+        attached = {"table_csv": as_csv(found), "table_latex": as_latex(found)}
+    return Answer(found.to_json() | attached, found.to_text(), tuple(_pictures(command, found)))
 
 
 def _pictures(command: str, result: Any) -> list[dict[str, str]]:

@@ -29,6 +29,7 @@ from rs_sat.service.runner import Runner
 from rs_sat.service.schema import (
     Accepted,
     Declarations,
+    DetailedJob,
     Detection,
     JobList,
     ListedJob,
@@ -117,11 +118,16 @@ def create_app(settings: Settings) -> FastAPI:
 
     @app.get("/v1/jobs", responses=_refusals(422))
     def list_jobs(
-        limit: Annotated[int, Query(ge=1, le=_MOST_JOBS_LISTED)] = 20, id: Annotated[list[str] | None, Query()] = None
+        limit: Annotated[int, Query(ge=1, le=_MOST_JOBS_LISTED)] = 20,
+        id: Annotated[list[str] | None, Query()] = None,
+        details: bool = False,
     ) -> JobList:
         """The most recent jobs, or the most recent of those whose ids are given."""
         entries = store.recent(limit, id or ([] if settings.unlisted else None))
         jobs = [ListedJob(**entry._asdict()) for entry in entries]
+        for place, entry in enumerate(entries if details else ()):
+            headline, options = store.details(entry.id)
+            jobs[place] = DetailedJob(**entry._asdict(), headline=headline, options=options)
         return JobList(jobs=jobs, listed=not settings.unlisted, keep_days=settings.keep_days)
 
     @app.get("/v1/jobs/{id}", response_model=Status, responses=_refusals(404))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from rs_sat.runtime.child import crash
 from rs_sat.service.store import Store
 
 _GRACE_SECONDS = 30.0  # The time that a job gets beyond its own limit, for writing its answer.
+_LAST_WORD_SECONDS = 3.0  # The time that a cancelled job gets for the same.
 _EXPIRY_SECONDS = 60.0  # The longest pause between two searches for jobs that have expired.
 _DAY_SECONDS = 86_400
 
@@ -25,6 +27,7 @@ class Runner:
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._waiting = threading.Semaphore(0)
         self._stopping = False
+        self._cancelling: dict[str, threading.Event] = {}
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
         self._keep_days = keep_days
 
@@ -47,7 +50,15 @@ class Runner:
         self._waiting.release()
 
     def cancel(self, job: str) -> None:
+        """A running job gets a moment to say what it has found."""
+        process = self._processes.get(job)
+        if process and process.stdin and job in self.progress:  # it has read its request
+            recorded = self._cancelling.setdefault(job, threading.Event())
+            with suppress(OSError, ValueError):  # it has just ended
+                os.write(process.stdin.fileno(), b"\n")
+                recorded.wait(_LAST_WORD_SECONDS)
         self._store.cancel(job)
+        self._cancelling.pop(job, None)
         if process := self._processes.get(job):
             process.kill()
 
@@ -74,6 +85,11 @@ class Runner:
             messages, code = self._listen(job, request)
         except OSError as error:
             messages, code = {"error": json.dumps({"message": f"the job's worker could not start: {error}"})}, 1
+        if recorded := self._cancelling.get(job):
+            if "result" in messages:
+                self._store.keep_found(job, messages["result"], messages.get("text"), messages.get("pictures"))
+            recorded.set()
+            return
         if "result" not in messages:
             messages.setdefault("error", json.dumps({"message": crash("the job's worker", code).message}))
         if not self._stopping or "result" in messages:

@@ -97,8 +97,13 @@ class ListedJob(BaseModel):
     created: float = Field(description="Seconds since 1970.")
 
 
+class DetailedJob(ListedJob):
+    headline: str | None = Field(description="The start of the first line of the answer.")
+    options: dict[str, Any] = Field(description="As they were sent.")
+
+
 class JobList(BaseModel):
-    jobs: list[ListedJob] = Field(description="The newest first.")
+    jobs: list[DetailedJob | ListedJob] = Field(description="The newest first.")
     listed: bool = Field(description="False if this server lists only the jobs whose ids are given.")
     keep_days: float | None = Field(description="How long a job is kept after it has ended. Null means for ever.")
 

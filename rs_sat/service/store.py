@@ -147,6 +147,13 @@ class Store:
         statement = f"SELECT {', '.join(Entry._fields)} FROM jobs {where} ORDER BY number DESC LIMIT ?"
         return [Entry(*row) for row in self._read(statement, *ids, most)]
 
+    def details(self, job: str) -> tuple[str | None, dict[str, Any]]:
+        """The start of the answer's first line, and the options as they were sent."""
+        statement = """SELECT substr(json_extract(text, '$'), 1, 200),
+            coalesce(json_extract(request, '$.options_as_sent'), '{}') FROM jobs WHERE id = ?"""
+        [(text, options)] = self._read(statement, job) or [(None, "{}")]
+        return text and text.partition("\n")[0], json.loads(options)
+
     def start_next(self) -> tuple[str, str] | None:
         """The id and the request of the oldest queued job, which is now running."""
         with self._writing:
@@ -163,6 +170,12 @@ class Store:
         statement = """UPDATE jobs SET state = ?, ended = ?, result = ?, text = ?, error = ?, pictures = ?
             WHERE id = ? AND state = 'running'"""
         self._write(statement, "done" if error is None else "failed", time.time(), result, text, error, pictures, job)
+
+    def keep_found(self, job: str, result: str, text: str | None, pictures: str | None) -> None:
+        """Ends a running job as cancelled, with what it had found by then."""
+        statement = """UPDATE jobs SET state = 'cancelled', ended = ?, result = ?, text = ?, pictures = ?
+            WHERE id = ? AND state = 'running'"""
+        self._write(statement, time.time(), result, text, pictures, job)
 
     def cancel(self, job: str) -> None:
         self._write("UPDATE jobs SET state = 'cancelled', ended = ? WHERE id = ? AND ended IS NULL", time.time(), job)

@@ -16,8 +16,10 @@ from rs_sat.formats.files import Sent
 from rs_sat.formats.options import READING
 from rs_sat.runtime import child
 from rs_sat.runtime.job import unexpected
+from rs_sat.runtime.supervise import Ceiling
 from rs_sat.service.answers import answer, file_options
 
+_LONGEST_OWN_LIMIT = 60  # The seconds after which any analysis that has a limit of its own has given up.
 _NICENESS = 10  # so that the server answers at once while every core is busy
 
 
@@ -34,6 +36,9 @@ def main() -> None:
     sent |= {name: b64decode(encoded) for name, encoded in request.get("files_base64", {}).items()}
     try:
         options = request["options"] | {"progress": partial(_say, "progress"), "cancel": _EndWithServer()}
+        asked = {name.replace("-", "_") for name, value in request.get("options_as_sent", options).items() if value}
+        if "time_limit" not in asked and options["time_limit"] > _LONGEST_OWN_LIMIT:
+            options["time_limit"] = Ceiling(options["time_limit"])
         for name in file_options({**READING, **COMMANDS[request["command"]].load().options}):
             if options.get(name) is not None:  # These options name files, which must not be the server's own.
                 options[name] = Sent.among(sent, options[name])
@@ -49,10 +54,15 @@ def main() -> None:
 class _EndWithServer:
     """A call looks at its `cancel` flag all the while, so this needs no thread, which would rule out a plain fork."""
 
+    _cancelled = False
+
     def is_set(self) -> bool:
+        """A further line from the server cancels the job."""
         if select.select([0], [], [], 0)[0]:
-            os._exit(1)  # the analysis's own processes end with this one
-        return False
+            if not os.read(0, 1):
+                os._exit(1)  # the analysis's own processes end with this one
+            self._cancelled = True
+        return self._cancelled
 
 
 def _say(kind: str, value: object) -> None:

@@ -66,7 +66,7 @@ def test_each_field_has_the_value_of_its_json_key(folder, command, function, mor
     result = getattr(rs_sat, function)("named.yaml", *more)
     owners = {field.name: owner for owner in (result, result.scope) for field in fields(owner)}
     unprinted = {"scope", "repaired", "targets", "heads", "slots", "has_rows", "why_no_margin"}
-    unprinted |= {"near_undecided", "examined", "memorised", "nearly_harmful", "curve"}
+    unprinted |= {"near_undecided", "examined", "memorised", "nearly_harmful", "curve", "confusion"}
     assert owners.keys() - printed.keys() <= unprinted
     for key in printed.keys() - {"format", "version"}:
         value = getattr(owners.get(key, result), key)

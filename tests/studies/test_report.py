@@ -9,6 +9,7 @@ import draw
 import oracle
 import pytest
 from parsed_page import Page
+from processes import INPUTS
 
 import rs_sat
 from rs_sat.analyses.count.result import Count
@@ -19,7 +20,7 @@ from rs_sat.studies.report.page import methods
 
 NAMES = ["<b>", "=1+1", "a_b%"]
 NAMED = {"types": {"t": NAMES}, "slots": {"x": "t[2]"}, "label": {"<b>": "x[0] == x[1]"}}
-SECTIONS = ["How much harm is possible", "Why", "What to do", "True against predicted", "Details"]
+SECTIONS = ["What to do", "How much harm is possible", "Why", "True against predicted", "Details"]
 
 
 def run(tmp_path, source, *flags):
@@ -115,7 +116,8 @@ def test_a_large_joint_task(load):
 
 @pytest.mark.parametrize("seconds", ["0.001", "1"])
 def test_a_short_limit_is_never_hidden(seconds, tmp_path):
-    code, answer, page = run(tmp_path, "sdd-oia", "--time-limit", seconds)
+    (endless := tmp_path / "endless.json").write_text(json.dumps(INPUTS["problem"]))  # its count runs until stopped
+    code, answer, page = run(tmp_path, str(endless), "--time-limit", seconds)
     assert (code, answer["status"]) in [(0, "shortcuts"), (3, "unknown")]
     assert answer["stopped"] == "time"
     assert page is None or "Time ran out for" in page.unfolded

@@ -32,6 +32,11 @@ def first_findings(
         changes=lowering.changes(found),
         merged=_merged(lowering, found, set(seen)),
         unexplained=evidence.unexplained(found),
+        confusion={
+            output.name: {concept: times / sum(votes.values()) for concept, times in votes.items()}
+            for output, votes in zip(lowering.outputs, evidence.votes, strict=True)
+            if sum(votes.values())
+        },
         ties={lowering.outputs[i].name: tuple(concepts) for i, concepts in enumerate(leaders) if len(concepts) > 1},
         unseen=tuple([output.name for output in lowering.outputs if not leaders[output.index]]),
         untested=evidence.untested(),

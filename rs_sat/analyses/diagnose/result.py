@@ -77,6 +77,7 @@ class Diagnosis(Verdict):
     label_accuracy: float | None = None  # None also if the predictions are single concepts, which have no label
     test_accuracy: float | None = None  # of `mapping`, on the labelled test worlds
     unexplained: float | None = None
+    confusion: dict[str, dict[Value, float]] | None = None  # for each output that is seen, the share of each concept
     ties: dict[str, tuple[Value, ...]] | None = None
     unseen: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
@@ -98,6 +99,7 @@ class Diagnosis(Verdict):
     extra_errors: int | None = None  # under a learnt layer with a tolerance: of the best label table for `mapping`
 
     with_learnt_layer = with_test = True
+    _not_in_json = (*Verdict._not_in_json, "confusion")
     _counts = ("mislabelled_worlds", "training_rows", "mislabelled_rows", "mislabelled_unseen")
 
     def unless_inconclusive(self) -> Diagnosis:

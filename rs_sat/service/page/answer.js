@@ -3,8 +3,9 @@
 import { commandNamed } from "./declared.js";
 import { $, say } from "./dom.js";
 import { goTo } from "./editor.js";
+import { question } from "./identify.js";
 import { sameJob, useOf } from "./request.js";
-import { detailsOf, headlineOf } from "./result.js";
+import { detailsOf, headlineOf, nextOf, reportOf } from "./result.js";
 import { inPageWords, located } from "./wording.js";
 import { PASTED, nameOf, onChange, workspace } from "./workspace.js";
 
@@ -45,7 +46,7 @@ export function showStatus(text, { busy = false, seconds } = {}) {
 export function clear() {
   for (const link of $("details").querySelectorAll("a[download]")) URL.revokeObjectURL(link.href);
   for (const id of ["error", "verdict", "link", "earlier"]) $(id).hidden = true;
-  $("details").replaceChildren();
+  for (const id of ["next", "details", "report"]) $(id).replaceChildren();
   $("text").removeAttribute("aria-invalid");
   say("answer-title", "3. The answer");
   document.title = PAGE_TITLE;
@@ -61,6 +62,9 @@ export function showError(error, command) {
   const inInput = Boolean(quoted) && file === source.input;
   const pointsAtCharacter = inInput && column && !/\.[ct]sv$/i.test(name); // A table's column is a field.
   say("message", inPageWords(located(error), command));
+  for (const label of document.querySelectorAll("details .field > label")) {
+    if (new RegExp(`“${label.textContent}[”:]`).test($("message").textContent)) label.closest("details").open = true;
+  }
   say("excerpt", quoted && quoted + (pointsAtCharacter ? `\n${" ".repeat(column - 1)}^` : ""));
   $("goto").hidden = !inInput;
   $("goto").onclick = () => goTo(line, column ?? 1);
@@ -78,10 +82,13 @@ export function showJob(job) {
   }
   showStatus(ENDS[job.state]);
   if (job.error) showError(job.error, job.command);
-  if (job.state !== "done") return;
+  if (!job.result) return; // A cancelled job has what was found by then.
   say("verdict", headlineOf(job));
   $("verdict").className = job.result.severity ?? "neutral"; // A job from an earlier release has no severity.
+  const asked = job.command === "identify" && question(job.result, () => $("outdated").hidden);
+  $("next").replaceChildren(...(asked ? [asked] : nextOf(job)));
   $("details").replaceChildren(...detailsOf(job));
+  $("report").replaceChildren(...reportOf(job));
 }
 
 onChange(showWarnings);

@@ -17,5 +17,5 @@ await listInstances();
 update({});
 document.querySelector("main").hidden = false;
 if (!location.hash) detect();
-if ($("token").value) $("instance").focus();
+if ($("token").value) $("upload").focus();
 await openAddress({ keepsDraft: draftAddress === location.hash });

@@ -80,7 +80,9 @@ function forceItem({ key, option }) {
     setOption(key, "");
     $("run").focus();
   });
-  return element("li", {}, element("span", {}, value === true ? option.label : `${option.label}: ${value}`), clear);
+  const isCut = key.endsWith("_limit") && Number(value) > option.default;
+  const shown = isCut ? `${option.default}, the most that this server allows` : value;
+  return element("li", {}, element("span", {}, value === true ? option.label : `${option.label}: ${shown}`), clear);
 }
 
 export const lacking = () => ownSlots(workspace.command).find(({ key, option }) => option.required && !isSet(workspace.options[key]));

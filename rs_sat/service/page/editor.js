@@ -6,7 +6,7 @@ import { $, button, element, fill, say } from "./dom.js";
 import { fileSlots, isSet, useOf } from "./request.js";
 import { makeInput, paste } from "./sources.js";
 import { inPageWords } from "./wording.js";
-import { nameOf, onChange, replace, setOption, update, workspace } from "./workspace.js";
+import { nameOf, onChange, replace, update, workspace } from "./workspace.js";
 
 const LINE_HEIGHT = 20; // in pixels, as in style.css
 const MOST_NUMBERED = 20_000; // More line numbers would slow the typing down.
@@ -50,7 +50,9 @@ function without(name) {
 function fileItem(file) {
   const { name } = file;
   const use = useOf(file, workspace);
-  const canBeRows = !use && applies(reading.find((option) => option.name === "support"));
+  const hasOtherRole = (key) => workspace.options[key] !== name && !detected?.named_files?.includes(name);
+  const canBeRows = hasOtherRole("support") && applies(reading.find((option) => option.name === "support"));
+  const useAs = (key) => update({ options: { ...without(name).options, [key]: name } });
   const act = (label, action) =>
     button(label, name, () => {
       action();
@@ -60,7 +62,8 @@ function fileItem(file) {
     "li",
     {},
     element("span", {}, `${name} `, use ? `is used as ${use}.` : element("em", {}, "is not used.")),
-    canBeRows && act("Use as the training rows", () => setOption("support", name)),
+    canBeRows && act("Use as the training rows", () => useAs("support")),
+    hasOtherRole("diagnose.predictions") && act("Use as predictions", () => useAs("diagnose.predictions")),
     act("Make it the input", () => makeInput(name)),
     act("Remove", () => replace(without(name), `Removed ${name}.`)),
   );
@@ -81,7 +84,7 @@ editor.onbeforeinput = (event) => {
 };
 editor.oninput = () => {
   if (replacesAll) paste(editor.value);
-  else update({ input: { ...workspace.input, text: editor.value, bytes: undefined } });
+  else update({ input: { ...workspace.input, text: editor.value, bytes: undefined, edited: true } });
   replacesAll = false;
 };
 $("name").oninput = () => update({ input: { ...workspace.input, name: $("name").value, renamed: true } });

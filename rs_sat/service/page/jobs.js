@@ -63,18 +63,19 @@ async function send(mine, command) {
     throw new Refused(422, `upload or choose a file for “${missing.option.label}” first`);
   }
   if (!$("name").reportValidity()) throw new Refused(422, "another of your files has this “File name”; change it");
-  const marked = (file) => ({ ...file, sent: true, renamed: false });
-  update({ input: marked(workspace.input), files: workspace.files.map(marked) });
   const space = { ...workspace, command };
   mine.id = (await once("jobs", "POST", requestOf(space))).id;
   remember(mine.id);
+  // Only now does the server have the files. Any that changed meanwhile stay unsent.
+  const marked = (file) => ([space.input, ...space.files].includes(file) ? { ...file, sent: true, renamed: false, edited: false } : file);
+  update({ input: marked(workspace.input), files: workspace.files.map(marked) });
   if (shown !== mine) return;
   history.replaceState(null, "", addressOf(mine.id));
   answer.setSource(space);
 }
 
 async function run() {
-  if (shown.sending) return; // A double click is one job.
+  if (shown.sending) return;
   const earlier = shown.job ? shown : (shown.earlier ?? {});
   const mine = turnTo({ sending: true, earlier });
   const { command } = workspace;
@@ -122,6 +123,7 @@ $("ask").onsubmit = (event) => {
   event.preventDefault();
   return run();
 };
+$("run").onclick = (event) => event.detail < 2; // A double click is one job.
 $("cancel").onclick = async () => {
   if (shown.id) return cancel(shown.id);
   shown.cancelled = true;

@@ -3,10 +3,12 @@
 import { isActive, titleOf } from "./answer.js";
 import { call } from "./api.js";
 import { $, button, element, fill, say } from "./dom.js";
+import { inPageWords } from "./wording.js";
 
 const OWN = `jobs ${location.pathname}`;
 const STEP = 10; // jobs
-const MOST = 100; // jobs
+const MOST = 1000; // jobs, which is all that the server lists
+const MOST_REMEMBERED = 200; // Their ids have to fit in an address.
 const REFRESH_PAUSE = 2000; // milliseconds, while a listed job is under way
 const STATES = { queued: "waiting", running: "running", done: "done", failed: "ended with an error", cancelled: "cancelled" };
 
@@ -19,7 +21,7 @@ const ownIds = () => JSON.parse(localStorage.getItem(OWN)) ?? [];
 
 // A server that does not list its jobs still tells of those that this browser can name.
 export function remember(id) {
-  localStorage.setItem(OWN, JSON.stringify([...new Set([id, ...ownIds()])].slice(0, MOST)));
+  localStorage.setItem(OWN, JSON.stringify([...new Set([id, ...ownIds()])].slice(0, MOST_REMEMBERED)));
 }
 
 export async function cancel(id) {
@@ -39,10 +41,13 @@ function item(job) {
   const href = addressOf(job.id);
   const time = new Date(1000 * job.created).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const link = element("a", { href, ariaCurrent: href === location.hash ? "true" : null }, titleOf(job));
+  const options = Object.entries(job.options).map(([name, value]) => `${name.replaceAll("_", " ")}: ${value}`);
+  const about = [`${STATES[job.state]}, ${time}`, ...options].join("; ");
+  const verdict = job.headline && job.command !== "export" && element("small", {}, inPageWords(job.headline, job.command));
   return element(
     "li",
     {},
-    element("span", {}, link, " ", element("small", {}, `${STATES[job.state]}, ${time}`)),
+    element("span", {}, link, " ", verdict, element("small", {}, about)),
     isActive(job) && button("Cancel", titleOf(job), () => cancel(job.id)),
     button("Delete", titleOf(job), () => remove(job)),
   );
@@ -50,9 +55,9 @@ function item(job) {
 
 export async function refresh() {
   const mine = ++latest;
-  let { jobs, listed, keep_days: days } = await call(`jobs?limit=${limit}`);
+  let { jobs, listed, keep_days: days } = await call(`jobs?limit=${limit}&details=true`);
   if (!listed && ownIds().length) {
-    ({ jobs } = await call(`jobs?${new URLSearchParams([["limit", limit], ...ownIds().map((id) => ["id", id])])}`));
+    ({ jobs } = await call(`jobs?${new URLSearchParams([["limit", limit], ["details", true], ...ownIds().map((id) => ["id", id])])}`));
   }
   if (mine !== latest) return;
   fill($("recent"), jobs.map(item));

@@ -73,6 +73,10 @@ function downloads({ command, input, result, pictures }) {
     { className: "row" },
     result.repaired && link("Download the repaired input", "repaired.yaml", result.repaired),
     result.html && link("Download the report", "report.html", result.html),
+    result.values_csv && link("Download the values", "values.csv", result.values_csv),
+    result.worlds_csv && link("Download the worlds", "worlds.csv", result.worlds_csv),
+    result.table_csv && link("Download as CSV", "compare.csv", result.table_csv),
+    result.table_latex && link("Download as LaTeX", "compare.tex", result.table_latex),
     command === "export" && link("Download the file", `export${formatNamed(result.to).suffix}`, result.text),
     mappings.length && link("Download the list", `${command}.jsonl`, mappings.map((each) => `${JSON.stringify(each)}\n`).join("")),
     ...pictures.map(({ svg }, i) => link(`Download picture ${i + 1}`, `${command}-${i + 1}.svg`, svg)),
@@ -80,9 +84,28 @@ function downloads({ command, input, result, pictures }) {
   );
 }
 
+// The harm and the fix, which stand right under the verdict. A report has them as sentences.
+export function nextOf({ command, result }) {
+  return [result.harm, result.fix].filter((text) => result.html && text).map((text) => element("p", {}, inPageWords(text, command)));
+}
+
+// The frame runs no script. It shares the page's origin so that the page can give it its height and its own words.
+export function reportOf({ command, result }) {
+  if (!result.html) return [];
+  const frame = element("iframe", { title: "The report", sandbox: "allow-same-origin", srcdoc: result.html });
+  frame.onload = () => {
+    const { body, documentElement: root } = frame.contentDocument;
+    body.querySelector("#flags")?.remove();
+    const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) texts.currentNode.data = inPageWords(texts.currentNode.data, command);
+    new ResizeObserver(() => (frame.style.height = `${root.offsetHeight + 2}px`)).observe(root);
+  };
+  return [frame];
+}
+
 export function detailsOf(job) {
   const { command, result } = job;
-  if (result.html) return [downloads(job), element("iframe", { title: "The report", sandbox: "", srcdoc: result.html })];
+  if (result.html) return [downloads(job)];
   if (command === "export") {
     const cut = result.text.length > MOST_PREVIEWED ? "\n… The download has the rest." : "";
     return [downloads(job), element("pre", { tabIndex: 0, className: "file" }, result.text.slice(0, MOST_PREVIEWED) + cut)];
@@ -91,6 +114,9 @@ export function detailsOf(job) {
   const groups = groupsOf(job);
   const scope = groups.findLastIndex(({ heading }) => heading === "input");
   const about = scope < 0 ? [] : groups.splice(scope);
-  const parts = [...job.pictures.map(figure), facts(groups, ""), ...exactCounts(result), ...listing(mappingsOf(result))];
+  const isLead = ({ heading }) => ["harm", "what to do"].includes(heading);
+  const lead = groups.some(isLead) && facts(groups.filter(isLead), "");
+  const rest = groups.filter((group) => !isLead(group));
+  const parts = [lead, ...job.pictures.map(figure), facts(rest, ""), ...exactCounts(result), ...listing(mappingsOf(result))];
   return [...parts, downloads(job), facts(about, "about")].filter(Boolean);
 }

@@ -4,11 +4,10 @@ import { call } from "./api.js";
 import { mostBytes } from "./declared.js";
 import { detect, detected, inspect } from "./detection.js";
 import { $, say } from "./dom.js";
-import { allSlots, fileSlots, instance, isSet } from "./request.js";
+import { allSlots, instance, isSet } from "./request.js";
+import { areAlike, looksLikeTable, roleOf } from "./roles.js";
 import { inPageWords, located } from "./wording.js";
-import { nameOf, replace, workspace } from "./workspace.js";
-
-const PREDICTIONS = fileSlots.find(({ option }) => option.name === "predictions").key;
+import { isStarter, nameOf, replace, workspace } from "./workspace.js";
 
 export let arrivals = Promise.resolve(); // A job waits for this, so that it never leaves out a file on its way.
 
@@ -35,10 +34,11 @@ const unsent = (named = []) => workspace.files.filter(({ name, sent }) => !sent 
 
 // Text that replaces a whole input is a new one, and the old file's name must not decide its format.
 export function paste(text) {
-  const { name, renamed, sent } = workspace.input;
+  const { name, renamed, sent, text: old } = workspace.input;
   const input = { name: renamed ? name : "", text };
-  if (sent) replace(...withInput(input, workspace.files));
-  else replace({ input }, "The input is now the pasted text.");
+  const keepsOptions = areAlike(old, text) || !old.trim() || (isStarter(workspace) && !sent);
+  if (keepsOptions) replace({ input }, "The input is now the pasted text.");
+  else replace(...withInput(input, workspace.files));
 }
 
 export function makeInput(name) {
@@ -60,26 +60,20 @@ async function read(upload, isData) {
   const most = Math.floor(0.75 * mostBytes); // Base64 takes four bytes for three.
   if (upload.size > most) throw new Error(`${upload.name} is over this server's limit of ${most.toLocaleString("en")} bytes`);
   const start = (await upload.slice(0, 1000).text()).replaceAll("\0", "");
-  const looksLikeTable = /\.(txt|tab|dat)$/i.test(upload.name) && /^[^:(%#{]*[,;\t][^:(%#{]*$/.test(start);
-  const isTable = isData || looksLikeTable || /\.[ct]sv$/i.test(upload.name);
+  const isTable = isData || looksLikeTable(upload.name, start);
   const file = { name: upload.name, bytes: await base64(upload) };
   const { text, error, named_files: named } = await inspect(file, isTable ? "classes" : undefined);
   if (text === null) throw new Error(located({ file: file.name, message: error.message }));
   return { file: { ...file, text }, isTable, named };
 }
 
-const holdsPredictions = ({ name, text }) => /\bpred(icted)?[_ ]/i.test(text.slice(0, 5000)) || /pred|confusion/i.test(name);
-
 // Tables are put to use at once: left out, they would make the answer one about other data than the user thinks.
-function usesOf(tables, named) {
+function usesOf(tables, named, space) {
   const free = tables.filter(({ name }) => !named.includes(name));
-  const rows = free.filter((table) => !holdsPredictions(table));
-  const hasRows = free.length < tables.length;
-  const uses = {
-    support: hasRows ? "" : (rows.find(({ name }) => /train/i.test(name)) ?? rows[0])?.name,
-    [PREDICTIONS]: free.find(holdsPredictions)?.name,
-  };
-  return Object.fromEntries(Object.entries(uses).filter(([, name]) => name !== undefined));
+  const uses = free.length < tables.length ? { support: "" } : {};
+  const isTraining = ({ name }) => /train/i.test(name);
+  for (const table of free.toSorted((a, b) => isTraining(b) - isTraining(a))) uses[roleOf(table, space, false)] ??= table.name;
+  return uses;
 }
 
 async function take(uploads, key) {
@@ -93,7 +87,8 @@ async function take(uploads, key) {
   if (!arrived.length) return;
 
   const isInput = ({ file }) => !key && file.name === nameOf(workspace.input);
-  const main = arrived.find(isInput) ?? arrived.find(({ isTable }) => !isTable);
+  const isClassTable = ({ file }) => !key && roleOf(file, workspace, isStarter(workspace)) === "input";
+  const main = arrived.find(isInput) ?? arrived.find(({ isTable }) => !isTable) ?? arrived.find(isClassTable);
   if (!main) await detect();
   const named = (main ? main.named : detected.named_files) ?? [];
   const others = arrived.filter((each) => each !== main);
@@ -106,7 +101,7 @@ async function take(uploads, key) {
   const kept = base.files.filter(({ name }) => !arrived.some(({ file }) => file.name === name));
   const tables = others.filter(({ isTable }) => isTable).map(({ file }) => file);
   const isNew = ({ name }) => !Object.values(base.options).includes(name);
-  const uses = key ? { [key]: names[0] } : usesOf(tables.filter(isNew), named);
+  const uses = key ? { [key]: names[0] } : usesOf(tables.filter(isNew), named, { ...workspace, ...base });
   const changes = { ...base, files: [...kept, ...others.map(({ file }) => file)], options: { ...base.options, ...uses } };
   replace(changes, `${words} ${names.length ? `Added ${names.join(", ")}.` : ""}`.trim());
   await detect();

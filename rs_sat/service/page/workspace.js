@@ -2,7 +2,8 @@
 //
 // A workspace is never changed in place, so an old one serves as a snapshot. It holds:
 //   input    the file in the editor. A file has a `name` and a `text`. An upload keeps its `bytes`, in Base64, until
-//            it is edited. `sent` says that a job has had the file, and `renamed` that the user typed its name.
+//            it is edited. `sent` says that a job has had the file, `edited` that it has been typed in since, and
+//            `renamed` that the user typed its name.
 //   files    the other files.
 //   options  what the controls hold, by the option's name. A command's own option is under "command.name".
 //   command  the chosen analysis.
@@ -21,6 +22,7 @@ export const draftAddress = draft?.address;
 
 export const PASTED = "pasted"; // A name with no suffix lets the content decide the format.
 export const nameOf = (input) => input.name.trim() || PASTED;
+export const isStarter = ({ input }) => input.text === EXAMPLE;
 export const onChange = (listener) => listeners.push(listener);
 
 export function update(changes) {
@@ -68,5 +70,5 @@ function saveDraft() {
 // A phone may discard a hidden tab without unloading it.
 document.addEventListener("visibilitychange", saveDraft);
 addEventListener("beforeunload", (event) => {
-  if (!saveDraft() && ![workspace.input, ...workspace.files].every((file) => file.sent)) event.preventDefault();
+  if (!saveDraft() && ![workspace.input, ...workspace.files].every((file) => file.sent && !file.edited)) event.preventDefault();
 });

@@ -41,7 +41,7 @@ _STOPS = {
 }
 
 
-def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
+def page(result: Report, sections: Sequence[Section], found: Findings, description: str = "") -> str:
     environment = Environment(
         loader=PackageLoader("rs_sat.studies.report"),
         autoescape=True,
@@ -58,6 +58,7 @@ def page(result: Report, sections: Sequence[Section], found: Findings) -> str:
     summaries = {name: _known(found, name) for name in ("task", "learnt", "labels", *[s.name for s in further])}
     return environment.get_template("report.html").render(
         result=result,
+        description=description,
         answered=answered,
         verdict=story.verdict(found),
         about=result.scope.rows()[1:],

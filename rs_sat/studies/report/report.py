@@ -19,6 +19,7 @@ from rs_sat.errors import InputError
 from rs_sat.lowering.lower import is_learnt
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
+from rs_sat.runtime.supervise import Ceiling
 from rs_sat.studies.report import story
 from rs_sat.studies.report.extras import EXTRAS
 from rs_sat.studies.report.findings import Findings
@@ -48,7 +49,8 @@ def report(
     model = stages.model
     if model is None:
         return Report(scope=stages.scope, status="unknown", stopped=stages.stopped)
-    seconds = stages.remaining() if options.get("time_limit") else tuning.REPORT_SECONDS
+    limit = options.get("time_limit")
+    seconds = stages.remaining() if limit and not isinstance(limit, Ceiling) else tuning.REPORT_SECONDS
     commands, found = _sections(model), Findings()
     try:
         _run(commands, model, stages, monotonic() + seconds, repair, found)
@@ -57,7 +59,7 @@ def report(
     result = _outcome(found, stages)
     if result.stopped == "interrupt":
         return result
-    return replace(result, html=page(result, list(commands), found.readable()))
+    return replace(result, html=page(result, list(commands), found.readable(), model.source.description))
 
 
 def _sections(model: Problem | Task) -> dict[Section, Callable[..., Any]]:
@@ -105,7 +107,11 @@ def _run(
 
 def _outcome(found: Findings, stages: Stages) -> Report:
     stops = [part.stopped for part in found.stopped.values()]
+    answered = found.verdict.status in ("shortcuts", "harmless") or found.verdict.only_intended
+    harm, fix = story.harm_and_fix(found.readable()) if answered else ("", "")
     return Report(
+        harm=harm,
+        fix=fix,
         scope=(found.get("task") or stages).scope,
         status=cast(Status, found.verdict.status),
         headline=story.verdict(found).lead,

@@ -15,12 +15,15 @@ from rs_sat.errors import Exit
 class Report(Verdict):
     """`html` is a whole page that needs no other file. `partial` names the sections that a limit cut short.
 
-    `headline` is the first line of the page: the verdict with its number, and any warning.
+    `headline` is the first line of the page: the verdict with its number, and any warning. `harm` and `fix` are the
+    two sentences that follow it.
     """
 
     status: Status = "unknown"
     html: str = ""
     headline: str = ""
+    harm: str = ""
+    fix: str = ""
     partial: tuple[str, ...] = ()
     open: tuple[Doubt, ...] = ()
     warned: tuple[str, ...] = ()  # the warnings in the headline
@@ -30,7 +33,8 @@ class Report(Verdict):
     def summary(self) -> Summary:
         """The headline has the warnings already."""
         of_status = self._summary()
-        rows = [row for doubt in self.open for row in doubt.rows()] or of_status.rows
+        rows = [(heading, text) for heading, text in (("harm", self.harm), ("what to do", self.fix)) if text]
+        rows += [row for doubt in self.open for row in doubt.rows()] or ([] if rows else of_status.rows)
         rows += [("cut short", ", ".join(self.partial))] if self.partial else []
         return Summary(self.headline or of_status.verdict, rows)
 

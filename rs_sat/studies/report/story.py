@@ -63,6 +63,21 @@ def verdict(found: Findings) -> Part:
     return Part(" ".join(["At least 1 shortcut.", *best.warnings]), note="One was found, but they were not counted.")
 
 
+def harm_and_fix(found: Findings) -> tuple[str, str]:
+    """The two sentences that follow the verdict. The fix names the first things to add."""
+    harmed, fix, repair = harm(found), remedy(found), found.get("repair")
+    words, best, risk = harmed.lead if harmed else "", found.verdict, found.get("risk")
+    if best.status == "shortcuts" and not best.scope.test and risk and not best.scope.learns_labels:
+        valid = [point for point in risk.frontier if point.extra_errors <= (best.scope.tolerance or 0)]
+        if valid and valid[-1].concept_errors:
+            share = percent(1 - valid[-1].concept_accuracy, floor)
+            words = f"A model can {best.scope.fit_in_words} and still get {share} of the concepts wrong."
+    if fix and repair and repair.advice and fix.lead.startswith("Add "):
+        first, more = repair.advice[0][:_LONGEST_EXAMPLE], len(repair.advice) > 1
+        return words, f"{fix.lead} {'Start here' if more else 'To do it'}: {first}."
+    return words, fix.lead if fix else ""
+
+
 def harm(found: Findings) -> Part | None:
     best, risk, analysis = found.verdict, found.get("risk"), found.get("analysis")
     rows = list(_margin(best))

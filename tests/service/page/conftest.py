@@ -17,7 +17,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="package")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "these tests need chromium on PATH; scripts/test installs it"
+    assert path, "these tests need chromium on PATH; scripts/test --all installs it"
     root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox does not start as root
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, chromium_sandbox=not root, args=["--disable-quic"])

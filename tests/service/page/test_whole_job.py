@@ -1,0 +1,87 @@
+"""The fix is on the first screen, files get their roles from their columns, and `identify` is a conversation."""
+
+import pytest
+from playwright.sync_api import expect
+
+from .user import (
+    HARD,
+    ON_ROWS,
+    SUM,
+    answer,
+    button,
+    cancel,
+    choose,
+    control,
+    download,
+    editor,
+    run,
+    start,
+    upload,
+    verdict,
+)
+
+SCREENS = [{"width": 1280, "height": 800}, {"width": 390, "height": 720}]
+
+
+@pytest.mark.parametrize("instance", ["mnist-evenodd", "mnist-half", "skewed-difference", "visit-in-order"])
+def test_the_fix_is_in_view_on_the_page_and_offline(instance, page, browser):
+    page.get_by_label("Start from an example").select_option(instance)
+    expect(control(page, "File name")).to_have_value(f"{instance}.yaml")
+    for screen in SCREENS:
+        page.set_viewport_size(screen)
+        run(page, "Report")
+        expect(page.locator("#next p").last).to_be_in_viewport(ratio=1)
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#fix")).to_be_attached()
+    assert "--" not in frame.locator("main").inner_text()
+    assert frame.locator("html").evaluate("root => root.scrollHeight <= root.clientHeight")
+    _, html = download(page, "Download the report")
+    for screen in SCREENS:
+        with browser.new_page(viewport=screen) as offline:
+            offline.set_content(html)
+            expect(offline.locator("#fix")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize(("name", "text"), [("predator.csv", "a,b\n0,2\n"), ("rows.txt", "a b\n0 2\n")])
+def test_columns_decide_that_a_table_holds_the_training_rows(page, name, text):
+    editor(page).fill(SUM)
+    upload(page, {name: text})
+    assert verdict(page, "Count") == ON_ROWS
+
+
+def test_a_class_table_replaces_the_starter_example(page):
+    upload(page, {"zoo.csv": "class,stripes,mane\nzebra,1,1\nhorse,0,1\ntiger,1,0\n"})
+    expect(control(page, "File name")).to_have_value("zoo.csv")
+
+
+def test_identify_asks_until_no_rival_is_left_and_a_reload_loses_no_answer(page):
+    editor(page).fill("slots: {a: bool, b: bool}\nlabel: a != b\n")
+    choose(page, "Identify")
+    upload(page, {"pairs.csv": "a,b,label\np,q,1\nq,r,1\np,r,0\n"})
+    first = start(page, "Identify")
+    expect(page.locator("#question")).to_contain_text("Rivals left: 1")
+    item = page.locator("#question strong").inner_text().split()[2]
+    button(page, f"{int(item == 'q')}: for {item}").click()
+    page.wait_for_url(lambda address: "#job=" in address and first not in address)
+    answer(page)
+    page.reload()
+    expect(page.locator("#question")).to_contain_text("No rival is left")
+    assert sorted(download(page, "Download the values")[1].split()[1:]) == ["p,0,true", "q,1,true", "r,0,true"]
+
+
+def test_cancel_shows_what_was_found_and_recent_jobs_show_it_too(page):
+    editor(page).fill(HARD)
+    start(page, "Count")
+    expect(page.get_by_role("status")).to_contain_text("valid mappings")
+    cancel(page)
+    expect(page.locator("#verdict")).to_contain_text("shortcut")
+    expect(page.locator("#recent li").first).to_contain_text("shortcut")
+
+
+def test_an_error_opens_the_option_that_it_names(page):
+    editor(page).fill("outputs: [p]\nconcepts: 0..1\nintended: [0]\n")
+    page.get_by_text("More options").click()
+    control(page, "Tolerance").fill("1")
+    page.get_by_text("More options").click()
+    assert "Tolerance" in run(page, "Count")
+    expect(control(page, "Tolerance")).to_be_visible()
