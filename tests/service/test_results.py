@@ -44,6 +44,10 @@ def test_every_command_gives_the_command_lines_json(shared, tmp_path, command):
         return
     if command == "report":
         assert result.pop("html").lower().startswith("<!doctype html>")
+    if command == "compare":
+        assert "mitigation" in result.pop("table_csv") and "tabular" in result.pop("table_latex")
+    if command == "identify":
+        assert result.pop("values_csv").startswith("item,value") and result.pop("worlds_csv").startswith("a,b")
     if command == "repair":
         (tmp_path / "repaired.yaml").write_text(result.pop("repaired"))
         assert rs_sat.verify(tmp_path / "repaired.yaml").status == "shortcut-free"

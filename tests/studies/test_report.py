@@ -47,7 +47,7 @@ def test_a_problem_has_every_part(four_node):
     assert page.texts("td") == ["25"] * 16
     assert len(page.texts("path")) == 2  # the edges of the graph
     assert len({text for text in page.texts("dd") if text.count("->") == 4 and "n0 -> 0" not in text}) >= 3
-    assert page.texts("p", "lead")[-1] == "Add 2 pins to remove every shortcut. That is the proved minimum."
+    assert page.texts("p", "lead")[0] == "Add 2 pins to remove every shortcut. That is the proved minimum."
     assert [title.split(": ")[1] for title in page.texts("title")[1:]] == ["16 mappings", "4 mappings", "1 mapping"]
     (sentence,) = page.texts("blockquote")
     assert len(four_node.scope.input_hash) == 64
@@ -92,8 +92,8 @@ def test_a_shortcut_free_input(tmp_path):
     code, answer, page = run(tmp_path, "parity-3", "--architecture", "shared")
     assert (code, answer["status"], answer["partial"]) == (0, "shortcut-free", [])
     assert page.texts("p", "verdict")[0].startswith("Shortcut-free: only the intended mapping is valid. This holds if")
-    assert page.texts("h2") == ["How much harm is possible", "What to do", "Details"]
-    assert page.texts("p", "lead")[-1] == "Nothing needs repair."
+    assert page.texts("h2") == ["What to do", "How much harm is possible", "Details"]
+    assert page.texts("p", "lead")[0] == "Nothing needs repair."
 
 
 def test_an_invalid_intended_mapping(tmp_path):

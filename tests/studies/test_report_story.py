@@ -47,8 +47,8 @@ def out_of_time(monkeypatch, **blanks):
 def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
     page = even_odd()
     assert page.texts("p", "verdict") == ["1 shortcut."]
-    assert page.texts("h2")[:3] == ["How much harm is possible", "Why", "What to do"]
-    harm, cause, remedy = page.texts("p", "lead")
+    assert page.texts("h2")[:3] == ["What to do", "How much harm is possible", "Why"]
+    remedy, harm, cause = page.texts("p", "lead")
     assert "counted on the training rows" in page.unfolded and "axis is logarithmic" in page.text
     assert "every concept wrong" in harm and cause.startswith("The data is the cause") and "1 pin" in remedy
     for theory in ("automorphisms", "Takemura", "A line joins two outputs", "SHA-256"):
@@ -60,7 +60,7 @@ def test_a_learnt_label_layer_has_no_rules_to_blame(tmp_path, capfd, label_layer
     task = tmp_path / "parity.json"
     task.write_text(json.dumps({"types": {"d": "0..3"}, "slots": {"a": "d", "b": "d"}, "label": "(a + b) % 2"}))
     model = rs_sat.load(task, label_layer=label_layer)
-    cause = Page(rs_sat.report(model, time_limit=300).html).texts("p", "lead")[1]
+    cause = Page(rs_sat.report(model, time_limit=300).html).texts("p", "lead")[2]
     assert cause.startswith(f"The {culprit} are the cause")
     main(["analyse", str(task), "--label-layer", label_layer])
     assert re.search(f"fault +the {culprit}:", capfd.readouterr().out)
@@ -86,7 +86,7 @@ def test_the_repair_is_the_one_asked_for_in_python_on_the_command_line_and_in_th
     served = answer("report", "mnist-evenodd", accepted("report", asked | {"mappings": "bijective"}, 300, 4000))[0]
     for page in (even_odd(**asked), Page((tmp_path / "r.html").read_text()), Page(served["html"])):
         headline, rows = wanted.summary().headline, wanted.summary().facts
-        assert page.texts("p", "lead")[-1] == headline != usual.summary().headline
+        assert page.texts("p", "lead")[0] == headline != usual.summary().headline
         assert {text for heading, text in rows if heading != "meaning"} <= set(page.texts("dd"))
         assert "An example is a new training row" in page.unfolded and "A pin" not in page.text
 
@@ -101,7 +101,7 @@ def test_a_kind_of_repair_that_fails_is_named_and_only_the_labels_that_differ_ar
     slots, label = {"a": "bool", "b": "bool"}, {"first": "a", "any": "a or b or 1"}
     task = load({"slots": slots, "label": label, "architecture": "rewired", "support": [[0, 0], [1, 1]]})
     page = Page(rs_sat.report(task, by="annotations").html)
-    assert page.texts("p", "lead")[-1].startswith("Annotations cannot remove every shortcut")
+    assert page.texts("p", "lead")[0].startswith("Annotations cannot remove every shortcut")
     assert "any = " not in page.unfolded
 
 
@@ -124,7 +124,7 @@ def test_a_warning_is_followed_through_to_its_harm_and_its_repair(tolerance, tmp
     page = Page(result.html)
     assert result.status == ("near-shortcut" if tolerance is None else "shortcut-free")
     assert "3 of 1,000 labels wrong" in result.to_text().splitlines()[0]
-    harm, _, remedy = page.texts("p", "lead")
+    remedy, harm, _ = page.texts("p", "lead")
     assert "3 of 1,000 labels wrong" in harm
     assert remedy == "Add 2 pins to rule out every near-shortcut. That is the proved minimum."
     assert "within 10 extra label errors" in page.unfolded and "a = 2, b = 0 (3 rows)" in page.texts("dd")
@@ -138,14 +138,14 @@ def test_a_warning_that_only_the_risk_finds_still_reaches_the_headline(load, mon
     monkeypatch.setattr(REPORT, "_sections", lambda model: {s: late.get(s.name, f) for s, f in sections(model).items()})
     result = rs_sat.report(load(DIFFERENCE), time_limit=300)
     assert result.status == "near-shortcut" and "3 of 1,000 labels" in result.headline
-    assert Page(result.html).texts("p", "lead")[-1].endswith("--tolerance 10.")
+    assert Page(result.html).texts("p", "lead")[0].endswith("--tolerance 10.")
 
 
 def test_shortcuts_that_spare_the_training_rows_are_not_called_harmless(load):
     task = load({"types": {"d": "0..2"}, "slots": {"a": "d"}, "label": "a", "support": [{"a": 0}, {"a": 1}]})
     page = Page(rs_sat.report(task, time_limit=300).html)
     assert page.texts("p", "verdict") == ["2 shortcuts."]
-    assert "go wrong only on other worlds" in page.texts("p", "lead")[0]
+    assert "go wrong only on other worlds" in page.texts("p", "lead")[1]
 
 
 def test_a_world_is_shown_by_the_names_that_are_true(load):
@@ -168,7 +168,7 @@ def test_no_section_says_unknown_under_a_shortcut(first, monkeypatch):
     assert "Unknown" not in page.text
     (caveat,) = page.texts("p", "caveat")
     assert "Time ran out for" in caveat and "the repair, the search for the most harmful mapping" in caveat
-    assert page.texts("p", "lead")[-1] == "The search for a repair did not finish."
+    assert page.texts("p", "lead")[0] == "The search for a repair did not finish."
 
 
 def test_no_repair_stands_under_an_unknown_verdict(monkeypatch):

@@ -31,7 +31,7 @@ def drawing(states: Sequence[State]) -> Drawing | None:
     for source, state in enumerate(states):
         for target in sorted({*state.moves.values()} - {source}):
             side, start, end = -1 if target > source else 1, places[source], places[target]
-            height, middle = side * (_RADIUS + 45 * abs(target - source)), (start + end) / 2
+            height, middle = side * (80 * abs(target - source) - 30), (start + end) / 2
             steps = ", ".join(str(kind) for kind, to in enumerate(state.moves.values(), 1) if to == target)
             path = f"M{start} {side * _RADIUS}Q{middle} {height} {end} {side * _RADIUS}"
             arcs.append(Arc(path, middle, (height + side * _RADIUS) / 2 + 4 + 9 * side, steps))

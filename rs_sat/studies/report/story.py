@@ -19,6 +19,7 @@ from rs_sat.render.words import TextRow, amount, assignment, listed, moves, perc
 from rs_sat.studies.report.findings import Findings
 
 _LONGEST_EXAMPLE = 200  # characters, which is about two lines of the page
+_FIRST_NAMES = 5
 _FEW_WORLDS = 5  # A verdict that rests on no more worlds than this deserves a look at them.
 _ASSUMED = "This does not cover a model whose mistakes follow from what else an image shows together with its concepts."
 _PRECISION = {
@@ -67,12 +68,18 @@ def harm_and_fix(found: Findings) -> tuple[str, str]:
     """The two sentences that follow the verdict. The fix names the first things to add."""
     harmed, fix, repair = harm(found), remedy(found), found.get("repair")
     words, best, risk = harmed.lead if harmed else "", found.verdict, found.get("risk")
-    if best.status == "shortcuts" and not best.scope.test and risk and not best.scope.learns_labels:
-        valid = [point for point in risk.frontier if point.extra_errors <= (best.scope.tolerance or 0)]
+    if best.status == "shortcuts" and best.scope.architecture and not (best.scope.test or best.scope.learns_labels):
+        words = f"A model can {best.scope.fit_in_words} with the wrong concepts. {words}".strip()
+        valid = [point for point in risk.frontier if point.extra_errors <= (best.scope.tolerance or 0)] if risk else []
         if valid and valid[-1].concept_errors:
             share = percent(1 - valid[-1].concept_accuracy, floor)
             words = f"A model can {best.scope.fit_in_words} and still get {share} of the concepts wrong."
     if fix and repair and repair.advice and fix.lead.startswith("Add "):
+        if repair.by == "pins" and not set(repair.added) & set(best.scope.free_outputs):
+            names = ", ".join(repair.added[:_FIRST_NAMES])
+            names += f" and {len(repair.added) - _FIRST_NAMES:,} more" if len(repair.added) > _FIRST_NAMES else ""
+            least = ", and fewer would not do" if repair.optimal else ""
+            return words, f"To fix it, give concept labels for {names}{least}."
         first, more = repair.advice[0][:_LONGEST_EXAMPLE], len(repair.advice) > 1
         return words, f"{fix.lead} {'Start here' if more else 'To do it'}: {first}."
     return words, fix.lead if fix else ""

@@ -118,7 +118,7 @@ def test_names_and_rows_stay_text(page):
     assert "<b>x" in run(page, "Verify")
     assert page.locator("b").count() == 0
     run(page, "Report")
-    expect(page.locator("iframe")).to_have_attribute("sandbox", "")
+    expect(page.locator("iframe")).to_have_attribute("sandbox", "allow-same-origin")  # and so no script
     report = page.frame_locator("iframe")
     expect(report.locator("body")).to_contain_text("<b>x")
     assert report.locator("b").filter(has_text="task.json").count() == 0

@@ -109,7 +109,6 @@ def test_a_new_input_clears_the_options_and_can_be_undone(page):
 
 def test_a_class_table_can_be_the_input(page):
     upload(page, {"birds.csv": "class,red,big\nrobin,1,0\ncrow,0,1\n"})
-    button(page, "Make it the input: birds.csv").click()
     expect(page.locator("#format")).to_have_text("Read as a class table.")
     assert "It depends" in verdict(page, "Verify")  # Each value of each concept occurs in a row that must be kept.
 
