@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -54,6 +55,10 @@ def hedged(number: int, kind: str | None, noun: str) -> str:
     """An amount, with the words that say whether it is an estimate or a lower bound."""
     words = amount(number, noun)
     if kind == "approximate":
+        if number >= READABLE_BELOW:
+            words = re.sub(r"\d\.\d+(?=e)", lambda digits: f"{float(digits[0]):.1f}", words)
+        else:  # an estimate has no more digits than these two
+            words = amount(round(number, 2 - len(str(number))), noun)
         return "about " + words.removeprefix("about ")
     return f"at least {words}" if kind == "lower-bound" else words
 

@@ -1,1 +1,1 @@
-"""Reproduces the experiments of Takemura et al. and Marconato et al. See docs/papers.md."""
+"""Reproduces the experiments of Takemura et al. and Marconato et al. See docs/results.md."""

@@ -1,4 +1,4 @@
-"""Reruns the experiments of both papers, and rewrites the tables and plots of papers.md."""
+"""Reruns the experiments of both papers, and rewrites the tables and plots of results.md."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         parser.error(f"cannot make the folder {arguments.output}: {error.strerror}; choose another --output")
-    page, seeds = arguments.output / "papers.md", range(arguments.seeds)
+    page, seeds = arguments.output / "results.md", range(arguments.seeds)
     if "takemura" in papers:
         store(page, "counts", takemura.counts(takemura.DOMAINS, arguments.seconds))
         store(page, "repairs", takemura.repairs(takemura.DOMAINS, seeds, arguments.seconds))

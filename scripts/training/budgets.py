@@ -1,4 +1,4 @@
-"""Measures the labels of `repair --budget` against as many random ones, and rewrites the table of training.md."""
+"""Measures the labels of `repair --budget` against as many random ones, and rewrites the table of repair.md."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ TASKS = {
 }
 BONUSES = {"No": 0.0, "Yes": 1.0}
 BUDGETS = (2, 6, 10, 20)
-PAGE = Path(__file__).parents[2] / "docs" / "training.md"
+PAGE = Path(__file__).parents[2] / "docs" / "repair.md"
 
 
 def accuracies(name: str, seed: int, steps: int) -> np.ndarray:
@@ -62,7 +62,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m scripts.training.budgets", description=__doc__)
     parser.add_argument("--seeds", type=int, default=20, help="the runs of each cell (default: 20)")
     parser.add_argument("--steps", type=int, default=STEPS, help=f"the steps of each training (default: {STEPS})")
-    parser.add_argument("--output", type=Path, default=PAGE, help="the page to write (default: docs/training.md)")
+    parser.add_argument("--output", type=Path, default=PAGE, help="the page to write (default: docs/repair.md)")
     arguments = parser.parse_args()
     if arguments.seeds < 2 or arguments.steps < 1:
         parser.error("a spread needs --seeds of 2 or more, and training needs --steps of 1 or more")

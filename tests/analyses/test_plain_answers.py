@@ -8,6 +8,7 @@ import pytest
 import rs_sat
 from rs_sat.analyses.count.result import Count
 from rs_sat.engines.engine import Explanation
+from rs_sat.render.words import hedged
 
 SPARE = "outputs: [p, q]\nconcepts: 0..3\nconstraints: [p == 0, q == 1]\n"
 LISTS = "types: {d: 0..2}\nslots:\n  x: d[1..3]\nlabel: '[v % 2 for v in x]'\n"
@@ -131,3 +132,15 @@ def test_a_joint_task_that_is_too_large_for_a_margin_says_so(saved):
 def test_columns_in_memory_are_not_told_about_separators():
     with pytest.raises(rs_sat.InputError, match=r"no column for the slot 'a' among 'x', 'y'; rename the columns"):
         rs_sat.verify("mnist-evenodd", support={"x": [0], "y": [6]})
+
+
+def test_a_count_says_how_much_of_it_is_values_never_seen():
+    task = rs_sat.make_task(types={"d": range(5)}, slots={"a": "d", "b": "d"}, label="a + b", support=[[0, 2]])
+    counted = rs_sat.count_solutions(task)
+    assert (counted.valid, counted.valid_on_seen) == (3 * 5**3, 3)
+    assert "the count is 2 shortcuts" in counted.to_text()
+
+
+def test_an_estimate_has_two_digits():
+    assert hedged(162_419, "approximate", "mapping") == "about 160,000 mappings"
+    assert hedged(162_419 * 10**50, "approximate", "mapping") == "about 1.6e55 mappings"

@@ -82,3 +82,11 @@ def test_a_function_that_can_tell_is_not_traced(function):
 def test_infinity_and_nan_are_no_label(nothing):
     label = Evaluator([task_of(lambda x: x[0] or nothing, 1).labels[0].value.expr])
     assert (label([0]), label([2])) == ((NO_LABEL,), (2,))
+
+
+def test_an_untraced_function_is_analysed_and_diagnosed_on_its_rows():
+    rows = np.random.default_rng(0).integers(2, size=(6, 22))
+    task = rs_sat.make_task(slots={"x": "bool[22]"}, label=lambda x: sum(x) % 2 * (type(x) is list), support=rows)
+    assert task.is_opaque and rs_sat.analyse(task).stopped is None
+    found = rs_sat.diagnose(task, (rows, 1 - rows))
+    assert (found.status, found.mislabelled_rows, found.mislabelled_worlds) == ("shortcut", 0, None)

@@ -27,7 +27,7 @@ def confusion(*mappings):
 
 
 def test_only_the_named_table_is_rewritten(tmp_path):
-    page = tmp_path / "papers.md"
+    page = tmp_path / "results.md"
     page.write_text("before\n<!-- a -->\nstale\n<!-- /a -->\nafter\n")
     store(page, "b", [["y"], ["2"]])
     store(page, "a", [["x"], [r"\1"]])
@@ -40,7 +40,7 @@ def test_only_the_named_table_is_rewritten(tmp_path):
 def test_counts_are_compared_only_where_the_paper_gives_the_instance():
     table = takemura.counts([XOR, HALF, EVENODD, MATH, HALF._replace(shortcuts=(3, 0))], 60)
     assert column(table, "Agree") == ["yes", "yes", "yes", "not comparable", "no"]
-    page = (ROOT / "docs" / "papers.md").read_text("utf-8")
+    page = (ROOT / "docs" / "results.md").read_text("utf-8")
     assert all(f"| {' | '.join(row)} |" in page for row in table[:5])
 
 

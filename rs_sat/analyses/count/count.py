@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from math import prod
 from typing import Literal, Unpack, get_args
 
 from rs_sat.analyses.command import Call, Command, Input, Section
@@ -11,6 +13,10 @@ from rs_sat.analyses.margin import with_quick_margin
 from rs_sat.analyses.options import WORKERS, Options
 from rs_sat.engines.engine import CountSettings
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.lowering.architectures import layout_of
+from rs_sat.lowering.worlds import free_outputs
+from rs_sat.model.features import TOLERANCE, features_of
+from rs_sat.model.task import Task
 from rs_sat.options import choice, number, whole
 from rs_sat.runtime.job import Job
 
@@ -28,6 +34,7 @@ Method = Literal[
     "montecarlo",
 ]
 _DEFAULT = CountSettings()
+_LEAVING_UNSEEN_VALUES_FREE = TOLERANCE | {"support", "per-slot", "labelled", "when", "annotated", "traces"}
 
 
 def count_solutions(
@@ -57,7 +64,19 @@ def count_solutions(
 
 
 def _count_with_margin(valid: ValidMappings, job: Job, settings: CountSettings) -> Count:
-    return with_quick_margin(count(valid, job, settings), valid, job)
+    return with_quick_margin(_with_seen_values(count(valid, job, settings), valid), valid, job)
+
+
+def _with_seen_values(result: Count, valid: ValidMappings) -> Count:
+    """An output of a value that is never shown multiplies the count by its concepts, unless something else binds it."""
+    task = valid.model
+    if result.kind != "exact" or result.status != "shortcuts" or not result.valid or not isinstance(task, Task):
+        return result
+    if not features_of(task) <= _LEAVING_UNSEEN_VALUES_FREE or task.rows is None:
+        return result
+    layout = layout_of(task)
+    choices = prod(len(layout.outputs[output].domain) for output in free_outputs(task, layout))
+    return replace(result, valid_on_seen=result.valid // choices) if choices > 1 else result
 
 
 COMMAND = Command(

@@ -54,9 +54,10 @@ class Count(Judgement):
     explanation: Explanation | None = None
     renamings: int | None = None
     harmless: int | None = None
+    valid_on_seen: int | None = None  # the count if only the values that training shows are told apart
 
     with_learnt_layer = with_test = True
-    _counts = ("valid", "renamings", "harmless")
+    _counts = ("valid", "renamings", "harmless", "valid_on_seen")
 
     def __post_init__(self) -> None:
         if self.valid:
@@ -114,6 +115,9 @@ class Count(Judgement):
             if self.scope.free_outputs:
                 unseen = "training never shows some values, so nothing settles the free outputs below"
                 summary = summary.plus(cause=[("why", unseen)])
+            if self.valid_on_seen is not None:
+                seen = f"on the values that training shows the count is {amount(self.valid_on_seen - 1, 'shortcut')}"
+                summary = summary.plus(facts=[("seen values", f"{seen}; the rest comes from values never seen")])
         if self.formula:
             formula = self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"
             summary = summary.plus(notes=[("formula", formula)])

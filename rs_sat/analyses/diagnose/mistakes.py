@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from rs_sat import tuning
+from rs_sat import limits, tuning
 from rs_sat.analyses.diagnose.accuracy import keeps_labels
 from rs_sat.analyses.diagnose.result import Diagnosis
 from rs_sat.diagrams.count import count_by_structure
@@ -67,6 +67,8 @@ def with_mistakes(result: Diagnosis, lowering: SlotLowering, mapping: Assignment
     table = class_table_of(task)
     if table:
         return _with_lost_classes(result, lowering, table, mapping)
+    if task.is_opaque and task.rows is not None and task.world_total > limits.FUNCTION_WORLDS:
+        return _on_rows_alone(result, lowering, mapping)
     mistake = ops.and_(task.has_label, ops.or_(*knowledge.mistakes({}, lowering.layout.image(mapping))))
     result = replace(result, training_rows=_training_rows(task))
     if (fits and task.support is None) or find_world(task.slots, [mistake]) is None:
@@ -88,6 +90,19 @@ def with_mistakes(result: Diagnosis, lowering: SlotLowering, mapping: Assignment
         mislabelled_worlds=total,
         mislabelled_rows=seen if task.rows is None else rows,
         mislabelled_unseen=None if total is None or seen is None else total - seen,
+    )
+
+
+def _on_rows_alone(result: Diagnosis, lowering: SlotLowering, mapping: Assignment) -> Diagnosis:
+    """Nothing is said of the other worlds, which are too many to call the label function on."""
+    task, knowledge = lowering.task, lowering.knowledge
+    read = {world: lowering.layout.apply(mapping, world) for world in task.rows or ()}
+    wrong = [world for world in read if not knowledge.meets(knowledge.demand(world), read[world])]
+    return replace(
+        result,
+        training_rows=_training_rows(task),
+        mislabelled_rows=sum(task.table.counts.get(world, 1) for world in wrong),
+        mislabelled=tuple([Mislabelled.of(knowledge, world, read[world]) for world in wrong[:_EXAMPLES]]) or None,
     )
 
 

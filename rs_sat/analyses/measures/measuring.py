@@ -8,6 +8,7 @@ from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
 
+from rs_sat.errors import Declined
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, Race
 
@@ -50,7 +51,9 @@ def take_measures(
                 found(event.value)
             elif event.kind == "failed":
                 raise event.value
-            elif event.kind == "gave-up" and not measures[event.name].optional:
+            elif (
+                event.kind == "gave-up" and not measures[event.name].optional and not isinstance(event.value, Declined)
+            ):
                 raise MemoryError
             else:
                 del ends[event.name]

@@ -51,7 +51,7 @@ class Spending(Generic[C]):
         return self._candidates.cost(candidate) <= self.left and not self._candidates.never_occurs(candidate)
 
     def _commonest_first(self, options: Sequence[C]) -> list[C]:
-        """In training, the label of a common value does more than that of a rare one (docs/training.md)."""
+        """In training, the label of a common value does more than that of a rare one (docs/repair.md)."""
         pins = self._candidates.pinned_outputs
         return sorted(options, key=lambda option: -max([self._shown[output] for output in pins(option)], default=0))
 
