@@ -366,3 +366,4 @@ ELIMINATION_CASES = 256  # in one table
 PARTS_OF_A_LARGE_RULE = 100
 CASES_OF_A_PART = 16
 LATE_ORDER_SECONDS = 2.5  # The engine `order` joins any race this late, since worlds may give it what rules do not.
+ALIKE_VALUES_STEPS = 20_000  # for finding the values that no label tells apart

@@ -33,6 +33,20 @@ class Break(NamedTuple):
 
 
 BREAKS = [
+    Break("formats/traces/ltlf", "next holds at the last step", "traces",
+          'return only(a), op == "WX"', "return only(a), True"),
+    Break("model/traces", "only the last step is labelled", "traces",
+          'range(0 if self.supervised == "every" else length - 1, length)', "range(length - 1, length)"),
+    Break("engines/traces", "a safe set is never the largest", "traces",
+          "cnf.add(*[has[pair] for pair in pairs if pair not in chosen])", "cnf.add()"),
+    Break("formats/python/stand_ins", "a traced > is a >=", "tracing",
+          '"gt": lambda a, b: ops.lt(b, a)', '"gt": lambda a, b: ops.le(b, a)'),
+    Break("engines/risk/guarantee", "misreadings are taken for mappings", "harm",
+          "return _with_copies(free) if architecture is Shared else free", "return free"),
+    Break("lowering/by_parts", "a part is held to cases that never occur", "hierarchies",
+          "if FALSE not in lits and sat.solve(lits):", "if True:"),
+    Break("diagrams/elimination", "a summed-out variable keeps one value", "hierarchies",
+          "summed[case] += prod(", "summed[case] = prod("),
     Break("sat/cnf", "an and-gate is never forced true", "encoding",
           "self.clauses.append([gate, *[-lit for lit in inputs]])", "pass"),
     Break("sat/cnf", "at-most-one forgets the columns", "encoding",

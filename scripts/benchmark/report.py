@@ -33,7 +33,7 @@ def _table(result: Record) -> str:
         cells = [_cell(case["runs"].get(name), result) for name in names]
         rows.append([case["name"], _answer(best) if best else "none", *cells])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"{table}\n\nCaps: {result['seconds']:g} s and {result['megabytes']:,g} MB. Machine: {result['machine']}."
+    return f"{table}\n\nCaps: {result['seconds']:g} s and {result['megabytes']:,g} MB."
 
 
 def _answer(run: Record) -> str:

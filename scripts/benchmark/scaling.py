@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .measure import ROOT, Caps, measure
-from .run import Failure, _machine
+from .run import Failure
 
 CAPS = Caps(seconds=300, megabytes=4000)
 SIZES, ARCHITECTURES = ("2", "3", "4", "5", "6"), ("shared", "per-slot")
@@ -63,7 +63,7 @@ def _table(seeds: int, board: int) -> str:
                 rows.append([title, place, *[f"{each:.1f} s" for each in times], f"{times[0] / times[1]:.2f}"])
             if len(answers) > 1:
                 raise Failure(f"{title}: the answer depends on the workers")
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + f"\n\nMachine: {_machine()}."
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 @contextmanager

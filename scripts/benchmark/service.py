@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from .measure import ROOT
-from .run import Failure, _machine
+from .run import Failure
 
 RS_SAT = [sys.executable, "-m", "rs_sat"]
 INSTANCES = ["mnist-half", "mnist-xor", "mnist-evenodd", "four-node", "parity-3"]
@@ -62,7 +62,7 @@ def _table(jobs: int, clients: int, workers: int) -> str:
     cells = [jobs, clients, workers, f"{wall:.1f} s", f"{len(latencies):,}", *(f"{each:.1f} ms" for each in spread)]
     head = ["Jobs", "Clients", "Workers", "Wall time", "Status requests", "Median", "95th percentile", "Maximum"]
     rows = "\n".join(f"| {' | '.join(map(str, row))} |" for row in (head, ["---"] * len(head), cells))
-    return f"{rows}\n\nMachine: {_machine()}."
+    return rows
 
 
 def _printed(kind: Kind) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class FrontierSearch:
 
     def __init__(self, lowering: TolerantLowering, known: Callable[[Frontier], object] = lambda _: None) -> None:
         decline_unlisted(lowering.model, BOUNDED.features)
-        self._rows, self._search, self._known = lowering.rows, lowering.search(leave_free=False), known
+        self._rows, self._search, self._known = lowering.rows, lowering.search_for_the_worst(), known
         self.frontier, self.evaluates_rules = Frontier(), any(lowering.costs.blocks)
 
     def explore(self, extra_errors: int, enough: float, budget: Budget) -> None:

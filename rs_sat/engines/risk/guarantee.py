@@ -135,7 +135,7 @@ def _searched(task: Task, start: Hull, reach: int) -> Iterable[Hull]:
         return
     decline_unlisted(task, BOUNDED.features)
     lowering = TolerantLowering(task)
-    rows, search = lowering.rows, lowering.search(leave_free=False)
+    rows, search = lowering.rows, lowering.search_for_the_worst()
     noise, total = rows.totals.noise, rows.totals.rows
     unreachable = noise - rows.intended_errors  # rows that every mapping gets wrong, which the search leaves out
     found: tuple[Corner, ...] = ((noise, 0),)

@@ -20,6 +20,7 @@ from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Demand
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.tolerance.alike import worst_concepts
 from rs_sat.lowering.tolerance.bounded import BoundedSearch, Goal
 from rs_sat.lowering.tolerance.costs import Costs, predicted_places
 from rs_sat.lowering.tolerance.weighted import Score, WeightedRows
@@ -95,6 +96,12 @@ class TolerantLowering(Tolerant, TaskLowering):
 
     def search(self, leave_free: bool) -> BoundedSearch:
         return BoundedSearch(self.layout, self.rows, self.costs, system_of(self.base), leave_free)
+
+    def search_for_the_worst(self) -> BoundedSearch:
+        """It leaves out mappings that others beat in concept errors, with the same label errors."""
+        system = system_of(self.base)
+        system = replace(system, allowed=tuple(worst_concepts(self.knowledge, self.layout, system)))
+        return BoundedSearch(self.layout, self.rows, self.costs, system, leave_free=False)
 
     def learn_everything(self, job: Job) -> bool:
         """A few valid mappings are written out one by one, which solvers find far easier than a sum over many rows."""
