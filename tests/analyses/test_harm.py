@@ -1,12 +1,17 @@
 """The guarantee and tests, against brute force over small tables of labels."""
 
+from collections import Counter
 from itertools import combinations, permutations, product
 from random import Random
 
+import draw
 import numpy as np
+import oracle
 import pytest
+from in_process import count, verify
 
 import rs_sat
+from rs_sat.runtime.job import Job
 
 VALUES = range(3)
 WORLDS = list(product(VALUES, repeat=2))
@@ -51,24 +56,45 @@ def test_no_mixture_or_confusion_lies_below_the_guarantee(seed, architecture):
         assert all(np.isclose(points, corner).all(axis=1).any() for corner in corners[:-1] or corners)
 
 
-@pytest.mark.parametrize("architecture", MAPPINGS)
-@pytest.mark.parametrize("seed", range(6))
-def test_harmful_mappings_are_counted_and_repaired(seed, architecture):
-    task, label, support = drawn(seed, architecture=architecture)
-    valid = [mapping for mapping in MAPPINGS[architecture] if accuracies(mapping, label, support)[0] == 1]
-    harmful = [mapping for mapping in valid if accuracies(mapping, label, WORLDS)[0] < 1]
-    answer = rs_sat.count_solutions(task, test="all").to_json()
-    assert (int(answer["valid"]), int(answer["harmful"])) == (len(valid), len(harmful))
-    assert (rs_sat.verify(task, test="all").status == "shortcuts") == bool(harmful)
+def deployed(seed, architecture, tolerant):
+    """A drawn Task with shortcuts, a few test worlds with counts, and a label of its own for them."""
+    make = draw.tolerant_task if tolerant else draw.task
+    specs = (make(500 * seed + number, architecture, "all", limit=300) for number in range(500))
+    spec = next(s for s in specs if oracle.table(s) and oracle.status(s, oracle.valid_mappings(s)) == "shortcuts")
+    random, worlds = Random(seed), oracle.support(spec) if architecture == "joint" else oracle.worlds(spec)
+    rows = Counter(random.choices(worlds, k=4))
+    slot = random.choice(list(oracle.slots(spec)))
+    rule = f"{slot} == {random.choice(oracle.values(spec, oracle.slots(spec)[slot]))!r}"
+    return spec, rows, rule
 
-    pins = list(product(range(1 if architecture == "shared" else 2), VALUES))
-    fewest = next(
-        size
-        for size in range(len(pins) + 1)
-        for chosen in combinations(pins, size)
-        if all(any(mapping[value, value][slot] != value for slot, value in chosen) for mapping in harmful)
-    )
-    assert rs_sat.find_repair(task, test="all", tolerance=0).cost == fewest
+
+@pytest.mark.parametrize("tolerant", [False, True])
+@pytest.mark.parametrize("architecture", draw.ARCHITECTURES)
+def test_harmful_counts_worst_accuracies_and_minimum_repairs(architecture, tolerant, seeds, load):
+    for seed in seeds(3):
+        spec, rows, rule = deployed(seed, architecture, tolerant)
+        task = load(spec | {"test": [{"world": w, "count": n} for w, n in rows.items()], "test_label": rule})
+
+        def accuracy(mapping, spec=spec | {"label": rule}, rows=rows):
+            right = [w for w in rows if oracle.label(spec, w) == oracle.label(spec, oracle.apply(spec, mapping, w))]
+            return sum(rows[world] for world in right) / rows.total()
+
+        valid = oracle.valid_mappings(spec)
+        harmful = [mapping for mapping in valid if accuracy(mapping) < 1]
+        counted, verified = count(task, Job()).to_json(), verify(task, Job()).to_json()
+        assert (int(counted["valid"]), int(counted["harmful"])) == (len(valid), len(harmful))
+        assert verified["status"] == ("shortcuts" if harmful else "harmless")
+        assert verified["test_accuracy"] == pytest.approx(min(map(accuracy, valid)))
+        assert verified["witness"] in harmful or not harmful
+
+        meant = oracle.intended(spec)
+        fewest = next(
+            size
+            for size in range(len(meant) + 1)
+            for pins in combinations(meant, size)
+            if all(any(mapping[pin] != meant[pin] for pin in pins) for mapping in harmful)
+        )
+        assert rs_sat.find_repair(task, **{} if tolerant else {"tolerance": 0}).cost == fewest
 
 
 @pytest.mark.parametrize("architecture", ["rewired", "permuted"])

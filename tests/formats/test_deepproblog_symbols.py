@@ -166,6 +166,36 @@ def test_a_sum_of_some_digits_goes_back_to_values(read):
     assert labels_of(task, [(1, 2, 3, 4, 5, 6) * 2]) == [(22,)]
 
 
+BOUNCING = """
+walk(X,_,Y,Y) :- X >= 6.
+walk(X,Step,Y,End) :- X < 6, Next is X+Step, Z is (2*Y+X) mod 5, walk(Next,Step,Z,End).
+q(back) :- d(a,A), d(b,B), B =< A.
+q(L) :- d(a,A), d(b,B), d(c,C), B > A, Step is B-A, walk(B,Step,C,L).
+"""
+STRUCTURED = """
+q([A,f(B,x)]) :- d(a,A), d(b,B), d(c,0).
+q([B,f(A,x)]) :- d(a,A), d(b,B), d(c,1), A < 2.
+q([A,K,C]) :- d(a,A), d(b,B), d(c,C), C > 1, kind(B,K).
+"""
+
+
+@pytest.mark.parametrize("rules", [BOUNCING, STRUCTURED], ids=["a loop that only worlds end", "a structured answer"])
+def test_what_is_too_large_to_ground_is_read_on_symbols(read, on_symbols, monkeypatch, rules):
+    monkeypatch.setattr("rs_sat.tuning.UNCHECKED_RECURSION", 1)
+    if rules is STRUCTURED:
+        monkeypatch.setattr("rs_sat.tuning.TABLE_WORLDS", 8)
+        monkeypatch.setattr("rs_sat.tuning.NAMED_ANSWERS", 8)
+    task = read(f"nn(net,[X],Y,[0,1,2,3]) :: d(X,Y).\n{HELPERS}{rules}", "q(L)")
+    worlds = list(product(range(4), repeat=3))
+
+    def facts(world):
+        return [Term("d", Term(image), Constant(value)) for image, value in zip("abc", world, strict=True)]
+
+    theirs = list(in_each_world(HELPERS + rules, facts, worlds, lambda query: query(Term("q", None))))
+    assert_alike(labels_of(task, worlds), theirs, rules)
+    assert (len(task.labels) > 1) == (rules is STRUCTURED)
+
+
 def test_branches_of_large_numbers_stay_arithmetic(read, on_symbols):
     rules = "gap(X,Y,L) :- number(X,0,A), number(Y,0,B), (A >= B, L is A-B ; B >= A, L is B-A)."
     task = read(ADDITION + rules, "gap([a,b,c,d],[e,f,g,h],L)")

@@ -10,7 +10,7 @@ import numpy as np
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.risk.frontier import Frontier, Point
-from rs_sat.lowering.tolerance.bounded import Goal
+from rs_sat.lowering.tolerance.bounded import Goal, assignment
 from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.model.columns import Column
 from rs_sat.model.features import decline_unlisted
@@ -40,6 +40,7 @@ class FrontierSearch:
     def __init__(self, lowering: TolerantLowering, known: Callable[[Frontier], object] = lambda _: None) -> None:
         decline_unlisted(lowering.model, BOUNDED.features)
         self._rows, self._search, self._known = lowering.rows, lowering.search_for_the_worst(), known
+        self._layout = lowering.layout
         self.frontier, self.evaluates_rules = Frontier(), any(lowering.costs.blocks)
 
     def explore(self, extra_errors: int, enough: float, budget: Budget) -> None:
@@ -67,7 +68,7 @@ class FrontierSearch:
             records = np.maximum.accumulate(np.concatenate([[0], found.concepts[order]]))
             best = order[np.diff(records) > 0]
             if len(best):
-                mappings = map(search.assignment, found.mappings[best])
+                mappings = [assignment(self._layout, places) for places in found.mappings[best]]
                 points = map(Point, (found.errors[best] - noise).tolist(), found.concepts[best].tolist(), mappings)
                 self.frontier = self.frontier.with_points(points)
                 self._known(self.frontier)

@@ -11,7 +11,7 @@ from rs_sat.engines.risk.frontier import Point
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.classes.lowering import ClassLowering
 from rs_sat.lowering.lower import kind_of
-from rs_sat.lowering.tolerance.bounded import Goal
+from rs_sat.lowering.tolerance.bounded import Goal, assignment
 from rs_sat.lowering.tolerance.lowerings import TolerantLowering
 from rs_sat.model.columns import Column
 from rs_sat.model.features import decline_unlisted
@@ -52,8 +52,7 @@ class Margins:
         for found in search.run(goal, self._budget):
             if len(found.errors):
                 row = int(found.errors.argmin())
-                best = Point(
-                    int(found.errors[row]) - noise, int(found.concepts[row]), search.assignment(found.mappings[row])
-                )
+                mapping = assignment(lowering.layout, found.mappings[row])
+                best = Point(int(found.errors[row]) - noise, int(found.concepts[row]), mapping)
                 goal.most_errors = int(found.errors[row]) - 1
         return best

@@ -31,6 +31,7 @@ from rs_sat.formats.deepproblog.symbolic.answers import (
 )
 from rs_sat.formats.deepproblog.symbolic.check import Check
 from rs_sat.formats.deepproblog.symbolic.interpreter import Answer, Interpreter
+from rs_sat.formats.deepproblog.symbolic.structured import by_constants, has_too_many_values
 from rs_sat.formats.deepproblog.symbolic.terms import symbols_in
 from rs_sat.lowering.worlds import find_world
 from rs_sat.model import ops
@@ -74,10 +75,22 @@ class Grounder:
                     "when left free was checked with the label bound. To try others, list them with --label-values."
                 )
             else:
-                label = as_integer(run, answers) or as_table(label_sets(answers, run.budget), query, self.notes)
-            value, derived, *nested = self._adopted(run, [label.value, label.derived, *label.nested.values()])
-            return label._replace(value=value, derived=derived, nested=dict(zip(label.nested, nested, strict=True)))
+                label = as_integer(run, answers) or self._as_names(query, run, answers)
+            derived, *nested = self._adopted(run, [label.derived, *label.nested.values()])
+            values = self._adopted(run, label.values)
+            return label._replace(values=values, derived=derived, nested=dict(zip(label.nested, nested, strict=True)))
         return None
+
+    def _as_names(self, query: Query, run: Interpreter, answers: Sequence[Answer]) -> Computed:
+        """A table of the answers. Where no limit on the steps lets the caller do better, a large one is taken apart."""
+        try:
+            return as_table(label_sets(answers, run.budget), query, self.notes)
+        except GaveUp:
+            is_last_resort = self._steps.left == inf and has_too_many_values(answers)
+            if not (is_last_resort and (label := by_constants(run, answers))):
+                raise
+        self.notes.append(f"{query.text} has too many answers to name, so each constant in its answer is a label.")
+        return label
 
     def cases(self, query: Query, given: Sequence[Term] | None) -> dict[Value, Expr]:
         """The condition of each label. A ground query has the one label 1."""

@@ -97,10 +97,7 @@ def _task(
     ground: dict[str, Query] = {}  # by the name of the label
     for query, each in found:
         if isinstance(each, Computed):
-            value, derived, *conditions = substitute([each.value, each.derived, *each.nested.values()], named)
-            nested = dict(zip(each.nested, conditions, strict=True))
-            shape = as_diagram(slots, Shape({None: value}, derived, each.several, nested))
-            missing, certain = each.missing, True
+            shape, missing, certain = _computed_shape(each, slots, named), each.missing, True
         else:
             answers = _answers(query, each, calls, options, place, notes)
             cases = dict(zip(answers.numerators, substitute(list(answers.numerators.values()), named), strict=True))
@@ -129,10 +126,18 @@ def _task(
     return Task(slots, calls.types, tuple(labels.values()), source=source, labelled=labelled).widened()
 
 
+def _computed_shape(label: Computed, slots: Sequence[Variable], named: dict[int, Expr]) -> Shape:
+    derived, *conditions = substitute([label.derived, *label.nested.values()], named)
+    values, nested = substitute(label.values, named), dict(zip(label.nested, conditions, strict=True))
+    if len(values) > 1:
+        return Shape(dict(enumerate(values, 1)), derived, label.several)
+    return as_diagram(slots, Shape({None: values[0]}, derived, label.several, nested))
+
+
 def _supervision(
     query: Query,
     shape: Shape,
-    missing: Value,
+    missing: Value | None,
     certain: bool,
     slots: Sequence[Variable],
     options: Options,
@@ -157,8 +162,8 @@ def _supervision(
     elif derived is ops.TRUE and certain:
         notes.append(f"{query.text} has one label in each world.")
     if derived is not ops.TRUE:
+        shown = "" if missing is None else f" (shown as {missing})"
         notes.append(
-            f"{query.text} has no label in some worlds (shown as {missing}). They do not supervise it, and "
-            "predicting one is invalid."
+            f"{query.text} has no label in some worlds{shown}. They do not supervise it, and predicting one is invalid."
         )
     return derived

@@ -166,9 +166,11 @@ def listed_rows(
     worlds, rows = [world for world, _ in found], RowCollector()
     labels = [cell(more["label"]) if "label" in more else AS_KNOWN for _, more in found]
     counts = [cell(more["count"]) if "count" in more else 1 for _, more in found]
-    column = LabelColumn("label", range(len(rules.labels)), rules.labels)
-    findings = supervision(worlds, places_of(reader.slots, worlds), uncounted(counts), rules, [(column, labels, place)])
-    rows.first_wrong = column.first_wrong
+    columns = [(LabelColumn("label", range(len(rules.labels)), rules.labels), labels, place)] if rules.labels else []
+    if not columns and (labelled := [node for node, (_, more) in zip(nodes, found, strict=True) if "label" in more]):
+        raise doc.error("the labels of a test follow from the rules; remove `label` from this row", labelled[0])
+    findings = supervision(worlds, places_of(reader.slots, worlds), uncounted(counts), rules, columns)
+    rows.first_wrong = next((column.first_wrong for column, _, _ in columns), None)
     rows.add(worlds, findings.wrong, counts, place, findings.left_out)
     support, table = rows.finish()
     if table.bad_count:  # here, unlike in a table, `count` can mean nothing else

@@ -38,6 +38,11 @@ class Found(NamedTuple):
         return Found(*[part[chosen] for part in self])
 
 
+def assignment(layout: Layout, places: Column) -> Assignment:
+    """The concepts of one of the mappings that were found."""
+    return tuple([output.domain[place] for output, place in zip(layout.outputs, places, strict=True)])
+
+
 class Goal:
     """Says which partial mappings are worth going on with. It may grow stricter while the search runs."""
 
@@ -73,9 +78,6 @@ class BoundedSearch:
         most = [int(self._gains[output][1][:, indices(system.allowed[output])].max()) for output in self.order]
         self._still_possible = [*accumulate(reversed(most), initial=0)][::-1]  # concept errors, from each depth on
         self._marked = len(rows.weights) if len(rows.labels) > 1 and any(costs.blocks) else 0
-
-    def assignment(self, places: Column) -> Assignment:
-        return tuple([output.domain[place] for output, place in zip(self._layout.outputs, places, strict=True)])
 
     def run(self, goal: Goal, budget: Budget) -> Iterator[Found]:
         """Every whole mapping that the goal finds promising, once. Raises GaveUp when the budget is spent."""

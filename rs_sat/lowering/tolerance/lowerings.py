@@ -20,8 +20,9 @@ from rs_sat.lowering.joint import JointLowering
 from rs_sat.lowering.knowledge import Demand
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.task import TaskLowering
-from rs_sat.lowering.tolerance.alike import worst_concepts
+from rs_sat.lowering.tolerance.alike import alike_values, worst_concepts
 from rs_sat.lowering.tolerance.bounded import BoundedSearch, Goal
+from rs_sat.lowering.tolerance.by_slots import SlotSearch, suits
 from rs_sat.lowering.tolerance.costs import Costs, predicted_places
 from rs_sat.lowering.tolerance.weighted import Score, WeightedRows
 from rs_sat.model import ops
@@ -97,10 +98,12 @@ class TolerantLowering(Tolerant, TaskLowering):
     def search(self, leave_free: bool) -> BoundedSearch:
         return BoundedSearch(self.layout, self.rows, self.costs, system_of(self.base), leave_free)
 
-    def search_for_the_worst(self) -> BoundedSearch:
+    def search_for_the_worst(self) -> BoundedSearch | SlotSearch:
         """It leaves out mappings that others beat in concept errors, with the same label errors."""
-        system = system_of(self.base)
-        system = replace(system, allowed=tuple(worst_concepts(self.knowledge, self.layout, system)))
+        system, classes = system_of(self.base), alike_values(self.knowledge, self.layout)
+        system = replace(system, allowed=worst_concepts(classes, self.layout, system))
+        if any(self.costs.blocks) and suits(self.layout, self.rows, system, classes):
+            return SlotSearch(self.layout, self.rows, system, classes)
         return BoundedSearch(self.layout, self.rows, self.costs, system, leave_free=False)
 
     def learn_everything(self, job: Job) -> bool:

@@ -25,11 +25,14 @@ from rs_sat.model.expr import Expr, Value, variables_of
 
 
 class Computed(NamedTuple):
-    """A label as one expression, which is `missing` in the worlds where it is not `derived`."""
+    """A label as one expression, which is `missing` in the worlds where it is not `derived`.
 
-    value: Expr
+    A structured answer has several `values`, and each has a value of its own for those worlds.
+    """
+
+    values: Sequence[Expr]
     derived: Expr
-    missing: Value
+    missing: Value | None
     several: bool = False  # whether some world has more than one answer
     nested: Mapping[Value, Expr] = {}  # the condition of each answer, if one world's are a part of another's
 
@@ -57,7 +60,7 @@ def as_integer(run: Interpreter, answers: Sequence[Answer]) -> Computed | None:
         if any(run.possible(ops.and_(condition, other, ops.ne(number, n))) for other, n in branches[:place]):
             return None
         value = ops.ite(condition, number, value)
-    return Computed(value, ops.TRUE if total else derived, missing)
+    return Computed([value], ops.TRUE if total else derived, missing)
 
 
 def label_sets(answers: Sequence[Answer], budget: Budget) -> Table:
@@ -104,7 +107,7 @@ def as_table(sets: Table, query: Query, notes: list[str]) -> Computed:
     value = sets.expression(map(str, names) if several else names)  # Beside a set, a number is only a name.
     answers = sorted({label for found in shown for label in found}, key=str) if any_nested(shown) else []
     nested = {answer: sets.expression(int(answer in found) for found in shown) for answer in answers}
-    return Computed(value, sets.where(bool), missing, several, nested)
+    return Computed([value], sets.where(bool), missing, several, nested)
 
 
 def _union(parts: Sequence[tuple[Expr, Table]], budget: Budget) -> Table:

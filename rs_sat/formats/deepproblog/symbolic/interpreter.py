@@ -96,6 +96,10 @@ class Interpreter:
         self._made: dict[int, set[Expr]] = defaultdict(set)  # by each `is` of the program
         self._fresh = count(1 << 32)
         self._reached: set[int] = set()
+        self._callers: list[
+            tuple[int, Expr]
+        ] = []  # each call in progress, with the condition of the proof that made it
+        self._calls_cut = 0
 
     def answers(self, goal: Term) -> list[Answer]:
         """The arguments of the goal are ground, or None where they are free."""
@@ -126,7 +130,7 @@ class Interpreter:
         if key in self._outcomes:
             return self._outcomes[key]
         self._outcomes[key] = None
-        frame, found = _Frame(), defaultdict[Any, list[Expr]](list)
+        frame, found, cut_before = _Frame(), defaultdict[Any, list[Expr]](list), self._calls_cut
         clauses = self._database.get_node(definition).children
         for number in list(clauses.find([None if symbols_in([arg]) else arg for arg in args])):
             frame.clause, clause = number, self._database.get_node(number)
@@ -139,7 +143,23 @@ class Interpreter:
         answers = [Answer(result, ops.or_(*conditions), tests) for (result, tests), conditions in found.items()]
         events = {event: ops.or_(*conditions) for event, conditions in frame.events.items()}
         outcome = self._outcomes[key] = _Outcome(_joined(answers), events)
+        if self._calls_cut > cut_before:  # It holds only under the conditions of these callers.
+            del self._outcomes[key]
         return outcome
+
+    def _called_from(self, proof: _Proof, definition: int, args: tuple[Any, ...]) -> _Outcome | None:
+        """A recursion on symbols may end only because no world goes on, so a deep call is cut if none makes it."""
+        self._callers.append((definition, proof.condition))
+        try:
+            depth = sum(caller == definition for caller, _ in self._callers)
+            if depth > tuning.UNCHECKED_RECURSION and proof.condition is not ops.TRUE and symbols_in(args):
+                self.budget.spend(tuning.RECURSION_CHECK_UNITS)
+                if not self.possible(ops.and_(*[condition for _, condition in self._callers])):
+                    self._calls_cut += 1
+                    return _Outcome([], {})
+            return self._called(definition, args)
+        finally:
+            self._callers.pop()
 
     def _unified(self, proof: _Proof, args: Sequence[Any], answer: Answer) -> Iterator[_Proof]:
         self.budget.spend(40)
@@ -182,7 +202,7 @@ class Interpreter:
             args = [*args[0].args, *args[1:]]
             definition = self._database.find(resolved(node.args[0], proof.bindings).with_args(*args)) or -1
         if definition >= 0 and type(self._database.get_node(definition)).__name__ == "define":
-            if outcome := self._called(definition, renamed(args)):
+            if outcome := self._called_from(proof, definition, renamed(args)):
                 return self._continued(proof, frame, args, outcome)
         else:
             with suppress(GaveUp):
