@@ -268,6 +268,7 @@ IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their me
 # Oracles
 ENCODED_CALL_CASES = 128  # A call with this few cases is asked about each of them, and becomes plain clauses.
 CONFLICTS_PER_LESSON = 20  # What it costs of a solver's budget when an oracle has to correct a model.
+PATTERNS = 5_000  # The most mappings that are checked, one for each pattern, to count a Task with hidden variables.
 CARRY_OVER_CONFLICTS = 2_000  # For finding how the solution of one world's hidden variables carries over to another.
 TABULATED_FUNCTION_WORLDS = 2**12  # Up to here a label function is called on every world, even with a listed support.
 REMEMBERED_ANSWERS = 200_000  # The answers that an oracle keeps, so as not to work them out again.

@@ -33,6 +33,14 @@ class Break(NamedTuple):
 
 
 BREAKS = [
+    Break("engines/group/double_cosets", "equal fibres are told apart", "hidden",
+          "(orders // equal_fibres)", "orders"),
+    Break("lowering/tolerance/by_slots", "a cell takes its worst prediction", "scores",
+          "errors.min(axis=3)", "errors.max(axis=3)"),
+    Break("lowering/tolerance/alike", "a right concept stands for its class", "scores",
+          "min(places, key=own.__eq__)", "max(places, key=own.__eq__)"),
+    Break("formats/deepproblog/symbolic/structured", "the last constant is dropped", "deepproblog_symbols",
+          "for cases in at.values() if", "for cases in list(at.values())[1:] if"),
     Break("formats/traces/ltlf", "next holds at the last step", "traces",
           'return only(a), op == "WX"', "return only(a), True"),
     Break("model/traces", "only the last step is labelled", "traces",

@@ -1,6 +1,7 @@
 """Hidden variables in Tasks. Brute force gets the same rule with every choice of them written out."""
 
 from itertools import permutations, product
+from math import comb, factorial
 from random import Random
 
 import in_process
@@ -9,7 +10,9 @@ import pytest
 import repair_oracle
 
 import rs_sat
+from rs_sat.engines.group.double_cosets import count_by_patterns
 from rs_sat.engines.valid import ValidMappings
+from rs_sat.errors import Declined
 from rs_sat.formats import registry
 from rs_sat.runtime.job import Job
 
@@ -64,6 +67,27 @@ def test_counts_verdicts_and_listings_equal_brute_force(load, seeds, lowering):
             len(valid), 41
         )
         assert mappings.size == (len(valid), "exact")
+
+
+@pytest.mark.parametrize("architecture", ["shared", "per-slot"])
+def test_one_mapping_of_each_pattern_counts_them_all(load, seeds, architecture):
+    for seed in seeds(10):
+        spec, plain = (each | {"mappings": "all", "support": "all"} for each in twins(seed, [architecture]))
+        lowering = ValidMappings(load(spec), Job()).lowering
+        assert count_by_patterns(lowering, Job()) == len(oracle.valid_mappings(plain))
+
+
+def test_patterns_decline_a_narrower_support(load):
+    spec = twins(0, ["shared"])[0] | {"mappings": "all", "support": {"where": "a < b"}}
+    with pytest.raises(Declined):
+        count_by_patterns(ValidMappings(load(spec), Job()).lowering, Job())
+
+
+def test_blanks_may_be_read_in_place_of_any_digits(tmp_path):
+    """A valid mapping keeps the blank, and renames some digits and blanks the others."""
+    (tmp_path / "latin.lp").write_text(LATIN.format(cells=16, values="1,2,3,4", n=4))
+    counted = rs_sat.count_solutions(tmp_path / "latin.lp", method="group")
+    assert counted.valid == sum(comb(4, kept) ** 2 * factorial(kept) for kept in range(5))
 
 
 def test_repairs_margins_and_joint_counts_equal_brute_force(load, seeds):

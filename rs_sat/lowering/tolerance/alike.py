@@ -17,7 +17,7 @@ Classes = dict[int, list[list[int]]]
 
 
 def alike_values(knowledge: Knowledge, layout: Layout) -> Classes:
-    """Two values are alike if the labels come out as the same expressions with either. It is empty if that is costly."""
+    """Two values are alike if the labels come out as the same expressions with either. Large rules are skipped."""
     work = sum(map(len, layout.entries)) * knowledge.size
     if layout.rewires or work > tuning.ALIKE_VALUES_STEPS or calls_in(knowledge.labels):
         return {}
