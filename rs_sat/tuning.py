@@ -252,6 +252,8 @@ FEWEST_NEIGHBOURS = 4  # However costly the labels, this many are tried.
 MOST_NEIGHBOURS = 60  # However cheap they are, a solver does better after this many.
 WIDE_ENCODING_PAIRS = 100_000  # With more pairs of an output and a concept, the group is asked before SAT is.
 BOUNDS_DELAY_SECONDS = 2.5  # Lower bounds join a race this late, since most counts are done by then.
+LISTED_OF_A_PART = 300  # The most mappings that are listed of each independent part, for the product of their numbers.
+LISTABLE_MAPPINGS = 10**9  # An estimate up to this says that enumeration, which takes some hours for these, is exact.
 PARTIAL_COUNT_UNITS = 1_000_000  # The units for each exact count of a part of the mappings, which is only a bound.
 
 # Comparisons and estimates.

@@ -47,6 +47,7 @@ class EngineCount(NamedTuple):
     log10: float | None = None
     renamings: int | None = None  # with a learnt label layer, how many of the valid mappings are no shortcuts
     harmless: int | None = None  # with a test, exactly how many of them get every test label right
+    exact_method: str | None = None  # for an estimate, an engine that is sure to finish if it is given the time
 
 
 @dataclass(frozen=True)

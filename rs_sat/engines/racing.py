@@ -11,7 +11,7 @@ from rs_sat import tuning
 from rs_sat.engines import linear, order, quantify
 from rs_sat.engines.best import BestCount
 from rs_sat.engines.bounded import BOUNDED
-from rs_sat.engines.bounds import from_all_worlds, from_independent_choices
+from rs_sat.engines.bounds import from_all_worlds, from_independent_parts
 from rs_sat.engines.completion import complete, worlds_that_matter
 from rs_sat.engines.counters import APPROXMC, GANAK
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
@@ -94,9 +94,10 @@ class CountRace:
                     self._adopt(event.value, race)
                 elif event.kind == "failed":
                     failure = event.value
+            is_sweeping = race.is_running(ORDER.name)
         if self._best.estimate is None and failure:
             raise failure
-        return self._best.count
+        return _with_way_to_exact(self._best.count, is_sweeping)
 
     def _adopt(self, worlds: KeptWorlds, race: Race) -> None:
         """Only a race with an entrant that looks for the worlds that matter has something to adopt."""
@@ -123,7 +124,10 @@ class CountRace:
         else:
             delays = {**delays, ORDER.name: tuning.LATE_ORDER_SECONDS}
         engines = [self._entrant(ENGINES[name], after + delay) for name, delay in delays.items()]
-        return [*engines, Entrant("choices", partial(from_independent_choices, self._lowering), self._bounds_delay())]
+        return [*engines, self._product_of_parts()]
+
+    def _product_of_parts(self) -> Entrant:
+        return Entrant("parts", partial(from_independent_parts, self._lowering), self._bounds_delay())
 
     def _entrant(self, engine: Engine, delay: float) -> Entrant:
         settings = self._settings
@@ -160,7 +164,7 @@ class TaskRace(CountRace):
         if self._lowering.complete:
             return [group, *super()._engines(lead)]
         _ = self._lowering.checker  # built once, for all the entrants
-        return [group, self._enumeration(lead), self._worlds(lead)]
+        return [group, self._enumeration(lead), self._worlds(lead), self._product_of_parts()]
 
     def _specialists(self, lead: float) -> list[Entrant]:
         lowering, entrants = self._lowering, super()._specialists(lead)
@@ -186,7 +190,20 @@ class RowsRace(TaskRace):
         if self._lowering.complete:
             return super()._engines(lead)
         later = 0 if self._job.hurried else tuning.BOUNDED_LEAD_SECONDS
-        return [self._entrant(BOUNDED, 0), self._worlds(later), self._entrant(ENUMERATE, 2 * later)]
+        return [
+            self._entrant(BOUNDED, 0),
+            self._worlds(later),
+            self._entrant(ENUMERATE, 2 * later),
+            self._product_of_parts(),
+        ]
+
+
+def _with_way_to_exact(found: EngineCount, is_sweeping: bool) -> EngineCount:
+    """Only two engines are sure to finish: a sweep that has not given up, and a listing of few enough mappings."""
+    if found.kind != "approximate":
+        return found
+    is_listable = (found.valid or 1) <= tuning.LISTABLE_MAPPINGS
+    return found._replace(exact_method=ORDER.name if is_sweeping else ENUMERATE.name if is_listable else None)
 
 
 def _completed_first(engine: Engine, lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:

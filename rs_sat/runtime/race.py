@@ -53,6 +53,9 @@ class Race:
     def over(self) -> bool:
         return not self._waiting and not self._running
 
+    def is_running(self, name: str) -> bool:
+        return name in self._running
+
     def add(self, entrant: Entrant) -> None:
         """Takes the place of any entrant of the same name."""
         self.stop(entrant.name)

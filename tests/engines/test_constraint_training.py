@@ -145,13 +145,24 @@ def test_a_neighbour_is_found_whenever_one_change_makes_a_shortcut(load, seeds):
 def test_no_bound_is_above_the_count(load, seeds):
     above_one = 0
     for spec, valid in tasks(seeds(60), [*TABLES, "permuted"], listed=True):
+        assert 1 <= bounds.from_independent_parts(TaskLowering(load(spec), on_demand=True), Job()).valid <= len(valid)
         complete(lowering := lower(load(spec)), Job())
-        found = [bounds.from_independent_choices(lowering, Job())]
+        found = [bounds.from_independent_parts(lowering, Job())]
         with suppress(Declined):  # the group does not suit every Task
             found.append(bounds.from_all_worlds(lowering, Job()))
         assert all(bound.kind == "lower-bound" and 1 <= bound.valid <= len(valid) for bound in found)
         above_one += len(found) == 2 and all(bound.valid > 1 for bound in found)
     assert above_one > 10
+
+
+@pytest.mark.parametrize("on_demand", [False, True])
+def test_a_bound_is_the_product_of_what_is_known_of_the_parts(load, monkeypatch, on_demand):
+    """Two tables have 23 shortcuts each, of which 5 are listed, and a value of a third is never shown."""
+    monkeypatch.setattr("rs_sat.tuning.LISTED_OF_A_PART", 5)
+    monkeypatch.setattr("rs_sat.tuning.PARTIAL_COUNT_UNITS", 0)
+    spec = {"types": {"s": "0..3", "t": "0..3", "u": "0..1"}, "slots": {"a": "s[2]", "b": "t[2]", "c": "u"}}
+    spec |= {"label": ["a[0] == a[1]", "b[0] == b[1]", "c"], "support": {"where": "c == 0"}}
+    assert bounds.from_independent_parts(TaskLowering(load(spec), on_demand), Job()).valid == 6 * 6 * 2
 
 
 def test_the_count_on_all_worlds_bounds_any_sample_of_them(load):

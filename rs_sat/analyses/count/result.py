@@ -54,6 +54,7 @@ class Count(Judgement):
     explanation: Explanation | None = None
     renamings: int | None = None
     harmless: int | None = None
+    exact_method: str | None = None  # for an estimate, a method that is sure to give the exact count in the end
     valid_on_seen: int | None = None  # the count if only the values that training shows are told apart
 
     with_learnt_layer = with_test = True
@@ -118,6 +119,9 @@ class Count(Judgement):
             if self.valid_on_seen is not None:
                 seen = f"on the values that training shows the count is {amount(self.valid_on_seen - 1, 'shortcut')}"
                 summary = summary.plus(facts=[("seen values", f"{seen}; the rest comes from values never seen")])
+        if self.kind == "approximate" and self.exact_method:
+            flags = f"--method {self.exact_method}" + (" --cap 0" if self.exact_method == "enumerate" else "")
+            summary = summary.plus(facts=[("exact count", f"{flags} is sure to give it, with no time limit")])
         if self.formula:
             formula = self.formula if len(self.formula) <= _LONGEST_FORMULA else "long; --json has it"
             summary = summary.plus(notes=[("formula", formula)])
