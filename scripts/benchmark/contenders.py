@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
@@ -43,31 +44,19 @@ class Command:
 Contender = Callable[[Path], Command]
 
 
+def read_count(stdout: str) -> Answer:
+    result = json.loads(stdout)
+    return Answer(int(Decimal(result["valid"] or 1)), result["kind"])  # `int` alone refuses thousands of digits
+
+
 def rs_sat_count(source: str | Callable[[Path], Path], *flags: str) -> Contender:
     """`source` names an instance, or writes a file."""
 
-    def read(stdout: str) -> Answer:
-        result = json.loads(stdout)
-        return Answer(int(result["valid"] or 1), result["kind"])
-
     def prepare(folder: Path) -> Command:
         name = source if isinstance(source, str) else str(source(folder))
-        return Command([sys.executable, "-m", "rs_sat", "count", name, "--json", *flags], read, (0, 3))
+        return Command([sys.executable, "-m", "rs_sat", "count", name, "--json", *flags], read_count, (0, 3))
 
     return prepare
-
-
-def rs_sat_verify(write: Callable[[Path], Path], *flags: str) -> Contender:
-    """The answer is a count of valid mappings: exactly 1, or at least 2 if there is a shortcut."""
-    answers = {"shortcut-free": Answer(1, "exact"), "shortcuts": Answer(2, "lower-bound")}
-
-    def read(stdout: str) -> Answer:
-        if (status := json.loads(stdout)["status"]) not in answers:
-            raise ValueError(status)
-        return answers[status]
-
-    argv = [sys.executable, "-m", "rs_sat", "verify", "--json", *flags]
-    return lambda folder: Command([*argv, str(write(folder))], read, (0, 1))
 
 
 def rs_sat_repair(instance: str, strategy: str, *flags: str) -> Contender:

@@ -19,7 +19,7 @@ Writer = Callable[[Path], Path]
 FORCED = ("structure", "enumerate", "ganak", "approxmc")
 
 
-def _written(text: str, name: str = "input.yaml") -> Writer:
+def written(text: str, name: str = "input.yaml") -> Writer:
     def write(folder: Path) -> Path:
         (folder / name).write_text(text)
         return folder / name
@@ -27,7 +27,7 @@ def _written(text: str, name: str = "input.yaml") -> Writer:
     return write
 
 
-def _dimacs(variables: int, clauses: list[list[int]]) -> str:
+def dimacs(variables: int, clauses: list[list[int]]) -> str:
     return f"p cnf {variables} {len(clauses)}\n" + "".join(
         " ".join(map(str, [*clause, 0])) + "\n" for clause in clauses
     )
@@ -37,7 +37,7 @@ def _queens(n: int) -> Writer:
     """The intended rows are a known solution for these n: the odd columns, then the even ones."""
     attacks = [f"abs(q{i} - q{j}) != {j - i}" for i, j in combinations(range(n), 2)]
     keys = {"outputs": [f"q{i}" for i in range(n)], "concepts": list(range(n)), "mappings": "bijective"}
-    return _written(json.dumps(keys | {"intended": [*range(1, n, 2), *range(0, n, 2)], "constraints": attacks}))
+    return written(json.dumps(keys | {"intended": [*range(1, n, 2), *range(0, n, 2)], "constraints": attacks}))
 
 
 def _reduced_3sat(variables: int, clauses: int, seed: int) -> Writer:
@@ -45,7 +45,7 @@ def _reduced_3sat(variables: int, clauses: int, seed: int) -> Writer:
     formula = [[v * draw.choice((1, -1)) for v in draw.sample(range(1, variables + 1), 3)] for _ in range(clauses)]
 
     def write(folder: Path) -> Path:
-        source, problem = _written(_dimacs(variables, formula), "formula.cnf")(folder), folder / "input.yaml"
+        source, problem = written(dimacs(variables, formula), "formula.cnf")(folder), folder / "input.yaml"
         command = [sys.executable, "-m", "reductions", "sat", str(source), "-o", str(problem)]
         subprocess.run(command, check=True, capture_output=True)
         return problem
@@ -60,8 +60,8 @@ def _sparse_requirements() -> Writer:
     clauses += [draw.sample(range(1, 41), 8) for _ in range(6)]
 
     def write(folder: Path) -> Path:
-        source = _written(_dimacs(40, clauses), "formula.cnf")(folder)
-        return _written(rs_sat.export(source, positive_only=True))(folder)
+        source = written(dimacs(40, clauses), "formula.cnf")(folder)
+        return written(rs_sat.export(source, positive_only=True))(folder)
 
     return write
 
@@ -99,4 +99,4 @@ def tenfold() -> Iterator[Case]:
 
 
 def _alone(name: str, keys: dict[str, object]) -> Case:
-    return Case(name, {"rs_sat": rs_sat_count(_written(json.dumps(keys)))})
+    return Case(name, {"rs_sat": rs_sat_count(written(json.dumps(keys)))})

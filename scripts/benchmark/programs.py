@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from . import neurasp_programs
-from .contenders import Contender, rs_sat_count, rs_sat_verify
+from .contenders import rs_sat_count
 from .run import Case
 
 _DIGIT = "nn(digit_net, [X], Y, [0,1,2,3,4,5,6,7,8,9]) :: digit(X,Y).\n"
@@ -47,12 +47,12 @@ formula(Images, R) :- symbols(Images, Symbols), worth(Symbols, R).
 )
 
 
-def _case(name: str, file: str, text: str, *flags: str, command: Callable[..., Contender] = rs_sat_count) -> Case:
+def _case(name: str, file: str, text: str, *flags: str) -> Case:
     def write(folder: Path) -> Path:
         (folder / file).write_text(text)
         return folder / file
 
-    return Case(name, {"rs_sat": command(write, *flags)})
+    return Case(name, {"rs_sat": rs_sat_count(write, *flags)})
 
 
 def _images(stem: str, number: int) -> str:
@@ -70,5 +70,6 @@ def cases() -> Iterator[Case]:
     for way, (text, label) in neurasp_programs.ADDITIONS.items():
         yield _case(f"NeurASP, 3 + 3 digits, {way}", "addition.lp", text, "--label", label)
     yield _case("NeurASP, filling a Latin square of 4 x 4", "latin.lp", neurasp_programs.fillable(4))
+    yield _case("NeurASP, filling a Latin square of 9 x 9", "latin.lp", neurasp_programs.fillable(9))
     sudoku = neurasp_programs.fillable(9, box=3)
-    yield _case("NeurASP, filling a Sudoku of 9 x 9 (verify)", "sudoku.lp", sudoku, command=rs_sat_verify)
+    yield _case("NeurASP, filling a Sudoku of 9 x 9", "sudoku.lp", sudoku)

@@ -13,11 +13,19 @@ _SIGNS = {"exact": "", "approximate": "≈ ", "lower-bound": "≥ ", "upper-boun
 
 
 def rewrite(page: str, name: str, suite: Suite, result: Record) -> str:
-    """Replaces what stands between the suite's markers. A suite without markers gets a new section."""
+    return between_markers(page, name, suite.title, _table(result))
+
+
+def between_markers(page: str, name: str, title: str, text: str) -> str:
+    """Replaces what stands between the markers of this name. A page without them gets a new section."""
     start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
-    block = f"{start}\n{_table(result)}\n{end}"
+    block = f"{start}\n{text}\n{end}"
     page, found = re.subn(f"{re.escape(start)}.*?{re.escape(end)}", lambda _: block, page, flags=re.DOTALL)
-    return page if found else f"{page}\n## {suite.title}\n\n{block}\n"
+    return page if found else f"{page}\n## {title}\n\n{block}\n"
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def _contenders(result: Record) -> list[str]:
@@ -26,13 +34,13 @@ def _contenders(result: Record) -> list[str]:
 
 def _table(result: Record) -> str:
     names = _contenders(result)
-    rows = [["Case", "Answer", *names], ["---"] * (len(names) + 2)]
+    rows = []
     for case in result["cases"]:
         answered = [run for run in case["runs"].values() if run["outcome"] == "answered"]
         best = min(answered, key=lambda run: list(_SIGNS).index(run["kind"]), default=None)
         cells = [_cell(case["runs"].get(name), result) for name in names]
         rows.append([case["name"], _answer(best) if best else "none", *cells])
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    table = markdown(["Case", "Answer", *names], rows)
     return f"{table}\n\nCaps: {result['seconds']:g} s and {result['megabytes']:,g} MB."
 
 

@@ -13,7 +13,7 @@ from rs_sat.formats.registry import load
 from rs_sat.model.evaluate import Evaluator
 from rs_sat.model.task import Task
 
-from . import classes, examples, families, hard, identify, programs, risk, rules, traces
+from . import classes, examples, families, hard, identify, programs, real_tasks, risk, rules, traces
 from .contenders import clingo_list, peers, rs_sat_count, rs_sat_list, rs_sat_repair
 from .listed import Listed, World
 from .run import Case, Suite
@@ -168,6 +168,7 @@ SUITES = {
     "tenfold": Suite("Ten times the size", hard.tenfold, seconds=30),
     "whole-domains": Suite("Whole domains", whole_domains, seconds=15),
     "programs": Suite("Programs with many worlds", programs.cases, seconds=60),
+    "real-tasks": Suite("Functions, hierarchies and hard supports", real_tasks.cases, seconds=60),
     "classes": Suite("Class tables", classes.cases, seconds=70),
     "examples": Suite("Tables of single examples", examples.cases, seconds=60),
     "risk": Suite("Risk on noisy tables", risk.cases, seconds=60),

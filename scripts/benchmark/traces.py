@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from .contenders import Answer, Command
+from .contenders import Answer, Command, read_count
 from .run import Case
 
 _ALTERNATING = {
@@ -21,12 +21,8 @@ _ALTERNATING = {
 
 
 def _count(folder: Path, task: object) -> Command:
-    def read(stdout: str) -> Answer:
-        result = json.loads(stdout)
-        return Answer(int(result["valid"]), result["kind"])
-
     (folder / "task.yaml").write_text(json.dumps(task))
-    return Command([sys.executable, "-m", "rs_sat", "count", str(folder / "task.yaml"), "--json"], read)
+    return Command([sys.executable, "-m", "rs_sat", "count", str(folder / "task.yaml"), "--json"], read_count)
 
 
 def _symbols(size: int) -> Case:

@@ -7,8 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property, partial
-from pathlib import Path
+from functools import partial
 from random import Random
 from typing import Any
 from unittest.mock import patch
@@ -22,7 +21,7 @@ from in_process import count, count_by, enumerate_shortcuts, lowered, risk, veri
 
 from rs_sat import tuning
 from rs_sat.analyses.result import Mapping
-from rs_sat.engines.completion import complete
+from rs_sat.engines.group.double_cosets import count_by_patterns
 from rs_sat.engines.joint.count import count_joint
 from rs_sat.engines.joint.tolerant import count_tolerant
 from rs_sat.engines.racing import ENGINES
@@ -32,52 +31,14 @@ from rs_sat.engines.risk.by_solver import by_solver
 from rs_sat.engines.risk.frontier import Frontier
 from rs_sat.errors import Declined, GaveUp
 from rs_sat.formats import registry
-from rs_sat.lowering.lower import is_joint, lower
-from rs_sat.lowering.lowering import Lowering
+from rs_sat.lowering.lower import is_joint
 from rs_sat.model.problem import Problem
 from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
+from scripts.differential import features
+from scripts.differential.case import Case, Disagreement, NotApplicable, expect
 
-Spec = dict[str, Any]
 EPSILON, DELTA, TINY_DELTA = 0.8, 0.2, 1e-6
-
-
-class Disagreement(Exception):
-    """An answer is not that of brute force."""
-
-
-class NotApplicable(Exception):
-    """The check is not for this kind of input."""
-
-
-class Case:
-    """An input and what brute force says of it."""
-
-    def __init__(self, spec: Spec, folder: Path) -> None:
-        self.spec, self.folder, self._path = spec, folder, folder / "input.json"
-        self.valid, self.intended = oracle.valid_mappings(spec), oracle.intended(spec)
-        self.shortcuts = [mapping for mapping in self.valid if mapping != self.intended]
-        self.status = oracle.status(spec, self.valid)
-
-    @cached_property
-    def model(self) -> Problem | Task:
-        self._path.write_text(json.dumps(self.spec))
-        return registry.load(str(self._path))
-
-    def lowering(self, whole: bool) -> Lowering:
-        """A new one each time, so that no engine profits from the worlds that another has found."""
-        if self.status == "intended-invalid":
-            raise NotApplicable("nothing is counted when the intended mapping is invalid")
-        lowering = lower(self.model)
-        expect("the intended mapping's violation", lowering.violation(), None)
-        if whole:
-            complete(lowering, Job())
-        return lowering
-
-
-def expect(what: str, found: object, wanted: object) -> None:
-    if found != wanted:
-        raise Disagreement(f"{what} is {found}, and brute force says {wanted}")
 
 
 def _expect_shortcuts(case: Case, found: list[Mapping]) -> None:
@@ -119,6 +80,22 @@ def _closed_form(case: Case) -> None:
         raise NotApplicable("under a tolerance, one-to-one mappings have no closed form")
     form = count_tolerant if "tolerance" in case.spec else count_joint
     expect("the count", form(case.model).expanded(), len(case.valid))
+
+
+def _patterns(case: Case) -> None:
+    """The same rules on all worlds, with no other supervision."""
+    if (
+        not oracle.is_task(case.spec)
+        or oracle.architecture(case.spec) == "joint"
+        or oracle.search_size(case.spec) > 999
+    ):
+        raise NotApplicable("patterns are those of tables")
+    kept = ("types", "slots", "define", "label", "architecture")
+    bare = Case({key: value for key, value in case.spec.items() if key in kept}, case.folder)
+    try:
+        expect("the count", count_by_patterns(bare.lowering(False), Job()), len(bare.valid))
+    except Declined as reason:
+        raise NotApplicable(str(reason)) from None
 
 
 def _linear(case: Case) -> None:
@@ -279,5 +256,10 @@ CHECKS |= {
     "learnt layer": _learnt_layer,
     "strict learnt layer": _strict_learnt_layer,
     "class table": _class_table,
+    "patterns": _patterns,
+    "traced function": features.traced_function,
+    "telling function": features.telling_function,
+    "test": features.with_a_test,
+    "traces": features.traces,
     **ON_DEMAND,
 }

@@ -18,7 +18,8 @@ import draw
 import oracle
 
 from rs_sat.errors import Declined, GaveUp, InputError
-from scripts.differential.checks import CHECKS, ON_DEMAND, Case, Disagreement, NotApplicable, Spec
+from scripts.differential.case import Case, Disagreement, NotApplicable, Spec
+from scripts.differential.checks import CHECKS, ON_DEMAND
 from scripts.differential.shrink import shrunk
 
 OUTCOMES = ("agreed", "not applicable", "disagreed", "crashed")

@@ -38,7 +38,7 @@ def test_an_estimate_names_a_method_that_gives_the_exact_count(load, monkeypatch
     monkeypatch.setattr("rs_sat.tuning.PATIENCE_SECONDS", 0)
     monkeypatch.setattr(CountRace, "_engines", lambda race, lead: [race._entrant(MONTECARLO, 0)])
     monkeypatch.setattr(CountRace, "_specialists", lambda race, lead: [])
-    problem = load({"outputs": list("abcd"), "concepts": "0..5", "constraints": ["(a + b * c + d) % 3 != 2"]})
+    problem = load({"outputs": list("abcd"), "concepts": "0..5", "constraints": ["(a + b * c + d) % 3 != 1"]})
     estimate = count(problem, Job())
     assert estimate.kind == "approximate" and "--method enumerate --cap 0 is sure" in estimate.to_text()
     assert count(problem, Job(), method=estimate.exact_method, cap=0).kind == "exact"

@@ -1,5 +1,6 @@
 """Inputs built in Python, against brute force."""
 
+import json
 from fractions import Fraction
 from itertools import product
 
@@ -166,7 +167,7 @@ def test_pysmt_formulas():
         ({"label": lambda a, b: None}, "None for every world"),
         ({"label": lambda a: a}, "one parameter for each of a, b"),
         ({"label": lambda b, c: b}, "'b' would be given the slot 'a'"),
-        ({"label": max, "slots": {"x": "digit[11]"}}, "over 1,048,576"),
+        ({"label": lambda x: len(json.dumps(x)), "slots": {"x": "digit[11]"}}, "over 1,048,576"),
         ({"label": "a + c"}, "label: .*'c'"),
         ({"define": {"d": lambda a, b: a}}, r"define\['d'\]: a function cannot stand here"),
         ({"types": {"digit": range(10**12)}}, r"types\['digit'\]: .*over 100,000"),

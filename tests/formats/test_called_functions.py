@@ -17,6 +17,12 @@ from rs_sat.model.fingerprint import fingerprint
 DIGITS = {"types": {"digit": range(10)}, "slots": {"x": "digit[8]"}}
 
 
+@pytest.fixture(autouse=True)
+def untraced(monkeypatch):
+    """Most of these functions would trace, and then they would not be called at all."""
+    monkeypatch.setattr("rs_sat.tuning.TRACED_STEPS", 0)
+
+
 @pytest.fixture(params=["with a table to fall back on", "past the limit"])
 def called(request, monkeypatch):
     monkeypatch.setattr("rs_sat.tuning.TABULATED_FUNCTION_WORLDS", 0)

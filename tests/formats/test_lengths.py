@@ -65,6 +65,7 @@ def test_a_function_gets_a_list_of_the_examples_length(lazy, monkeypatch, tmp_pa
 
     if lazy:
         monkeypatch.setattr(tuning, "TABULATED_FUNCTION_WORLDS", 0)
+        monkeypatch.setattr(tuning, "TRACED_STEPS", 0)
     task = make(label, support=[*ROWS, [2, 0]])
     assert task.is_opaque == lazy
     assert found_tables(task) == found_tables(load(tmp_path, registry.dump(task, "yaml"))) == valid_tables(label, ROWS)

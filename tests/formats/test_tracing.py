@@ -49,6 +49,7 @@ TRACEABLE = [
 TELLING = [
     catches,
     lambda x: int(type(x[0]) is int and x == RARE),
+    lambda x: int(x[0].__class__ in (int, str) and x == RARE),
     lambda x: int(x[0] is RARE[0] and x == RARE),
     lambda x: int(np.array(x).dtype != object and x == RARE),
 ]

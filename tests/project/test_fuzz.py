@@ -10,7 +10,7 @@ import pytest
 from rs_sat.formats.predictions.reader import read_predictions
 
 ROOT = Path(__file__).parents[2]
-PARSERS = ["expressions", "yaml", "dimacs", "or-library", "supports", "predictions", "neurasp", "asp"]
+PARSERS = ["expressions", "yaml", "traces", "dimacs", "or-library", "supports", "predictions", "neurasp", "asp"]
 PARSERS += ["deepproblog", "smtlib", "rssgen"]
 
 

@@ -81,7 +81,7 @@ def _is_public(kind):
 
 
 def _signature(name, function):
-    required = []
+    required, words = [], list(inspect.signature(function).parameters)
     for position, parameter in enumerate(inspect.signature(function).parameters.values()):
         word, default = parameter.name, parameter.default
         if parameter.kind is parameter.VAR_KEYWORD:
@@ -98,6 +98,8 @@ def _signature(name, function):
         elif type(default) in (type(None), bool, int, float, str, tuple):
             yield f"{name} has the default {word}={default!r}"
     yield f"{name} requires ({', '.join(required)})"
+    for size in range(len(required) + 1, len(words) + 1):  # A call that gives more than is required works too.
+        yield f"{name} requires ({', '.join(words[:size])})"
 
 
 def _members(name, kind):

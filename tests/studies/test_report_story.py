@@ -51,7 +51,7 @@ def test_the_verdict_harm_cause_and_repair_lead_and_the_theory_is_folded():
     remedy, harm, cause = page.texts("p", "lead")
     assert "counted on the training rows" in page.unfolded and "axis is logarithmic" in page.text
     assert "every concept wrong" in harm and cause.startswith("The data is the cause") and "1 pin" in remedy
-    for theory in ("automorphisms", "Takemura", "A line joins two outputs", "SHA-256"):
+    for theory in ("automorphisms", "Theorem 2", "A line joins two outputs", "SHA-256"):
         assert theory in page.text and theory not in page.unfolded
 
 

@@ -35,7 +35,7 @@ FUNCTIONS = {
 }
 
 
-class _Dialect(ast.NodeTransformer):
+class Dialect(ast.NodeTransformer):
     """Where the language is not Python: `and` and `or` yield 0 or 1, and every sequence is a list."""
 
     def visit_BoolOp(self, node):
@@ -51,7 +51,7 @@ class _Dialect(ast.NodeTransformer):
 
 @cache
 def _compiled(text):
-    return compile(ast.fix_missing_locations(_Dialect().visit(ast.parse(text, mode="eval"))), "<expression>", "eval")
+    return compile(ast.fix_missing_locations(Dialect().visit(ast.parse(text, mode="eval"))), "<expression>", "eval")
 
 
 def evaluate(text, names):

@@ -93,7 +93,7 @@ def _is_not_the_users(frame: FrameType) -> bool:
 @lru_cache(256)
 def _can_tell(code: CodeType) -> bool:
     """Whether the code asks for the type or the identity of an object, which a stand-in cannot notice."""
-    if {"type", "id", "eval", "exec", "is_", "is_not", "getsizeof"}.intersection(code.co_names):
+    if {"type", "__class__", "id", "eval", "exec", "is_", "is_not", "getsizeof"}.intersection(code.co_names):
         return True
     return any(
         second.opname == "IS_OP" and (first.opname, first.argval) != ("LOAD_CONST", None)
