@@ -2,10 +2,12 @@
 
 import pytest
 from playwright.sync_api import expect
+from serving import server
 
 from .user import (
     HARD,
     ON_ROWS,
+    ROWS,
     SUM,
     answer,
     button,
@@ -15,6 +17,7 @@ from .user import (
     download,
     editor,
     expect_progress,
+    fetched,
     run,
     start,
     upload,
@@ -24,7 +27,7 @@ from .user import (
 SCREENS = [{"width": 1280, "height": 800}, {"width": 390, "height": 720}]
 
 
-@pytest.mark.parametrize("instance", ["mnist-evenodd", "mnist-half", "skewed-difference", "visit-in-order"])
+@pytest.mark.parametrize("instance", ["bdd-oia", "kandinsky", "sudoku", "skewed-difference"])
 def test_the_fix_is_in_view_on_the_page_and_offline(instance, page, browser):
     page.get_by_label("Start from an example").select_option(instance)
     expect(control(page, "File name")).to_have_value(f"{instance}.yaml")
@@ -86,3 +89,58 @@ def test_an_error_opens_the_option_that_it_names(page):
     page.get_by_text("More options").click()
     assert "Tolerance" in run(page, "Count")
     expect(control(page, "Tolerance")).to_be_visible()
+
+
+def test_a_reload_asks_first_if_a_large_table_leaves_no_room_for_the_draft(page):
+    editor(page).fill(SUM)
+    upload(page, {"train.csv": ROWS + "0,2\n" * 700_000})
+    expect(page.locator("#files")).to_contain_text("train.csv")
+    editor(page).press_sequentially("# a thought")
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    assert "# a thought" in editor(page).input_value()
+
+
+def test_uploads_outlive_a_refusal_for_their_size_and_a_high_limit_is_shown_as_cut(visit, tmp_path):
+    with server(tmp_path, "--max-body", "4000", "--time-limit", "50") as small:
+        page = visit(small.url + "/", expected=["413"])
+        editor(page).fill(SUM)
+        upload(page, {name: ROWS + "0,2\n" * 500 for name in ("train.csv", "more.csv")})
+        expect(page.locator("#files li")).to_have_count(2)
+        button(page, "Run Count").click()
+        expect(page.locator("#message")).to_contain_text("4,000")
+        page.reload()
+        expect(page.locator("#files li")).to_have_count(2)
+        page.get_by_text("More options").click()
+        control(page, "Time limit").fill("9000")
+        expect(page.locator("#in-force")).to_contain_text("Time limit: 50, the most that this server allows")
+
+
+def test_a_double_click_starts_one_job(page, url):
+    editor(page).fill(SUM)
+    control(page, "File name").fill("clicked-twice.yaml")
+    button(page, "Run Count").dblclick(delay=150)
+    answer(page)
+    assert [job["input"] for job in fetched(page, url, "jobs")["jobs"]].count("clicked-twice.yaml") == 1
+
+
+def test_options_stay_with_a_corrected_input_and_leave_with_another(page):
+    editor(page).fill(SUM)
+    control(page, "Architecture").select_option("per-slot")
+    editor(page).fill(SUM.replace("a + b", "a + b + 1"))
+    expect(control(page, "Architecture")).to_have_value("per-slot")
+    editor(page).fill("outputs: [p, q]\nconcepts: [cat, dog]\nconstraints: [p != q]\n")
+    expect(control(page, "Architecture")).to_have_value("")
+    expect(page.locator("#replaced")).to_contain_text("Architecture")
+
+
+def test_a_test_and_traces_have_their_controls(page):
+    editor(page).fill("types: {d: 0..2}\nslots: {a: d}\nlabel: a > 0\n")
+    page.get_by_text("More options").click()
+    control(page, "Test label").fill("a > 0")
+    assert "armless" in verdict(page, "Verify")
+    page.get_by_label("Start from an example").select_option("visit-in-order")
+    control(page, "Supervised").select_option("every")
+    assert "shortcut" in verdict(page, "Count").lower()
