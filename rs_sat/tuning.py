@@ -346,6 +346,7 @@ IDENTIFY_ANNEALING_CELLS = 30_000_000  # for all the chains of one annealing
 # The guarantee of `risk`, and tests.
 FIRST_GUARANTEE_UNITS = 4_000_000  # for the hull as far as the tolerance, where the frontier does not give it
 GUARANTEE_UNITS = 3_000_000  # for all the searches that reach further
+COPIED_GUARANTEE_UNITS = 1_200_000  # for the exact hull over copies of a table, once a quicker one is known
 GUARANTEE_SOLVER_SECONDS = 10.0  # If the first search fails, the engines for a frontier get this long in its place.
 LISTED_TEST_WORLDS = 20_000  # A test on all worlds goes through them one by one if they are at most this many.
 TEST_EVALUATIONS = 100_000  # The most pairs of a valid mapping and a test world to evaluate, before CP-SAT is asked.

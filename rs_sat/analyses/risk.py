@@ -109,11 +109,12 @@ class Risk(RowVerdict):
 
     def _of_single_mappings(self) -> str:
         """The verdict where there is no guarantee for models."""
-        if self.most_concept_errors is None or not self.concepts or self.curve:
+        if self.most_concept_errors is None or not self.concepts or (self.curve and not self.optimal):
             return "Unknown: no guarantee was proved before the work stopped."
         share = percent(Fraction(self.most_concept_errors, self.concepts), ceil)
         wrong = f"more than {share} of the concepts" if self.most_concept_errors else "any concept"
-        return f"No single mapping within the tolerance gets {wrong} wrong."
+        unproved = ", but no guarantee was proved for a model that misreads some inputs" if self.curve else ""
+        return f"No single mapping within the tolerance gets {wrong} wrong{unproved}."
 
     def _assumed(self) -> list[TextRow]:
         if self.scope.learns_labels:

@@ -37,9 +37,11 @@ def accuracies(mapping, label, worlds):
     return labels, np.mean([np.equal(mapping[world], world) for world in worlds])
 
 
-@pytest.mark.parametrize("architecture", MAPPINGS)
-@pytest.mark.parametrize("seed", range(5))
-def test_no_mixture_or_confusion_lies_below_the_guarantee(seed, architecture):
+@pytest.mark.parametrize(("architecture", "copies"), [("shared", True), ("shared", False), ("per-slot", False)])
+@pytest.mark.parametrize("seed", range(6))
+def test_no_mixture_or_confusion_lies_below_the_guarantee(seed, architecture, copies, monkeypatch):
+    if not copies:
+        monkeypatch.setattr("rs_sat.tuning.COPIED_GUARANTEE_UNITS", 0)
     task, label, support = drawn(seed, architecture=architecture)
     corners = [(c.label_accuracy, c.concept_accuracy) for c in rs_sat.risk(task, tolerance="100%").guarantee]
     points = np.array([accuracies(mapping, label, support) for mapping in MAPPINGS[architecture]])
@@ -113,3 +115,8 @@ def test_joint_refuses_a_test_world_that_it_never_saw():
 def test_addition_promises_less_than_all_concepts():
     task = rs_sat.make_task(types={"digit": range(10)}, slots={"a": "digit", "b": "digit"}, label="a + b")
     assert "95% of the labels right, at least 88% of the concepts" in rs_sat.risk(task).to_text()
+
+
+def test_numbers_of_two_digits_have_a_guarantee_too():
+    task = rs_sat.make_task(types={"d": range(10)}, slots={"x": "d[4]"}, label="10 * (x[0] + x[2]) + x[1] + x[3]")
+    assert 0.85 < rs_sat.risk(task).curve.concept_accuracy(500) < 0.95

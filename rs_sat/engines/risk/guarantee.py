@@ -1,16 +1,13 @@
 """A curve that holds for mixtures of mappings and for independent misreadings.
 
 Both kinds of error are linear in a mixture, so the worst one lies on the upper concave hull of all mappings' points.
-Independent misreadings are a mixture of tables, except where a row shows one value twice under one table. There the
-k-th occurrence reads a k-th copy of the table, and the hull is taken over the mappings of all the copies.
+The hull is taken over a Task from `misreadings.py`, whose mixtures include every independent misreading.
 """
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -20,26 +17,16 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.engines.bounded import BOUNDED
 from rs_sat.engines.risk.frontier import Frontier
+from rs_sat.engines.risk.misreadings import with_misreadings, without_repeats
 from rs_sat.engines.valid import ValidMappings
 from rs_sat.errors import GaveUp, InputError
-from rs_sat.language.phrases import identifier
-from rs_sat.lowering.architectures import ARCHITECTURES
-from rs_sat.lowering.architectures.tables import Shared
 from rs_sat.lowering.lower import kind_of
-from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.tolerance.bounded import Goal
 from rs_sat.lowering.tolerance.lowerings import TolerantLowering
-from rs_sat.lowering.tolerance.totals import row_totals, worlds_of
-from rs_sat.model import ops
+from rs_sat.lowering.tolerance.totals import row_totals
 from rs_sat.model.columns import Column
-from rs_sat.model.expr import Value, Variable
 from rs_sat.model.features import decline_unlisted
-from rs_sat.model.lengths import ABSENT, is_optional, when_present
-from rs_sat.model.presolve import system_of
-from rs_sat.model.problem import Formula, Text
-from rs_sat.model.rewrite import substitute
-from rs_sat.model.rows import RowCounts
-from rs_sat.model.task import Task, World
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 from rs_sat.runtime.race import Entrant, result_within
 
@@ -52,6 +39,9 @@ class Hull(NamedTuple):
 
     corners: tuple[Corner, ...]
     exact: bool = False
+
+    def at(self, label_errors: int) -> float:
+        return float(np.interp(label_errors, *zip(*self.corners, strict=True)))
 
 
 def upper_hull(points: Iterable[Corner]) -> tuple[Corner, ...]:
@@ -78,7 +68,7 @@ class Hulls:
 
     @cached_property
     def _wider(self) -> Task:
-        return _with_misreadings(self._task)
+        return with_misreadings(self._task)
 
     def from_frontier(self, frontier: Frontier) -> Hull:
         """What the frontier of the Task's own mappings shows. That is nothing, unless they cover every misreading."""
@@ -89,14 +79,28 @@ class Hulls:
         task, wider, totals = self._task, self._wider, row_totals(self._task)
         hull = self.from_frontier(frontier)
         known(hull)
-        if kind_of(wider).name == "searched":
-            with suppress(GaveUp):
-                for better in _searched(wider, hull, totals.noise + totals.tolerance):
-                    hull = better
-                    known(hull)
+        if kind_of(wider).name == "searched" and not hull.exact:
+            hull = self._by_search(hull, totals.noise + totals.tolerance, known)
         if wider is not task and not hull.exact and hull.corners == ((0, self._concepts),):
             found = result_within(job, Entrant("wider", partial(_frontier_of, wider)), tuning.GUARANTEE_SOLVER_SECONDS)
             hull = _of_frontier(found or Frontier(), task, self._concepts)
+        return hull
+
+    def _by_search(self, start: Hull, reach: int, known: Callable[[Hull], object]) -> Hull:
+        """Copies of a table can make the search far longer, so a quicker bound comes first where there is one."""
+        hull, has_start = start, start.corners != ((0, self._concepts),)
+        units = tuning.GUARANTEE_UNITS if has_start else tuning.FIRST_GUARANTEE_UNITS
+        if quicker := without_repeats(self._task):
+            with suppress(GaveUp):
+                for found in _searched(quicker, reach, units):
+                    hull = found._replace(exact=False)
+                    known(hull)
+            units = units if hull is start else tuning.COPIED_GUARANTEE_UNITS
+        with suppress(GaveUp):
+            for found in _searched(self._wider, reach, units, has_start):
+                if found.exact or found.at(reach) <= hull.at(reach):
+                    hull = found
+                    known(hull)
         return hull
 
 
@@ -129,19 +133,16 @@ class _AboveHull(Goal):
         return np.asarray(above & (fewest_errors <= self.most_errors))
 
 
-def _searched(task: Task, start: Hull, reach: int) -> Iterable[Hull]:
+def _searched(task: Task, reach: int, units: float, is_known_within_reach: bool = False) -> Iterable[Hull]:
     """Ever better hulls. Each takes all that lies beyond its reach to get every concept wrong, and the reach grows."""
-    if start.exact:
-        return
     decline_unlisted(task, BOUNDED.features)
     lowering = TolerantLowering(task)
     rows, search = lowering.rows, lowering.search_for_the_worst()
     noise, total = rows.totals.noise, rows.totals.rows
     unreachable = noise - rows.intended_errors  # rows that every mapping gets wrong, which the search leaves out
     found: tuple[Corner, ...] = ((noise, 0),)
-    has_start = start.corners != ((0, rows.concepts),)
-    budget = Budget(tuning.GUARANTEE_UNITS if has_start else tuning.FIRST_GUARANTEE_UNITS)
-    reach = _further(reach, noise, total) if has_start else min(reach, total)
+    budget = Budget(units)
+    reach = _further(reach, noise, total) if is_known_within_reach else min(reach, total)
     while True:
         beyond = [(reach + 1, rows.concepts)] if reach < total else []
 
@@ -164,83 +165,3 @@ def _searched(task: Task, start: Hull, reach: int) -> Iterable[Hull]:
 
 def _further(reach: int, noise: int, total: int) -> int:
     return min(noise + max(int(1.6 * (reach - noise)), reach - noise + 1 + total // 50), total)
-
-
-def _with_misreadings(task: Task) -> Task:
-    """A Task whose mappings' mixtures include every independent misreading. It is the same object if its own do.
-
-    Pins and annotations stay. A misreading is not one-to-one, and keeps no constraint between outputs.
-    """
-    is_free = task.mappings == "all" and not task.constraints
-    free = task if is_free else replace(task, mappings="all", constraints=())
-    architecture = ARCHITECTURES[task.architecture]
-    if architecture.rewires and not architecture.permutes:  # it has no tables, and `joint` can do all that it can
-        return replace(free, architecture="joint", pins=())
-    return _with_copies(free) if architecture is Shared else free
-
-
-def _with_copies(task: Task) -> Task:
-    """Each copy of a value becomes a value of its own, which is read as itself or else as another value's first."""
-    types, worlds = task.types, worlds_of(task)
-    places = [{value: place for place, value in enumerate(types[kind])} for kind in task.slot_types]
-    copied: dict[World, list[tuple[int, int] | None]] = {}
-    for world in worlds:
-        seen: Counter[tuple[str, Value]] = Counter()
-        copied[world] = []
-        for kind, place, value in zip(task.slot_types, places, world, strict=True):
-            copied[world].append(None if value == ABSENT else (seen[kind, value], place[value]))
-            seen[kind, value] += 1
-    if not any(entry and entry[0] for row in copied.values() for entry in row):
-        return task
-    entries = {kind: {(0, place) for place in range(len(domain))} for kind, domain in types.items()}
-    for row in copied.values():
-        for kind, entry in zip(task.slot_types, row, strict=True):
-            entries[kind].update([entry] if entry else [])
-    numbers = {kind: {entry: number for number, entry in enumerate(sorted(found))} for kind, found in entries.items()}
-
-    slots, values = [], {}
-    for slot, kind in zip(task.slots, task.slot_types, strict=True):
-        ending = [ABSENT] if is_optional(slot) else []
-        slots.append(Variable(slot.index, slot.name, (*range(len(numbers[kind])), *ending)))
-        values[slot.index] = ops.table(slots[-1], [*[when_present(slot).domain[p] for _, p in numbers[kind]], *ending])
-
-    def rewritten(formula: Formula | None) -> Formula | None:
-        return formula and Formula(substitute([formula.expr], values)[0])
-
-    def renumbered(world: World) -> World:
-        pairs = zip(task.slot_types, copied[world], strict=True)
-        return tuple([ABSENT if entry is None else numbers[kind][entry] for kind, entry in pairs])
-
-    fixed, constraints = _fixed_entries(task), []
-    for kind, of_kind in numbers.items():
-        for (_, own), number in of_kind.items():
-            others = [] if (kind, own) in fixed else [other for other in range(len(types[kind])) if other != own]
-            constraints.append(Text(f"{identifier(f'{kind}({number})')} in {[number, *others]}"))
-    counts = {renumbered(world): rows for world, rows in task.table.counts.items() if world in copied}
-    wrong = {(renumbered(world), observed): rows for (world, observed), rows in task.table.wrong.items()}
-    return Task(
-        tuple(slots),
-        task.slot_types,
-        tuple(
-            [
-                label._replace(value=rewritten(label.value) or label.value, when=rewritten(label.when))
-                for label in task.labels
-            ]
-        ),
-        tuple(map(renumbered, worlds)),
-        constraints=tuple(constraints),
-        source=task.source,
-        labelled=rewritten(task.labelled),
-        table=RowCounts(counts, wrong),
-        tolerance=task.tolerance,
-    )
-
-
-def _fixed_entries(task: Task) -> set[tuple[str | None, int]]:
-    """The type and the place of each value that a pin or an annotation holds to itself."""
-    if not task.pins and not task.annotated:
-        return set()
-    lowering: SlotLowering = TolerantLowering(task)
-    allowed = system_of(lowering.base).allowed
-    pinned = [output for output in lowering.outputs if allowed[output.index].bit_count() == 1]
-    return {(lowering.type_of(each.index), each.domain.index(lowering.intended[each.index])) for each in pinned}

@@ -107,7 +107,7 @@ def test_uploads_outlive_a_refusal_for_their_size_and_a_high_limit_is_shown_as_c
     with server(tmp_path, "--max-body", "4000", "--time-limit", "50") as small:
         page = visit(small.url + "/", expected=["413"])
         editor(page).fill(SUM)
-        upload(page, {name: ROWS + "0,2\n" * 500 for name in ("train.csv", "more.csv")})
+        upload(page, dict.fromkeys(("train.csv", "more.csv"), ROWS + "0,2\n" * 500))
         expect(page.locator("#files li")).to_have_count(2)
         button(page, "Run Count").click()
         expect(page.locator("#message")).to_contain_text("4,000")
