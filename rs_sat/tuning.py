@@ -171,6 +171,7 @@ SYMBOLIC_EXPRESSIONS = 32  # What one `is` may make, beyond one for each of its 
 SYMBOLIC_BRANCHES = 8  # A label with more integer formulas than this serves the engines better as a table.
 UNCHECKED_RECURSION = 20  # Deeper than this, a call on symbols is made only if a solver finds a world that makes it.
 RECURSION_CHECK_UNITS = 20_000  # What such a question to the solver costs.
+ANSWERS_APART = 100  # Past this many answers of a query, only those that a mapping may add to are labels of their own.
 NAMED_ANSWERS = 50_000  # A term with symbols in it that may stand for more answers is taken apart into its constants.
 STRUCTURED_ANSWERS = 50  # The most such terms of one query, since each pair of them has to exclude each other.
 SYMBOLIC_EXPONENT = 64  # A higher power is left to ProbLog, which computes it only where the rules reach it.

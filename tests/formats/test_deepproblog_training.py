@@ -39,8 +39,9 @@ def valid(model):
     return rs_sat.count_solutions(model).valid
 
 
-@pytest.mark.parametrize("grounded", [False, True])
-def test_a_mapping_may_add_answers(read, grounded):
+@pytest.mark.parametrize(("grounded", "apart"), [(False, 100), (False, 0), (True, 100)])
+def test_a_mapping_may_add_answers(read, grounded, apart, monkeypatch):
+    monkeypatch.setattr("rs_sat.tuning.ANSWERS_APART", apart)
     rules, worlds = EYE + "q(L) :- d(a,A), d(b,B), (L is A*B ; A > 0, L is A-2).", list(product(range(3), repeat=2))
     answers = {(a, b): {a * b, a - 2} if a else {0} for a, b in worlds}
     maps = list(product(range(3), repeat=3))

@@ -41,7 +41,8 @@ class Hull(NamedTuple):
     exact: bool = False
 
     def at(self, label_errors: int) -> float:
-        return float(np.interp(label_errors, *zip(*self.corners, strict=True)))
+        errors, concepts = zip(*self.corners, strict=True)
+        return float(np.interp(label_errors, errors, concepts))
 
 
 def upper_hull(points: Iterable[Corner]) -> tuple[Corner, ...]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -76,9 +77,7 @@ class Grounder:
                 )
             else:
                 label = as_integer(run, answers) or self._as_names(query, run, answers)
-            derived, *nested = self._adopted(run, [label.derived, *label.nested.values()])
-            values = self._adopted(run, label.values)
-            return label._replace(values=values, derived=derived, nested=dict(zip(label.nested, nested, strict=True)))
+            return label.rewritten(partial(self._adopted, run))
         return None
 
     def _as_names(self, query: Query, run: Interpreter, answers: Sequence[Answer]) -> Computed:

@@ -28,14 +28,14 @@ def missing_label(labels: Collection[Value]) -> Value:
     return min(numbers, default=0) - 1 if len(numbers) == len(labels) else unused("none", set(map(str, labels)))
 
 
-def any_nested(answer_sets: Iterable[Collection[Value]]) -> bool:
-    """Whether one set that is not empty lies within another. If none does, to keep each answer is to keep the set."""
+def inner_sets(answer_sets: Iterable[Collection[Value]]) -> set[frozenset[Value]]:
+    """The sets that are not empty and lie within another. To keep each answer of any other set is to keep the set."""
     distinct = {frozenset(found) for found in answer_sets if found}
     holders: dict[Value, set[frozenset[Value]]] = {}
     for found in distinct:
         for answer in found:
             holders.setdefault(answer, set()).add(found)
-    return any(len(set.intersection(*[holders[answer] for answer in found])) > 1 for found in distinct)
+    return {found for found in distinct if len(set.intersection(*[holders[answer] for answer in found])) > 1}
 
 
 def close_pairs(values: Collection[Value]) -> list[tuple[Value, Value]]:

@@ -93,7 +93,7 @@ def _task(
     named = {call.index: ops.var(slot) for call, slot in zip(calls.perceived.values(), slots, strict=True)}
     labels: dict[str, Label] = {}
     stems: set[str] = set()
-    chance = False
+    chance, supervised = False, list[Expr]()
     ground: dict[str, Query] = {}  # by the name of the label
     for query, each in found:
         if isinstance(each, Computed):
@@ -107,16 +107,15 @@ def _task(
         when = _supervision(query, shape, missing, certain, slots, options, place, notes)
         stem = unused(word(str(query.goal.functor), "query"), {*stems, *labels})
         stems.add(stem)
-        only_true = bool(shape.nested) and not options.with_negatives
-        for answer, value in (shape.nested if only_true else shape.parts).items():
+        supervised.append(when)
+        for answer, value, shown in _supervised_parts(shape, when, options):
             name = stem if answer is None else unused(word(f"{stem} {answer}".replace("-", " m")), {*stems, *labels})
-            shown = value if only_true else when
             labels[name] = Label(name, Formula(value, location=place), None if shown is ops.TRUE else Formula(shown))
             if not (query.head.args or options.positive_only or options.with_negatives):
                 ground[name] = query
     if not slots:
         raise InputError("no query calls a network; ask for a predicate that does", place)
-    support = ops.or_(*[label.when.expr if label.when else ops.TRUE for label in labels.values()])
+    support = ops.or_(*supervised)
     total = support is ops.TRUE or find_world(slots, [ops.not_(support)]) is None
     if len(found) > 1 and any(label.when for label in labels.values()):
         notes.append("Each query is a kind of example of its own, supervised wherever it has an answer.")
@@ -126,12 +125,19 @@ def _task(
     return Task(slots, calls.types, tuple(labels.values()), source=source, labelled=labelled).widened()
 
 
+def _supervised_parts(shape: Shape, when: Expr, options: Options) -> list[tuple[Value | None, Expr, Expr]]:
+    """Each label of a query: the answer that it is named after, its value, and where training shows it."""
+    if options.with_negatives or not shape.nested:
+        return [(answer, value, when) for answer, value in shape.parts.items()]
+    whole = [] if shape.outer is ops.FALSE else [(None, shape.parts[None], shape.outer)]
+    return [*whole, *[(answer, holds, holds) for answer, holds in shape.nested.items()]]
+
+
 def _computed_shape(label: Computed, slots: Sequence[Variable], named: dict[int, Expr]) -> Shape:
-    derived, *conditions = substitute([label.derived, *label.nested.values()], named)
-    values, nested = substitute(label.values, named), dict(zip(label.nested, conditions, strict=True))
+    values, derived, _, several, nested, outer = label.rewritten(lambda roots: substitute(roots, named))
     if len(values) > 1:
-        return Shape(dict(enumerate(values, 1)), derived, label.several)
-    return as_diagram(slots, Shape({None: values[0]}, derived, label.several, nested))
+        return Shape(dict(enumerate(values, 1)), derived, several)
+    return as_diagram(slots, Shape({None: values[0]}, derived, several, nested, outer))
 
 
 def _supervision(

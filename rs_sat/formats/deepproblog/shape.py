@@ -15,7 +15,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.diagrams.compile import whole_diagram
 from rs_sat.errors import GaveUp
-from rs_sat.formats.deepproblog.labels import any_nested
+from rs_sat.formats.deepproblog.labels import inner_sets
 from rs_sat.formats.deepproblog.program import Query
 from rs_sat.formats.logic.chance import outcome_name
 from rs_sat.formats.logic.tables import FoldedTable, count_worlds, size
@@ -41,6 +41,7 @@ class Shape(NamedTuple):
     derived: Expr  # the condition that there is an answer
     several: bool  # whether some world has more than one
     nested: Mapping[Value, Expr] = {}  # the condition of each answer, if one world's may be a part of another's
+    outer: Expr = ops.FALSE  # if `nested` has only some answers: the condition that the label stands for the others
 
 
 def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Shape:
@@ -62,7 +63,7 @@ def shape_of(slots: Sequence[Variable], answers: Answers, default: Value) -> Sha
         label = (all(holding) and folded.as_sum(leaves)) or folded.as_choices(leaves)
         if size([label]) <= tuning.LABEL_DIAGRAM_GROWTH * gates:
             derived = folded.as_choices(int(bool(found)) for found in holding)
-            answers_apart = cases if whole == 1 and any_nested(holding) else {}
+            answers_apart = cases if whole == 1 and inner_sets(holding) else {}
             nested = {v: folded.as_choices(int(v in found) for found in holding) for v in answers_apart}
             return Shape({None: label}, derived, any(len(found) > 1 for found in holding), nested)
     return _from_gates(slots, answers, default)

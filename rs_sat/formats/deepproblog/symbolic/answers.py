@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from problog.logic import Term
 from rs_sat import tuning
 from rs_sat.diagrams.budget import Budget
 from rs_sat.errors import GaveUp
-from rs_sat.formats.deepproblog.labels import any_nested, label_of, missing_label, needless_twins, whole_floats
+from rs_sat.formats.deepproblog.labels import inner_sets, label_of, missing_label, needless_twins, whole_floats
 from rs_sat.formats.deepproblog.program import Query
 from rs_sat.formats.deepproblog.symbolic.arithmetic import ANY_LABEL, Tolerance, as_integers
 from rs_sat.formats.deepproblog.symbolic.interpreter import Answer, Interpreter
@@ -35,6 +35,12 @@ class Computed(NamedTuple):
     missing: Value | None
     several: bool = False  # whether some world has more than one answer
     nested: Mapping[Value, Expr] = {}  # the condition of each answer, if one world's are a part of another's
+    outer: Expr = ops.FALSE  # if `nested` has only some answers: the condition that the label stands for the others
+
+    def rewritten(self, rewrite: Callable[[Sequence[Expr]], Sequence[Expr]]) -> Computed:
+        derived, outer, *rest = rewrite([self.derived, self.outer, *self.nested.values(), *self.values])
+        nested = dict(zip(self.nested, rest, strict=False))
+        return self._replace(values=rest[len(nested) :], derived=derived, nested=nested, outer=outer)
 
 
 def by_values(answers: Sequence[Answer], budget: Budget) -> list[tuple[tuple[Term, ...], Expr]]:
@@ -105,9 +111,21 @@ def as_table(sets: Table, query: Query, notes: list[str]) -> Computed:
     names = [outcome_name(dict.fromkeys(found, Fraction(1))) if found else missing for found in shown]
     several = any(len(found) > 1 for found in shown)
     value = sets.expression(map(str, names) if several else names)  # Beside a set, a number is only a name.
-    answers = sorted({label for found in shown for label in found}, key=str) if any_nested(shown) else []
-    nested = {answer: sets.expression(int(answer in found) for found in shown) for answer in answers}
-    return Computed([value], sets.where(bool), missing, several, nested)
+    label, inner = Computed([value], sets.where(bool), missing, several), inner_sets(shown)
+    if not inner:
+        return label
+    answers = {label for found in shown for label in found}
+    if len(answers) <= tuning.ANSWERS_APART:
+        conditions = {each: sets.expression(int(each in found) for found in shown) for each in sorted(answers, key=str)}
+        return label._replace(nested=conditions)
+    # Each condition is a table over all the worlds, so only those answers get one that the label cannot stand for.
+    named = list(zip(map(str, names), map(frozenset, shown), strict=True))
+    conditions = {
+        each: ops.member(value, [name for name, found in named if each in found])
+        for each in sorted(frozenset().union(*inner), key=str)
+    }
+    is_inner = ops.member(value, [name for name, found in named if found in inner])
+    return label._replace(nested=conditions, outer=ops.and_(label.derived, ops.not_(is_inner)))
 
 
 def _union(parts: Sequence[tuple[Expr, Table]], budget: Budget) -> Table:
