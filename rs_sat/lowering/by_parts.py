@@ -32,18 +32,15 @@ def constraints_by_parts(knowledge: Knowledge, layout: Layout) -> list[Expr] | N
     if not set(parts) <= set(conjuncts([knowledge.condition])) or max(map(cases_of, parts)) > tuning.CASES_OF_A_PART:
         return None
     encoder = encode(presolve(task.slots, [knowledge.condition]))
-    sat, constraints = Sat(encoder), []
-
-    def literals(case: dict[int, Value]) -> list[int]:
-        return [encoder.one_hot[slot].equal.get(value, FALSE) for slot, value in case.items()]
-
-    waiting = []
+    waiting: list[tuple[Expr, dict[int, Value]]] = []
     for part in parts:
         slots = list(indices(part.scope))
         cases = [dict(zip(slots, values, strict=True)) for values in product(*[task.slots[s].domain for s in slots])]
-        waiting += [(part, case, literals(case)) for case in cases if evaluate(part, case)]
-    for part, case, lits in waiting:
-        if FALSE not in lits and sat.solve(lits):
+        waiting += [(part, case) for case in cases if evaluate(part, case)]
+    literals = [[encoder.one_hot[s].equal.get(value, FALSE) for s, value in case.items()] for _, case in waiting]
+    never, constraints = Sat(encoder).impossible(dict(enumerate(literals))), []
+    for place, (part, case) in enumerate(waiting):
+        if place not in never:
             predicted = {slot: layout.output(layout.entries[slot][value]) for slot, value in case.items()}
             constraints += substitute([part], predicted)
     return [ops.and_(*constraints)]

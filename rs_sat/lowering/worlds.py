@@ -77,20 +77,15 @@ def unseen_values(task: Task, together: Sequence[Sequence[int]]) -> list[list[Va
     if task.condition is None or not together:
         return [[] for _ in together]
     encoder = encode(presolve(task.slots, [task.condition.expr]))
-    sat = Sat(encoder)
-    unseen = {
-        (i, value): encoder.cnf.or_([encoder.one_hot[slot].equal.get(value, -1) for slot in slots])
+    shown = {
+        (i, value): [encoder.cnf.or_([encoder.one_hot[slot].equal.get(value, -1) for slot in slots])]
         for i, slots in enumerate(together)
         for value in domains[i]
     }
     try:
-        while True:
-            sat.prefer(lit for lit in unseen.values() if abs(lit) > 1)
-            if not sat.solve([encoder.cnf.or_(unseen.values())], conflicts=20_000):
-                break
-            unseen = {key: lit for key, lit in unseen.items() if not sat.holds(lit)}
+        unseen = Sat(encoder).impossible(shown, conflicts=20_000)
     except GaveUp:
-        unseen = {}
+        unseen = set()
     return [[value for value in domain if (i, value) in unseen] for i, domain in enumerate(domains)]
 
 

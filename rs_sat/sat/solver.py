@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol, runtime_checkable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar, runtime_checkable
 
 from rs_sat import tuning
 from rs_sat.errors import GaveUp
 from rs_sat.model.expr import Value
 from rs_sat.sat.encoder import Call, Encoder
 from rs_sat.sat.unary import Unary
+
+Key = TypeVar("Key")
 
 
 @runtime_checkable
@@ -77,6 +79,19 @@ class Sat:
         for clause in clauses[self._sent :]:
             add(clause)
         self._sent = len(clauses)
+
+    def impossible(self, cases: Mapping[Key, Sequence[int]], conflicts: int | None = None) -> set[Key]:
+        """The cases whose literals hold together in no model. Each model is made to settle as many as it can."""
+        waiting, found, has_changed = dict(cases), set(), True
+        while waiting:
+            key, lits = waiting.popitem()
+            if has_changed:
+                self.prefer({abs(lit): lit for each in waiting.values() for lit in each if abs(lit) > 1}.values())
+            if has_changed := self.solve(lits, conflicts):
+                waiting = {other: each for other, each in waiting.items() if not all(map(self.holds, each))}
+            else:
+                found.add(key)
+        return found
 
     def prefer(self, lits: Iterable[int]) -> None:
         """Makes the solver try these literals first."""

@@ -40,7 +40,7 @@ def _queens(n: int) -> Writer:
     return written(json.dumps(keys | {"intended": [*range(1, n, 2), *range(0, n, 2)], "constraints": attacks}))
 
 
-def _reduced_3sat(variables: int, clauses: int, seed: int) -> Writer:
+def reduced_3sat(variables: int, clauses: int, seed: int) -> Writer:
     draw = random.Random(seed)
     formula = [[v * draw.choice((1, -1)) for v in draw.sample(range(1, variables + 1), 3)] for _ in range(clauses)]
 
@@ -69,7 +69,7 @@ def _sparse_requirements() -> Writer:
 def unstructured() -> Iterator[Case]:
     inputs = {
         "11 queens": _queens(11),
-        "3-SAT, 100 variables, 400 clauses": _reduced_3sat(100, 400, 2),
+        "3-SAT, 100 variables, 400 clauses": reduced_3sat(100, 400, 2),
         "40 concepts, 250 clauses, positive only": _sparse_requirements(),
     }
     for name, write in inputs.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from .contenders import Command, read_count, rs_sat_count
-from .hard import dimacs, written
+from .hard import dimacs, reduced_3sat, written
 from .run import Case
 
 
@@ -33,17 +33,6 @@ def _forest(classes: int) -> Case:
     return Case(f"a forest of {classes:,} classes, positive only", {"rs_sat": rs_sat_count(write, "--positive-only")})
 
 
-def _planted_formula() -> Case:
-    random = Random(3)
-    solution, clauses = [random.choice((-v, v)) for v in range(1, 101)], list[list[int]]()
-    while len(clauses) < 430:
-        clause = [random.choice((-v, v)) for v in random.sample(range(1, 101), 3)]
-        if not set(clause).isdisjoint(solution):
-            clauses.append(clause)
-    write = written(dimacs(100, clauses), "formula.cnf")
-    return Case("3-SAT, 100 concepts, positive only", {"rs_sat": rs_sat_count(write, "--positive-only")})
-
-
 def _sorted_digits() -> Case:
     def write(folder: Path) -> Path:
         rule = "all(x[i] <= x[i + 1] for i in range(7))"
@@ -59,5 +48,5 @@ def cases() -> Iterator[Case]:
     yield _function("driving rules, per-slot, 300 rows", "driving", 300)
     yield _function("addition of two numbers of 6 digits", "addition", 0)
     yield from map(_forest, (460, 5_000))
-    yield _planted_formula()
+    yield Case("3-SAT, 100 variables, 410 clauses", {"rs_sat": rs_sat_count(reduced_3sat(100, 410, 2))})
     yield _sorted_digits()

@@ -56,12 +56,18 @@ class PlainMappings(ValidMappings):
     def _count(self, settings: CountSettings, known: portfolio.Known) -> EngineCount:
         if settings.method != "auto":
             return portfolio.count(self.lowering, settings, self._job, known)
+        self._before_counting()
         found = portfolio.quick_count(self.lowering, brief=self._favours_group or self._job.hurried)
         if self._favours_group:
             found = found if found and found.valid == 1 else None  # the group would explain any other count
         else:
             found = found or self._count_one_wiring(settings, known)
         return found or self._race()(self.lowering, settings, self._job, known).auto(self._favours_group)
+
+    def _before_counting(self) -> None:
+        """A rule of many small parts is lowered sooner than rival engines would have read it."""
+        if not (self.lowering.complete or self._job.hurried):
+            self.lowering.learn_everything(self._job)
 
     def _count_one_wiring(self, settings: CountSettings, known: portfolio.Known) -> EngineCount | None:
         """Where the wiring cannot matter, one wiring is counted and stands for all."""

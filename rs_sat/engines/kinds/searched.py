@@ -51,6 +51,9 @@ class SearchedMappings(PlainMappings):
     def _favours_group(self) -> bool:
         return False
 
+    def _before_counting(self) -> None:
+        """Completing this lowering is a whole search, which is left to the race."""
+
     def _race(self) -> type[TaskRace]:
         from rs_sat.engines.racing import RowsRace
 
