@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+from importlib import import_module
+
 
 def paths() -> dict[str, str]:
     """The file of each instance, by name."""
-    from importlib.resources import files
-
-    found = {entry.name: str(entry) for entry in files("rs_sat.instances").iterdir() if entry.name.endswith(".yaml")}
-    return dict(sorted((name.removesuffix(".yaml"), path) for name, path in found.items()))
+    [folder] = import_module("rs_sat.instances").__path__  # `importlib.resources` takes longer to load than a count
+    names = sorted(name.removesuffix(".yaml") for name in os.listdir(folder) if name.endswith(".yaml"))
+    return {name: os.path.join(folder, f"{name}.yaml") for name in names}
