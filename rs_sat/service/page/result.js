@@ -10,7 +10,7 @@ const MOST_PREVIEWED = 20_000; // characters of an exported file
 
 export function headlineOf({ command, result, text }) {
   if (command === "export") return `The input was written as ${formatNamed(result.to).label}.`;
-  return inPageWords(text.split("\n", 1)[0], command);
+  return inPageWords(text.split("\n", 1)[0], command).replace(/`([^`]+)`/g, "“$1”");
 }
 
 // Under its headline an answer has a column of headings and one of texts. A row with no heading continues the last.
@@ -26,10 +26,18 @@ function groupsOf({ command, text }) {
   return groups;
 }
 
+// Where every line has the same columns, they become those of a table, whose cells can wrap on a narrow screen.
+function table(lines) {
+  const rows = lines.map((line) => line.trim().split(/ {2,}/));
+  if (rows.some((cells) => cells.length !== rows[0].length)) return element("pre", { tabIndex: 0 }, lines.join("\n"));
+  const row = (cells, place) => element("tr", {}, ...cells.map((cell) => element(place ? "td" : "th", {}, cell)));
+  return element("table", {}, ...rows.map(row));
+}
+
 function facts(groups, className) {
   const parts = groups.flatMap(({ heading, lines }) => {
     const isTable = lines.length > 1 && lines.some((line) => /\S {2,}\S/.test(line));
-    const texts = isTable ? [element("pre", { tabIndex: 0 }, lines.join("\n"))] : lines;
+    const texts = isTable ? [table(lines)] : lines;
     return [element("dt", {}, heading), ...texts.map((text) => element("dd", { className: isTable ? "table" : "" }, text))];
   });
   return element("dl", { className }, ...parts);
@@ -95,7 +103,7 @@ export function reportOf({ command, result }) {
   const frame = element("iframe", { title: "The report", sandbox: "allow-same-origin", srcdoc: result.html });
   frame.onload = () => {
     const { body, documentElement: root } = frame.contentDocument;
-    body.querySelector("#flags")?.remove();
+    for (const part of body.querySelectorAll("#flags, .verdict, #harm, #fix")) part.remove(); // The page has its own.
     const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) texts.currentNode.data = inPageWords(texts.currentNode.data, command);
     new ResizeObserver(() => (frame.style.height = `${root.offsetHeight + 2}px`)).observe(root);

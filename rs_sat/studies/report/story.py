@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from math import floor
+from math import ceil, floor
 
 from rs_sat.analyses.measures.slot_words import slot_headline, slot_rows
 from rs_sat.analyses.repair.result import Repair
@@ -72,17 +72,21 @@ def harm_and_fix(found: Findings) -> tuple[str, str]:
         words = f"A model can {best.scope.fit_in_words} with the wrong concepts. {words}".strip()
         valid = [point for point in risk.frontier if point.extra_errors <= (best.scope.tolerance or 0)] if risk else []
         if valid and valid[-1].concept_errors:
-            share = percent(1 - valid[-1].concept_accuracy, floor)
+            share = percent(1 - valid[-1].concept_accuracy, ceil)
             words = f"A model can {best.scope.fit_in_words} and still get {share} of the concepts wrong."
     if fix and repair and repair.advice and fix.lead.startswith("Add "):
         if repair.by == "pins" and not set(repair.added) & set(best.scope.free_outputs):
-            names = ", ".join(repair.added[:_FIRST_NAMES])
-            names += f" and {len(repair.added) - _FIRST_NAMES:,} more" if len(repair.added) > _FIRST_NAMES else ""
-            least = ", and fewer would not do" if repair.optimal else ""
-            return words, f"To fix it, give concept labels for {names}{least}."
+            least = " Fewer would not do." if repair.optimal and len(repair.added) > 1 else ""
+            return words, f"To fix it, give concept labels for {_first_names(repair.added)}.{least}"
         first, more = repair.advice[0][:_LONGEST_EXAMPLE], len(repair.advice) > 1
         return words, f"{fix.lead} {'Start here' if more else 'To do it'}: {first}."
     return words, fix.lead if fix else ""
+
+
+def _first_names(names: Sequence[str]) -> str:
+    left = len(names) - _FIRST_NAMES
+    *first, last = [*names[:_FIRST_NAMES], f"{left:,} more"] if left > 1 else names
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def harm(found: Findings) -> Part | None:

@@ -59,7 +59,7 @@ def test_progress_an_error_and_a_report_are_in_view(visit, url, viewport):
     upload(page, {"a_long_name_" * 8 + ".csv": ROWS, "sum.yaml": SUM})
     run(page, "Report")
     expect(page.locator("#verdict")).to_be_in_viewport(ratio=1)
-    expect(page.frame_locator("iframe").locator("body")).to_contain_text(ON_ROWS.rstrip("."))
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("What to do")
     assert [overflow(frame) for frame in page.frames] == [0, 0]
     assert download(page, "Download the report") == ("sum-report.html", page.locator("iframe").get_attribute("srcdoc"))
 

@@ -36,7 +36,8 @@ def test_the_fix_is_in_view_on_the_page_and_offline(instance, page, browser):
         run(page, "Report")
         expect(page.locator("#next p").last).to_be_in_viewport(ratio=1)
     frame = page.frame_locator("iframe")
-    expect(frame.locator("#fix")).to_be_attached()
+    expect(frame.get_by_role("heading", name="What to do")).to_be_attached()
+    expect(frame.locator("#flags")).to_have_count(0)
     assert "--" not in frame.locator("main").inner_text()
     assert frame.locator("html").evaluate("root => root.scrollHeight <= root.clientHeight")
     _, html = download(page, "Download the report")
@@ -144,3 +145,12 @@ def test_a_test_and_traces_have_their_controls(page):
     page.get_by_label("Start from an example").select_option("visit-in-order")
     control(page, "Supervised").select_option("every")
     assert "shortcut" in verdict(page, "Count").lower()
+
+
+def test_the_table_of_compare_fits_a_phone_and_is_downloaded(page):
+    page.set_viewport_size(SCREENS[1])
+    editor(page).fill("slots: {bit: 'bool[3]'}\nlabel: xor(bit)\n")
+    run(page, "Compare")
+    expect(page.get_by_role("cell", name="65,535")).to_be_visible()
+    assert page.locator("dd.table").evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert "65535" in download(page, "Download as CSV")[1] and "tabular" in download(page, "Download as LaTeX")[1]
