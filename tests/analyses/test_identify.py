@@ -198,3 +198,10 @@ def test_other_commands_point_here(folder):
     ):
         with pytest.raises(rs_sat.InputError, match="identify"):
             call()
+
+
+def test_a_file_of_features_may_end_each_line_with_a_separator(tmp_path):
+    (tmp_path / "sum.yaml").write_text(SUM)
+    (tmp_path / "features.csv").write_text("item,f,g,\np,0,1,\nq,5,5,\n")
+    found = rs_sat.identify(tmp_path / "sum.yaml", [["p", "p", 0], ["q", "q", 8]], features=tmp_path / "features.csv")
+    assert found.values == {"p": 0, "q": 4}

@@ -253,3 +253,9 @@ def test_through_a_worker(tmp_path):
     (path := tmp_path / "task.json").write_text(json.dumps(SUM))
     result = rs_sat.diagnose(path, pd.DataFrame(COLUMNS))
     assert (result.status, result.nearest_changes) == ("invalid", {})
+
+
+def test_a_list_with_no_header_is_not_taken_for_a_matrix(tmp_path):
+    (tmp_path / "list.csv").write_text("0,1\n0,0\n1,1\n2,2\n3,3\n4,4\n")
+    with pytest.raises(InputError, match="may be a list of true and predicted values"):
+        read_predictions(str(tmp_path / "list.csv"), rs_sat.load("mnist-half"))

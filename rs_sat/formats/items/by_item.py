@@ -75,7 +75,7 @@ def read_features(source: str | Snapshot, examples: Examples) -> list[Column]:
     if named is None and not table.has_header and _names_items(columns[0], examples):
         named = 0
     items = list(range(len(lines))) if named is None else list(map(item_in, columns[named]))
-    others = [column for i, column in enumerate(columns) if i != named]
+    kept = [i for i, column in enumerate(columns) if i != named and not _is_blank(column)]
     index, vectors = ItemIndex(examples.items), dict[int, Column]()
     lengths: dict[str, int] = {}
     for row, item in enumerate(items):
@@ -83,10 +83,13 @@ def read_features(source: str | Snapshot, examples: Examples) -> list[Column]:
         if position is None:
             continue
         place = table.at(lines[row])
-        vector = _vector([column[row] for column in others])
+        vector = _vector([columns[i][row] for i in kept])
         if not len(vector) or not np.isfinite(vector).all():
             cause = "a feature that is NaN, empty or no number" if len(vector) else "no features"
-            raise InputError(f"the item {item!r} has {cause}; give every item a vector of numbers", place)
+            if len(vector) == len(kept) > 0:
+                place = table.at(lines[row], kept[int(np.isfinite(vector).argmin())])
+            remedy = "give every item a vector of numbers, and remove any other column"
+            raise InputError(f"the item {item!r} has {cause}; {remedy}", place)
         length = lengths.setdefault(examples.types[position], len(vector))
         if len(vector) != length:
             cause = f"the item {item!r} has {len(vector):,} features, and others of its type have {length:,}"
@@ -95,6 +98,11 @@ def read_features(source: str | Snapshot, examples: Examples) -> list[Column]:
             raise InputError(f"the item {item!r} has other features in an earlier row; give it one row", place)
     _check_complete(vectors, examples, "no features", _name(source, "features"))
     return [vectors[position] for position in range(len(examples.items))]
+
+
+def _is_blank(cells: Sequence[Any]) -> bool:
+    """A separator at the end of each line makes such a column."""
+    return all(isinstance(cell, str) and not cell.strip() for cell in cells)
 
 
 def _titles_items(table: Table) -> bool:

@@ -119,6 +119,9 @@ class Matrix:
                 f"under `rewired` a confusion matrix of values does not show the mapping; {_USE_WORLDS}", top
             )
         titles = header or domain
+        if numbers and len(titles) < min(len(domain), 4):
+            cause = "this may be a list of true and predicted values, or a confusion matrix that lacks some columns"
+            raise InputError(f"{cause}; add the header `true,pred`, or a first column with the true values", top)
         if len(self._outputs.concepts) != 1 or len(rows) != len(outputs) or {len(r) for _, r in rows} != {len(titles)}:
             shape = f"one set of concepts, {len(outputs)} rows and {len(domain)} columns"
             raise InputError(f"a confusion matrix without titles needs {shape}; or give it titles", top)
