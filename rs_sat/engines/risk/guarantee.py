@@ -80,9 +80,11 @@ class Hulls:
         task, wider, totals = self._task, self._wider, row_totals(self._task)
         hull = self.from_frontier(frontier)
         known(hull)
-        if kind_of(wider).name == "searched" and not hull.exact:
-            hull = self._by_search(hull, totals.noise + totals.tolerance, known)
-        if wider is not task and not hull.exact and hull.corners == ((0, self._concepts),):
+        if hull.exact:
+            return hull
+        if kind_of(wider).name == "searched":
+            return self._by_search(hull, totals.noise + totals.tolerance, known)
+        if wider is not task:
             found = result_within(job, Entrant("wider", partial(_frontier_of, wider)), tuning.GUARANTEE_SOLVER_SECONDS)
             hull = _of_frontier(found or Frontier(), task, self._concepts)
         return hull

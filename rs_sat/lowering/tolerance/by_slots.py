@@ -39,7 +39,11 @@ def suits(layout: Layout, rows: WeightedRows, system: System, classes: Classes) 
     if len(classes) < len(layout.slots) or layout.task.lengths or system.conditions or system.groups:
         return False
     tables = [prod(system.allowed[output].bit_count() for output in entries.values()) for entries in layout.entries]
-    widest = prod(map(len, classes.values())) * len(rows.weights) * max(tables)
+    widest, cells, predictions = 0, 1, 1
+    for slot in reversed(range(len(layout.slots))):
+        widest = max(widest, tables[slot] * cells * predictions)
+        cells, predictions = min(cells * len(layout.entries[slot]), len(rows.worlds)), predictions * len(classes[slot])
+    widest = max(widest, cells * predictions)
     return widest <= tuning.SLOT_SEARCH_CELLS and prod(tables) <= tuning.SLOT_SEARCH_MAPPINGS
 
 
