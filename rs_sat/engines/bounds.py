@@ -12,6 +12,7 @@ from rs_sat import tuning
 from rs_sat.diagrams.count import Part, count_by_structure, count_part, independent_parts
 from rs_sat.engines.engine import CountSettings, EngineCount
 from rs_sat.engines.group.engine import GROUP
+from rs_sat.engines.neighbours import shortcut_among_neighbours
 from rs_sat.errors import GaveUp
 from rs_sat.lowering.lowering import Lowering
 from rs_sat.lowering.search import Search
@@ -28,6 +29,11 @@ def from_all_worlds(lowering: TaskLowering, job: Job) -> EngineCount:
     everywhere = TaskLowering(lowering.task.widened(), on_demand=True)
     valid = GROUP.count(everywhere, CountSettings(), job.silent()).valid
     return EngineCount(valid, "lower-bound", "the count on all worlds")
+
+
+def from_neighbours(lowering: TaskLowering, job: Job) -> EngineCount:
+    """Evaluation alone may show a shortcut where no solver can read the rules."""
+    return EngineCount(1 + (shortcut_among_neighbours(lowering) is not None), "lower-bound", "enumerate")
 
 
 def from_independent_parts(lowering: Lowering, job: Job) -> EngineCount:

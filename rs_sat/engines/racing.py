@@ -11,7 +11,7 @@ from rs_sat import tuning
 from rs_sat.engines import linear, order, quantify
 from rs_sat.engines.best import BestCount
 from rs_sat.engines.bounded import BOUNDED
-from rs_sat.engines.bounds import from_all_worlds, from_independent_parts
+from rs_sat.engines.bounds import from_all_worlds, from_independent_parts, from_neighbours
 from rs_sat.engines.completion import complete, worlds_that_matter
 from rs_sat.engines.counters import APPROXMC, GANAK
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
@@ -170,6 +170,8 @@ class TaskRace(CountRace):
         lowering, entrants = self._lowering, super()._specialists(lead)
         if quantify.is_promising(lowering):
             entrants.insert(0, self._entrant(QUANTIFY, min(lead, tuning.QUANTIFY_DELAY_SECONDS)))
+        if lowering.task.is_opaque:
+            entrants.append(Entrant("neighbours", partial(from_neighbours, lowering), self._bounds_delay()))
         if lowering.task != lowering.task.widened():
             entrants.append(Entrant("all worlds", partial(from_all_worlds, lowering), self._bounds_delay()))
         return entrants

@@ -37,7 +37,42 @@ def catches(x):
     return int(x == RARE)
 
 
+def tally(x):
+    evens = score = 0
+    best, kind = x[0], "none"
+    for value in x:
+        if value % 2 == 0 and not value > 1:
+            evens += 1
+            score -= evens > 1
+        elif value > best or value == 1:
+            score += 2 * value
+            kind = "some"
+        else:
+            score += 5
+    return evens, kind, score if x[0] else 0
+
+
+def appends(x):
+    shared = ones = []
+    if x[0]:
+        ones += x[1:2]
+    return len(shared)
+
+
+def guards(x):
+    share = 0
+    if x[1] and x[0] // x[1] > 0:
+        share = 6 // x[1]
+    return share
+
+
 TRACEABLE = [
+    tally,
+    lambda x: [sum(v * 3**i for i, v in enumerate(x)), x[0] * x[1]],
+    appends,
+    guards,
+    lambda x: sum(2 * v for v in x if v > 0 if v != x[0]) + sum([1 for v in x if not v]),
+    lambda x: (len(set(x[:3])) == 3, len({v % 2 for v in x}) != 1, len(set(x)) == x[0] + 1),
     early_return,
     lambda x: (sum(x) % 3, max(x) - min(x[1:]), any(v > 1 for v in x), all(x)),
     lambda x: [5, 7, 9][x[0]] * abs(x[1] - x[2]) ** 2 // (x[3] + 1),
@@ -71,6 +106,17 @@ def test_labels_are_those_of_real_calls(function, monkeypatch):
 @pytest.mark.parametrize("function", TRACEABLE)
 def test_the_limit_on_worlds_does_not_apply(function):
     assert not task_of(function, 20).is_opaque
+
+
+def test_a_loop_that_counts_becomes_a_sum():
+    def evens(x):
+        found = 0
+        for value in x:
+            if value % 2 == 0:
+                found += 1
+        return found
+
+    assert rs_sat.count_solutions(task_of(evens, 40)).valid == 4
 
 
 @pytest.mark.parametrize("function", TELLING)

@@ -21,7 +21,7 @@ from rs_sat.formats.logic.tables import FoldedTable
 from rs_sat.formats.python.arguments import caller
 from rs_sat.formats.python.parcel import Parcel, pack
 from rs_sat.formats.python.stand_ins import StandIn, Untraceable, concrete
-from rs_sat.formats.python.tracing import Parts, Tracer, with_fewer_forks
+from rs_sat.formats.python.tracing import Parts, Tracer, versions_to_trace
 from rs_sat.formats.python.values import flattened, label_value
 from rs_sat.model import ops
 from rs_sat.model.evaluate import Evaluator
@@ -85,10 +85,13 @@ class LabelFunction:
         return self.table
 
     def _traced(self, rows: Sequence[World]) -> list[Label] | None:
-        """None if the function does not trace, or if the trace differs from a real call."""
-        if self._is_ours:
-            return None
-        call, names = caller(with_fewer_forks(self._function), self._lengths, self._at), list[str]()
+        versions = () if self._is_ours else versions_to_trace(self._function)
+        tracer = Tracer(self._lengths, ops.const(self.missing))
+        return next(filter(None, (self._traced_as(version, tracer, rows) for version in versions)), None)
+
+    def _traced_as(self, version: Callable[..., Any], tracer: Tracer, rows: Sequence[World]) -> list[Label] | None:
+        """None if this version of the function does not trace, or if the trace differs from a real call."""
+        call, names = caller(version, self._lengths, self._at), list[str]()
 
         def run(world: World) -> Parts:
             result = call(world)
@@ -101,7 +104,7 @@ class LabelFunction:
             return {None: ops.TRUE} | parts
 
         try:
-            parts = Tracer(run, ops.const(self.missing)).traced(self._lengths)
+            parts = tracer.traced(run)
             self._names = names or None
             given, values = parts[None], [parts[name] for name in names]
             evaluate, unlabelled = Evaluator(values), (self.missing,) * len(names)

@@ -83,11 +83,17 @@ class StandIn:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # a library, such as NumPy, is finding out what this is
             raise self._path.give_up()
+        getattr(self._kind, name)  # What no such value has needs no fork.
         return getattr(concrete(self), name)
 
 
 def concrete(item: Any) -> Any:
     return item._kind(item._path.value(item._expr)) if type(item) is StandIn else item
+
+
+def beside(item: StandIn, expr: Expr, kind: type) -> StandIn:
+    """A further stand-in of the same run."""
+    return StandIn(item._path, expr, kind)
 
 
 def expression(item: Any) -> Expr | None:

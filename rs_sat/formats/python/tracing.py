@@ -12,6 +12,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from rs_sat import tuning
+from rs_sat.formats.python.branchless import HELPERS, branchless
 from rs_sat.formats.python.stand_ins import BUILTINS, Path, StandIn, Untraceable
 from rs_sat.model import ops
 from rs_sat.model.expr import Expr
@@ -19,32 +20,35 @@ from rs_sat.model.lengths import ABSENT, Lengths, Shape
 
 Parts = dict[str | None, Expr]
 """The labels by name. Under None is the condition that there are any."""
+Run = Callable[[Any], Parts]
+"""Calls the function on a world of stand-ins."""
 
 
 class Tracer:
-    """`run` calls the function on a world of stand-ins. A label that a path does not give is `missing` there."""
+    """A label that a path does not give is `missing` there. All its traces share one budget of steps."""
 
-    def __init__(self, run: Callable[[Any], Parts], missing: Expr) -> None:
-        self._run, self._missing, self._steps_left = run, missing, tuning.TRACED_STEPS
+    def __init__(self, lengths: Lengths, missing: Expr) -> None:
+        self._lengths, self._missing, self._steps_left = lengths, missing, tuning.TRACED_STEPS
 
-    def traced(self, lengths: Lengths) -> Parts:
+    def traced(self, run: Run) -> Parts:
         """Raises Untraceable."""
-        shapes = [self._below(lengths, shape, []) for shape in lengths.shapes()]
+        lengths = self._lengths
+        shapes = [self._below(run, shape, []) for shape in lengths.shapes()]
         names = dict.fromkeys(name for parts in shapes for name in parts)
         return {name: lengths.joined([parts.get(name, self._missing) for parts in shapes]) for name in names}
 
-    def _below(self, lengths: Lengths, shape: Shape, choices: Sequence[bool]) -> Parts:
+    def _below(self, run: Run, shape: Shape, choices: Sequence[bool]) -> Parts:
         """The labels of the worlds whose paths start with these choices."""
-        path, world = Path(choices), list[Any]([ABSENT] * len(lengths.variables))
+        path, world = Path(choices), list[Any]([ABSENT] * len(self._lengths.variables))
         for slot in shape.present:
             kinds = set(map(type, slot.domain))
             if len(kinds) > 1:
                 raise Untraceable
             world[slot.index] = StandIn(path, ops.var(slot), kinds.pop())
         with self._watching(path):
-            parts = self._run(world)
+            parts = run(world)
         for depth in reversed(range(len(choices), len(path.forks))):
-            others = self._below(lengths, shape, [*choices, *[True] * (depth - len(choices)), False])
+            others = self._below(run, shape, [*choices, *[True] * (depth - len(choices)), False])
             parts = {
                 name: ops.ite(path.forks[depth], parts.get(name, self._missing), others.get(name, self._missing))
                 for name in parts | others
@@ -84,10 +88,10 @@ class Tracer:
 
 
 def _is_not_the_users(frame: FrameType) -> bool:
-    """Whether it is our own code, or a part of the standard library that our code calls."""
+    """Whether it is our own code, the clean-up of our expressions, or a part of the standard library that we call."""
     package = frame.f_globals.get("__name__", "").partition(".")[0]
     is_called_by_us = frame.f_back is not None and frame.f_back.f_trace is None
-    return package == "rs_sat" or (package in sys.stdlib_module_names and is_called_by_us)
+    return package in ("rs_sat", "weakref") or (package in sys.stdlib_module_names and is_called_by_us)
 
 
 @lru_cache(256)
@@ -101,14 +105,22 @@ def _can_tell(code: CodeType) -> bool:
     )
 
 
-def with_fewer_forks(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A copy of the function, and of the others in its module, that calls the stand-ins' own `any`, `max` and so on."""
+def versions_to_trace(function: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
+    """The one with the fewest forks comes first. It fails where a branch guards its own side, as against a division."""
     if type(function) is not FunctionType:
-        return function
-    scope: dict[str, Any] = BUILTINS | function.__globals__
+        yield function
+        return
+    if not {"sum", "len", "set"} & function.__globals__.keys():  # The rewriting takes these for Python's own.
+        yield _with_fewer_forks(function, branchless)
+    yield _with_fewer_forks(function, lambda code: code)
+
+
+def _with_fewer_forks(function: FunctionType, rewritten: Callable[[CodeType], CodeType]) -> FunctionType:
+    """A copy of the function, and of the others in its module, that calls the stand-ins' own `any`, `max` and so on."""
+    scope: dict[str, Any] = BUILTINS | HELPERS | function.__globals__
 
     def copied(old: FunctionType) -> FunctionType:
-        new = FunctionType(old.__code__, scope, old.__name__, old.__defaults__, old.__closure__)
+        new = FunctionType(rewritten(old.__code__), scope, old.__name__, old.__defaults__, old.__closure__)
         new.__kwdefaults__, new.__dict__ = old.__kwdefaults__, old.__dict__
         return new
 

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from .user import (
     HARD,
     LAPTOP,
-    ON_ROWS,
     PHONE,
     ROWS,
     SUM,
