@@ -131,9 +131,11 @@ def test_infinity_and_nan_are_no_label(nothing):
     assert (label([0]), label([2])) == ((NO_LABEL,), (2,))
 
 
-def test_an_untraced_function_is_analysed_and_diagnosed_on_its_rows():
+def test_an_untraced_function_is_analysed_diagnosed_and_swept_on_its_rows(tmp_path):
     rows = np.random.default_rng(0).integers(2, size=(6, 22))
     task = rs_sat.make_task(slots={"x": "bool[22]"}, label=lambda x: sum(x) % 2 * (type(x) is list), support=rows)
     assert task.is_opaque and rs_sat.analyse(task).stopped is None
     found = rs_sat.diagnose(task, (rows, 1 - rows))
     assert (found.status, found.mislabelled_rows, found.mislabelled_worlds) == ("shortcut", 0, None)
+    swept = rs_sat.sweep(task, tmp_path / "sweep.csv", sizes=[2, "all"], workers=1)
+    assert [row["status"] for row in swept.rows] == ["shortcuts"] * 2

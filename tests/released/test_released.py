@@ -124,6 +124,20 @@ def test_a_sweep_resumes_though_its_program_is_no_longer_grounded(name, program,
         rs_sat.sweep(stored.with_name(program), path, sizes=[1], workers=1, mappings="bijective", **flags)
 
 
+@pytest.mark.parametrize(
+    ("name", "rows"), [("function", None), ("function-on-rows", [[1, 1, 0, 0], [7, 2, 0, 0], [3, 3, 9, 9]])]
+)
+def test_a_sweep_resumes_though_its_function_is_now_traced(name, rows, tmp_path):
+    def task(label):
+        return rs_sat.make_task(types={"d": range(10)}, slots={"x": "d[4]"}, label=label, support=rows)
+
+    shutil.copy(RELEASES[1] / "stored" / f"sweep-{name}.csv", path := tmp_path / "sweep.csv")
+    with pytest.raises(rs_sat.InputError, match="another input"):
+        rs_sat.sweep(task(lambda x: (x[0] // x[1], min(x)) if x[1] else None), path, sizes=[1], workers=1)
+    same = task(lambda x: (x[0] // x[1], max(x)) if x[1] else None)
+    assert rs_sat.sweep(same, path, sizes=[1, 2, 3], workers=1).resumed == 2
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 def test_a_database_keeps_its_ended_jobs_and_runs_the_others(release, tmp_path):
     shutil.copy(release / "stored" / "jobs.sqlite", tmp_path)

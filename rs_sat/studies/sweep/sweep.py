@@ -33,7 +33,7 @@ from rs_sat.runtime.pool import check_choice, each_result
 from rs_sat.runtime.supervise import Flag
 from rs_sat.studies.sweep.fingerprint import fingerprint
 from rs_sat.studies.sweep.journal import Journal
-from rs_sat.studies.sweep.migration import stamp_of_first_release
+from rs_sat.studies.sweep.migration import former_stamp
 from rs_sat.studies.sweep.result import ANSWERS, KEY, CsvRow, Sweep
 
 Cell = tuple[str, ...]
@@ -92,8 +92,8 @@ def sweep(
     if plan.stopped:
         return result
     stamp = {"mappings": task.mappings, "fingerprint": plan.fingerprint}
-    former_stamp = partial(stamp_of_first_release, stamp, source, options, flags)
-    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp, former_stamp)
+    former = partial(former_stamp, stamp, source, options, flags)
+    journal = Journal(os.fspath(output), [*KEY, *ANSWERS[run]], stamp, former)
     place = {cell: position for position, cell in enumerate(plan.cells)}
     done = {_key(row) for row in journal.rows}
     waiting = [cell for cell in place if cell not in done]
