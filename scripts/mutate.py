@@ -33,6 +33,10 @@ class Break(NamedTuple):
 
 
 BREAKS = [
+    Break("engines/risk/misreadings", "rows that repeat a value keep their labels", "harm",
+          "ops.ne(ops.var(a), ops.var(b)), _is_absent(b)", "ops.TRUE, _is_absent(b)"),
+    Break("formats/python/branchless", "else is taken with if", "tracing",
+          '[*guards, _call("not", _read(name))]', "guards"),
     Break("engines/group/double_cosets", "equal fibres are told apart", "hidden",
           "(orders // equal_fibres)", "orders"),
     Break("lowering/tolerance/by_slots", "a cell takes its worst prediction", "scores",

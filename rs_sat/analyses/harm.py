@@ -22,7 +22,7 @@ Harm = tuple[Assignment, Mislabelled] | tuple[()]
 
 def harm_on_any_world(task: Task, job: Job) -> Harm | None:
     """Looks for a shortcut that mislabels some world. It is None if that was not decided in time."""
-    if task.tolerance is None and task.support == task.labelled:
+    if task.keeps_every_label:
         return ()
     tested = replace(task, test=Deployment(labels=task.labels))
     found: Harm | None = result_within(job, Entrant("harm", partial(_harm, tested)), tuning.HARM_SECONDS)

@@ -19,7 +19,6 @@ from rs_sat.lowering.search import Search
 from rs_sat.lowering.supervision import takes
 from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import indices
-from rs_sat.model.features import TOLERANCE, features_of
 from rs_sat.model.presolve import System, system_of
 from rs_sat.runtime.job import Job
 
@@ -68,18 +67,9 @@ def from_independent_parts(lowering: Lowering, job: Job) -> EngineCount:
 
 
 def _parts(lowering: Lowering, system: System) -> list[Part]:
-    """Until a lowering is complete, each label ties together all the outputs that it may come to ask something of."""
     tied = list(system.groups)
     if not lowering.complete:
-        assert isinstance(lowering, TaskLowering), "any other lowering is complete before it is counted"
-        layout, task = lowering.layout, lowering.task
-        read = [
-            [output for slot in indices(label.scope) for output in layout.entries[slot].values()]
-            for label in lowering.knowledge.labels
-        ]
-        if layout.rewires or not features_of(task).isdisjoint(TOLERANCE):
-            read = [list(range(system.counted))]
-        tied += [tuple([output for output in outputs if output not in lowering.never_shown]) for outputs in read]
+        tied += [tuple([each for each in outputs if each not in lowering.never_shown]) for outputs in lowering.ties()]
     parts = independent_parts(range(len(system.variables)), system.conditions, list(filter(None, tied)))
     return [part._replace(groups=[each for each in part.groups if each in system.groups]) for part in parts]
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from rs_sat import tuning
 from rs_sat.engines.engine import CountSettings, Engine, EngineCount
-from rs_sat.errors import Declined, EngineError
+from rs_sat.errors import EngineError
 from rs_sat.lowering.lower import LOWERED_FEATURES
 from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
 from rs_sat.model.expr import Expr, Op, postorder
 from rs_sat.model.features import TOLERANCE, decline_unlisted, features_of
 from rs_sat.model.presolve import system_of
@@ -21,11 +20,7 @@ def is_promising(lowering: Lowering) -> bool:
     """Whether all the constraints can be written out, and some rule compares a long sum."""
     if features_of(lowering.model) - FEATURES:
         return False
-    if not isinstance(lowering, TaskLowering):
-        return _has_long_sum(lowering.rules)
-    rows = lowering.task.rows
-    affordable = rows is not None and len(rows) * lowering.step_cost <= tuning.WHOLE_SUPPORT_STEPS
-    return affordable and _has_long_sum(lowering.knowledge.labels)
+    return lowering.steps_to_complete <= tuning.WHOLE_SUPPORT_STEPS and _has_long_sum(lowering.rules)
 
 
 def _has_long_sum(roots: list[Expr]) -> bool:
@@ -38,10 +33,7 @@ def linear_shortcut(lowering: Lowering, job: Job) -> Assignment | None:
     from rs_sat.sat.linear import solution_other_than
 
     decline_unlisted(lowering.model, FEATURES)
-    if isinstance(lowering, TaskLowering) and not lowering.complete:
-        if lowering.task.rows is None:
-            raise Declined("it takes a listed support")
-        lowering.learn_all(lowering.task.rows)
+    lowering.learn_listed_support()
     job.progress("asking CP-SAT for a shortcut")
     found = solution_other_than(system_of(lowering.problem), lowering.intended, job.seed)
     if found is not None and not lowering.accepts(found):

@@ -29,7 +29,7 @@ def shortcut_among_neighbours(lowering: TaskLowering) -> Assignment | None:
 def _fails_nearby(lowering: TaskLowering, mapping: Assignment, change: Change) -> bool:
     """Tries worlds made of the values that change. In a wide type, random worlds miss them and a solver is slow."""
     knowledge, layout, random = lowering.knowledge, lowering.layout, Random(0)
-    if lowering.task.tolerance is not None or all(len(s.domain) < tuning.TABULATED_LABEL_VALUES for s in layout.slots):
+    if lowering.task.counts_rows or all(len(s.domain) < tuning.TABULATED_LABEL_VALUES for s in layout.slots):
         return False
     involved = [*change.values(), *[lowering.intended[output] for output in change]]
     choices = [[value for value in involved if value in slot.domain] or slot.domain for slot in layout.slots]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Any, ClassVar, Self
 
 from rs_sat.diagrams.diagram import Diagram
-from rs_sat.errors import EngineError
+from rs_sat.errors import Declined, EngineError
 from rs_sat.lowering.acceptable import Acceptable
 from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.lowering.supervision import takes
@@ -74,6 +76,16 @@ class Lowering:
     def learn_everything(self, job: Job) -> bool:
         """Completes a lowering that has a way of its own to do so, and says whether it had."""
         return False
+
+    def learn_listed_support(self) -> None:
+        """Completes the lowering row by row. Raises Declined if its support is not a list."""
+        if not self.complete:
+            raise Declined("it takes a listed support")
+
+    @property
+    def steps_to_complete(self) -> float:
+        """About how much work `learn_listed_support` is."""
+        return 0 if self.complete else inf
 
     @property
     def problem(self) -> Problem:
@@ -170,6 +182,10 @@ class Lowering:
         return ()
 
     # Which outputs belong together
+
+    def ties(self) -> list[Sequence[int]]:
+        """Sets of outputs, such that each constraint that is still to be derived lies within one of them."""
+        return [range(len(self.outputs))]
 
     def table_of(self, output: int) -> str | None:
         """The name of the table that has this output as an entry, if one has."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 from rs_sat import tuning
@@ -15,7 +16,7 @@ from rs_sat.lowering.slots import SlotLowering
 from rs_sat.lowering.worlds import listed_support
 from rs_sat.model import ops
 from rs_sat.model.equations import equation
-from rs_sat.model.expr import Expr
+from rs_sat.model.expr import Expr, indices
 from rs_sat.model.problem import Assignment
 from rs_sat.model.rewrite import conjuncts
 from rs_sat.model.task import Task, World
@@ -88,6 +89,21 @@ class TaskLowering(SlotLowering):
         """Completes the lowering with worlds that suffice: the `whole` support, or fewer."""
         self.learn_new(worlds)
         self.complete, self.whole = True, whole
+
+    def learn_listed_support(self) -> None:
+        if not self.complete and self.task.rows is not None:
+            self.learn_all(self.task.rows)
+        super().learn_listed_support()
+
+    @property
+    def steps_to_complete(self) -> float:
+        return inf if self.task.rows is None else len(self.task.rows) * self.step_cost
+
+    def ties(self) -> list[Sequence[int]]:
+        if self.layout.rewires:
+            return super().ties()
+        entries = self.layout.entries
+        return [[i for slot in indices(y.scope) for i in entries[slot].values()] for y in self.knowledge.labels]
 
     def learn_everything(self, job: Job) -> bool:
         from rs_sat.lowering.by_parts import constraints_by_parts

@@ -87,6 +87,11 @@ class Task:
         return self.rows is not None or self.tolerance is not None
 
     @property
+    def keeps_every_label(self) -> bool:
+        """Whether a valid mapping has to get right every world that has a label."""
+        return self.support == self.labelled and self.tolerance is None
+
+    @property
     def condition(self) -> Formula | None:
         """The support, if it is a condition."""
         return self.support if isinstance(self.support, Formula) else None

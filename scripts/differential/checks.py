@@ -93,7 +93,7 @@ def _patterns(case: Case) -> None:
     kept = ("types", "slots", "define", "label", "architecture")
     bare = Case({key: value for key, value in case.spec.items() if key in kept}, case.folder)
     try:
-        expect("the count", count_by_patterns(bare.lowering(False), Job()), len(bare.valid))
+        expect("the count", count_by_patterns(bare.model, Job()), len(bare.valid))
     except Declined as reason:
         raise NotApplicable(str(reason)) from None
 

@@ -73,14 +73,13 @@ def test_counts_verdicts_and_listings_equal_brute_force(load, seeds, lowering):
 def test_one_mapping_of_each_pattern_counts_them_all(load, seeds, architecture):
     for seed in seeds(10):
         spec, plain = (each | {"mappings": "all", "support": "all"} for each in twins(seed, [architecture]))
-        lowering = ValidMappings(load(spec), Job()).lowering
-        assert count_by_patterns(lowering, Job()) == len(oracle.valid_mappings(plain))
+        assert count_by_patterns(load(spec), Job()) == len(oracle.valid_mappings(plain))
 
 
 def test_patterns_decline_a_narrower_support(load):
     spec = twins(0, ["shared"])[0] | {"mappings": "all", "support": {"where": "a < b"}}
     with pytest.raises(Declined):
-        count_by_patterns(ValidMappings(load(spec), Job()).lowering, Job())
+        count_by_patterns(load(spec), Job())
 
 
 def test_blanks_may_be_read_in_place_of_any_digits(tmp_path):

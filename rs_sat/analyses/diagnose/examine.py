@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import singledispatch
 
 from rs_sat.analyses.diagnose.accuracy import label_accuracy
 from rs_sat.analyses.diagnose.advice import advised, minimum_repair
@@ -47,13 +48,14 @@ def examine(mappings: ValidMappings, job: Job, predictions: Predictions) -> Diag
     return _under_given_knowledge(model, search, evidence, predictions, job)
 
 
+@singledispatch
 def _evidence(lowering: Lowering, predictions: Predictions) -> Evidence:
     """What an output stands for decides how predictions are counted, whatever the kind of input."""
-    if isinstance(lowering, SlotLowering):
-        return SlotEvidence(lowering, predictions)
-    if isinstance(lowering, JointLowering):
-        return WorldEvidence(lowering, predictions)
     return Evidence(lowering, predictions)
+
+
+_evidence.register(SlotLowering, SlotEvidence)
+_evidence.register(JointLowering, WorldEvidence)
 
 
 def _under_given_knowledge(

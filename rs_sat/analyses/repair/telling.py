@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from rs_sat.lowering.lower import lower
+from rs_sat.engines.valid import ValidMappings
 from rs_sat.lowering.search import Search
-from rs_sat.lowering.slots import SlotLowering
 from rs_sat.model.task import Annotation, Task
+from rs_sat.runtime.job import Job
 
 
 def peers_that_differ(task: Task, codes: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -29,8 +29,7 @@ def telling_entries(
 
     Against each shortcut it takes the entry of the greatest `merit` that the shortcut gets wrong, and none of merit 0.
     """
-    lowering = lower(task)
-    assert isinstance(lowering, SlotLowering)
+    lowering = ValidMappings(task, Job()).slot_lowering("a mask")
     search, layout = Search(lowering, near_intended=True), lowering.layout
     pinned = [output.index for output in lowering.outputs if output.name in pins]
     conditions = [-search.cnf.and_([search.agrees[output] for output in pinned])]

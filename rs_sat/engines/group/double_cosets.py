@@ -14,11 +14,12 @@ from math import factorial, prod
 
 from rs_sat import tuning
 from rs_sat.errors import Declined
+from rs_sat.lowering.architectures import layout_of
 from rs_sat.lowering.checker import Prover
-from rs_sat.lowering.lowering import Lowering
-from rs_sat.lowering.task import TaskLowering
+from rs_sat.lowering.knowledge import Knowledge
 from rs_sat.model.expr import Value
 from rs_sat.model.features import decline_unlisted
+from rs_sat.model.task import Task
 from rs_sat.runtime.job import Job
 
 FEATURES = frozenset({"per-slot", "support", "labelled"})
@@ -32,22 +33,23 @@ Pattern = tuple[tuple[Fibre, ...], ...]
 """For each block, the fibres of its values in falling order."""
 
 
-def count_by_patterns(lowering: Lowering, job: Job) -> int:
+def count_by_patterns(task: Task, job: Job) -> int:
     """Raises Declined if the support is narrower, or if there are too many patterns."""
-    decline_unlisted(lowering.model, FEATURES)
-    if not isinstance(lowering, TaskLowering) or lowering.task.support != lowering.task.labelled:
+    decline_unlisted(task, FEATURES)
+    if not task.keeps_every_label:
         raise Declined("patterns need a support of all the worlds that have a label")
     job.progress("finding the values that can be swapped")
-    prover, intended = Prover(lowering.knowledge, lowering.layout, lowering.knowledge.condition), lowering.intended
+    knowledge, layout = Knowledge(task), layout_of(task)
+    prover, intended = Prover(knowledge, layout, knowledge.condition), layout.intended
 
     def is_valid(changes: Changes) -> bool:
         mapping = tuple([changes.get(output, concept) for output, concept in enumerate(intended)])
         return prover.any_mislabelled(mapping) is None
 
     tables = []
-    for users in lowering.layout.tables.values():
+    for users in layout.tables.values():
         blocks: list[Block] = []
-        for output in lowering.layout.entries[users[0]].values():
+        for output in layout.entries[users[0]].values():
             swappable = (each for each in blocks if is_valid({output: intended[each[0]], each[0]: intended[output]}))
             if block := next(swappable, None):
                 block.append(output)

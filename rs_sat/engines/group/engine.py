@@ -18,7 +18,7 @@ from rs_sat.runtime.job import Job
 def _count(lowering: Lowering, settings: CountSettings, job: Job) -> EngineCount:
     if isinstance(lowering.model, Task) and lowering.model.hidden_variables:  # Each question to a solver is costly.
         with suppress(Declined):
-            return EngineCount(count_by_patterns(lowering, job), "exact", "group")
+            return EngineCount(count_by_patterns(lowering.model, job), "exact", "group")
     budget = GroupBudget()
     while (symmetry := find_symmetry(lowering, budget, job)) is None:
         budget = budget.raised()

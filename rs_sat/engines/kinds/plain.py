@@ -89,7 +89,7 @@ class PlainMappings(ValidMappings):
 
     def count_on_all_worlds(self, count: int) -> int | None:
         task = self.model
-        if count == 1 or (task.support == task.labelled and task.tolerance is None):
+        if count == 1 or task.keeps_every_label:
             return count
         found = self._beside(task.widened()).count()
         return (found.valid or 1) if found.kind == "exact" else None

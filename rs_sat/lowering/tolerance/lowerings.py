@@ -55,6 +55,10 @@ class Tolerant(Lowering):
         """The concept errors of a mapping, as a sum."""
         raise NotImplementedError
 
+    def ties(self) -> list[Sequence[int]]:
+        """All the rows draw on one allowance, whatever their labels read."""
+        return [range(len(self.outputs))]
+
     def score(self, mapping: Assignment) -> Score:
         """By plain evaluation, with no solver and none of the search's tables."""
         return self.rows.score(self.predicted(mapping))

@@ -43,7 +43,7 @@ class TraceLowering(SlotLowering):
         self.traces, self.automaton = task.traces, task.traces.automaton
         self.listed = None if task.traces.listed is None else sorted(task.traces.listed, key=lambda t: len(t.steps))
         if most_errors is None:
-            most_errors = 0 if task.tolerance is None else sum(row_totals(task)[1:])
+            most_errors = sum(row_totals(task)[1:]) if self.listed else 0
         self.most_errors, self.learnt = most_errors, dict[Trace, Expr]()
         self._evaluate_letter = Evaluator([self.automaton.letter.expr])
         self._letters: dict[World, int] = {}
