@@ -165,6 +165,12 @@ def test_a_bound_is_the_product_of_what_is_known_of_the_parts(load, monkeypatch,
     assert bounds.from_independent_parts(TaskLowering(load(spec), on_demand), Job()).valid == 6 * 6 * 2
 
 
+def test_tables_that_one_label_reads_are_one_part(load):
+    """Either bit may be misread, but not both. The two outputs for 0 are free."""
+    spec = {"slots": {"a": "bool", "b": "bool"}, "label": "a or b", "support": [[1, 1]], "architecture": "per-slot"}
+    assert bounds.from_independent_parts(TaskLowering(load(spec), on_demand=True), Job()).valid == 3 * 4
+
+
 def test_the_count_on_all_worlds_bounds_any_sample_of_them(load):
     rng = Random(0)
     spec = {"types": {"v": "0..11"}, "slots": {"a": "v", "b": "v"}, "label": "a // 3 == b // 3"}
