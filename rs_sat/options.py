@@ -29,7 +29,11 @@ def choice(help: str, *choices: str) -> Option:
 
 def number(help: str, metavar: str, below: float | None = None) -> Option:
     wanted = "a number above 0" if below is None else f"a number above 0 and below {below:g}"
-    return Option(help, metavar, wanted, lambda v: _is(v, Real) and 0 < v < (below or sys.float_info.max), float)
+
+    def convert(value: Any) -> float:
+        return value if isinstance(value, float) else float(value)  # A `Ceiling` has to stay one.
+
+    return Option(help, metavar, wanted, lambda v: _is(v, Real) and 0 < v < (below or sys.float_info.max), convert)
 
 
 def whole(help: str, least: int = 0, most: int = 10**18) -> Option:

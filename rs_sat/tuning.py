@@ -374,6 +374,8 @@ ELIMINATION_CASES = 256  # in one table
 # A rule of at least this many parts, each with at most so many cases, is lowered part by part.
 PARTS_OF_A_LARGE_RULE = 100
 CASES_OF_A_PART = 16
+
+# Late entrants, and the search for the worst mappings of a score.
 LATE_ORDER_SECONDS = 2.5  # The engine `order` joins any race this late, since worlds may give it what rules do not.
 SLOT_SEARCH_CELLS = 40_000_000  # The search by whole tables is used if none of its arrays can have more cells,
 SLOT_SEARCH_MAPPINGS = 2**50  # and if it has no more mappings to choose from.

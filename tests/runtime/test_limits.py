@@ -11,6 +11,10 @@ import psutil
 import pytest
 from processes import INPUTS, is_alive
 
+from rs_sat.analyses.command import Call
+from rs_sat.analyses.count.result import Count
+from rs_sat.runtime.supervise import Ceiling
+
 
 @pytest.fixture
 def run(tmp_path):
@@ -81,3 +85,11 @@ def test_a_memory_limit(run):
 def test_an_interrupt(run, name, command):
     code, answer = run(name, f"{command} --json", interrupt=True)
     assert (code, answer["stopped"], answer["status"]) == (130, "interrupt", "unknown")
+
+
+@pytest.mark.parametrize(("limit", "is_told"), [(600.0, True), (Ceiling(600), False)])
+def test_the_limit_of_a_server_leaves_an_analysis_its_own_shorter_one(limit, is_told):
+    def work(valid, job):
+        return Count(valid=1 + (job.remaining() is not None))
+
+    assert Call(work, Count(), "mnist-half", {"time_limit": limit}).wait().valid == 1 + is_told

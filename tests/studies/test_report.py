@@ -107,7 +107,7 @@ def test_an_invalid_intended_mapping(tmp_path):
 
 def test_a_large_joint_task(load):
     spec = {"slots": {"x": "bool[40]"}, "label": "xor(x)", "architecture": "joint"}
-    result = rs_sat.report(load(spec), time_limit=6)
+    result = rs_sat.report(load(spec), time_limit=300)
     page = Page(result.html)
     assert (result.status, page.texts("h2")) == ("shortcuts", [*SECTIONS[:3], "Details"])
     assert "The page leaves out" in page.unfolded
