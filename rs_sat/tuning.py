@@ -265,7 +265,7 @@ DRAWN_CELLS = 2_000_000  # The values in one batch of random mappings: enough to
 DRAWN_CONDITIONS = 2_000  # With more conditions than this, even putting them in order takes seconds.
 DRAWS_PER_HIT = 20_000_000  # If fewer than one of this many random mappings is valid, an estimate takes minutes.
 LEAST_DRAWN_EPSILON = 1e-4  # A smaller epsilon needs about a billion valid draws.
-ORDER_LEAD_SECONDS = 3.0  # The head start of the engine `order` over the counters: enough for most sweeps.
+ORDER_LEAD_SECONDS = 6.0  # The head start of the engine `order` over the counters: enough for most sweeps.
 IDEAL_CELLS = 40_000_000  # The most steps between ideals and words for their members, which take 8 bytes each.
 
 # Oracles
@@ -347,6 +347,8 @@ IDENTIFY_ANNEALING_CELLS = 30_000_000  # for all the chains of one annealing
 # The guarantee of `risk`, and tests.
 FIRST_GUARANTEE_UNITS = 4_000_000  # for the hull as far as the tolerance, where the frontier does not give it
 GUARANTEE_UNITS = 3_000_000  # for all the searches that reach further
+GOOD_GUARANTEE = 0.8  # Once this share of the concepts is promised, a further search gains little,
+POLISHING_GUARANTEE_UNITS = 1_200_000  # and gets at most this.
 COPIED_GUARANTEE_UNITS = 1_200_000  # for the exact hull over copies of a table, once a quicker one is known
 GUARANTEE_SOLVER_SECONDS = 10.0  # Where no search applies, the engines for a frontier get this long in its place.
 LISTED_TEST_WORLDS = 20_000  # A test on all worlds goes through them one by one if they are at most this many.

@@ -89,7 +89,7 @@ class CountRace:
                 elif event.kind == "gave-up" and event.name == GROUP.name:
                     race.hasten(lead)
                 elif event.kind == "gave-up" and event.name == ORDER.name:
-                    race.hasten(self._order_lead, _BEHIND_ORDER)
+                    race.hasten(self._order_lead, (*_BEHIND_ORDER, "parts"))
                 elif event.kind == "result":
                     self._adopt(event.value, race)
                 elif event.kind == "failed":
@@ -124,7 +124,8 @@ class CountRace:
         else:
             delays = {**delays, ORDER.name: tuning.LATE_ORDER_SECONDS}
         engines = [self._entrant(ENGINES[name], after + delay) for name, delay in delays.items()]
-        return [*engines, self._product_of_parts()]
+        parts = self._product_of_parts()
+        return [*engines, parts._replace(delay=max(parts.delay, delays[GANAK.name]))]
 
     def _product_of_parts(self) -> Entrant:
         return Entrant("parts", partial(from_independent_parts, self._lowering), self._bounds_delay())

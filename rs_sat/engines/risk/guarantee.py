@@ -144,7 +144,7 @@ def _searched(task: Task, reach: int, units: float, is_known_within_reach: bool 
     noise, total = rows.totals.noise, rows.totals.rows
     unreachable = noise - rows.intended_errors  # rows that every mapping gets wrong, which the search leaves out
     found: tuple[Corner, ...] = ((noise, 0),)
-    budget = Budget(units)
+    budget, asked = Budget(units), reach
     reach = _further(reach, noise, total) if is_known_within_reach else min(reach, total)
     while True:
         beyond = [(reach + 1, rows.concepts)] if reach < total else []
@@ -163,7 +163,9 @@ def _searched(task: Task, reach: int, units: float, is_known_within_reach: bool 
         yield hull
         if hull.exact:
             return
-        reach, budget.left = _further(reach, noise, total), min(budget.left, tuning.GUARANTEE_UNITS)
+        is_good = 1 - hull.at(asked) / rows.concepts >= tuning.GOOD_GUARANTEE
+        budget.left = min(budget.left, tuning.POLISHING_GUARANTEE_UNITS if is_good else tuning.GUARANTEE_UNITS)
+        reach = _further(reach, noise, total)
 
 
 def _further(reach: int, noise: int, total: int) -> int:
