@@ -27,13 +27,14 @@ def choice(help: str, *choices: str) -> Option:
     return Option(help, metavar, wanted, lambda value: isinstance(value, str) and value in choices)
 
 
+def as_float(value: Any) -> float:
+    """A subclass of float is kept, since a time limit may be a `Ceiling`."""
+    return value if isinstance(value, float) else float(value)
+
+
 def number(help: str, metavar: str, below: float | None = None) -> Option:
     wanted = "a number above 0" if below is None else f"a number above 0 and below {below:g}"
-
-    def convert(value: Any) -> float:
-        return value if isinstance(value, float) else float(value)  # A `Ceiling` has to stay one.
-
-    return Option(help, metavar, wanted, lambda v: _is(v, Real) and 0 < v < (below or sys.float_info.max), convert)
+    return Option(help, metavar, wanted, lambda v: _is(v, Real) and 0 < v < (below or sys.float_info.max), as_float)
 
 
 def whole(help: str, least: int = 0, most: int = 10**18) -> Option:

@@ -8,7 +8,7 @@ from typing import Any
 from rs_sat.commands import COMMANDS
 from rs_sat.formats.catalogue import FORMATS
 from rs_sat.formats.options import READING
-from rs_sat.options import Option
+from rs_sat.options import Option, as_float
 from rs_sat.service.answers import file_options
 from rs_sat.service.commands import LIMITS, SERVED
 from rs_sat.service.schema import Declarations, DeclaredCommand, DeclaredFormat, DeclaredOption, Kind
@@ -91,5 +91,11 @@ def _declared(options: Mapping[str, Option], defaults: Mapping[str, Any]) -> lis
 def _kind(option: Option) -> Kind:
     if (option.metavar or "").startswith("{"):
         return "choice"
-    kinds: dict[object, Kind] = {"store_true": "switch", "append": "list", int: "whole", float: "number"}
+    kinds: dict[object, Kind] = {
+        "store_true": "switch",
+        "append": "list",
+        int: "whole",
+        float: "number",
+        as_float: "number",
+    }
     return kinds.get(option.action) or kinds.get(option.convert, "text")
