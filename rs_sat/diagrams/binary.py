@@ -10,6 +10,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import combinations, product
+from time import sleep
 from typing import Any
 
 from oxidd.bcdd import BCDDFunction as Bdd, BCDDManager
@@ -25,24 +26,27 @@ Cases = dict[Value, Bdd]
 """A quantity: for each value that it can have, the condition that it has it. Exactly one of them holds."""
 
 _STACK_BYTES = 2**26  # OxiDD's own choice is a gigabyte, and it panics where the address space is limited to less.
+_COLLECTIONS, _PAUSE_SECONDS = 5, 0.02
 _FULL = 0.9  # With this share of the nodes still in use, nearly all the time would go into collecting garbage.
 
 
 def _collecting(operation: Callable[..., Bdd]) -> Callable[..., Bdd]:
     """The operation, tried again once the garbage is gone. OxiDD counts dead nodes against its capacity."""
 
-    def tried_twice(first: Bdd, *others: object) -> Bdd:
-        try:
-            return operation(first, *others)
-        except DDMemoryError:
-            manager = first.manager
-            manager.add_vars(0)  # This waits for any collection of OxiDD's own, during which `gc` would do nothing.
-            manager.gc()
-            if manager.num_inner_nodes() > _FULL * tuning.BINARY_DIAGRAM_NODES:
-                raise
-            return operation(first, *others)
+    def tried_again(first: Bdd, *others: object) -> Bdd:
+        for attempt in range(_COLLECTIONS):
+            try:
+                return operation(first, *others)
+            except DDMemoryError:
+                manager = first.manager
+                sleep(_PAUSE_SECONDS * attempt)  # OxiDD's own collector may not have handed its free nodes back yet.
+                manager.add_vars(0)  # This waits for any collection of OxiDD's own, during which `gc` does nothing.
+                manager.gc()
+                if manager.num_inner_nodes() > _FULL * tuning.BINARY_DIAGRAM_NODES:
+                    raise
+        return operation(first, *others)
 
-    return tried_twice
+    return tried_again
 
 
 # Use these in place of the operators and methods of a diagram. Negation makes no node, so `~` is safe.
