@@ -45,13 +45,12 @@ def from_independent_parts(lowering: Lowering, job: Job) -> EngineCount:
         return EngineCount(prod(bounds), "lower-bound", "independent parts")
 
     for place, part in enumerate(parts):
-        try:
-            if not lowering.complete and not lowering.never_shown.issuperset(part.scope):
-                raise GaveUp
-            bounds[place] = count_part(system, part, tuning.PARTIAL_COUNT_UNITS)
-        except GaveUp:
-            unsettled.append(place)
-            job.known(product())
+        if lowering.complete or lowering.never_shown.issuperset(part.scope):  # All its constraints are known.
+            with suppress(GaveUp):
+                bounds[place] = count_part(system, part, tuning.PARTIAL_COUNT_UNITS)
+                continue
+        unsettled.append(place)
+        job.known(product())
     if not unsettled or (len(parts) == 1 and not lowering.complete):  # The engine `enumerate` lists a single part.
         return product()
     search = Search(lowering, near_intended=True)

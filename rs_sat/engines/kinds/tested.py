@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from rs_sat import tuning
 from rs_sat.engines import portfolio
@@ -33,7 +33,6 @@ class TestedMappings(ValidMappings):
     """`untested` answers every question that the test has no part in."""
 
     model: Task
-    lowering: Any  # of whichever class the Task without its test has
 
     @cached_property
     def untested(self) -> ValidMappings:
@@ -159,13 +158,11 @@ class TestedMappings(ValidMappings):
 
     def slot_lowering(self, question: str) -> SlotLowering:
         self.untested.slot_lowering(question)
-        lowering: SlotLowering = self.lowering
-        return lowering
+        return cast("SlotLowering", self.lowering)
 
     def task_lowering(self, question: str) -> TaskLowering:
         self.untested.task_lowering(question)
-        lowering: TaskLowering = self.lowering
-        return lowering
+        return cast("TaskLowering", self.lowering)
 
     def extra_labels(self, labels: tuple[Label, ...]) -> tuple[Sequence[Formula], SlotLowering | None]:
         return self.untested.extra_labels(labels)

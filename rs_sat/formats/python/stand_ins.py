@@ -180,7 +180,7 @@ def _without_forks(real: Callable[..., Any], symbolic: Callable[..., Expr], kind
         exprs, kinds = list(map(expression, items)), {item.__class__ for item in items}
         if first is None or None in exprs or not kinds <= {int, kind}:
             return real(items)
-        return StandIn(first._path, symbolic(*exprs), kind)
+        return beside(first, symbolic(*exprs), kind)
 
     return call
 

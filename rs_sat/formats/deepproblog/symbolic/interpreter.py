@@ -96,9 +96,8 @@ class Interpreter:
         self._made: dict[int, set[Expr]] = defaultdict(set)  # by each `is` of the program
         self._fresh = count(1 << 32)
         self._reached: set[int] = set()
-        self._callers: list[
-            tuple[int, Expr]
-        ] = []  # each call in progress, with the condition of the proof that made it
+        # Each call in progress, with the condition of the proof that made it.
+        self._callers: list[tuple[int, Expr]] = []
         self._calls_cut = 0
 
     def answers(self, goal: Term) -> list[Answer]:
@@ -151,8 +150,7 @@ class Interpreter:
         """A recursion on symbols may end only because no world goes on, so a deep call is cut if none makes it."""
         self._callers.append((definition, proof.condition))
         try:
-            depth = sum(caller == definition for caller, _ in self._callers)
-            if depth > tuning.UNCHECKED_RECURSION and proof.condition is not ops.TRUE and symbols_in(args):
+            if proof.condition is not ops.TRUE and self._is_deep(definition) and symbols_in(args):
                 self.budget.spend(tuning.RECURSION_CHECK_UNITS)
                 if not self.possible(ops.and_(*[condition for _, condition in self._callers])):
                     self._calls_cut += 1
@@ -160,6 +158,9 @@ class Interpreter:
             return self._called(definition, args)
         finally:
             self._callers.pop()
+
+    def _is_deep(self, definition: int) -> bool:
+        return sum(caller == definition for caller, _ in self._callers) > tuning.UNCHECKED_RECURSION
 
     def _unified(self, proof: _Proof, args: Sequence[Any], answer: Answer) -> Iterator[_Proof]:
         self.budget.spend(40)
